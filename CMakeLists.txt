@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.22)
+project(culoom VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+option(CULOOM_BUILD_TESTS "Build the simulator and the tests" ON)
+option(CULOOM_WERROR "Treat compiler warnings as errors" OFF)
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+
+add_compile_options(-Wall -Wextra $<$<BOOL:${CULOOM_WERROR}>:-Werror>)
+include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
+
+if(CULOOM_BUILD_TESTS)
+  find_package(CUDAToolkit 12 REQUIRED)
+  find_package(GTest REQUIRED)
+  add_subdirectory(test/sim)
+endif()
