@@ -27,6 +27,7 @@ config.test_format = lit.formats.ShTest(execute_external=True)
 config.test_source_root = str(tests)
 config.suffixes = [".cu", ".test"]
 config.excludes = ["Inputs", "bench", "support"]
+config.available_features.add(f"cuda-{config.cuda_major}")
 
 config.environment["PATH"] = os.pathsep.join(
     [config.culoom_bin_dir, config.cuda_bin_dir, config.llvm_bin_dir, config.environment["PATH"]]

@@ -1,0 +1,153 @@
+#include "harness.h"
+#include "peers.h"
+
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
+#include <cuda/std/functional>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+
+#ifndef BENCH_NO_CUBLAS
+#include <cstdio>
+#include <cstdlib>
+#include <cublas_v2.h>
+#endif
+
+using bench::require;
+
+namespace peers {
+namespace {
+
+/// CUB's temporary storage. One block serves every call, so that no call pays
+/// for a size query or an allocation.
+struct Scratch {
+  size_t Bytes = size_t(1) << 20;
+  void *Memory = bench::allocate<char>(Bytes);
+};
+
+Scratch &scratch() {
+  static Scratch S;
+  return S;
+}
+
+struct Product {
+  const float *X, *Y;
+  __device__ float operator()(int I) const { return X[I] * Y[I]; }
+};
+
+struct RowStart {
+  int Cols;
+  __host__ __device__ int operator()(int Row) const { return Row * Cols; }
+};
+
+__global__ void saxpyKernel(int N, float A, const float *X, const float *Y,
+                            float *Out) {
+  int I = int(blockIdx.x * blockDim.x + threadIdx.x);
+  if (I < N)
+    Out[I] = A * X[I] + Y[I];
+}
+
+} // namespace
+
+void cubSum(int N, const float *X, float *Out, cudaStream_t Stream) {
+  Scratch &S = scratch();
+  require(cub::DeviceReduce::Sum(S.Memory, S.Bytes, X, Out, N, Stream));
+}
+
+void cubDot(int N, const float *X, const float *Y, float *Out,
+            cudaStream_t Stream) {
+  Scratch &S = scratch();
+  require(cub::DeviceReduce::TransformReduce(
+      S.Memory, S.Bytes, thrust::counting_iterator<int>(0), Out, N,
+      cuda::std::plus<>(), Product{X, Y}, 0.F, Stream));
+}
+
+void cubMax(int N, const float *X, float *Out, cudaStream_t Stream) {
+  Scratch &S = scratch();
+  require(cub::DeviceReduce::Max(S.Memory, S.Bytes, X, Out, N, Stream));
+}
+
+void cubArgmax(int N, const float *X, float *Best, int *At,
+               cudaStream_t Stream) {
+  Scratch &S = scratch();
+  require(cub::DeviceReduce::ArgMax(S.Memory, S.Bytes, X, Best, At, N, Stream));
+}
+
+void cubRowSums(int Rows, int Cols, const float *A, float *Out,
+                cudaStream_t Stream) {
+  Scratch &S = scratch();
+  auto Starts = thrust::make_transform_iterator(
+      thrust::counting_iterator<int>(0), RowStart{Cols});
+  require(cub::DeviceSegmentedReduce::Sum(S.Memory, S.Bytes, A, Out, Rows,
+                                          Starts, Starts + 1, Stream));
+}
+
+void plainSaxpy(int N, float A, const float *X, const float *Y, float *Out,
+                cudaStream_t Stream) {
+  saxpyKernel<<<(N + 255) / 256, 256, 0, Stream>>>(N, A, X, Y, Out);
+}
+
+#ifndef BENCH_NO_CUBLAS
+namespace {
+
+void requireCublas(cublasStatus_t Status) {
+  if (Status == CUBLAS_STATUS_SUCCESS)
+    return;
+  std::fprintf(stderr, "bench: %s\n", cublasGetStatusString(Status));
+  std::exit(1);
+}
+
+cublasHandle_t handle(cudaStream_t Stream, cublasPointerMode_t Mode) {
+  static cublasHandle_t Handle = nullptr;
+  static cudaStream_t Current = nullptr;
+  if (!Handle)
+    requireCublas(cublasCreate(&Handle));
+  if (Stream != Current)
+    requireCublas(cublasSetStream(Handle, Stream));
+  Current = Stream;
+  requireCublas(cublasSetPointerMode(Handle, Mode));
+  return Handle;
+}
+
+/// At least \p Count ones. The vector grows on a row's first, untimed call.
+const float *ones(int Count, cudaStream_t Stream) {
+  static float *Ones = nullptr;
+  static int Size = 0;
+  if (Count > Size) {
+    require(cudaFree(Ones));
+    Size = Count;
+    Ones = bench::allocate<float>(Size);
+    bench::fill(Ones, Size, 1, Stream);
+  }
+  return Ones;
+}
+
+/// To cuBLAS, a row-major matrix is its own transpose.
+void timesOnes(cublasOperation_t Op, int Rows, int Cols, const float *A,
+               float *Out, cudaStream_t Stream) {
+  const float One = 1, Zero = 0;
+  const float *Ones = ones(Op == CUBLAS_OP_T ? Cols : Rows, Stream);
+  requireCublas(cublasSgemv(handle(Stream, CUBLAS_POINTER_MODE_HOST), Op, Cols,
+                            Rows, &One, A, Cols, Ones, 1, &Zero, Out, 1));
+}
+
+} // namespace
+
+void cublasDot(int N, const float *X, const float *Y, float *Out,
+               cudaStream_t Stream) {
+  requireCublas(cublasSdot(handle(Stream, CUBLAS_POINTER_MODE_DEVICE), N, X, 1,
+                           Y, 1, Out));
+}
+
+void cublasRowSums(int Rows, int Cols, const float *A, float *Out,
+                   cudaStream_t Stream) {
+  timesOnes(CUBLAS_OP_T, Rows, Cols, A, Out, Stream);
+}
+
+void cublasColumnSums(int Rows, int Cols, const float *A, float *Out,
+                      cudaStream_t Stream) {
+  timesOnes(CUBLAS_OP_N, Rows, Cols, A, Out, Stream);
+}
+#endif
+
+} // namespace peers

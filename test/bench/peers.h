@@ -1,0 +1,35 @@
+// What culoom is measured against. All arrays are device memory.
+#pragma once
+
+#include <cuda_runtime.h>
+
+namespace peers {
+
+// The simulator can't run cuBLAS.
+#ifdef BENCH_NO_CUBLAS
+constexpr bool HasCublas = false;
+#else
+constexpr bool HasCublas = true;
+#endif
+
+void cubSum(int N, const float *X, float *Out, cudaStream_t Stream);
+void cubDot(int N, const float *X, const float *Y, float *Out,
+            cudaStream_t Stream);
+void cubMax(int N, const float *X, float *Out, cudaStream_t Stream);
+void cubArgmax(int N, const float *X, float *Best, int *At,
+               cudaStream_t Stream);
+void cubRowSums(int Rows, int Cols, const float *A, float *Out,
+                cudaStream_t Stream);
+
+void cublasDot(int N, const float *X, const float *Y, float *Out,
+               cudaStream_t Stream);
+void cublasRowSums(int Rows, int Cols, const float *A, float *Out,
+                   cudaStream_t Stream);
+void cublasColumnSums(int Rows, int Cols, const float *A, float *Out,
+                      cudaStream_t Stream);
+
+/// A kernel with one thread an output.
+void plainSaxpy(int N, float A, const float *X, const float *Y, float *Out,
+                cudaStream_t Stream);
+
+} // namespace peers
