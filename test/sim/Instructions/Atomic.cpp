@@ -1,0 +1,161 @@
+// Atomics and fences. Memory is sequentially consistent here, so a fence
+// matters only to the search for races.
+
+#include "Device/Access.h"
+#include "Device/Block.h"
+#include "Device/Grid.h"
+#include "Instructions/FloatFormats.h"
+#include "Instructions/Instructions.h"
+#include "Instructions/Lanewise.h"
+#include "Support/Options.h"
+#include <cmath>
+#include <cstring>
+
+using namespace llvm;
+
+namespace culoom::sim {
+namespace {
+
+enum Operation : uint8_t { Add, Min, Max, And, Or, Xor, Inc, Dec, Exch, Cas };
+
+} // namespace
+
+static uint64_t updateFloat(Operation Op, Type Ty, uint64_t Old, uint64_t Value,
+                            bool InGlobal) {
+  if (Ty == ptx::F32 && Op == Add) {
+    // Global memory's adder flushes subnormals, and shared memory's does not.
+    auto Flush = [&](uint64_t Bits) {
+      return InGlobal ? flushSubnormals(Bits, Ty) : Bits;
+    };
+    return Flush(
+        toBits(fromBits<float>(Flush(Old)) + fromBits<float>(Flush(Value))));
+  }
+  uint64_t New = 0;
+  for (unsigned Shift = 0; Shift < 8 * Ty.bytes(); Shift += Ty.Bits) {
+    const double A = widen(Old >> Shift, Ty);
+    const double B = widen(Value >> Shift, Ty);
+    New |= narrow(Op == Add   ? A + B
+                  : Op == Min ? std::fmin(A, B)
+                              : std::fmax(A, B),
+                  Ty)
+           << Shift;
+  }
+  return New;
+}
+
+static uint64_t updateInteger(Operation Op, Type Ty, uint64_t Old,
+                              uint64_t Value) {
+  Old = extend(Old, Ty);
+  Value = extend(Value, Ty);
+  const bool Less = Ty.isSigned() ? int64_t(Old) < int64_t(Value) : Old < Value;
+  switch (Op) {
+  case Add:
+    return Old + Value;
+  case Min:
+    return Less ? Old : Value;
+  case Max:
+    return Less ? Value : Old;
+  case And:
+    return Old & Value;
+  case Or:
+    return Old | Value;
+  case Xor:
+    return Old ^ Value;
+  case Inc:
+    return Less ? Old + 1 : 0;
+  case Dec:
+    return Old == 0 || Old > Value ? Value : Old - 1;
+  default:
+    return Value;
+  }
+}
+
+/// `Ops` are lists of one length: the results, the new values, and for `cas`
+/// the expected ones.
+static void updateLane(Warp &W, const Inst &I, unsigned Lane, uint8_t *Bytes,
+                       bool InGlobal) {
+  const auto Op = Operation(I.Mode);
+  const size_t Width = I.Ops.size() / (Op == Cas ? 3 : 2);
+  const size_t Size = I.Ty.bytes();
+  std::array<uint64_t, 8> Old = {};
+  bool Applies = true;
+  for (size_t Index = 0; Index < Width; ++Index) {
+    std::memcpy(&Old[Index], Bytes + Index * Size, Size);
+    if (Op == Cas)
+      Applies &= extend(Old[Index], I.Ty) ==
+                 extend(W[I.Ops[2 * Width + Index]][Lane], I.Ty);
+  }
+  for (size_t Index = 0; Index < Width && Applies; ++Index) {
+    const uint64_t Value = W[I.Ops[Width + Index]][Lane];
+    const uint64_t New =
+        I.Ty.isFloat() ? updateFloat(Op, I.Ty, Old[Index], Value, InGlobal)
+                       : updateInteger(Op, I.Ty, Old[Index], Value);
+    W.Launch.Progress += std::memcmp(&New, &Old[Index], Size) != 0;
+    std::memcpy(Bytes + Index * Size, &New, Size);
+  }
+  for (size_t Index = 0; Index < Width; ++Index)
+    W[I.Ops[Index]][Lane] = Old[Index];
+}
+
+static void update(Warp &W, const Inst &I) {
+  const Row Addresses = addressesOf(W, I);
+  const uint32_t Size = I.Ty.bytes() * I.Ops.size() / (I.Mode == Cas ? 3 : 2);
+  const Pointers Found =
+      resolve(W, {W.Mask, I.Home, Direction::Update, Size, I.Order}, Addresses);
+  // Nothing promises that the lowest lane goes first.
+  const unsigned First = options().Seed ? randomness()() % WarpSize : 0;
+  for (unsigned Turn : bitsOf(std::rotr(W.Mask, int(First)))) {
+    const unsigned Lane = (First + Turn) % WarpSize;
+    updateLane(W, I, Lane, Found[Lane],
+               I.Home != Space::Shared &&
+                   spaceOf(Addresses[Lane]) == Space::Global);
+  }
+}
+
+/// Only an atomic whose result is used can be what a loop waits on.
+static void updateAndPoll(Warp &W, const Inst &I) {
+  const Row Addresses = addressesOf(W, I);
+  update(W, I);
+  W.poll(I, digestOf(W, Addresses, W[I.Ops[0]]),
+         /*IsAtomic=*/I.Mode == Cas || I.Mode == Exch);
+}
+
+static void decodeUpdate(Decoder &D, bool HasResult) {
+  const Type Ty = D.takeType();
+  const auto Op = Operation(D.requireOneOf(
+      {"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"}));
+  D.take("noftz");
+  const unsigned Width = Ty.Bits == 128 ? 2 : takeVectorWidth(D);
+  const unsigned FirstValue = HasResult ? 2 : 1;
+
+  SmallVector<Slot, 4> Ops =
+      HasResult ? D.targets(0, Ty) : SmallVector<Slot, 4>(Width, D.temporary());
+  if (Op == Cas)
+    Ops.append(D.sources(FirstValue + 1, Ty));
+  Ops.append(D.sources(FirstValue, Ty));
+  if (Ops.size() != size_t(Width) * (Op == Cas ? 3 : 2) ||
+      (Ty.isFloat() && Op > Max))
+    D.reject();
+  Inst &Step = D.emit(HasResult ? updateAndPoll : update, Ops);
+  Step.Ty = Ty.Bits == 128 ? ptx::U64 : Ty;
+  Step.Mode = Op;
+  Step.Home = D.takeSpace();
+  Step.Order = std::max(takeOrdering(D), Ordering::Atomic);
+  D.address(FirstValue - 1, Step);
+}
+
+bool decodeAtomic(Decoder &D) {
+  const StringRef Opcode = D.opcode();
+  if (Opcode == "atom" || Opcode == "red") {
+    decodeUpdate(D, Opcode == "atom");
+  } else if (Opcode == "fence" || Opcode == "membar") {
+    D.takeOneOf({"sc", "acq_rel", "acquire", "release"});
+    D.requireOneOf({"cta", "cluster", "gl", "gpu", "sys"});
+    D.emit([](Warp &W, const Inst &) { W.Owner.Races.fence(W.Index); });
+  } else {
+    return false;
+  }
+  return true;
+}
+
+} // namespace culoom::sim
