@@ -11,29 +11,37 @@ constexpr unsigned SectorBytes = 32;
 constexpr unsigned BankBytes = 4;
 constexpr unsigned Banks = 32;
 
-/// Spreads `Address >> Shift` over \p Buckets by its low bits, and returns the
-/// number of distinct values in all, and in the fullest bucket.
-static std::pair<unsigned, unsigned> countDistinct(LaneMask Lanes,
-                                                   const Row &Addresses,
-                                                   unsigned Shift,
-                                                   unsigned Buckets) {
+namespace {
+
+/// How the distinct pieces of memory that lanes touch spread over buckets.
+struct Spread {
+  /// One lane for each piece.
+  LaneMask Distinct = 0;
+  unsigned Fullest = 0;
+};
+
+} // namespace
+
+/// Pieces have \p Bytes each, and go round the buckets in order of address.
+static Spread spread(LaneMask Lanes, const Row &Addresses, unsigned Bytes,
+                     unsigned Buckets) {
+  const unsigned Shift = Log2_32(Bytes);
   PerLane<LaneMask> Members = {};
   PerLane<uint8_t> Sizes = {};
-  unsigned Total = 0;
-  unsigned Fullest = 0;
+  Spread Result;
   for (unsigned Lane : bitsOf(Lanes)) {
-    const uint64_t Value = Addresses[Lane] >> Shift;
-    const unsigned Bucket = Value & (Buckets - 1);
+    const uint64_t Piece = Addresses[Lane] >> Shift;
+    const unsigned Bucket = Piece & (Buckets - 1);
     bool IsNew = true;
     for (unsigned Other : bitsOf(Members[Bucket]))
-      IsNew &= Addresses[Other] >> Shift != Value;
+      IsNew &= Addresses[Other] >> Shift != Piece;
     if (!IsNew)
       continue;
     Members[Bucket] |= 1U << Lane;
-    Fullest = std::max<unsigned>(Fullest, ++Sizes[Bucket]);
-    ++Total;
+    Result.Distinct |= 1U << Lane;
+    Result.Fullest = std::max<unsigned>(Result.Fullest, ++Sizes[Bucket]);
   }
-  return {Total, Fullest};
+  return Result;
 }
 
 static unsigned countSectors(LaneMask Lanes, const Row &Addresses) {
@@ -42,21 +50,12 @@ static unsigned countSectors(LaneMask Lanes, const Row &Addresses) {
   for (unsigned Lane : bitsOf(Lanes)) {
     uint64_t Sector = Addresses[Lane] / SectorBytes;
     if (Sector < Last)
-      return countDistinct(Lanes, Addresses, Log2_32(SectorBytes), WarpSize)
-          .first;
+      return std::popcount(
+          spread(Lanes, Addresses, SectorBytes, WarpSize).Distinct);
     Sectors += Sector != Last;
     Last = Sector;
   }
   return Sectors;
-}
-
-/// The most distinct words that one bank is asked for.
-static unsigned countWavefronts(LaneMask Lanes, const Row &Addresses,
-                                unsigned Size) {
-  unsigned Unit = std::max(Size, BankBytes);
-  return countDistinct(Lanes, Addresses, Log2_32(Unit),
-                       Banks * BankBytes / Unit)
-      .second;
 }
 
 static StringRef nameOf(Space Home) {
@@ -90,7 +89,6 @@ private:
   void resolveShared(LaneMask Lanes);
   void resolveLocal(LaneMask Lanes);
   void resolveParam(LaneMask Lanes);
-  void checkRace(unsigned Lane, uint32_t Storage);
   void synchronize();
   [[noreturn]] void fail(unsigned Lane, const Twine &Problem) const;
   [[noreturn]] void failBounds(unsigned Lane, int64_t Offset, uint64_t Size,
@@ -155,38 +153,41 @@ void Resolver::resolveGlobal(LaneMask Lanes) {
       countSectors(Lanes, Addresses);
 }
 
-void Resolver::checkRace(unsigned Lane, uint32_t Storage) {
-  auto Kind = RaceDetector::Kind(writes() + 2 * isAtomic());
-  if (auto Earlier = W.Owner.Races.access(W.Index, Kind, Storage, What.Size))
-    fail(Lane, "race: warp " + Twine(Earlier->Warp) +
-                   (Earlier->Wrote ? " wrote" : " read") +
-                   " it, with no barrier between that and warp " +
-                   Twine(W.Index));
-}
-
 void Resolver::resolveShared(LaneMask Lanes) {
+  const uint32_t Size = What.Size;
+  uint8_t *const Bytes = W.Owner.Shared.data();
+  PerLane<uint32_t> Offsets;
   Block::Region Last = {};
-  uint64_t Previous = ~0ULL;
   for (unsigned Lane : bitsOf(Lanes)) {
     const uint32_t Address = Addresses[Lane];
-    if (!Last.Addresses.holds(Address, What.Size)) {
+    if (!Last.Addresses.holds(Address, Size)) {
       Last = W.Owner.regionNear(Address);
-      if (!Last.Addresses.holds(Address, What.Size))
+      if (!Last.Addresses.holds(Address, Size))
         failBounds(Lane, int32_t(Address - Last.Addresses.Offset),
                    Last.Addresses.Size,
                    Last.Addresses.Offset == DynamicSharedStart
                        ? "dynamic shared memory"
                        : "a variable");
     }
-    const uint32_t Storage = Last.Storage + (Address - Last.Addresses.Offset);
-    Found[Lane] = W.Owner.Shared.data() + Storage;
-    if (std::exchange(Previous, Address) != Address)
-      checkRace(Lane, Storage);
+    Offsets[Lane] = Last.Storage + (Address - Last.Addresses.Offset);
+    Found[Lane] = Bytes + Offsets[Lane];
   }
-  if (!What.Counted)
-    return;
-  ++Counts.SharedRequests;
-  Counts.SharedWavefronts += countWavefronts(Lanes, Addresses, What.Size);
+
+  // A wavefront serves one word from each bank.
+  const unsigned Unit = std::max(Size, BankBytes);
+  const Spread Words = spread(Lanes, Addresses, Unit, Banks * BankBytes / Unit);
+  if (What.Counted) {
+    ++Counts.SharedRequests;
+    Counts.SharedWavefronts += Words.Fullest;
+  }
+
+  const auto Kind = RaceDetector::Kind(writes() + 2 * isAtomic());
+  if (auto Race = W.Owner.Races.access(
+          W.Index, Kind, Size == Unit ? Words.Distinct : Lanes, Offsets, Size))
+    fail(Race->Lane, "race: warp " + Twine(Race->Warp) +
+                         (Race->Wrote ? " wrote" : " read") +
+                         " it, with no barrier between that and warp " +
+                         Twine(W.Index));
 }
 
 void Resolver::resolveLocal(LaneMask Lanes) {

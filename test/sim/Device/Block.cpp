@@ -12,19 +12,21 @@ namespace culoom::sim {
 constexpr uint64_t LongTurn = 1 << 20;
 constexpr uint64_t SeededTurn = 256;
 
-static uint32_t storageBytes(const Grid &Launch) {
-  return Launch.Config.DynamicShared + Launch.Kernel.StaticSharedBytes +
-         32 * (Launch.Kernel.SharedVariables.size() + 1);
+static std::vector<Block::Region> layOutShared(const Grid &Launch) {
+  std::vector<Block::Region> Regions = {
+      {{DynamicSharedStart, Launch.Config.DynamicShared}, 0}};
+  auto Add = [&](const Span &Addresses) {
+    Regions.push_back({Addresses, uint32_t(alignTo(Regions.back().end(), 16) +
+                                           Addresses.Offset % 16)});
+  };
+  Add(GroupScratch);
+  for_each(Launch.Kernel.SharedVariables, Add);
+  return Regions;
 }
 
 Block::Block(Grid &Launch)
-    : Shared(storageBytes(Launch)), Races(Shared.size()), Launch(Launch) {
-  Regions.push_back({{DynamicSharedStart, Launch.Config.DynamicShared}, 0});
-  for (const Span &Variable : Launch.Kernel.SharedVariables) {
-    uint32_t End = Regions.back().Storage + Regions.back().Addresses.Size;
-    Regions.push_back(
-        {Variable, uint32_t(alignTo(End, 16) + Variable.Offset % 16)});
-  }
+    : Regions(layOutShared(Launch)), Shared(Regions.back().end()),
+      Races(Shared.size()), Launch(Launch) {
   while (Warps.size() * WarpSize < volume(Launch.Config.Block))
     Warps.emplace_back(Launch, *this, Warps.size());
 }

@@ -28,11 +28,14 @@ public:
     Span Addresses;
     /// Where its bytes are in `Shared`.
     uint32_t Storage;
+
+    uint32_t end() const { return Storage + Addresses.Size; }
   };
   /// The region that starts nearest below \p Address, or else the first.
   const Region &regionNear(uint32_t Address) const;
 
   Dim3 Index = {};
+  const std::vector<Region> Regions;
   std::vector<uint8_t> Shared;
   RaceDetector Races;
 
@@ -48,7 +51,6 @@ private:
   [[noreturn]] void reportStuck() const;
 
   Grid &Launch;
-  std::vector<Region> Regions;
   std::deque<Warp> Warps;
   std::array<Barrier, BarrierCount> Barriers;
   WarpMask Live = 0;

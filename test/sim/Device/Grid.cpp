@@ -17,6 +17,9 @@ namespace culoom::sim {
 namespace {
 
 constexpr size_t SeededBlocks = 3;
+/// Blocks that poll this often each are taken to wait, even if what they read
+/// or write keeps changing.
+constexpr uint64_t PollsWhileWaiting = 1 << 14;
 /// A host thread may be what a kernel waits for, so the limit is a time.
 constexpr std::chrono::seconds Patience(2);
 
@@ -93,15 +96,17 @@ void Grid::runBlocks() {
     for (std::unique_ptr<Block> &Each : Resident) {
       Pause Why = Aborted ? Pause::Done : Each->run();
       AnySpins |= Why == Pause::Spinning;
-      if (Why == Pause::Done)
+      if (Why == Pause::Done) {
         Spare.push_back(std::move(Each));
+        Polls = 0;
+      }
     }
     std::erase(Resident, nullptr);
-    Wanted = Usual;
-    if (!AnySpins || Progress != Before)
-      continue;
-    Wanted = std::min(2 * Resident.size(), Capacity);
-    if (Dog.hasExpired(Progress))
+    const bool IsIdle = AnySpins && Progress == Before;
+    Wanted = IsIdle || Polls > PollsWhileWaiting * Resident.size()
+                 ? std::min(2 * Resident.size(), Capacity)
+                 : Usual;
+    if (IsIdle && Dog.hasExpired(Progress))
       fault("stuck: the " + Twine(Resident.size()) +
             " resident blocks wait for memory that nothing changes\n  in " +
             Kernel.Name);

@@ -38,6 +38,8 @@ public:
   std::optional<Abort> Aborted;
   /// Changes whenever something happens that could end another thread's wait.
   uint64_t Progress = 0;
+  /// The reads that could see another thread's write, since a block last ended.
+  uint64_t Polls = 0;
   /// Where cooperative groups keep the grid's barrier.
   uint64_t Workspace = 0;
 

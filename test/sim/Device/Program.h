@@ -127,10 +127,11 @@ struct Program {
   uint32_t StaticSharedBytes = 0;
 };
 
-/// Dynamic shared memory follows the gap at address 0, and static variables
-/// follow the most that there can be of it.
+/// Shared addresses, in order: dynamic memory, the scratch that cooperative
+/// groups use for tiles of several warps, and the static variables.
 constexpr uint32_t SharedGapBytes = 1 << 10;
 constexpr uint32_t DynamicSharedStart = SharedGapBytes;
+constexpr Span GroupScratch = {240 << 10, 512};
 constexpr uint32_t StaticSharedStart = 256 << 10;
 
 } // namespace culoom::sim

@@ -1,5 +1,5 @@
 #include "Device/RaceDetector.h"
-#include "Device/Lanes.h"
+#include "llvm/ADT/ArrayRef.h"
 
 namespace culoom::sim {
 
@@ -12,27 +12,40 @@ void RaceDetector::splitIntoBytes() {
 }
 
 std::optional<RaceDetector::Conflict>
-RaceDetector::access(unsigned Warp, Kind What, uint32_t Offset, uint32_t Size) {
+RaceDetector::findConflict(unsigned Warp, Kind What, const Cell &Here) const {
   constexpr unsigned ConflictsWith[] = {1 << Write | 1 << AtomicWrite,
                                         1 << Read | 1 << Write |
                                             1 << AtomicRead | 1 << AtomicWrite,
                                         1 << Write, 1 << Read | 1 << Write};
+  for (unsigned Earlier : bitsOf(ConflictsWith[What])) {
+    const Record &Past = Here[Earlier];
+    if (Past.Time < LastFullBarrier)
+      continue;
+    for (unsigned Other : bitsOf(Past.Warps & ~(1U << Warp)))
+      if (Known[Warp][Other] <= Past.Time)
+        return Conflict{Other, Earlier == Write || Earlier == AtomicWrite};
+  }
+  return std::nullopt;
+}
+
+std::optional<RaceDetector::Conflict>
+RaceDetector::access(unsigned Warp, Kind What, LaneMask Lanes,
+                     const PerLane<uint32_t> &Offsets, uint32_t Size) {
   if (Size < 4 && CellShift)
     splitIntoBytes();
   const WarpMask Self = 1U << Warp;
-  const uint32_t End = (Offset + Size) >> CellShift;
-  for (uint32_t Index = Offset >> CellShift; Index < End; ++Index) {
-    Cell &Here = Cells[Index];
-    for (unsigned Earlier : bitsOf(ConflictsWith[What])) {
-      const Record &Past = Here[Earlier];
-      if (Past.Time < LastFullBarrier)
-        continue;
-      for (unsigned Other : bitsOf(Past.Warps & ~Self))
-        if (Known[Warp][Other] <= Past.Time)
-          return Conflict{Other, Earlier == Write || Earlier == AtomicWrite};
+  const uint32_t Count = Size >> CellShift;
+  for (unsigned Lane : bitsOf(Lanes)) {
+    for (Cell &Here :
+         llvm::MutableArrayRef(&Cells[Offsets[Lane] >> CellShift], Count)) {
+      // Most accesses read what nobody has written since the last barrier.
+      if (What != Read ||
+          std::max(Here[Write].Time, Here[AtomicWrite].Time) >= LastFullBarrier)
+        if (std::optional<Conflict> Race = findConflict(Warp, What, Here))
+          return Conflict{Race->Warp, Race->Wrote, Lane};
+      Record &Own = Here[What];
+      Own = {Now, Own.Time == Now ? Own.Warps | Self : Self};
     }
-    Record &Own = Here[What];
-    Own = {Now, Own.Time == Now ? Own.Warps | Self : Self};
   }
   return std::nullopt;
 }

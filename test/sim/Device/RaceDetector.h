@@ -7,7 +7,7 @@
 #ifndef CULOOM_SIM_DEVICE_RACEDETECTOR_H
 #define CULOOM_SIM_DEVICE_RACEDETECTOR_H
 
-#include "Device/Limits.h"
+#include "Device/Lanes.h"
 #include "llvm/ADT/DenseMap.h"
 #include <array>
 #include <optional>
@@ -22,14 +22,18 @@ public:
   enum Kind : uint8_t { Read, Write, AtomicRead, AtomicWrite };
 
   struct Conflict {
+    /// Who made the earlier access.
     unsigned Warp;
     bool Wrote;
+    /// Who makes the later one.
+    unsigned Lane = 0;
   };
 
   explicit RaceDetector(uint32_t Bytes) : Cells(Bytes / 4 + 1) {}
 
-  /// Records an access, and returns an earlier one that it races with.
-  std::optional<Conflict> access(unsigned Warp, Kind What, uint32_t Offset,
+  /// Records a warp's access, and returns an earlier one that it races with.
+  std::optional<Conflict> access(unsigned Warp, Kind What, LaneMask Lanes,
+                                 const PerLane<uint32_t> &Offsets,
                                  uint32_t Size);
 
   /// Orders all earlier accesses before all later ones.
@@ -54,6 +58,8 @@ private:
 
   static void merge(Clock &Into, const Clock &From);
   void splitIntoBytes();
+  std::optional<Conflict> findConflict(unsigned Warp, Kind What,
+                                       const Cell &Here) const;
 
   /// A cell is a word until the first narrower access.
   std::vector<Cell> Cells;

@@ -184,6 +184,7 @@ void Warp::waitAtBarrier(const Inst &I) {
 void Warp::leaveBarrier() { Ready |= std::exchange(AtBarrier, 0); }
 
 void Warp::poll(const Inst &I, uint64_t Digest, bool IsAtomic) {
+  ++Launch.Polls;
   Poll &Last = Polls[&I];
   if (Last.Digest != Digest) {
     Last = {Digest, 0};

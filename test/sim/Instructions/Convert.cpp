@@ -33,10 +33,7 @@ static double toStickyDouble(uint64_t Value, bool Signed) {
 }
 
 static Handler extension(Type Ty) {
-  if (Ty.Bits == 8)
-    return Ty.isSigned() ? lanewise([](int8_t A) { return A; })
-                         : lanewise([](uint8_t A) { return A; });
-  return forInteger(
+  return forIntegerOrByte(
       Ty, []<typename T>(T) { return lanewise([](T A) { return A; }); });
 }
 

@@ -56,25 +56,32 @@ static Handler multiply24(Type Ty, Part Kept) {
 }
 
 /// Emits `A + B` or `A - B`, with the carry flag as the statement asks.
+///
+/// The hardware subtracts by adding the complement, so its flag means "no
+/// borrow". nvcc's 128-bit division relies on that when it reads the flag of a
+/// `subc` with `addc`.
 static void emitSum(Decoder &D, Type Ty, Slot A, Slot B, bool Subtracts) {
   const bool TakesCarry = is_contained({"addc", "subc", "madc"}, D.opcode());
   const bool GivesCarry = D.take("cc");
-  Handler Combine = Subtracts ? subtract() : add();
-  Slot Sum = D.compute(Combine, {A, B});
-  Slot Carry = TakesCarry ? D.linker().carry() : NoSlot;
-  if (TakesCarry)
-    Sum = D.compute(Combine, {Sum, Carry});
+  if (!TakesCarry && !GivesCarry) {
+    D.emit(Subtracts ? subtract() : add(), {D.target(0), A, B});
+    return;
+  }
+  if (Subtracts)
+    B = D.compute(lanewise([](uint64_t Value) { return ~Value; }), B);
+  const Slot Carry = TakesCarry ? D.linker().carry() : D.constant(Subtracts);
+  const Slot Sum = D.compute(
+      lanewise([](uint64_t X, uint64_t Y, bool In) { return X + Y + In; }),
+      {A, B, Carry});
   if (GivesCarry) {
     Handler Overflows =
-        lanewise([](const Inst &I, uint64_t A, uint64_t B, bool In) {
-          __uint128_t X = extend(A, I.Ty);
-          __uint128_t Y = __uint128_t(extend(B, I.Ty)) + In;
-          return (I.Mode ? X - Y : X + Y) >> I.Ty.Bits != 0;
+        lanewise([](const Inst &I, uint64_t X, uint64_t Y, bool In) {
+          return (__uint128_t(extend(X, I.Ty)) + extend(Y, I.Ty) + In) >>
+                     I.Ty.Bits !=
+                 0;
         });
-    Inst &Step = D.emit(Overflows, {D.linker().carry(), A, B,
-                                    TakesCarry ? Carry : D.constant(0)});
-    Step.Ty = {TypeKind::Unsigned, Ty.Bits};
-    Step.Mode = Subtracts;
+    D.emit(Overflows, {D.linker().carry(), A, B, Carry}).Ty = {
+        TypeKind::Unsigned, Ty.Bits};
   }
   D.assign(D.target(0), Sum);
 }

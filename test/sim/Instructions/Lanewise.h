@@ -9,6 +9,7 @@
 #define CULOOM_SIM_INSTRUCTIONS_LANEWISE_H
 
 #include "Device/Warp.h"
+#include <cmath>
 #include <type_traits>
 #include <utility>
 
@@ -28,7 +29,7 @@ template <typename T> T fromBits(uint64_t Bits) {
 /// A GPU makes one single-precision NaN, whatever the operands were.
 template <typename T> uint64_t toBits(T Value) {
   if constexpr (std::is_same_v<T, float>)
-    return Value == Value ? std::bit_cast<uint32_t>(Value) : 0x7fffffffU;
+    return std::isnan(Value) ? 0x7fffffffU : std::bit_cast<uint32_t>(Value);
   else if constexpr (std::is_same_v<T, double>)
     return std::bit_cast<uint64_t>(Value);
   else
@@ -85,21 +86,30 @@ template <typename Fn> Handler lanewise(Fn) {
   return detail::handlerOf(&Fn::operator());
 }
 
-/// Calls `Make(T())` for the C++ type of a 16-, 32- or 64-bit integer type, and
-/// returns null for any other.
+/// Calls `Make(T())` for whichever of the \p Candidates is the C++ type of \p Ty,
+/// and returns null if none is.
+template <typename... Candidates, typename Fn>
+Handler forOneOf(Type Ty, Fn Make) {
+  Handler Found = nullptr;
+  auto Try = [&]<typename T>(T Zero) {
+    if (Ty.isInteger() && Ty.Count == 1 && Ty.bytes() == sizeof(T) &&
+        Ty.isSigned() == std::is_signed_v<T>)
+      Found = Make(Zero);
+  };
+  (Try(Candidates()), ...);
+  return Found;
+}
+
+/// For the types that PTX computes in.
 template <typename Fn> Handler forInteger(Type Ty, Fn Make) {
-  if (!Ty.isInteger() || Ty.Count != 1)
-    return nullptr;
-  switch (Ty.Bits) {
-  case 16:
-    return Ty.isSigned() ? Make(int16_t()) : Make(uint16_t());
-  case 32:
-    return Ty.isSigned() ? Make(int32_t()) : Make(uint32_t());
-  case 64:
-    return Ty.isSigned() ? Make(int64_t()) : Make(uint64_t());
-  default:
-    return nullptr;
-  }
+  return forOneOf<int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t>(
+      Ty, Make);
+}
+
+/// For those too that it only loads, stores and converts.
+template <typename Fn> Handler forIntegerOrByte(Type Ty, Fn Make) {
+  return Ty.Bits == 8 ? forOneOf<int8_t, uint8_t>(Ty, Make)
+                      : forInteger(Ty, Make);
 }
 
 /// Extends the low bits of \p Bits as a value of type \p Ty.

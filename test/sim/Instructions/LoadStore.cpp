@@ -12,10 +12,10 @@ using namespace llvm;
 
 namespace culoom::sim {
 
-template <typename T> static T read(const uint8_t *Bytes) {
+template <typename T> static uint64_t read(const uint8_t *Bytes) {
   T Value;
   std::memcpy(&Value, Bytes, sizeof Value);
-  return Value;
+  return toBits(Value);
 }
 
 template <typename T> static void load(Warp &W, const Inst &I) {
@@ -25,9 +25,8 @@ template <typename T> static void load(Warp &W, const Inst &I) {
       resolve(W, {W.Mask, I.Home, Direction::Load, Size, I.Order}, Addresses);
   size_t Offset = 0;
   for (Slot Target : I.Ops) {
-    writeLanes(W, Target, [&](unsigned Lane) {
-      return uint64_t(read<T>(Found[Lane] + Offset));
-    });
+    writeLanes(W, Target,
+               [&](unsigned Lane) { return read<T>(Found[Lane] + Offset); });
     Offset += sizeof(T);
   }
   if (I.Order != Ordering::Plain)
@@ -39,7 +38,7 @@ template <typename T> static void loadParameter(Warp &W, const Inst &I) {
   const uint8_t *Bytes = resolveOne(W, W.firstLane(), I.Offset,
                                     uint32_t(sizeof(T) * I.Ops.size()));
   for (Slot Target : I.Ops) {
-    const auto Value = uint64_t(read<T>(Bytes));
+    const uint64_t Value = read<T>(Bytes);
     writeLanes(W, Target, [&](unsigned) { return Value; });
     Bytes += sizeof(T);
   }
@@ -61,11 +60,10 @@ template <typename T> static void store(Warp &W, const Inst &I) {
 }
 
 template <typename Fn> static Handler forElement(Type Ty, Fn Make) {
-  if (Ty.bytes() == 1)
-    return Ty.isSigned() ? Make(int8_t()) : Make(uint8_t());
-  return forInteger({Ty.isSigned() ? TypeKind::Signed : TypeKind::Unsigned,
-                     uint8_t(std::min(64U, 8 * Ty.bytes()))},
-                    Make);
+  return forIntegerOrByte(
+      {Ty.isSigned() ? TypeKind::Signed : TypeKind::Unsigned,
+       uint8_t(std::min(64U, 8 * Ty.bytes()))},
+      Make);
 }
 
 /// Takes the hints for the caches, which change nothing here.

@@ -76,6 +76,8 @@ Handler specialRegister(StringRef Name) {
       .Case("%nsmid", uniform([](Warp &) { return Multiprocessors; }))
       .Case("%dynamic_smem_size",
             uniform([](Warp &W) { return W.Launch.Config.DynamicShared; }))
+      .Case("%reserved_smem_offset_1",
+            uniform([](Warp &) { return GroupScratch.Offset; }))
       .Case("%envreg1",
             uniform([](Warp &W) { return W.Launch.Workspace >> 32; }))
       .Case("%envreg2", uniform([](Warp &W) { return W.Launch.Workspace; }))

@@ -24,7 +24,7 @@ struct Chevrons {
 
 /// A stack, since an argument may launch a kernel too. It has no destructor, so
 /// it outlasts the program's static objects.
-static thread_local std::array<Chevrons, 16> Pushed;
+static thread_local std::array<std::optional<Chevrons>, 16> Pushed;
 static thread_local size_t PushedCount = 0;
 
 static unsigned maxDynamicShared(const Kernel &K) {
@@ -103,7 +103,7 @@ unsigned __cudaPushCallConfiguration(dim3 Grid, dim3 Block, size_t Shared,
                                      cudaStream_t Stream) {
   if (PushedCount == Pushed.size())
     unimplemented("launches nested this deeply in each other's arguments");
-  Pushed[PushedCount++] = {Grid, Block, Shared, Stream};
+  Pushed[PushedCount++] = Chevrons{Grid, Block, Shared, Stream};
   return 0;
 }
 
@@ -111,7 +111,7 @@ cudaError_t __cudaPopCallConfiguration(dim3 *Grid, dim3 *Block, size_t *Shared,
                                        cudaStream_t *Stream) {
   if (PushedCount == 0)
     return api([](Context &) { return cudaErrorMissingConfiguration; });
-  const Chevrons &Top = Pushed[--PushedCount];
+  const Chevrons &Top = *Pushed[--PushedCount];
   *Grid = Top.Grid;
   *Block = Top.Block;
   *Shared = Top.Shared;
