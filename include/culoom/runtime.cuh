@@ -1,0 +1,111 @@
+//===- runtime.cuh - What rewritten sources include -------------*- CUDA
+//-*-===//
+//
+// Names in namespace culoom are what generated code calls, and stay as they
+// are in every release. Names in culoom::detail are free to change.
+//
+// Users' macros are in force here, so the runtime has no identifier in capitals
+// alone, not even `T` or `N`. Generated code hides the other macros.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CULOOM_RUNTIME_CUH
+#define CULOOM_RUNTIME_CUH
+
+#include "runtime/Region.cuh"
+
+#ifndef CULOOM_ON_ERROR
+#define CULOOM_ON_ERROR(Code, File, Line)                                      \
+  (std::fprintf(stderr, "%s:%d: culoom: CUDA error %d: %s\n", File, Line,      \
+                int(Code), cudaGetErrorString(Code)),                          \
+   std::abort())
+#endif
+
+namespace culoom {
+
+/// Runs a region on the GPU. Returns false, with nothing written, if the
+/// original loop is to run instead. Static, since each source file may have its
+/// own CULOOM_ON_ERROR and its own default stream.
+template <class Loop>
+static bool run(Loop &Work, const char *File, int Line,
+                const Options &Clauses = {}) {
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+  cudaStream_t DefaultQueue = cudaStreamPerThread;
+#else
+  cudaStream_t DefaultQueue = cudaStreamLegacy;
+#endif
+  Region Running(File, Line, Clauses, DefaultQueue,
+                 []([[maybe_unused]] cudaError_t Code,
+                    [[maybe_unused]] const char *InFile,
+                    [[maybe_unused]] int AtLine) {
+                   CULOOM_ON_ERROR(Code, InFile, AtLine);
+                 });
+  return Running.run(Work);
+}
+
+/// The value of a variable that may not have been given one yet.
+template <class Value> Value current(Value &Variable) {
+  asm volatile("" : : "r"(&Variable) : "memory");
+  return Variable;
+}
+
+/// A captured variable's type, with an array as a pointer to its first row.
+template <class Type> using Capture = std::decay_t<Type>;
+
+/// A dimension of the rows that a pointer points to.
+template <class Pointer, unsigned Dimension>
+inline constexpr Count Extent =
+    std::extent_v<std::remove_pointer_t<Pointer>, Dimension>;
+
+/// Whether what was proved for one type holds for the other.
+template <class Actual, class Proved>
+inline constexpr bool IsLike =
+    std::is_same_v<Actual, Proved> ||
+    ((std::is_same_v<Actual, float> || std::is_same_v<Actual, double>) &&
+     (std::is_same_v<Proved, float> || std::is_same_v<Proved, double>));
+template <class Actual, class Proved>
+inline constexpr bool IsLike<Actual *, Proved *> =
+    IsLike<std::remove_cv_t<std::remove_all_extents_t<Actual>>,
+           std::remove_cv_t<std::remove_all_extents_t<Proved>>>;
+
+/// Whether two texts differ in nothing but spaces.
+constexpr bool sameTokens(const char *Left, const char *Right) {
+  for (;; ++Left, ++Right) {
+    while (*Left == ' ')
+      ++Left;
+    while (*Right == ' ')
+      ++Right;
+    if (*Left != *Right || !*Left)
+      return *Left == *Right;
+  }
+}
+
+/// std::min, std::max and std::clamp for the device. They take values, so that
+/// a host constant can be passed.
+template <class Value>
+__host__ __device__ constexpr Value lesser(Value First, Value Second) {
+  return Second < First ? Second : First;
+}
+template <class Value>
+__host__ __device__ constexpr Value greater(Value First, Value Second) {
+  return First < Second ? Second : First;
+}
+template <class Value>
+__host__ __device__ constexpr Value clamped(Value Given, Value Low,
+                                            Value High) {
+  return Given < Low ? Low : High < Given ? High : Given;
+}
+
+/// The start value of an element that is kept in a register.
+template <class Value>
+__device__ std::remove_const_t<Value> loadIf(bool Touched, Value *Element) {
+  return Touched ? *Element : std::remove_const_t<Value>();
+}
+
+} // namespace culoom
+
+/// The text that a macro expands to.
+#define CULOOM_EXPANSION(...) CULOOM_STRING(__VA_ARGS__)
+#define CULOOM_STRING(...) #__VA_ARGS__
+
+#endif // CULOOM_RUNTIME_CUH

@@ -1,0 +1,164 @@
+//===- Array.cuh - What a region touches of one array -----------*- CUDA
+//-*-===//
+
+#ifndef CULOOM_RUNTIME_ARRAY_CUH
+#define CULOOM_RUNTIME_ARRAY_CUH
+
+#include "Span.cuh"
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <vector>
+
+namespace culoom {
+
+/// The lowest and highest of some offsets.
+struct Hull {
+  Int Low = detail::Unbounded, High = -detail::Unbounded;
+
+  bool isEmpty() const { return Low > High; }
+  void add(Span Offsets) {
+    Low = lower(Low, Offsets.Low);
+    High = higher(High, Offsets.High);
+  }
+};
+
+/// Whether the loop reaches the lowest and the highest corner of a box.
+enum Fit { Tight, Loose };
+
+/// Generated code describes each access with a condition under which it happens
+/// at all, and a box that holds its subscripts.
+class Array {
+public:
+  template <class Pointer>
+  Array(const char *Name, Pointer &Field)
+      : Name(Name), Field(&Field),
+        ElementBytes(
+            sizeof(std::remove_all_extents_t<std::remove_pointer_t<Pointer>>)) {
+    std::memcpy(&Base, &Field, sizeof Base);
+  }
+
+  Array &reads(bool Happens, Box Axes, Fit Bounds = Tight) {
+    NeedsOldValues |= Happens;
+    return rereads(Happens, Axes, Bounds);
+  }
+  /// Reads only what the region wrote before.
+  Array &rereads(bool Happens, Box Axes, Fit Bounds = Tight) {
+    if (Happens)
+      touch(Axes, Bounds);
+    return *this;
+  }
+  /// Writes some elements of the box.
+  Array &writes(bool Happens, Box Axes, Fit Bounds = Tight) {
+    HasGaps |= Happens;
+    return reads(Happens, Axes, Bounds);
+  }
+  /// Writes all elements of the box.
+  Array &fills(bool Happens, Box Axes) {
+    if (Happens)
+      Filled.emplace_back(Axes);
+    return rereads(Happens, Axes);
+  }
+  /// Lists the offsets of the loose accesses. It takes time, so it is called
+  /// only where the boxes aren't good enough.
+  Array &inspectWith(std::function<void(Hull &)> Enumerate) {
+    Inspector = std::move(Enumerate);
+    return *this;
+  }
+  /// The `device` clause.
+  Array &onDevice() {
+    IsAsserted = true;
+    return *this;
+  }
+
+  // The rest is for the runtime.
+
+  bool isTouched() const { return !Reach.isEmpty(); }
+  bool isWritten() const { return HasGaps || !Filled.empty(); }
+  bool isTight() const {
+    return Reach.Low == Certain.Low && Reach.High == Certain.High;
+  }
+  Int address(Int Offset) const { return Int(Base) + Offset * ElementBytes; }
+  Int begin() const { return address(Reach.Low); }
+  Int end() const { return address(Reach.High + 1); }
+
+  /// Whether the addresses could be those of real memory.
+  bool isPlausible() const {
+    return !isTouched() || (begin() > 0 && end() < (Int(1) << 63));
+  }
+
+  /// Narrows the bounds to what the loop really touches, if that is known.
+  void tighten() {
+    if (isTight() || !Inspector)
+      return;
+    Inspector(Certain);
+    Reach = Certain;
+  }
+
+  bool overlaps(Int Begin, Int End) const {
+    return isTouched() && begin() < End && Begin < end();
+  }
+
+  bool overlaps(const Array &Other) const {
+    if (!Other.isTouched() || !overlaps(Other.begin(), Other.end()))
+      return false;
+    // Two blocks of one matrix, side by side, interleave without meeting.
+    const Int Pitch = Period * ElementBytes;
+    if (Period <= 0 || Pitch != Other.Period * Other.ElementBytes)
+      return true;
+    const Int Gap =
+        ((Other.address(Other.Window.Low) - address(Window.Low)) % Pitch +
+         Pitch) %
+        Pitch;
+    return Gap < windowBytes() || Gap + Other.windowBytes() > Pitch;
+  }
+
+  /// Points the kernel's copy of the pointer to \p Distance bytes further on.
+  void relocate(Int Distance) const {
+    const auto Moved = std::uintptr_t(Int(Base) + Distance);
+    std::memcpy(Field, &Moved, sizeof Moved);
+  }
+
+  const char *Name;
+  void *Field;
+  std::uintptr_t Base = 0;
+  Int ElementBytes;
+  bool NeedsOldValues = false, HasGaps = false, IsAsserted = false;
+  std::vector<std::vector<Axis>> Filled;
+
+  /// Where the memory is.
+  bool DeviceReaches = false, HostReaches = true;
+
+private:
+  void touch(Box Axes, Fit Bounds) {
+    const Span Offsets = spanOf(Axes);
+    const Axis *Widest = nullptr;
+    for (const Axis &Each : Axes)
+      if (!Widest ||
+          detail::magnitude(Each.Stride) > detail::magnitude(Widest->Stride))
+        Widest = &Each;
+    const Int Stride = Widest ? detail::magnitude(Widest->Stride) : 0;
+    Period = !isTouched() || Period == Stride ? Stride : 0;
+    if (Widest) {
+      const Span Rows = Span(Widest->Stride) * Widest->Index;
+      Window.add({Offsets.Low - Rows.Low, Offsets.High - Rows.High});
+    }
+    Reach.add(Offsets);
+    if (Bounds == Tight)
+      Certain.add(Offsets);
+  }
+
+  Int windowBytes() const {
+    return (Window.High - Window.Low + 1) * ElementBytes;
+  }
+
+  Hull Reach, Certain;
+  /// If it isn't 0, every offset is in Window plus a multiple of Period.
+  Int Period = 0;
+  Hull Window;
+  std::function<void(Hull &)> Inspector;
+};
+
+} // namespace culoom
+
+#endif // CULOOM_RUNTIME_ARRAY_CUH

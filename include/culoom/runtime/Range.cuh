@@ -1,0 +1,131 @@
+//===- Range.cuh - The values of loop counters ------------------*- CUDA
+//-*-===//
+
+#ifndef CULOOM_RUNTIME_RANGE_CUH
+#define CULOOM_RUNTIME_RANGE_CUH
+
+#include <cuda_runtime.h>
+#include <type_traits>
+
+#define CULOOM_DEVICE __device__ __forceinline__
+#define CULOOM_SHARED __host__ __device__ __forceinline__
+
+namespace culoom {
+
+using Count = unsigned long long;
+
+/// The values that one loop's counter takes. The region has checked that the
+/// counter doesn't wrap, so a 32-bit counter is indexed in 32 bits.
+template <class Counter> struct Range {
+  using Index = std::conditional_t<sizeof(Counter) <= 4, unsigned, Count>;
+
+  Index First, Step, Trips;
+
+  CULOOM_SHARED Counter at(Index Trip) const {
+    return Counter(First + Trip * Step);
+  }
+  /// What the loop leaves in its counter.
+  CULOOM_SHARED Counter after() const { return at(Trips); }
+};
+
+namespace detail {
+
+template <class Number>
+CULOOM_SHARED constexpr Number least(Number Left, Number Right) {
+  return Right < Left ? Right : Left;
+}
+template <class Number>
+CULOOM_SHARED constexpr Number most(Number Left, Number Right) {
+  return Left < Right ? Right : Left;
+}
+template <class Number>
+CULOOM_SHARED constexpr Number divideUp(Number Amount, Number Unit) {
+  return Amount ? (Amount - 1) / Unit + 1 : 0;
+}
+
+template <bool Down, bool Inclusive, class Counter, class Limit>
+CULOOM_SHARED Range<Counter> makeRange(Counter First, Limit Bound, Count Step) {
+  using Index = typename Range<Counter>::Index;
+  using Common = decltype(First + Bound);
+  const Common Low = Down ? Common(Bound) : Common(First);
+  const Common High = Down ? Common(First) : Common(Bound);
+  const bool Runs = Inclusive ? Low <= High : Low < High;
+  const Index Width = Index(High) - Index(Low) - (Inclusive ? 0 : 1);
+  return {Index(First), Down ? Index(0) - Index(Step) : Index(Step),
+          Runs ? Width / Index(Step) + 1 : 0};
+}
+
+/// The nest of no loops.
+struct Point {
+  CULOOM_SHARED Count size() const { return 1; }
+  template <class Visitor, class... Counters>
+  CULOOM_DEVICE void visit(Count, Visitor &&Visit, Counters... Values) const {
+    Visit(Values...);
+  }
+};
+
+/// A rectangular nest: its innermost loop, and the nest around that.
+template <class Outer, class Counter> struct Nest {
+  static constexpr bool IsFlat = std::is_same_v<Outer, Point>;
+  using Index = typename Range<Counter>::Index;
+
+  Outer Lead;
+  Range<Counter> Last;
+
+  CULOOM_SHARED Count size() const { return Lead.size() * Last.Trips; }
+
+  /// Calls \p Visit with the counters of the iteration numbered \p Linear.
+  template <class Visitor, class... Counters>
+  CULOOM_DEVICE void visit(Count Linear, Visitor &&Visit,
+                           Counters... Inner) const {
+    const Count Row = IsFlat ? 0 : Linear / Last.Trips;
+    Lead.visit(Row, Visit, Last.at(Index(Linear - Row * Last.Trips)), Inner...);
+  }
+};
+
+template <class Outer> CULOOM_SHARED Outer nestInside(Outer Lead) {
+  return Lead;
+}
+template <class Outer, class Counter, class... Rest>
+CULOOM_SHARED auto nestInside(Outer Lead, Range<Counter> Next, Rest... Inner) {
+  return nestInside(Nest<Outer, Counter>{Lead, Next}, Inner...);
+}
+
+} // namespace detail
+
+/// The counter of `for (i = First; i < Bound; i += Step)`, and likewise for
+/// `<=`, and for `>` and `>=` with `-=`.
+template <class Counter, class Limit>
+CULOOM_SHARED Range<Counter> below(Counter First, Limit Bound, Count Step = 1) {
+  return detail::makeRange<false, false>(First, Bound, Step);
+}
+template <class Counter, class Limit>
+CULOOM_SHARED Range<Counter> upTo(Counter First, Limit Bound, Count Step = 1) {
+  return detail::makeRange<false, true>(First, Bound, Step);
+}
+template <class Counter, class Limit>
+CULOOM_SHARED Range<Counter> above(Counter First, Limit Bound, Count Step = 1) {
+  return detail::makeRange<true, false>(First, Bound, Step);
+}
+template <class Counter, class Limit>
+CULOOM_SHARED Range<Counter> downTo(Counter First, Limit Bound,
+                                    Count Step = 1) {
+  return detail::makeRange<true, true>(First, Bound, Step);
+}
+
+/// The counter of `for (i = Start; i-- > Bound;)`.
+template <class Counter, class Limit>
+CULOOM_SHARED Range<Counter> countdown(Counter Start, Limit Bound) {
+  Range<Counter> Result = culoom::above(Start, Bound);
+  --Result.First;
+  return Result;
+}
+
+/// Nested loops, outermost first.
+template <class... Counters> CULOOM_SHARED auto nest(Range<Counters>... Loops) {
+  return detail::nestInside(detail::Point(), Loops...);
+}
+
+} // namespace culoom
+
+#endif // CULOOM_RUNTIME_RANGE_CUH

@@ -1,0 +1,454 @@
+//===- Region.cuh - One run of a rewritten region ---------------*- CUDA
+//-*-===//
+//
+// Generated code gives a struct whose fields are the region's variables, with:
+//
+//   NeedsScratch            whether any kernel reduces or returns scalars
+//   ReturnsScalars          whether any scalar is read after the region
+//   describeArrays(region)  lists the arrays, and what the proofs assumed
+//   launchKernels(region)   the host's part
+//   runTeam(team, name)     each kernel
+//   runInOrder()            the original statements, for one device thread
+//
+// All that can lead to the in-order path is settled before the first write.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CULOOM_RUNTIME_REGION_CUH
+#define CULOOM_RUNTIME_REGION_CUH
+
+#include "Scratch.cuh"
+#include "Staging.cuh"
+#include "Team.cuh"
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+
+namespace culoom {
+
+/// The clauses that are evaluated where the loop stands, and the variables that
+/// pointers could reach.
+class Options {
+public:
+  Options &onStream(cudaStream_t Given) {
+    Queue = Given;
+    HasStream = true;
+    return *this;
+  }
+  Options &withoutWaiting() {
+    Waits = false;
+    return *this;
+  }
+  Options &withWorkspace(void *Memory, std::size_t Bytes) {
+    Workspace = Memory;
+    WorkspaceBytes = Bytes;
+    HasWorkspace = true;
+    return *this;
+  }
+  Options &onlyIf(bool Condition) {
+    IsWanted = Condition;
+    return *this;
+  }
+  template <class Value> Options &reading(const char *Name, Value *Variable) {
+    return add(Name, Variable, false);
+  }
+  template <class Value> Options &writing(const char *Name, Value *Variable) {
+    return add(Name, Variable, true);
+  }
+
+private:
+  friend class Region;
+
+  struct Scalar {
+    const char *Name;
+    Int Begin, End;
+    bool IsWritten;
+  };
+
+  template <class Value>
+  Options &add(const char *Name, Value *Variable, bool IsWritten) {
+    const Int Address = reinterpret_cast<std::uintptr_t>(Variable);
+    if (Variable)
+      Scalars.push_back({Name, Address, Address + sizeof(Value), IsWritten});
+    return *this;
+  }
+
+  cudaStream_t Queue = nullptr;
+  void *Workspace = nullptr;
+  std::size_t WorkspaceBytes = 0;
+  bool HasStream = false, HasWorkspace = false, Waits = true, IsWanted = true;
+  std::vector<Scalar> Scalars;
+};
+
+namespace detail {
+
+template <class Loop, class Name, TeamKind Kind>
+__global__ void __launch_bounds__(BlockThreads)
+    kernel(Loop Work, const __grid_constant__ Schedule Chosen,
+           const __grid_constant__ Exchange Memory) {
+  Team<Kind, !(Name::Flags & HasTotals), Name::PartBytes> Threads(Chosen,
+                                                                  Memory);
+  Work.runTeam(Threads, Name());
+  if constexpr (Name::Flags & HasResults)
+    if (Threads.leader())
+      *static_cast<Loop *>(Memory.Result) = Work;
+}
+
+template <class Loop>
+__global__ void __launch_bounds__(1) inOrder(Loop Work, Loop *Result) {
+  Work.runInOrder();
+  if constexpr (Loop::ReturnsScalars)
+    *Result = Work;
+}
+
+} // namespace detail
+
+class Region {
+public:
+  using Handler = void (*)(cudaError_t, const char *, int);
+
+  Region(const char *File, int Line, const Options &Clauses,
+         cudaStream_t DefaultQueue, Handler OnError)
+      : File(File), Line(Line), Clauses(Clauses), OnError(OnError),
+        Queue(Clauses.Queue ? Clauses.Queue : DefaultQueue),
+        Memory(Queue, Clauses.HasWorkspace, Clauses.Workspace,
+               Clauses.WorkspaceBytes) {
+    const char *Trace = std::getenv("CULOOM_TRACE");
+    Traces = Trace && *Trace && std::strcmp(Trace, "0") != 0;
+    if (Traces)
+      Start = std::chrono::steady_clock::now();
+  }
+
+  template <class Pointer> Array &array(const char *Name, Pointer &Field) {
+    return Arrays.emplace_back(Name, Field);
+  }
+
+  /// Says that two arrays may be the same one, element for element.
+  void mayCoincide(const void *Field, const void *OtherField) {
+    Twins.emplace_back(Field, OtherField);
+  }
+
+  /// Unless \p Holds, iterations may conflict.
+  void require(bool Holds, const char *Otherwise) {
+    if (!Holds && Reason.empty())
+      Reason = Otherwise;
+  }
+
+  /// Unless \p Holds, the description of the arrays is wrong too.
+  void assume(bool Holds, const char *Otherwise) {
+    require(Holds, Otherwise);
+    IsDescribed &= Holds;
+  }
+
+  template <class Name, class Loop>
+  void launch(Name, Loop &Work, const Shape &Sizes) {
+    if (!Sizes.Outputs)
+      return;
+    // The grid's totals and its teams' parts each get half the scratch.
+    const std::size_t Half = Temporary.PartBytes / 32 * 16;
+    detail::Schedule Chosen =
+        detail::Scheduler(Sizes, Name::Flags, Name::PartBytes > 0, Processors,
+                          Half / detail::most(Name::PartBytes, 1u),
+                          Temporary.TicketCount)
+            .choose();
+    detail::Exchange Shared{Temporary.Tickets, Temporary.Parts,
+                            Temporary.Parts + Half, Temporary.Result};
+    const void *Function = nullptr;
+    selectKernel<Loop, Name, ByThreads>(Chosen, Function);
+    selectKernel<Loop, Name, ByLanes>(Chosen, Function);
+    selectKernel<Loop, Name, ByBlocks>(Chosen, Function);
+    selectKernel<Loop, Name, ByColumns>(Chosen, Function);
+    void *Arguments[] = {&Work, &Chosen, &Shared};
+    check(cudaLaunchKernel(Function, Chosen.Blocks, Chosen.BlockSize, Arguments,
+                           0, Queue));
+    launched(Name::Flags & HasResults ? &Work : nullptr, sizeof Work);
+  }
+
+  template <class Loop> bool run(Loop &Work) {
+    static_assert(sizeof(Loop) + 128 <= detail::Scratch::MaxResultBytes,
+                  "the region's variables don't fit a kernel's parameters");
+    if (!Clauses.IsWanted)
+      return skip();
+    Work.describeArrays(*this);
+    if (!findDevice())
+      return leaveToHost();
+    checkArrays();
+    detail::Staging Copies(Arrays);
+    char *Buffer = nullptr;
+    if (Reason.empty())
+      allocate(Copies, Buffer, Loop::NeedsScratch, sizeof Work);
+
+    if (!Reason.empty()) {
+      if (hostReachesAll())
+        return leaveToHost();
+      prepareInOrder(Copies, Buffer, Loop::ReturnsScalars, sizeof Work);
+    }
+    check(Copies.copyIn(Buffer, Queue));
+    if (Reason.empty()) {
+      Work.launchKernels(*this);
+    } else {
+      void *Arguments[] = {&Work, static_cast<void *>(&Temporary.Result)};
+      check(cudaLaunchKernel(
+          reinterpret_cast<const void *>(detail::inOrder<Loop>), 1, 1,
+          Arguments, 0, Queue));
+      launched(Loop::ReturnsScalars ? &Work : nullptr, sizeof Work);
+    }
+    check(Copies.copyBack(Queue));
+    if (Clauses.Waits && (IsBusy || Copies.size()))
+      check(cudaStreamSynchronize(Queue));
+    trace(Reason.empty() ? "in parallel" : "in order on the device",
+          Copies.BytesIn, Copies.BytesOut);
+    return true;
+  }
+
+private:
+  template <class Loop, class Name, detail::TeamKind Kind>
+  static void selectKernel(const detail::Schedule &Chosen,
+                           const void *&Function) {
+    if constexpr (Name::Flags & Kind)
+      if (Chosen.Kind == Kind)
+        Function =
+            reinterpret_cast<const void *>(detail::kernel<Loop, Name, Kind>);
+  }
+
+  void check(cudaError_t Code) const {
+    if (Code) {
+      OnError(Code, File, Line);
+      std::abort();
+    }
+  }
+
+  void fail(cudaError_t Code, const char *Problem) const {
+    std::fprintf(stderr, "%s:%d: culoom: %s%s%s\n", File, Line, Problem,
+                 Reason.empty() ? "" : ": ", Reason.c_str());
+    check(Code);
+  }
+
+  static bool fallbackIs(const char *Mode) {
+    const char *Given = std::getenv("CULOOM_FALLBACK");
+    return Given && std::strcmp(Given, Mode) == 0;
+  }
+
+  void trace(const char *Path, std::size_t BytesIn = 0,
+             std::size_t BytesOut = 0) const {
+    if (!Traces)
+      return;
+    const std::chrono::duration<double, std::milli> Time =
+        std::chrono::steady_clock::now() - Start;
+    std::fprintf(stderr,
+                 "%s:%d: culoom: %s%s%s%s, %u launches, %zu bytes in, %zu "
+                 "bytes out, %.3f ms\n",
+                 File, Line, Path, Reason.empty() ? "" : " (", Reason.c_str(),
+                 Reason.empty() ? "" : ")", Launches, BytesIn, BytesOut,
+                 Time.count());
+  }
+
+  /// Returns whether there is a device.
+  bool findDevice() {
+    int Device = 0, Found = 0;
+    const cudaError_t Code = cudaGetDevice(&Device);
+    if (Code == cudaErrorNoDevice || Code == cudaErrorInsufficientDriver ||
+        Code == cudaErrorStubLibrary) {
+      Reason = "there is no GPU";
+      return false;
+    }
+    check(Code);
+    check(
+        cudaDeviceGetAttribute(&Found, cudaDevAttrMultiProcessorCount, Device));
+    Processors = unsigned(Found);
+    HasDevice = true;
+    if (Queue != cudaStreamLegacy) {
+      cudaStreamCaptureStatus Status = cudaStreamCaptureStatusNone;
+      check(cudaStreamIsCapturing(Queue, &Status));
+      IsCapturing = Status != cudaStreamCaptureStatusNone;
+    }
+    if (IsCapturing && Clauses.Waits)
+      fail(cudaErrorStreamCaptureUnsupported,
+           "only an async region can run under stream capture");
+    return true;
+  }
+
+  /// The `if` clause is false.
+  bool skip() {
+    if ((Clauses.HasStream || !Clauses.Waits) && findDevice())
+      check(cudaStreamSynchronize(Queue));
+    Reason = "the if clause is false";
+    trace("in order on the host");
+    return false;
+  }
+
+  void refuseFallbackIfAsked() const {
+    if (fallbackIs("error"))
+      fail(cudaErrorNotSupported,
+           "the region would run in order, and CULOOM_FALLBACK is error");
+  }
+
+  bool leaveToHost() {
+    refuseFallbackIfAsked();
+    if (HasDevice)
+      check(cudaStreamSynchronize(Queue));
+    trace("in order on the host");
+    return false;
+  }
+
+  /// Finds out which sides reach the memory at both ends of an array.
+  void locate(Array &Each) const {
+    const bool HasEnds = IsDescribed && Each.isTouched();
+    Each.DeviceReaches = Each.HostReaches = true;
+    for (const Int Address : {HasEnds ? Each.begin() : Int(Each.Base),
+                              HasEnds ? Each.end() - 1 : Int(Each.Base)}) {
+      const auto *Pointer = reinterpret_cast<void *>(std::uintptr_t(Address));
+      cudaPointerAttributes Found{};
+      check(cudaPointerGetAttributes(&Found, Pointer));
+      Each.DeviceReaches &= Found.type != cudaMemoryTypeUnregistered &&
+                            Found.devicePointer == Pointer;
+      Each.HostReaches &= Found.type != cudaMemoryTypeDevice;
+    }
+  }
+
+  void checkArrays() {
+    require(!fallbackIs("always"), "CULOOM_FALLBACK is always");
+    for (Array &Each : Arrays) {
+      if (IsDescribed && !Each.isPlausible())
+        Each.tighten();
+      assume(Each.isPlausible(), "a subscript is out of range");
+    }
+    for (Array &Each : Arrays) {
+      Each.DeviceReaches = true;
+      if (Each.IsAsserted || !(IsDescribed ? Each.isTouched() : Each.Base))
+        continue;
+      locate(Each);
+      if (IsDescribed && !Each.DeviceReaches && !Each.isTight()) {
+        Each.tighten();
+        if (Each.isTouched())
+          locate(Each);
+        if (!Each.DeviceReaches && !Each.isTight())
+          giveUp(Each.Name, "has no exact bounds, so it can't be copied", "");
+      }
+    }
+    if (IsDescribed)
+      checkOverlaps();
+  }
+
+  void giveUp(const char *Name, const char *Problem, const char *Other) {
+    assume(false, (std::string(Name) + " " + Problem + Other).c_str());
+  }
+
+  bool coincide(const Array &First, const Array &Second) const {
+    for (const auto &[Left, Right] : Twins)
+      if (Left == First.Field && Right == Second.Field)
+        return First.Base == Second.Base &&
+               First.ElementBytes == Second.ElementBytes;
+    return false;
+  }
+
+  void checkOverlaps() {
+    for (auto First = Arrays.begin(); First != Arrays.end(); ++First)
+      for (auto Second = std::next(First); Second != Arrays.end(); ++Second) {
+        if (!(First->isWritten() || Second->isWritten()) ||
+            !First->overlaps(*Second) || coincide(*First, *Second))
+          continue;
+        First->tighten();
+        Second->tighten();
+        if (First->overlaps(*Second) && Reason.empty())
+          Reason = std::string(First->Name) + " overlaps " + Second->Name;
+      }
+    // A kernel has its own copy of a scalar, also on the in-order path.
+    for (const Options::Scalar &Value : Clauses.Scalars) {
+      for (const Array &Each : Arrays)
+        if ((Value.IsWritten || Each.isWritten()) &&
+            Each.overlaps(Value.Begin, Value.End)) {
+          giveUp(Value.Name, "lies in ", Each.Name);
+          HasAliasedScalar = true;
+        }
+      for (const Options::Scalar &Other : Clauses.Scalars)
+        if (&Other != &Value && Value.IsWritten && Value.Begin < Other.End &&
+            Other.Begin < Value.End) {
+          giveUp(Value.Name, "is also ", Other.Name);
+          HasAliasedScalar = true;
+        }
+    }
+  }
+
+  /// Gets the memory that is still missing. Running out sets the reason.
+  void allocate(const detail::Staging &Copies, char *&Buffer, bool NeedsScratch,
+                std::size_t ResultBytes) {
+    cudaError_t Code = cudaSuccess;
+    if (Copies.size() && !Buffer)
+      Code = Memory.allocate(Copies.size(), Buffer);
+    if (!Code && NeedsScratch)
+      Code = Temporary.acquire(Memory, Queue, Clauses.Waits, IsCapturing,
+                               ResultBytes);
+    IsOutOfMemory = Code == cudaErrorMemoryAllocation;
+    require(!IsOutOfMemory, "there is not enough device memory");
+    if (!IsOutOfMemory)
+      check(Code);
+  }
+
+  bool hostReachesAll() {
+    if (!Clauses.Waits && !HasAliasedScalar)
+      return false;
+    bool Reaches = !IsCapturing;
+    for (Array &Each : Arrays) {
+      if (Each.IsAsserted && (IsDescribed ? Each.isTouched() : Each.Base)) {
+        locate(Each);
+        Each.DeviceReaches = true;
+      }
+      Reaches &= Each.HostReaches;
+    }
+    return Reaches;
+  }
+
+  void prepareInOrder(const detail::Staging &Copies, char *&Buffer,
+                      bool NeedsResult, std::size_t ResultBytes) {
+    refuseFallbackIfAsked();
+    bool IsPossible = !HasAliasedScalar;
+    for (const Array &Each : Arrays)
+      IsPossible &= IsDescribed || Each.DeviceReaches;
+    if (!IsPossible)
+      fail(cudaErrorInvalidValue,
+           "neither the host nor the device can reach all the data");
+    allocate(Copies, Buffer, false, 0);
+    if (IsOutOfMemory)
+      check(cudaErrorMemoryAllocation);
+    if (NeedsResult)
+      check(Memory.allocate(ResultBytes, Temporary.Result));
+    Temporary.HostReachesResult = false;
+  }
+
+  /// Notes a launch, and waits for its results if \p Results isn't null.
+  void launched(void *Results, std::size_t Bytes) {
+    ++Launches;
+    IsBusy = !Results;
+    if (!Results)
+      return;
+    if (!Temporary.HostReachesResult)
+      check(cudaMemcpyAsync(Results, Temporary.Result, Bytes,
+                            cudaMemcpyDeviceToHost, Queue));
+    check(cudaStreamSynchronize(Queue));
+    if (Temporary.HostReachesResult)
+      std::memcpy(Results, Temporary.Result, Bytes);
+  }
+
+  const char *File;
+  int Line;
+  const Options &Clauses;
+  Handler OnError;
+  cudaStream_t Queue;
+  detail::Arena Memory;
+  detail::Scratch Temporary;
+
+  std::list<Array> Arrays;
+  std::vector<std::pair<const void *, const void *>> Twins;
+  /// Why the region runs in order. Empty if it doesn't.
+  std::string Reason;
+  bool IsDescribed = true, HasAliasedScalar = false, IsOutOfMemory = false;
+  bool HasDevice = false, IsCapturing = false, IsBusy = false, Traces;
+  unsigned Processors = 0, Launches = 0;
+  std::chrono::steady_clock::time_point Start;
+};
+
+} // namespace culoom
+
+#endif // CULOOM_RUNTIME_REGION_CUH

@@ -1,0 +1,215 @@
+//===- Scratch.cuh - Device memory of a region's own ------------*- CUDA
+//-*-===//
+//
+// Kernels that reduce across blocks need zeroed tickets, room for parts, and
+// somewhere to put results. They leave the tickets zeroed, so scratch memory is
+// kept from call to call and a warm call is only its launch:
+//
+// - a region that waits borrows some until it returns;
+// - `async` regions on one stream share some, since their kernels take turns;
+// - under stream capture, and past MaxStreams, it is allocated in stream order;
+// - a `workspace` is used as it is.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CULOOM_RUNTIME_SCRATCH_CUH
+#define CULOOM_RUNTIME_SCRATCH_CUH
+
+#include "Range.cuh"
+#include <cstdint>
+#include <list>
+#include <mutex>
+
+namespace culoom::detail {
+
+/// Allocates in stream order, or from the caller's workspace.
+class Arena {
+public:
+  Arena(cudaStream_t Queue, bool HasWorkspace, void *Workspace,
+        std::size_t Bytes)
+      : Queue(Queue), HasWorkspace(HasWorkspace),
+        Next(reinterpret_cast<std::uintptr_t>(Workspace)), End(Next + Bytes) {}
+  Arena(const Arena &) = delete;
+  Arena &operator=(const Arena &) = delete;
+  ~Arena() {
+    for (void *Each : Owned)
+      cudaFreeAsync(Each, Queue);
+  }
+
+  bool hasWorkspace() const { return HasWorkspace; }
+  /// What is left of the workspace.
+  std::size_t room() const { return End - least(End, aligned()); }
+
+  cudaError_t allocate(std::size_t Bytes, char *&Memory) {
+    if (HasWorkspace) {
+      if (Bytes > room())
+        return cudaErrorMemoryAllocation;
+      Memory = reinterpret_cast<char *>(aligned());
+      Next = aligned() + Bytes;
+      return cudaSuccess;
+    }
+    void *Fresh = nullptr;
+    if (cudaError_t Code = cudaMallocAsync(&Fresh, Bytes, Queue)) {
+      cudaGetLastError();
+      return Code;
+    }
+    Owned.push_back(Fresh);
+    Memory = static_cast<char *>(Fresh);
+    return cudaSuccess;
+  }
+
+private:
+  std::uintptr_t aligned() const { return (Next + 15) / 16 * 16; }
+
+  cudaStream_t Queue;
+  bool HasWorkspace;
+  std::uintptr_t Next, End;
+  std::list<void *> Owned;
+};
+
+class Scratch {
+public:
+  /// A kernel's parameters are at most this large, and its results are a copy.
+  static constexpr std::size_t MaxResultBytes = 4096;
+
+  Scratch() = default;
+  Scratch(const Scratch &) = delete;
+  Scratch &operator=(const Scratch &) = delete;
+  ~Scratch() {
+    if (Borrowed) {
+      const std::lock_guard<std::mutex> Guard(cache().Lock);
+      Borrowed->IsFree = true;
+    }
+  }
+
+  cudaError_t acquire(Arena &Memory, cudaStream_t Queue, bool Waits,
+                      bool IsCapturing, std::size_t ResultBytes) {
+    if (!Memory.hasWorkspace() && !IsCapturing) {
+      const cudaError_t Code = reuse(Queue, Waits);
+      if (Code || Tickets)
+        return Code;
+    }
+    if (Waits)
+      if (cudaError_t Code = Memory.allocate(ResultBytes, Result))
+        return Code;
+    // A small workspace means fewer blocks.
+    const std::size_t Bytes =
+        Memory.hasWorkspace() ? least(Memory.room(), FullBytes) : FullBytes;
+    char *Fresh = nullptr;
+    if (cudaError_t Code = Memory.allocate(Bytes, Fresh))
+      return Code;
+    adopt(Fresh, Bytes);
+    return zeroTickets(Queue);
+  }
+
+  unsigned *Tickets = nullptr;
+  char *Parts = nullptr, *Result = nullptr;
+  std::size_t TicketCount = 0, PartBytes = 0;
+  bool HostReachesResult = false;
+
+private:
+  static constexpr std::size_t FullBytes = std::size_t(4) << 20,
+                               MaxTickets = 4096;
+  static constexpr int MaxStreams = 16;
+
+  struct Entry {
+    /// The default stream's id, which names a device until it is reset.
+    unsigned long long Context;
+    unsigned long long Stream; ///< The stream that owns it, if Result is null.
+    char *Memory, *Result;
+    bool IsFree;
+  };
+  struct Cache {
+    std::mutex Lock;
+    std::list<Entry> Entries;
+  };
+
+  /// Never destroyed: regions may run in static destructors.
+  static Cache &cache() {
+    static Cache *Shared = new Cache;
+    return *Shared;
+  }
+
+  void adopt(char *Memory, std::size_t Bytes) {
+    TicketCount = least(Bytes / 64 * 4, MaxTickets);
+    Tickets = reinterpret_cast<unsigned *>(Memory);
+    Parts = Memory + TicketCount * sizeof(unsigned);
+    PartBytes = Bytes - TicketCount * sizeof(unsigned);
+  }
+
+  cudaError_t zeroTickets(cudaStream_t Queue) const {
+    return TicketCount ? cudaMemsetAsync(Tickets, 0,
+                                         TicketCount * sizeof(unsigned), Queue)
+                       : cudaSuccess;
+  }
+
+  /// Takes memory from the cache, adding to it if it may.
+  cudaError_t reuse(cudaStream_t Queue, bool Waits) {
+    Entry Wanted{0, 0, nullptr, nullptr, false};
+    if (cudaError_t Code = cudaStreamGetId(cudaStreamLegacy, &Wanted.Context))
+      return Code;
+    if (!Waits)
+      if (cudaError_t Code = cudaStreamGetId(Queue, &Wanted.Stream))
+        return Code;
+
+    const std::lock_guard<std::mutex> Guard(cache().Lock);
+    int Streams = 0;
+    for (Entry &Each : cache().Entries) {
+      if (Each.Context != Wanted.Context)
+        continue;
+      if (Waits ? Each.IsFree : !Each.Result && Each.Stream == Wanted.Stream) {
+        take(Each);
+        return cudaSuccess;
+      }
+      Streams += !Each.Result;
+    }
+    if (!Waits && Streams >= MaxStreams)
+      return cudaSuccess;
+    if (cudaError_t Code = fill(Wanted, Queue, Waits))
+      return Code;
+    take(cache().Entries.emplace_back(Wanted));
+    return cudaSuccess;
+  }
+
+  cudaError_t fill(Entry &Fresh, cudaStream_t Queue, bool Waits) {
+    // Unrelaxed, an allocation would end another stream's capture.
+    cudaStreamCaptureMode Mode = cudaStreamCaptureModeRelaxed;
+    cudaThreadExchangeStreamCaptureMode(&Mode);
+    void *Memory = nullptr, *Mapped = nullptr;
+    cudaError_t Code = cudaMalloc(&Memory, FullBytes);
+    if (!Code && Waits)
+      Code = cudaHostAlloc(&Mapped, MaxResultBytes, cudaHostAllocMapped);
+    if (!Code) {
+      adopt(static_cast<char *>(Memory), FullBytes);
+      Code = zeroTickets(Queue);
+    }
+    // The next borrower may be on another stream.
+    if (!Code && Waits)
+      Code = cudaStreamSynchronize(Queue);
+    if (Code) {
+      cudaFree(Memory);
+      cudaFreeHost(Mapped);
+      cudaGetLastError();
+    }
+    cudaThreadExchangeStreamCaptureMode(&Mode);
+    Fresh.Memory = static_cast<char *>(Memory);
+    Fresh.Result = static_cast<char *>(Mapped);
+    return Code;
+  }
+
+  void take(Entry &Kept) {
+    adopt(Kept.Memory, FullBytes);
+    if (Kept.Result) {
+      Kept.IsFree = false;
+      Borrowed = &Kept;
+      Result = Kept.Result;
+      HostReachesResult = true;
+    }
+  }
+
+  Entry *Borrowed = nullptr;
+};
+
+} // namespace culoom::detail
+
+#endif // CULOOM_RUNTIME_SCRATCH_CUH

@@ -1,0 +1,266 @@
+//===- Team.cuh - The threads that share one output -------------*- CUDA
+//-*-===//
+//
+// A generated kernel is written once, for any team:
+//
+//   team.outputs(nest(rows), reducing(), [&](int r) {
+//     float total = 0;                       // every thread of the team
+//     team.loop(nest(cols), reducing(sumOf(total)), body, streams...);
+//     if (team.leader())                     // one thread, with the result
+//       sums[r] = total;
+//   });
+//
+// Without `outputs` the whole grid is one team. A team that spans blocks runs
+// one loop, and after it only the leader has the result.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CULOOM_RUNTIME_TEAM_CUH
+#define CULOOM_RUNTIME_TEAM_CUH
+
+#include "ColumnWalk.cuh"
+#include "Reducers.cuh"
+#include "RowWalk.cuh"
+#include "Schedule.cuh"
+
+namespace culoom::detail {
+
+/// Device memory through which a kernel's blocks meet, and answer the host.
+struct Exchange {
+  unsigned *Tickets; ///< One for the grid's totals, then one for each team.
+  char *Totals, *Parts;
+  void *Result;
+};
+
+/// \p MayPeel says that the grid has no totals, which peeling would regroup.
+template <TeamKind Kind, bool MayPeel, unsigned PartBytes> class Team {
+  static constexpr bool HasBlock = Kind == ByBlocks || Kind == ByColumns;
+  template <class Reducer>
+  static constexpr bool Fits =
+      Reducer::IsEmpty || sizeof(typename Reducer::Part) <= PartBytes;
+
+public:
+  CULOOM_DEVICE Team(const Schedule &Chosen, const Exchange &Memory)
+      : Chosen(Chosen), Memory(Memory) {
+    if constexpr (HasBlock) {
+      // Blocks that run together take neighbouring memory.
+      if (Kind == ByColumns) {
+        const unsigned Teams = gridDim.x / Chosen.Parts;
+        Slot = blockIdx.x % Teams;
+        Part = blockIdx.x / Teams;
+      } else {
+        Slot = blockIdx.x / Chosen.Parts;
+        Part = blockIdx.x % Chosen.Parts;
+      }
+    }
+    IsLeader = leads();
+  }
+
+  CULOOM_DEVICE bool leader() const { return IsLeader; }
+
+  /// Orders the team's earlier memory accesses before its later ones.
+  CULOOM_DEVICE void sync() const {
+    if constexpr (HasBlock)
+      __syncthreads();
+    else if constexpr (Kind == ByLanes)
+      __syncwarp(LaneGroup(Chosen.Threads).Mask);
+  }
+
+  /// Runs \p Body for this team's share of \p Space. \p Totals are accumulated
+  /// over all outputs, and end in the grid's one leader.
+  template <class Shape, class Reducer, class Action>
+  CULOOM_DEVICE void outputs(const Shape &Space, Reducer Totals, Action Body) {
+    static_assert(!Reducer::InOrder && Fits<Reducer>);
+    if (blockIdx.x || threadIdx.x)
+      Totals.clear();
+    if constexpr (Kind == ByColumns) {
+      visitColumns(Space, Body);
+    } else {
+      const unsigned Threads = Kind == ByThreads ? 1 : Chosen.Threads;
+      const unsigned PerBlock = HasBlock ? 1 : over(blockDim.x, Threads);
+      const Count Step = Count(gridDim.x / parts()) * PerBlock;
+      const Count Size = Space.size();
+#pragma unroll 1
+      for (Count Output = HasBlock ? Slot
+                                   : Count(blockIdx.x) * PerBlock +
+                                         over(threadIdx.x, Threads);
+           Output < Size; Output += Step) {
+        IsLeader = leads();
+        Space.visit(Output, Body);
+      }
+    }
+    if constexpr (!Reducer::IsEmpty)
+      IsLeader = finishBlocks(
+          {Memory.Totals, Memory.Tickets, blockIdx.x, gridDim.x}, Totals);
+  }
+
+  /// Shares the iterations of \p Space among the team. \p Body takes the
+  /// counters, then an element of each stream.
+  template <class Shape, class Reducer, class Action, class... Sources>
+  CULOOM_DEVICE void loop(const Shape &Space, Reducer Reduce, Action Body,
+                          Sources... Streams) {
+    static_assert(Fits<Reducer>);
+    if (!IsLeader)
+      Reduce.clear();
+    if constexpr (Kind == ByColumns)
+      walkColumns(Space, Reduce, Body, Streams...);
+    else
+      walkRows(Space, Reduce, Body, Streams...);
+    if constexpr (!Reducer::IsEmpty)
+      finish(Reduce);
+  }
+
+private:
+  static CULOOM_DEVICE unsigned over(unsigned Amount, unsigned PowerOfTwo) {
+    return Amount >> (31 - __clz(int(PowerOfTwo)));
+  }
+
+  CULOOM_DEVICE unsigned parts() const { return HasBlock ? Chosen.Parts : 1; }
+
+  /// This thread's place among the team's threads in its block.
+  CULOOM_DEVICE unsigned rank() const {
+    if constexpr (Kind == ByColumns)
+      return over(threadIdx.x, Chosen.Width);
+    else if constexpr (Kind == ByLanes)
+      return threadIdx.x & (Chosen.Threads - 1);
+    else
+      return Kind == ByThreads ? 0 : threadIdx.x;
+  }
+
+  CULOOM_DEVICE bool leads() const {
+    return Active && Part == 0 && rank() == 0;
+  }
+
+  /// The last dimension is padded to whole quads. Threads past the end repeat
+  /// the last output without effect, since they must reach the barriers.
+  template <class Shape, class Action>
+  CULOOM_DEVICE void visitColumns(const Shape &Space, Action &Body) {
+    using Index = typename Shape::Index;
+    const Count Columns = Space.Last.Trips, Rows = Space.Lead.size();
+    const Count Pitch = paddedColumns(Columns, Chosen.Width);
+    const Count Step = Count(gridDim.x / Chosen.Parts) * Chosen.Width;
+#pragma unroll 1
+    for (Count First = Count(Slot) * Chosen.Width; First < Rows * Pitch;
+         First += Step) {
+      const Count Linear = First + (threadIdx.x & (Chosen.Width - 1));
+      const Count Row = Shape::IsFlat ? 0 : Linear / Pitch;
+      const Count Column = Linear - Row * Pitch;
+      Active = Row < Rows && Column < Columns;
+      InFullQuad =
+          Active && Chosen.Width >= Quad && (Column | (Quad - 1)) < Columns;
+      IsLeader = leads();
+      Space.Lead.visit(least(Row, Rows - 1), Body,
+                       Space.Last.at(Index(least(Column, Columns - 1))));
+    }
+  }
+
+  /// Cuts each row of \p Space into chunks of whole \p Grain, and deals them to
+  /// \p Walkers: in turn, or in runs if the order matters. Calls \p Walk with a
+  /// chunk's first trip, its length and the counters of its row.
+  template <bool InOrder, class Shape, class Action>
+  CULOOM_DEVICE void deal(const Shape &Space, unsigned Walker, unsigned Walkers,
+                          unsigned Grain, Action Walk) const {
+    using Index = typename Shape::Index;
+    using Unit = std::conditional_t<Shape::IsFlat, Index, Count>;
+    const unsigned Shift = 31 - __clz(int(Grain * Chosen.Grains));
+    const Index Trips = Space.Last.Trips;
+    const Index PerRow = Trips ? ((Trips - 1) >> Shift) + 1 : 0;
+    const Unit Chunks = Unit(Space.Lead.size()) * PerRow;
+    const Unit Share = InOrder ? divideUp(Chunks, Unit(Walkers)) : 0;
+    const Unit End = InOrder ? least(Chunks, (Walker + 1) * Share) : Chunks;
+#pragma unroll 1
+    for (Unit Chunk = InOrder ? Walker * Share : Walker; Chunk < End;
+         Chunk += InOrder ? 1 : Walkers) {
+      const Unit Row = Shape::IsFlat ? 0 : Chunk / PerRow;
+      const Index Begin = Index(Chunk - Row * PerRow) << Shift;
+      Space.Lead.visit(Row, [&](auto... Lead) {
+        Walk(Begin, least(Index(1) << Shift, Trips - Begin), Lead...);
+      });
+    }
+  }
+
+  template <class Shape, class Reducer, class Action, class... Sources>
+  CULOOM_DEVICE void walkRows(const Shape &Space, Reducer &Reduce, Action &Body,
+                              const Sources &...Streams) const {
+    using Index = typename Shape::Index;
+    const LaneGroup Group(Kind == ByThreads ? 1 : Chosen.Width);
+    const unsigned PerBlock =
+        Kind == ByThreads ? 1 : over(Chosen.Threads, Group.Width);
+    const auto EndLine = [&] {
+      Reduce.forEachInOrder([&](auto &Ordered) {
+        combineLanes(Group, Ordered);
+        if (Group.Lane)
+          Ordered.clear();
+      });
+    };
+    const auto Walk = [&](Index Begin, Index Length, auto... Lead) {
+      walkRow<Reducer::IsEmpty && MayPeel>(
+          Group, Begin, Length, Space.Last.Trips,
+          [&](Index Trip, auto &...Values) {
+            Body(Lead..., Space.Last.at(Trip), Values...);
+          },
+          EndLine, inRow(Streams, Space.Last, Lead...)...);
+    };
+    deal<Reducer::InOrder>(Space, Part * PerBlock + over(rank(), Group.Width),
+                           parts() * PerBlock, Group.Width, Walk);
+  }
+
+  template <class Shape, class Reducer, class Action, class... Sources>
+  CULOOM_DEVICE void walkColumns(const Shape &Space, Reducer &, Action &Body,
+                                 const Sources &...Streams) const {
+    using Index = typename Shape::Index;
+    const LaneGroup Group(least(Chosen.Width, WarpLanes));
+    const auto Walk = [&](Index Begin, Index Length, auto... Lead) {
+      walkColumn(
+          Group, Active, InFullQuad, Begin, Length,
+          [&](Index Trip, auto &...Values) {
+            Body(Lead..., Space.Last.at(Trip), Values...);
+          },
+          inRow(Streams, Space.Last, Lead...)...);
+    };
+    deal<Reducer::InOrder>(Space, Part * Chosen.Threads + rank(),
+                           Chosen.Parts * Chosen.Threads, 1, Walk);
+  }
+
+  /// Combines whole blocks. Returns whether this thread is the one to go on.
+  template <class Reducer>
+  static CULOOM_DEVICE bool finishBlocks(const Meeting &Place,
+                                         Reducer &Reduce) {
+    shareInBlock(Reduce);
+    if (Place.Blocks > 1) {
+      if (!meet(Place, 1, Reduce))
+        return false;
+      shareInBlock(Reduce);
+    }
+    return threadIdx.x == 0;
+  }
+
+  template <class Reducer> CULOOM_DEVICE void finish(Reducer &Reduce) {
+    if constexpr (Kind == ByLanes) {
+      shareInLanes(LaneGroup(Chosen.Threads), Reduce);
+    } else if constexpr (HasBlock) {
+      const unsigned Columns = Kind == ByColumns ? Chosen.Width : 1;
+      const Meeting Place{Memory.Parts + Count(Slot) * Chosen.Parts * Columns *
+                                             sizeof(typename Reducer::Part),
+                          Memory.Tickets + 1 + Slot, Part, Chosen.Parts};
+      if constexpr (Kind == ByBlocks) {
+        IsLeader = finishBlocks(Place, Reduce);
+      } else {
+        shareInColumns(Columns, Reduce);
+        const bool IsLast = Chosen.Parts == 1 || meet(Place, Columns, Reduce);
+        if (IsLast && Chosen.Parts > 1)
+          shareInColumns(Columns, Reduce);
+        IsLeader = IsLast && Active && rank() == 0;
+      }
+    }
+  }
+
+  const Schedule &Chosen;
+  const Exchange &Memory;
+  unsigned Slot = 0, Part = 0;
+  bool Active = true, InFullQuad = false, IsLeader;
+};
+
+} // namespace culoom::detail
+
+#endif // CULOOM_RUNTIME_TEAM_CUH
