@@ -16,6 +16,9 @@ find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 add_compile_options(-Wall -Wextra $<$<BOOL:${CULOOM_WERROR}>:-Werror>)
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
 
+add_subdirectory(lib)
+add_subdirectory(tool)
+
 if(CULOOM_BUILD_TESTS)
   find_package(CUDAToolkit 12 REQUIRED)
   find_package(GTest REQUIRED)

@@ -1,0 +1,260 @@
+//===- Region.h - The model of a piece of code ------------------*- C++ -*-===//
+//
+// A region is a tree of statements over one list of accesses, in the order in
+// which they happen. Each access has its variable, its subscript as a
+// polynomial, the loops around it and the condition under which it happens.
+// Local variables, row pointers and called functions have been seen through.
+//
+// The model takes different variables to be different memory. Whoever relies on
+// it checks that at run time, along with the region's Assumptions.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CULOOM_ANALYSIS_REGION_H
+#define CULOOM_ANALYSIS_REGION_H
+
+#include "culoom/Analysis/Poly.h"
+#include "culoom/Basic/Message.h"
+#include "clang/AST/Type.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+#include <memory>
+
+namespace clang {
+class ASTContext;
+class CallExpr;
+class Expr;
+class FieldDecl;
+class ForStmt;
+class FunctionDecl;
+class Stmt;
+class VarDecl;
+} // namespace clang
+
+namespace culoom {
+
+/// A scalar, a whole struct or an array. Outside the region it may be reached
+/// through members and pointers, as in `image->pixels`.
+struct Variable {
+  enum Origin {
+    Local,    ///< Declared in the region, or in a function that it calls.
+    Captured, ///< Its value, or its address if it is an array, comes in.
+    Constant  ///< An integer constant that isn't visible at namespace scope.
+  };
+
+  Origin From = Local;
+  /// An identifier for it, which no other captured variable has.
+  std::string Name;
+  /// As the user wrote it.
+  std::string Spelling;
+  /// For a container, what follows the spelling to give the elements' address,
+  /// and their type.
+  std::string Suffix;
+  clang::QualType Element;
+  /// A condition under which the spelling can be evaluated, if one is needed.
+  std::string Precondition;
+  clang::QualType Type;
+  /// The declaration, if the spelling is only its name.
+  const clang::VarDecl *Decl = nullptr;
+  /// The expressions in the region that stand for a captured variable.
+  llvm::SetVector<const clang::Expr *> Mentions;
+
+  /// For a local, the number of accesses before its declaration.
+  unsigned DeclaredAt = 0;
+  bool InCall = false;
+  bool IsArray = false;
+  /// The number of elements, if the array's type gives it.
+  std::optional<Poly> Length;
+  /// The elements that one step of its first subscript passes.
+  Poly RowLength = 1;
+  /// The number of assignments, initialization included.
+  unsigned Writes = 0;
+  /// Whether a pointer or a reference may lead to it.
+  bool MayAlias = false;
+  /// Whether its value may be read after the region.
+  bool IsLiveOut = false;
+};
+
+struct Loop {
+  /// How the counter is compared with the bound.
+  enum Test { Below, UpTo, Above, DownTo, Countdown };
+
+  const clang::Stmt *Source = nullptr;
+  /// The loops around it, outermost first.
+  std::vector<const Loop *> Outer;
+  /// The condition under which it is reached, and so under which its body is.
+  Poly Guard;
+  /// The accesses of its body.
+  unsigned Begin = 0, End = 0;
+  const clang::Stmt *Break = nullptr;
+  llvm::SetVector<const clang::Stmt *> Continues;
+  /// Whether it may end early on a condition that isn't on data.
+  bool EndsVaguely = false;
+
+  /// Null, with the reason in WhyNotCounted, unless the number of trips is
+  /// known on entry. The rest is set only if it is.
+  const Variable *Counter = nullptr;
+  std::string WhyNotCounted;
+  /// Index takes every Stride-th value from Low to High, starting at the end
+  /// where the loop does. It is the counter, or with a run-time step the number
+  /// of the trip.
+  const Atom *Index = nullptr;
+  Poly Low, High;
+  Integer Stride = 1;
+  bool IndexFalls = false;
+  /// The header. Where an expression is null the polynomial is all there is.
+  Test Comparison = Below;
+  const clang::Expr *First = nullptr, *Bound = nullptr, *Step = nullptr;
+  Poly BoundValue;
+  /// Whether the header does nothing but declare variables and count.
+  bool HasPlainHeader = true;
+
+  bool countsDown() const { return Comparison >= Above; }
+};
+
+/// A statement that has the form of a reduction.
+struct Update {
+  enum Kind { Sum, Product, BitAnd, BitOr, BitXor, All, Any, Minimum, Maximum };
+  enum Spelling {
+    Operator,   ///< Also fmin and fmax, which ignore NaN and either zero.
+    Comparison, ///< The candidate is taken when Condition holds.
+    Refusal,    ///< The candidate is taken unless Condition holds, so a NaN is.
+    ByIndex     ///< `if (x[i] > x[best]) best = i`.
+  };
+
+  Kind Op;
+  Spelling Form = Operator;
+  /// Whether a candidate that ties replaces the accumulator.
+  bool LastWins = false;
+  const clang::Expr *Target = nullptr;
+  /// The assignment to the target.
+  const clang::Expr *Assignment = nullptr;
+  /// Null if std::min or std::max makes the comparison.
+  const clang::Expr *Condition = nullptr;
+  const clang::Expr *Candidate = nullptr;
+  /// For ByIndex, the side of the comparison that mentions the target.
+  const clang::Expr *Rank = nullptr;
+  /// Every mention of the target that belongs to the form.
+  std::vector<const clang::Expr *> Mentions = {};
+  /// What else is assigned when a candidate is taken.
+  std::vector<const clang::Expr *> Payload = {};
+  /// Why it is no reduction after all, if it isn't.
+  std::string Flaw = {};
+  unsigned Begin = 0, End = 0;
+};
+
+struct Access {
+  const Variable *Var = nullptr;
+  bool IsWrite = false;
+  /// The element, counted from the array's pointer.
+  Poly Offset;
+  /// The members that lead to the part of the element that is touched.
+  std::vector<const clang::FieldDecl *> Path;
+  /// Whether only some of what Path leads to is touched.
+  bool IsPartial = false;
+  Poly Guard;
+  std::vector<const Loop *> Loops;
+  /// The lvalue, or null for a declaration.
+  const clang::Expr *Source = nullptr;
+  /// The assignment or increment that writes.
+  const clang::Expr *Writer = nullptr;
+  clang::SourceLocation Loc;
+  /// Whether replacing Source would replace this access and nothing else: it
+  /// isn't in a called function, or through a reference.
+  bool IsDirect = false;
+  const Update *PartOf = nullptr;
+  /// Its place in the region's list.
+  unsigned Order = 0;
+  /// For a scalar's read: whichever way it is reached, the variable was wholly
+  /// assigned at this place in the list or later. -1 if it may not have been.
+  int AssignedSince = -1;
+
+  bool isWhole() const { return Path.empty() && !IsPartial; }
+  /// Whether both always name the same memory in one iteration.
+  bool hasSameTarget(const Access &Other) const {
+    return Var == Other.Var && Offset == Other.Offset && Path == Other.Path &&
+           !IsPartial && !Other.IsPartial;
+  }
+  bool isIn(const Loop *L) const { return llvm::is_contained(Loops, L); }
+};
+
+/// A statement. A loop's child is its body, and a branch's are its arms.
+struct Node {
+  enum Kind { Plain, Block, Branch, Repeat };
+
+  Kind Shape = Plain;
+  const clang::Stmt *Source = nullptr;
+  const Loop *Repeats = nullptr;
+  /// The loops around it.
+  std::vector<const Loop *> Loops;
+  Poly Guard;
+  unsigned Begin = 0, End = 0;
+  std::vector<Node> Children;
+
+  bool contains(const Access &A) const {
+    return Begin <= A.Order && A.Order < End;
+  }
+  /// The statements of a block, or the node itself.
+  llvm::ArrayRef<Node> statements() const {
+    return Shape == Block ? llvm::ArrayRef(Children) : llvm::ArrayRef(*this);
+  }
+};
+
+/// The model holds only if Value is within Range wherever it is computed.
+struct Assumption {
+  Poly Value;
+  Limits Range;
+  Poly Guard;
+  std::vector<const Loop *> Loops;
+  /// What it means if it isn't.
+  std::string Otherwise;
+};
+
+struct Region {
+  clang::ASTContext *Context = nullptr;
+  /// Queries build new values, which changes nothing that exists.
+  mutable Algebra Math;
+
+  Node Root;
+  std::deque<Variable> Variables;
+  std::deque<Loop> Loops;
+  std::deque<Update> Updates;
+  std::vector<Access> Accesses;
+  std::vector<Assumption> Assumptions;
+  /// The named constants whose values, not only names, the model used.
+  llvm::SetVector<const Atom *> Pinned;
+  /// The expressions that are one macro with a constant value.
+  llvm::SetVector<const clang::Expr *> ConstantMacros;
+  /// Calls to functions of the user's, and to std::min, max and clamp.
+  llvm::SetVector<const clang::CallExpr *> Calls;
+  llvm::SetVector<const clang::FunctionDecl *> Inlined;
+
+  /// What the expressions of Query turned out to be.
+  std::vector<const Variable *> QueriedArrays;
+  std::vector<Poly> QueriedValues;
+
+  llvm::ArrayRef<Access> accesses(unsigned Begin, unsigned End) const {
+    return llvm::ArrayRef(Accesses).slice(Begin, End - Begin);
+  }
+  template <class Part> llvm::ArrayRef<Access> accesses(const Part &In) const {
+    return accesses(In.Begin, In.End);
+  }
+  /// Whether the value that \p N leaves in a scalar may be read.
+  bool isLiveAfter(const Variable &Var, const Node &N) const;
+};
+
+/// Expressions from outside the region that are to be read in its terms.
+struct Query {
+  std::vector<const clang::Expr *> Arrays, Values;
+};
+
+/// Models \p Body, a statement of \p Function. Returns null, and adds to
+/// \p Problems, if there is anything in it that the model can't hold.
+std::unique_ptr<Region> buildRegion(const clang::Stmt &Body,
+                                    const clang::FunctionDecl &Function,
+                                    const Query &Asked,
+                                    std::vector<Message> &Problems);
+
+} // namespace culoom
+
+#endif // CULOOM_ANALYSIS_REGION_H

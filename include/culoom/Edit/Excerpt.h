@@ -1,0 +1,122 @@
+//===- Excerpt.h - Copies of the user's text, with edits --------*- C++ -*-===//
+//
+// Text is copied as written, with its comments and macros. Only a macro that an
+// edit reaches into, or that isn't defined where the copy goes, is expanded.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CULOOM_EDIT_EXCERPT_H
+#define CULOOM_EDIT_EXCERPT_H
+
+#include "culoom/Basic/Message.h"
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringSet.h"
+#include <functional>
+#include <map>
+
+namespace clang {
+class Preprocessor;
+class SourceManager;
+class Stmt;
+} // namespace clang
+
+namespace culoom {
+
+/// What the macros in the user's files expanded to.
+class MacroRecord {
+public:
+  struct Expansion {
+    clang::SourceLocation End;
+    std::vector<std::string> Tokens;
+    /// Where the user's macros in it were defined.
+    std::vector<clang::SourceLocation> Definitions;
+    /// Whether another compiler might expand it differently.
+    bool UsesSystemMacros = false;
+  };
+
+  /// Starts to record. This must outlive the parse.
+  explicit MacroRecord(clang::Preprocessor &PP);
+  MacroRecord(const MacroRecord &) = delete;
+
+  /// The outermost expansions that start in a range of one file.
+  auto within(clang::SourceLocation Begin, clang::SourceLocation End) const {
+    return llvm::make_range(Expansions.lower_bound(Begin),
+                            Expansions.lower_bound(End));
+  }
+
+  /// The user's macros that are defined at \p Loc.
+  std::vector<std::string> definedAt(clang::SourceLocation Loc) const;
+
+  clang::Preprocessor &PP;
+  std::map<clang::SourceLocation, Expansion> Expansions;
+  /// Each token's place in its expansion.
+  llvm::DenseMap<clang::SourceLocation, unsigned> Places;
+};
+
+class Excerpt {
+public:
+  using Writer = std::function<std::string(const Excerpt &)>;
+
+  /// The copies are to stand at \p Destination.
+  Excerpt(const MacroRecord &Macros, clang::SourceLocation Destination);
+
+  /// An edit hides those inside it, which apply to whatever \p Write copies. Of
+  /// two on one range, the later is outside.
+  void replace(clang::SourceRange Tokens, Writer Write);
+  void replace(clang::SourceRange Tokens, std::string Text);
+  void surround(clang::SourceRange Tokens, std::string Before,
+                std::string After);
+
+  /// Leaves the pragmas in \p Tokens out of copies. Returns a refusal if there
+  /// are preprocessor lines that can't be.
+  std::optional<Message> dropPreprocessorLines(clang::SourceRange Tokens);
+
+  std::string copy(clang::SourceRange Tokens) const;
+  /// As whole lines, and without a block's braces.
+  std::string copyBody(const clang::Stmt &S) const;
+  /// With its semicolon.
+  std::string copyStatement(const clang::Stmt &S) const;
+
+  /// Adds the identifiers in \p Tokens, and in its macros, to \p Names.
+  void listIdentifiers(clang::SourceRange Tokens,
+                       llvm::StringSet<> &Names) const;
+
+private:
+  /// Before a character of a file, or before a later token of the expansion
+  /// that starts there.
+  struct Position {
+    clang::SourceLocation Loc;
+    unsigned Token = 0;
+
+    bool operator==(const Position &) const = default;
+    bool operator<(const Position &Other) const {
+      return std::tie(Loc, Token) < std::tie(Other.Loc, Other.Token);
+    }
+  };
+  struct Edit {
+    Position Begin, End;
+    Writer Write;
+    mutable bool IsOpen = false;
+  };
+
+  Position before(clang::SourceLocation Loc) const;
+  Position after(clang::SourceLocation Loc) const;
+  std::string edited(Position From, Position To) const;
+  std::string plain(Position From, Position To) const;
+
+  const MacroRecord *Macros;
+  const clang::SourceManager *Sources;
+  clang::SourceLocation Destination;
+  /// By their starts.
+  std::multimap<Position, Edit> Edits;
+};
+
+/// Whether \p S is followed by a semicolon that its range leaves out.
+bool needsSemicolon(const clang::Stmt &S);
+
+/// \p Text as a C++ string literal.
+std::string quoted(llvm::StringRef Text);
+
+} // namespace culoom
+
+#endif // CULOOM_EDIT_EXCERPT_H

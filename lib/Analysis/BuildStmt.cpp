@@ -1,0 +1,339 @@
+//===- BuildStmt.cpp - Statements and control flow ------------------------===//
+
+#include "Builder.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+using namespace culoom;
+
+static constexpr unsigned MaxAccesses = 20000, MaxStatementDepth = 200;
+
+Node Builder::statement(const Stmt *S) {
+  Node N;
+  while (const auto *Attributed = dyn_cast<AttributedStmt>(S))
+    S = Attributed->getSubStmt();
+  N.Source = S;
+  N.Loops = Loops;
+  N.Guard = Now.Guard;
+  N.Begin = N.End = R.Accesses.size();
+  const llvm::SaveAndRestore Deeper(Depth, Depth + 1);
+  if (R.Accesses.size() > MaxAccesses)
+    refuse(Diag::TooComplex, S->getBeginLoc(),
+           {"more than " + std::to_string(MaxAccesses) + " accesses"});
+  if (Depth > MaxStatementDepth)
+    refuse(Diag::TooComplex, S->getBeginLoc(),
+           {"statements nested more than " + std::to_string(MaxStatementDepth) +
+            " deep"});
+  if (Refusal)
+    return N;
+
+  if (const auto *Block = dyn_cast<CompoundStmt>(S)) {
+    N.Shape = Node::Block;
+    for (const Stmt *Child : Block->body())
+      N.Children.push_back(statement(Child));
+  } else if (const auto *Declarations = dyn_cast<DeclStmt>(S)) {
+    for (const Decl *Each : Declarations->decls())
+      if (const auto *Var = dyn_cast<VarDecl>(Each))
+        declare(*Var);
+      else if (!isa<TypedefNameDecl, StaticAssertDecl, UsingDecl,
+                    UsingDirectiveDecl>(Each))
+        unsupported(*S, "this declaration", "move it to namespace scope");
+  } else if (const auto *E = dyn_cast<Expr>(S)) {
+    discard(E);
+  } else if (const auto *If = dyn_cast<IfStmt>(S)) {
+    branch(*If, N);
+  } else if (isa<ForStmt, WhileStmt, DoStmt>(S)) {
+    loop(*S, N);
+  } else if (const auto *Switch = dyn_cast<SwitchStmt>(S)) {
+    choose(*Switch);
+  } else if (isa<BreakStmt, ContinueStmt>(S)) {
+    jump(*S);
+  } else if (const auto *Return = dyn_cast<ReturnStmt>(S)) {
+    leave(*Return);
+  } else if (isa<GotoStmt, IndirectGotoStmt>(S)) {
+    refuse(Diag::LeavesRegion, S->getBeginLoc(), {"goto"});
+  } else if (isa<CXXForRangeStmt>(S)) {
+    unsupported(*S, "a range-based 'for'", "loop over an index");
+  } else if (!isa<NullStmt>(S)) {
+    unsupported(*S, "this statement", "move it out of the loop");
+  }
+  N.End = R.Accesses.size();
+  return N;
+}
+
+void Builder::declare(const VarDecl &Decl) {
+  const QualType Type = Decl.getType();
+  const char *Problem = nullptr;
+  if (!Decl.hasLocalStorage() && !Type.isConstant(Context))
+    Problem = "a static variable";
+  else if (isa<DecompositionDecl>(Decl))
+    Problem = "a structured binding";
+  else if (Type->isVariablyModifiedType())
+    Problem = "an array of run-time size";
+  else if (Type.isDestructedType())
+    Problem = "a variable with a destructor";
+  if (Problem)
+    return refuse(Diag::Unsupported, Decl.getLocation(),
+                  {Problem, "use plain variables and arrays of constant size"});
+
+  const Expr *Init = Decl.getInit();
+  if (const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(Init);
+      Construct && Construct->getNumArgs() == 0 &&
+      Construct->getConstructor()->isTrivial())
+    Init = nullptr;
+  if (Init && Type->isReferenceType()) {
+    const Place Referent = place(Init);
+    return initialize(Decl, &Referent, nullptr);
+  }
+  const Value Initial = Init ? value(Init) : Value();
+  initialize(Decl, nullptr, Init ? &Initial : nullptr);
+}
+
+void Builder::initialize(const VarDecl &Decl, const Place *Referent,
+                         const Value *Initial) {
+  if (Referent && Referent->Var) {
+    (Locals[&Decl] = *Referent).ThroughReference = true;
+    return;
+  }
+  if (Referent)
+    Initial = &Referent->Temporary;
+  Variable &Var = R.Variables.emplace_back();
+  Var.Name = Var.Spelling = Decl.getNameAsString();
+  Var.Type = Decl.getType().getNonReferenceType();
+  Var.Decl = &Decl;
+  Var.DeclaredAt = R.Accesses.size();
+  Var.InCall = !Frames.empty();
+  Var.IsArray = Var.Type->isArrayType();
+  Keys[&Var] = (Frames.empty() ? "" : Frames.back().Key) + "#" +
+               std::to_string(Decl.getID());
+  ByKey[Keys[&Var]] = &Var;
+
+  Place Own{&Var, Var.IsArray};
+  Locals[&Decl] = Own;
+  Own.IsPartial = Var.IsArray;
+  if (Initial) {
+    store(Own, *Initial, nullptr, nullptr);
+    R.Accesses.back().Loc = Decl.getLocation();
+  } else if (!Var.IsArray) {
+    Now.Scalars[&Var] = {{unknown(Var.Type)}};
+  }
+}
+
+void Builder::discard(const Expr *E) {
+  if (const auto *Full = dyn_cast<FullExpr>(E))
+    E = Full->getSubExpr();
+  E = E->IgnoreParens();
+  if (const auto *Comma = dyn_cast<BinaryOperator>(E);
+      Comma && Comma->isCommaOp()) {
+    discard(Comma->getLHS());
+    discard(Comma->getRHS());
+    return;
+  }
+  std::optional<Update> Form =
+      Frames.empty() ? matchUpdate(*E, Context) : std::nullopt;
+  const unsigned Begin = R.Accesses.size();
+  {
+    const llvm::SaveAndRestore Seeded(SeededMentions);
+    if (Form && Form->Form == Update::ByIndex)
+      SeededMentions = Form->Mentions;
+    if (E->isGLValue() && !isa<ConditionalOperator>(E))
+      place(E);
+    else
+      value(E);
+  }
+  if (Form)
+    tag(std::move(*Form), Begin);
+}
+
+/// Marks the accesses from \p Begin on that belong to an update.
+void Builder::tag(Update Form, unsigned Begin) {
+  std::vector<Access *> Members;
+  const Access *Target = nullptr;
+  for (Access &A : llvm::drop_begin(R.Accesses, Begin)) {
+    const bool IsTarget = llvm::is_contained(Form.Mentions, A.Source);
+    if (IsTarget && Target && !A.hasSameTarget(*Target))
+      return;
+    if (IsTarget)
+      Target = &A;
+    if (IsTarget || llvm::is_contained(Form.Payload, A.Source))
+      Members.push_back(&A);
+    // What else a conditional update wrote would depend on the accumulator.
+    else if (A.IsWrite && !A.Var->InCall && Form.Op >= Update::All)
+      return;
+  }
+  Form.Begin = Begin;
+  Form.End = R.Accesses.size();
+  const Update &Kept = R.Updates.emplace_back(std::move(Form));
+  for (Access *A : Members)
+    A->PartOf = &Kept;
+}
+
+void Builder::branch(const IfStmt &If, Node &N) {
+  N.Shape = Node::Branch;
+  if (If.isConsteval())
+    return unsupported(If, "'if consteval'", "remove it");
+  if (If.isConstexpr() && Frames.empty() && isInTemplate(Function))
+    return unsupported(If, "'if constexpr' of a template",
+                       "make it a plain 'if', or move it outside the region");
+  if (If.getInit())
+    statement(If.getInit());
+  if (const VarDecl *Tested = If.getConditionVariable())
+    declare(*Tested);
+
+  std::optional<Update> Form =
+      Frames.empty() ? matchUpdate(If, Context) : std::nullopt;
+  const bool IsByIndex = Form && Form->Form == Update::ByIndex;
+  const unsigned Begin = R.Accesses.size();
+  Poly Test;
+  {
+    const llvm::SaveAndRestore Seeded(SeededMentions);
+    if (IsByIndex)
+      SeededMentions = Form->Mentions;
+    Test = condition(If.getCond());
+  }
+  const auto Arm = [&](const Stmt *S) {
+    if (S)
+      N.Children.push_back(statement(S));
+  };
+  fork(
+      IsByIndex ? unknown(Context.BoolTy) : Test, [&] { Arm(If.getThen()); },
+      [&] { Arm(If.getElse()); });
+  if (Form)
+    tag(std::move(*Form), Begin);
+}
+
+void Builder::fork(const Poly &Condition, llvm::function_ref<void()> Then,
+                   llvm::function_ref<void()> Else) {
+  State Before = Now;
+  const Poly Guard = Before.Guard, ThenGuard = Math.both(Guard, Condition),
+             ElseGuard = Math.both(Guard, Math.negate(Condition));
+  Now.Guard = ThenGuard;
+  Then();
+  const State AfterThen = std::exchange(Now, std::move(Before));
+  Now.Guard = ElseGuard;
+  Else();
+  const bool Jumped = AfterThen.Guard != ThenGuard || Now.Guard != ElseGuard;
+  merge(Condition, AfterThen);
+  if (!Jumped)
+    Now.Guard = Guard;
+}
+
+/// Joins \p Then, the state when \p Condition holds, with the present one.
+void Builder::merge(const Poly &Condition, const State &Then) {
+  if (Then.Guard == 0)
+    return;
+  if (Now.Guard == 0) {
+    Now = Then;
+    return;
+  }
+  Now.Guard = Math.either(Then.Guard, Now.Guard);
+  for (const auto &[Var, Bound] : Then.Scalars)
+    if (Var->From != Variable::Local && !Now.Scalars.contains(Var))
+      Now.Scalars[Var] = current(Now, *Var);
+  for (auto &[Var, Bound] : Now.Scalars) {
+    if (Var->From == Variable::Local && !Then.Scalars.contains(Var))
+      continue;
+    const Binding Other = current(Then, *Var);
+    Bound = {merge(Condition, Other.Held, Bound.Held, Var->Type),
+             std::min(Other.AssignedSince, Bound.AssignedSince)};
+  }
+}
+
+Value Builder::merge(const Poly &Condition, const Value &Then,
+                     const Value &Else, QualType Type) {
+  if (Then.Array != Else.Array)
+    return {unknown(Type)};
+  if (Then.Number == Else.Number)
+    return Then;
+  if (Then.Array || limitsOf(Type))
+    return {Math.select(Condition, Then.Number, Else.Number), Then.Array};
+  return {foreign("$0 != 0 ? $1 : $2", {Condition, Then.Number, Else.Number},
+                  Type)};
+}
+
+/// Makes unknown all that \p Changer assigns.
+void Builder::forget(const Stmt *Changer) {
+  for (const Variable &Var : R.Variables) {
+    if (Var.IsArray || !Known.writesIn(Changer).contains(Keys[&Var]))
+      continue;
+    Binding Bound = current(Now, Var);
+    Bound.Held.Number =
+        unknown(Bound.Held.Array ? Context.getPointerDiffType() : Var.Type);
+    Now.Scalars[&Var] = Bound;
+  }
+}
+
+void Builder::choose(const SwitchStmt &Switch) {
+  const auto *Block = dyn_cast<CompoundStmt>(Switch.getBody());
+  if (!Block || Switch.getInit() || Switch.getConditionVariable())
+    return unsupported(Switch, "this form of 'switch'",
+                       "write it as 'switch (value) { case ... }'");
+  const Poly Chosen = forComparison(value(Switch.getCond()).Number);
+  const auto Matches = [&](const SwitchCase &Label) {
+    const auto *Case = dyn_cast<CaseStmt>(&Label);
+    if (Case && Case->getRHS())
+      unsupported(Label, "a range of cases", "use 'if'");
+    return Case ? Math.equal(Chosen, value(Case->getLHS()).Number) : 0;
+  };
+  Poly Default = 1;
+  for (const SwitchCase *Label = Switch.getSwitchCaseList(); Label;
+       Label = Label->getNextSwitchCase())
+    Default = Math.both(Default, Math.negate(Matches(*Label)));
+
+  const unsigned Begin = R.Accesses.size();
+  const State Before = Now;
+  const size_t Continues = Loops.empty() ? 0 : Loops.back()->Continues.size();
+  const bool HadReturned = !Frames.empty() && Frames.back().Returned;
+  Now.Guard = 0;
+  Breakable.push_back(nullptr);
+  for (const Stmt *S : Block->body()) {
+    while (const auto *Label = dyn_cast<SwitchCase>(S)) {
+      State Entered = Before;
+      const Poly Taken = isa<CaseStmt>(Label) ? Matches(*Label) : Default;
+      Entered.Guard = Math.both(Before.Guard, Taken);
+      merge(Taken, Entered);
+      S = Label->getSubStmt();
+    }
+    statement(S);
+  }
+  Breakable.pop_back();
+  Spans.emplace_back(&Switch, Begin, R.Accesses.size());
+  Now = Before;
+  forget(&Switch);
+  if ((!Loops.empty() && Loops.back()->Continues.size() != Continues) ||
+      (!Frames.empty() && Frames.back().Returned && !HadReturned))
+    Now.Guard =
+        Math.both(Now.Guard, unknown(Context.BoolTy, !Chosen.dependsOnData()));
+}
+
+/// Whether leaving \p L here cuts off iterations that the guards don't. They do
+/// after `if (k > i) break;`, which would hold in all later ones too.
+bool Builder::endsVaguely(const Loop &L) const {
+
+  if (!L.Counter || Now.Guard.dependsOnData())
+    return false;
+  return !Now.Guard.variesIn(&L) || Loops.back() != &L ||
+         llvm::any_of(conjuncts(Now.Guard), [&](const Poly &Part) {
+           if (!Part.variesIn(&L))
+             return false;
+           const Atom &A = *Part.asAtom();
+           return A.Op != Atom::NonNegative ||
+                  A.Operands[0].strideOf(L.Index) != (L.IndexFalls ? -1 : 1);
+         });
+}
+
+void Builder::jump(const Stmt &S) {
+  const bool Breaks = isa<BreakStmt>(S);
+  const auto Target = llvm::find_if(llvm::reverse(Breakable),
+                                    [&](const Loop *L) { return L || Breaks; });
+  if (Target == Breakable.rend())
+    return refuse(Diag::LeavesRegion, S.getBeginLoc(),
+                  {Breaks ? "break" : "continue"});
+  if (Loop *L = *Target; L && Breaks) {
+    L->Break = &S;
+    L->EndsVaguely |= endsVaguely(*L);
+  } else if (L) {
+    L->Continues.insert(&S);
+  }
+  Now.Guard = 0;
+}

@@ -1,0 +1,198 @@
+//===- Dependence.cpp - Whether two accesses can meet ---------------------===//
+
+#include "Solver.h"
+#include "clang/AST/Decl.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace culoom;
+
+Queries::Queries(const Region &R) : R(R), Sets(std::make_unique<Solver>(R)) {}
+Queries::~Queries() = default;
+
+static bool areDifferentMembers(const Access &First, const Access &Second) {
+  for (const auto &[Left, Right] : llvm::zip(First.Path, Second.Path))
+    if (Left != Right)
+      return !Left->getParent()->isUnion() && !Left->isBitField();
+  return false;
+}
+
+/// That different indices are different elements, over both accesses' boxes.
+static std::optional<Poly> isOneToOne(Solver &Sets, const Layout &Shape,
+                                      const Access &First,
+                                      const Access &Second) {
+  if (Shape.Strides.size() == 1)
+    return 1;
+  Algebra &Math = Sets.R.Math;
+  const Solver::Box Left =
+      Sets.boxOf(First.Offset, Shape, First.Guard, First.Loops);
+  const Solver::Box Right =
+      &First == &Second
+          ? Left
+          : Sets.boxOf(Second.Offset, Shape, Second.Guard, Second.Loops);
+  if (Left.Happens == 0 || Right.Happens == 0)
+    return 1;
+  if (!Left.IsBounded.back() || !Right.IsBounded.back())
+    return std::nullopt;
+  Atom Test{Atom::Foreign, {}, "", Limits{0, 1}};
+  for (const auto &[Own, Other] : llvm::zip(Left.Axes, Right.Axes)) {
+    const Poly Low = Math.min(Own.Low, Other.Low),
+               High = Math.max(Own.High, Other.High);
+    if (Low == High)
+      continue;
+    const size_t Slot = Test.Operands.size();
+    Test.Text += std::string(Slot ? ", " : "") + "{$" + std::to_string(Slot) +
+                 ", {$" + std::to_string(Slot + 1) + ", $" +
+                 std::to_string(Slot + 2) + "}}";
+    Test.Operands.insert(Test.Operands.end(), {Own.Stride, Low, High});
+  }
+  // Rows that are exactly as long as they are apart need no check.
+  bool IsDense = true;
+  Poly Reach = 1;
+  for (size_t Slot = Test.Operands.size(); Slot > 0; Slot -= 3) {
+    IsDense &= Test.Operands[Slot - 3] == Reach;
+    Reach = Reach * (Test.Operands[Slot - 1] - Test.Operands[Slot - 2] + 1);
+  }
+  if (IsDense)
+    return 1;
+  Test.Text = "culoom::isOneToOne({" + Test.Text + "})";
+  return Math.either(Math.negate(Math.both(Left.Happens, Right.Happens)),
+                     Math.unique(Test));
+}
+
+/// `i / n` and `i % n` aren't affine, but together they determine i.
+static Set divisionFacts(Solver &Sets, const Poly &Offset, Instance &Left,
+                         Instance &Right) {
+  Set Facts = Sets.universe();
+  Offset.hasAtom([&](const Atom &A) {
+    if (A.Op != Atom::Remainder)
+      return false;
+    const auto Same = [&](const Poly &P) {
+      return equal(Sets.lower(P, Left), Sets.lower(P, Right));
+    };
+    const Set Differ =
+        (Same(Poly(&A)) & Same(Sets.R.Math.apply(Atom::Quotient, A.Operands)) &
+         Same(A.Operands[1])) -
+        Same(A.Operands[0]);
+    Facts = Facts - Differ;
+    return false;
+  });
+  return Facts;
+}
+
+/// The sizes that the loop was written for: each loop has several iterations,
+/// and the one in question as many as it can.
+static Set typicalSizes(Solver &Sets, const Set &Both, const Access &First,
+                        const Access &Second, const Loop *Across,
+                        Instance &Left, Instance &Right) {
+  Set Typical = Both;
+  const auto Prefer = [&](const Set &Wish) {
+    const Set Narrower = Typical & Wish;
+    if (isProvedOccupied(Narrower & Sets.possible(Narrower, true)))
+      Typical = Narrower;
+  };
+  for (const Access *A : {&First, &Second})
+    for (const Loop *L : A->Loops)
+      if (L->Counter && L->Low.isKnown() && L->High.isKnown())
+        Prefer(atLeast(Sets.lower(L->High, Left),
+                       Sets.lower(L->Low + L->Stride, Left)));
+  if (Across) {
+    const Poly Index(Across->Index);
+    Prefer(
+        atLeast(Sets.lower(Index, Left), Sets.lower(Index + (1 << 20), Right)) |
+        atLeast(Sets.lower(Index, Right), Sets.lower(Index + (1 << 20), Left)));
+  }
+  return Sets.eliminate(Typical);
+}
+
+Meeting Queries::canMeet(const Access &First, const Access &Second,
+                         const Node &Scope, llvm::ArrayRef<const Loop *> Same,
+                         const Loop *Across) {
+  if (First.Var != Second.Var || areDifferentMembers(First, Second))
+    return {false};
+  if (!First.Var->IsArray)
+    return {true};
+
+  Sets->restart();
+  std::vector<const Loop *> Shared = Scope.Loops;
+  llvm::append_range(Shared, Same);
+  Instance Left{0, Shared}, Right{1, Shared};
+  const Layout Shape = Sets->layoutOf({&First.Offset, &Second.Offset});
+  Set Meets = divisionFacts(*Sets, First.Offset, Left, Right);
+  for (const auto &[Own, Other] :
+       llvm::zip(Sets->split(First.Offset, Shape, First.Guard, First.Loops),
+                 Sets->split(Second.Offset, Shape, Second.Guard, Second.Loops)))
+    Meets = Meets & equal(Sets->lower(Own, Left), Sets->lower(Other, Right));
+  Set Both = Sets->domain(First.Guard, First.Loops, Left) &
+             Sets->domain(Second.Guard, Second.Loops, Right);
+  if (Across)
+    Both = Both - equal(Sets->lower(Poly(Across->Index), Left),
+                        Sets->lower(Poly(Across->Index), Right));
+  Meets = Meets & Both;
+
+  Meeting Result{false};
+  const std::string &Name = First.Var->Spelling;
+  if (!isProvedEmpty(Meets & Sets->possible(Meets))) {
+    // They meet for some sizes. That is worth a check if others avoid it.
+    const Set When = Sets->eliminate(Meets);
+    const Set Free =
+        typicalSizes(*Sets, Both, First, Second, Across, Left, Right) - When;
+    if (!isProvedOccupied(Free & Sets->possible(Free, /*InThisBuild=*/true)))
+      return {true};
+    const std::optional<Poly> Condition =
+        Sets->toCondition(When, Sets->universe());
+    if (!Condition)
+      return {true};
+    Result.Checks.push_back(
+        {R.Math.negate(*Condition), "iterations meet in " + Name});
+  }
+  const std::optional<Poly> Distinct = isOneToOne(*Sets, Shape, First, Second);
+  if (!Distinct)
+    return {true};
+  if (*Distinct != 1)
+    Result.Checks.push_back(
+        {*Distinct, "the strides of " + Name + " make iterations meet"});
+  return Result;
+}
+
+std::vector<Check> Queries::assumptions() {
+  Algebra &Math = R.Math;
+  std::vector<Check> Left;
+  llvm::StringSet<> Seen;
+  for (const Assumption &Each : R.Assumptions) {
+    std::string Key = Each.Value.key() + "," + Each.Guard.key() + "," +
+                      printInteger(Each.Range.Low) + "," +
+                      printInteger(Each.Range.High);
+    if (!Each.Loops.empty())
+      Key += "," + std::to_string(Each.Loops.back()->Begin) + "," +
+             std::to_string(Each.Loops.size());
+    if (!Seen.insert(Key).second)
+      continue;
+
+    Sets->restart();
+    Instance At;
+    const Affine Value = Sets->lower(Each.Value, At);
+    const Set Fits = atLeast(Value, Sets->constant(Each.Range.Low)) &
+                     atLeast(Sets->constant(Each.Range.High), Value);
+    const Set Fails = Sets->domain(Each.Guard, Each.Loops, At) - Fits;
+    const std::optional<Poly> Condition =
+        Sets->toCondition(Sets->eliminate(Fails), Sets->universe());
+    const Layout Shape = Sets->layoutOf({&Each.Value});
+    Poly Holds = Math.negate(Condition.value_or(1));
+    if (Holds != 1 && (!Condition || Shape.Strides.size() > 1)) {
+      const Solver::Box Values =
+          Sets->boxOf(Each.Value, Shape, Each.Guard, Each.Loops);
+      Poly Low, High;
+      for (const Axis &Part : Values.Axes) {
+        Low = Low + Math.min(Part.Stride * Part.Low, Part.Stride * Part.High);
+        High = High + Math.max(Part.Stride * Part.Low, Part.Stride * Part.High);
+      }
+      Holds = Math.either(Math.negate(Values.Happens),
+                          Math.both(Math.atLeast(Low, Each.Range.Low),
+                                    Math.atLeast(Each.Range.High, High)));
+    }
+    if (const Check Wanted{Holds, Each.Otherwise};
+        Holds != 1 && !llvm::is_contained(Left, Wanted))
+      Left.push_back(Wanted);
+  }
+  return Left;
+}

@@ -1,0 +1,113 @@
+//===- Region.cpp - The model of a piece of code --------------------------===//
+
+#include "Builder.h"
+
+using namespace clang;
+using namespace culoom;
+
+bool Region::isLiveAfter(const Variable &Var, const Node &N) const {
+  const auto KillsIt = [&](const Access &A) {
+    return A.IsWrite && A.isWhole() && A.Order >= N.End && A.Loops.empty() &&
+           A.Guard == 1;
+  };
+  bool IsOverwritten = false;
+  for (const Access &A : Accesses) {
+    if (A.Var != &Var)
+      continue;
+    IsOverwritten |= KillsIt(A);
+    if (A.IsWrite)
+      continue;
+    if (A.Order >= N.End && A.AssignedSince < int(N.End))
+      return true;
+    // The next iteration of a loop around N comes after it too.
+    for (const Loop *L : N.Loops)
+      if (A.isIn(L) && A.AssignedSince < int(L->Begin) &&
+          (Var.From != Variable::Local || Var.DeclaredAt < L->Begin))
+        return true;
+  }
+  return Var.IsLiveOut && !IsOverwritten;
+}
+
+bool Summary::absorb(const Summary &Other) {
+  bool Grew = false;
+  for (const auto &[S, Written] : Other.Writes)
+    for (const auto &[Key, IsByIndex] : Written) {
+      const auto [At, IsNew] = Writes[S].try_emplace(Key, IsByIndex);
+      Grew |= IsNew || (At->second && !IsByIndex);
+      At->second &= IsByIndex;
+    }
+  Assigned = Other.Assigned;
+  return Grew;
+}
+
+std::optional<Message> Builder::build(const Stmt &Body, const Query &Asked) {
+  for (const Expr *E : Known.Assigned)
+    capture(*E);
+  // Asked first, a variable still has the value that it comes in with.
+  for (const Expr *E : Asked.Values)
+    R.QueriedValues.push_back(unwrap(value(E).Number));
+  R.Accesses.clear();
+  R.Root = statement(&Body);
+  for (const Expr *E : Asked.Arrays) {
+    const Variable *Array = capture(*E->IgnoreParenImpCasts());
+    R.QueriedArrays.push_back(Array && Array->IsArray ? Array : nullptr);
+  }
+
+  for (Variable &Var : R.Variables) {
+    if (Var.From != Variable::Captured || Var.IsArray)
+      continue;
+    Usage Use{true, true};
+    if (Var.Decl && Var.Decl->getDeclContext() == &Function &&
+        Var.Decl->hasLocalStorage() && !Var.Decl->getType()->isReferenceType())
+      Use = usageOf(*Var.Decl, Body, Function);
+    Var.MayAlias &= Use.Escapes;
+    Var.IsLiveOut = Var.Writes && Use.IsLiveAfter;
+  }
+  // Each has its own copy, so a struct and its member must not both be there.
+  for (const auto &[Key, Var] : ByKey)
+    for (const auto &[OtherKey, Other] : ByKey)
+      if (Var->From == Variable::Captured &&
+          OtherKey.starts_with((Key + ".").str()) &&
+          (Var->Writes || Other->Writes))
+        unsupported(*Other->Mentions.front(),
+                    "changing a struct that is used both whole and by member",
+                    "copy '" + Other->Spelling + "' into a variable");
+  return Refusal;
+}
+
+Summary Builder::summarize() const {
+  Summary Result;
+  const auto Add = [&](const Stmt *S, llvm::ArrayRef<Access> Accesses) {
+    for (const Access &A : Accesses)
+      if (A.IsWrite)
+        Result.Writes[S].try_emplace(Keys.lookup(A.Var), true).first->second &=
+            A.PartOf && A.PartOf->Form == Update::ByIndex;
+  };
+  Add(nullptr, R.Accesses);
+  for (const Variable &Var : R.Variables)
+    if (Var.From == Variable::Captured && Var.Writes && !Var.IsArray)
+      Result.Assigned.push_back(Var.Mentions.front());
+  for (const auto &[S, Begin, End] : Spans)
+    Add(S, R.accesses(Begin, End));
+  return Result;
+}
+
+std::unique_ptr<Region> culoom::buildRegion(const Stmt &Body,
+                                            const FunctionDecl &Function,
+                                            const Query &Asked,
+                                            std::vector<Message> &Problems) {
+  Summary Known;
+  std::unique_ptr<Region> Result;
+  // A loop that turns out not to be counted writes more than was thought.
+  for (bool IsSettled = false; !IsSettled;) {
+    Result = std::make_unique<Region>();
+    Result->Context = &Function.getASTContext();
+    Builder Walker(*Result, Function, Known);
+    if (std::optional<Message> Refusal = Walker.build(Body, Asked)) {
+      Problems.push_back(std::move(*Refusal));
+      return nullptr;
+    }
+    IsSettled = !Known.absorb(Walker.summarize());
+  }
+  return Result;
+}

@@ -1,0 +1,146 @@
+//===- Solver.h - The model in isl's terms ----------------------*- C++ -*-===//
+//
+// Every atom that isl can't compute is a parameter, counters too. Those that
+// the host knows before the region starts stay in an answer; the hidden ones
+// are projected out. If isl runs out of its allowance, a result is null, and
+// every question about it gets the careful answer.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CULOOM_LIB_ANALYSIS_SOLVER_H
+#define CULOOM_LIB_ANALYSIS_SOLVER_H
+
+#include "culoom/Analysis/Queries.h"
+#include "llvm/ADT/StringMap.h"
+#include <isl/aff.h>
+#include <isl/ast_type.h>
+#include <isl/set.h>
+
+namespace culoom {
+
+/// Owns an isl object. isl's functions consume their arguments: pass `copy()`.
+template <class Raw, Raw *(*Copy)(Raw *), Raw *(*Free)(Raw *)> class Owned {
+public:
+  Owned(Raw *Object = nullptr) : Object(Object) {}
+  Owned(const Owned &Other) : Object(Other.copy()) {}
+  Owned &operator=(Owned Other) {
+    std::swap(Object, Other.Object);
+    return *this;
+  }
+  ~Owned() { Free(Object); }
+
+  Raw *get() const { return Object; }
+  Raw *copy() const { return Copy(Object); }
+
+private:
+  Raw *Object;
+};
+
+using Set = Owned<isl_set, isl_set_copy, isl_set_free>;
+using Affine = Owned<isl_pw_aff, isl_pw_aff_copy, isl_pw_aff_free>;
+
+inline Set operator&(const Set &Left, const Set &Right) {
+  return isl_set_intersect(Left.copy(), Right.copy());
+}
+inline Set operator|(const Set &Left, const Set &Right) {
+  return isl_set_coalesce(isl_set_union(Left.copy(), Right.copy()));
+}
+inline Set operator-(const Set &Left, const Set &Right) {
+  return isl_set_subtract(Left.copy(), Right.copy());
+}
+inline Set equal(const Affine &Left, const Affine &Right) {
+  return isl_pw_aff_eq_set(Left.copy(), Right.copy());
+}
+inline Set atLeast(const Affine &Left, const Affine &Right) {
+  return isl_pw_aff_ge_set(Left.copy(), Right.copy());
+}
+inline Affine operator+(const Affine &Left, const Affine &Right) {
+  return isl_pw_aff_add(Left.copy(), Right.copy());
+}
+inline bool isProvedEmpty(const Set &S) {
+  return isl_set_is_empty(S.get()) == isl_bool_true;
+}
+inline bool isProvedOccupied(const Set &S) {
+  return isl_set_is_empty(S.get()) == isl_bool_false;
+}
+
+/// One execution of a statement. Two with different tags share only what
+/// changes in none but the Shared loops.
+struct Instance {
+  int Tag = 0;
+  llvm::ArrayRef<const Loop *> Shared = {};
+  /// What is known of the atoms that were replaced by parameters.
+  std::vector<Set> Facts = {};
+  /// Whether something of this instance alone was replaced: data, or a function
+  /// of the counters that isn't affine.
+  bool UsesData = false, IsApproximate = false;
+};
+
+/// The strides of some subscripts, largest first. The last is 1.
+struct Layout {
+  std::vector<Poly> Strides;
+};
+
+class Solver {
+public:
+  explicit Solver(const Region &R);
+  ~Solver();
+
+  /// Starts a new allowance of work.
+  void restart();
+
+  Affine constant(Integer Value);
+  Affine lower(const Poly &P, Instance &At);
+  Set holds(const Poly &Condition, Instance &At);
+  /// Where a statement runs. Lower its other values first, for their facts.
+  Set domain(const Poly &Guard, llvm::ArrayRef<const Loop *> Loops,
+             Instance &At);
+  Set universe();
+
+  /// Projects out the hidden parameters, but for those that \p Keep chooses.
+  Set eliminate(Set S, llvm::function_ref<bool(llvm::StringRef)> Keep = {});
+  std::string nameOf(const Monomial &Factors, const Instance &At) const;
+  /// What the types of \p S's parameters allow, and with \p InThisBuild only
+  /// the values that named constants have.
+  Set possible(const Set &S, bool InThisBuild = false);
+  /// The values of \p Coordinates over \p Domain, as a set with dimensions.
+  Set image(llvm::ArrayRef<Affine> Coordinates, const Set &Domain);
+
+  /// Back to the model, simplified for where \p Given holds.
+  std::optional<Poly> toCondition(const Set &S, const Set &Given);
+  std::optional<Poly> toValue(const Affine &Value, const Set &Given);
+
+  // Dimensions.cpp
+  Layout layoutOf(llvm::ArrayRef<const Poly *> Offsets) const;
+  /// The index for each stride.
+  std::vector<Poly> split(const Poly &Offset, const Layout &Shape,
+                          const Poly &Guard,
+                          llvm::ArrayRef<const Loop *> Loops);
+
+  /// The smallest box around a subscript's values.
+  struct Box {
+    Poly Happens;
+    std::vector<Axis> Axes;
+    /// For each axis, whether its bounds are more than a type's.
+    std::vector<bool> IsBounded;
+    bool ReachesCorners = false, IsFull = false;
+    bool UsesData = false, IsApproximate = false;
+  };
+  Box boxOf(const Poly &Offset, const Layout &Shape, const Poly &Guard,
+            llvm::ArrayRef<const Loop *> Loops);
+
+  const Region &R;
+
+private:
+  Affine parameter(const std::string &Name);
+  Affine symbol(const Monomial &Factors, Instance &At);
+  Affine lower(const Atom &A, Instance &At);
+  std::optional<Poly> fromExpression(isl_ast_expr *Expression);
+
+  isl_ctx *Context;
+  llvm::StringMap<Monomial> Symbols;
+};
+
+} // namespace culoom
+
+#endif // CULOOM_LIB_ANALYSIS_SOLVER_H

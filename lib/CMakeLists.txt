@@ -1,0 +1,26 @@
+find_library(CLANG_LIBRARY clang-cpp HINTS ${LLVM_LIBRARY_DIRS} REQUIRED)
+find_library(ISL_LIBRARY isl REQUIRED)
+
+# Nearly every source reads Clang's AST headers, so they are compiled once.
+function(culoom_library Name)
+  file(GLOB Sources CONFIGURE_DEPENDS ${Name}/*.cpp)
+  add_library(culoom${Name} STATIC ${Sources})
+  target_link_libraries(culoom${Name} PUBLIC ${ARGN})
+  if(NOT Name STREQUAL Basic)
+    target_precompile_headers(culoom${Name} REUSE_FROM culoomBasic)
+  endif()
+endfunction()
+
+culoom_library(Basic ${CLANG_LIBRARY} LLVM)
+target_include_directories(culoomBasic PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_precompile_headers(culoomBasic PRIVATE
+  <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/ExprCXX.h>
+  <clang/AST/StmtCXX.h> <clang/Lex/Preprocessor.h>)
+
+culoom_library(Analysis culoomBasic ${ISL_LIBRARY})
+culoom_library(Edit culoomAnalysis)
+culoom_library(Frontend culoomBasic)
+culoom_library(MapReduce culoomAnalysis culoomEdit culoomFrontend)
+culoom_library(Driver culoomMapReduce)
+set_source_files_properties(Driver/Toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
+  "CULOOM_INCLUDE_DIR=\"${PROJECT_SOURCE_DIR}/include\";CULOOM_CLANG_RESOURCE_DIR=\"${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}\"")

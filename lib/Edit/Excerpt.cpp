@@ -1,0 +1,207 @@
+//===- Excerpt.cpp - Copies of the user's text, with edits ----------------===//
+
+#include "culoom/Edit/Excerpt.h"
+#include "clang/AST/StmtCXX.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+using namespace culoom;
+
+bool culoom::needsSemicolon(const Stmt &S) {
+  if (const auto *If = dyn_cast<IfStmt>(&S))
+    return needsSemicolon(If->getElse() ? *If->getElse() : *If->getThen());
+  if (isa<ForStmt, WhileStmt, CXXForRangeStmt, SwitchStmt, AttributedStmt>(S)) {
+    const Stmt *Last = nullptr;
+    for (const Stmt *Child : S.children())
+      Last = Child;
+    return needsSemicolon(*Last);
+  }
+  return !isa<CompoundStmt, DeclStmt, NullStmt>(S);
+}
+
+std::string culoom::quoted(StringRef Text) {
+  std::string Result = "\"";
+  llvm::raw_string_ostream(Result).write_escaped(Text);
+  return Result + "\"";
+}
+
+Excerpt::Excerpt(const MacroRecord &Macros, SourceLocation Destination)
+    : Macros(&Macros), Sources(&Macros.PP.getSourceManager()),
+      Destination(Destination) {}
+
+Excerpt::Position Excerpt::before(SourceLocation Loc) const {
+  if (Loc.isFileID())
+    return {Loc};
+  return {Sources->getExpansionLoc(Loc), Macros->Places.lookup(Loc)};
+}
+
+Excerpt::Position Excerpt::after(SourceLocation Loc) const {
+  // The halves of a `>>` that closes two templates are no macro's tokens.
+  if (!Macros->Places.contains(Loc))
+    return {Lexer::getAsCharRange(Sources->getExpansionRange(Loc), *Sources,
+                                  Macros->PP.getLangOpts())
+                .getEnd()};
+  const Position Start = before(Loc);
+  const MacroRecord::Expansion &Whole = Macros->Expansions.at(Start.Loc);
+  if (Start.Token + 1 == Whole.Tokens.size())
+    return {Whole.End};
+  return {Start.Loc, Start.Token + 1};
+}
+
+void Excerpt::replace(SourceRange Tokens, Writer Write) {
+  const Position Begin = before(Tokens.getBegin());
+  Edits.emplace(Begin, Edit{Begin, after(Tokens.getEnd()), std::move(Write)});
+}
+
+void Excerpt::replace(SourceRange Tokens, std::string Text) {
+  replace(Tokens, [Text = std::move(Text)](const Excerpt &) { return Text; });
+}
+
+void Excerpt::surround(SourceRange Tokens, std::string Before,
+                       std::string After) {
+  replace(Tokens, [Tokens, Before = std::move(Before),
+                   After = std::move(After)](const Excerpt &Text) {
+    return Before + Text.copy(Tokens) + After;
+  });
+}
+
+std::string Excerpt::plain(Position From, Position To) const {
+  std::string Text;
+  const auto Expand = [&](SourceLocation Start, size_t First, size_t Last) {
+    const ArrayRef<std::string> Tokens = Macros->Expansions.at(Start).Tokens;
+    Text +=
+        " " + llvm::join(Tokens.take_front(Last).drop_front(First), " ") + " ";
+  };
+  const auto Copy = [&](SourceLocation End) {
+    for (const char C :
+         StringRef(Sources->getCharacterData(From.Loc),
+                   End.getRawEncoding() - From.Loc.getRawEncoding()))
+      if (C != '\r')
+        Text += C;
+  };
+  if (!(From < To))
+    return "";
+  if (From.Token) {
+    Expand(From.Loc, From.Token, From.Loc == To.Loc ? To.Token : SIZE_MAX);
+    if (From.Loc == To.Loc)
+      return Text;
+    From = {Macros->Expansions.at(From.Loc).End};
+  }
+  for (const auto &[Start, Whole] : Macros->within(From.Loc, To.Loc))
+    if (llvm::any_of(Whole.Definitions, [&](SourceLocation Definition) {
+          return Sources->isBeforeInTranslationUnit(Destination, Definition);
+        })) {
+      Copy(Start);
+      Expand(Start, 0, SIZE_MAX);
+      From = {Whole.End};
+    }
+  Copy(To.Loc);
+  if (To.Token)
+    Expand(To.Loc, 0, To.Token);
+  return Text;
+}
+
+std::string Excerpt::edited(Position From, Position To) const {
+  std::string Text;
+  for (auto Next = Edits.lower_bound(From);
+       Next != Edits.end() && Next->first < To;) {
+    const Edit *Widest = nullptr;
+    for (const Position Start = Next->first;
+         Next != Edits.end() && Next->first == Start; ++Next)
+      if (const Edit &Each = Next->second; !Each.IsOpen && !(To < Each.End) &&
+                                           !(Widest && Each.End < Widest->End))
+        Widest = &Each;
+    if (!Widest)
+      continue;
+    const llvm::SaveAndRestore Open(Widest->IsOpen, true);
+    Text += plain(From, Widest->Begin) + Widest->Write(*this);
+    From = Widest->End;
+    Next = Edits.lower_bound(From);
+  }
+  return Text + plain(From, To);
+}
+
+std::string Excerpt::copy(SourceRange Tokens) const {
+  return edited(before(Tokens.getBegin()), after(Tokens.getEnd()));
+}
+
+std::string Excerpt::copyBody(const Stmt &S) const {
+  const std::string Text = isa<CompoundStmt>(S) ? edited(after(S.getBeginLoc()),
+                                                         before(S.getEndLoc()))
+                                                : copyStatement(S);
+  return StringRef(Text).trim().str() + "\n";
+}
+
+std::string Excerpt::copyStatement(const Stmt &S) const {
+  return copy(S.getSourceRange()) + (needsSemicolon(S) ? ";" : "");
+}
+
+/// The tokens of a range in a file, with no preprocessing.
+static std::vector<Token> rawTokens(SourceLocation Begin, SourceLocation End,
+                                    const Preprocessor &PP) {
+  const SourceManager &Sources = PP.getSourceManager();
+  const FileID File = Sources.getFileID(Begin);
+  const StringRef Buffer = Sources.getBufferData(File);
+  Lexer Raw(Sources.getLocForStartOfFile(File), PP.getLangOpts(),
+            Buffer.begin(), Sources.getCharacterData(Begin), Buffer.end());
+  std::vector<Token> Tokens;
+  for (Token Next; Raw.LexFromRawLexer(Next),
+                   Next.isNot(tok::eof) && Next.getLocation() < End;)
+    Tokens.push_back(Next);
+  return Tokens;
+}
+
+void Excerpt::listIdentifiers(SourceRange Tokens,
+                              llvm::StringSet<> &Names) const {
+  const SourceLocation Begin = before(Tokens.getBegin()).Loc,
+                       End = after(Sources->getExpansionRange(Tokens).getEnd())
+                                 .Loc;
+  for (const Token &Each : rawTokens(Begin, End, Macros->PP))
+    if (Each.is(tok::raw_identifier))
+      Names.insert(Each.getRawIdentifier());
+  for (const auto &[Start, Whole] : Macros->within(Begin, End))
+    Names.insert_range(Whole.Tokens);
+}
+
+// A condition is harmless if it is `#if 0`, or holds only pragmas.
+std::optional<Message> Excerpt::dropPreprocessorLines(SourceRange Range) {
+  const std::vector<Token> Tokens = rawTokens(
+      before(Range.getBegin()).Loc,
+      after(Sources->getExpansionRange(Range).getEnd()).Loc, Macros->PP);
+  const auto Spelling = [&](size_t Index) {
+    return Index < Tokens.size() ? Macros->PP.getSpelling(Tokens[Index]) : "";
+  };
+  SourceLocation Start;
+  int Depth = 0;
+  bool IsDead = false;
+  for (size_t At = 0, End = 1; At < Tokens.size(); At = End++) {
+    if (Tokens[At].isNot(tok::hash) || !Tokens[At].isAtStartOfLine()) {
+      if (Depth > 0 && !IsDead)
+        return Message{Diag::SkippedText, Start};
+      continue;
+    }
+    while (End < Tokens.size() && !Tokens[End].isAtStartOfLine())
+      ++End;
+    const std::string Name = Spelling(At + 1);
+    if (Depth == 0) {
+      Start = Tokens[At].getLocation();
+      IsDead = Name == "if" && End == At + 3 && Spelling(At + 2) == "0";
+    }
+    if (Name.starts_with("if"))
+      ++Depth;
+    else if (Name == "endif" && Depth > 0)
+      --Depth;
+    else if (Name.starts_with("el") && Depth > 0)
+      IsDead &= Depth > 1;
+    else if (Name == "endif" || Name.starts_with("el"))
+      return Message{Diag::SkippedText, Start};
+    else if (Name != "pragma" && !IsDead)
+      return Message{Diag::PreprocessorLine, Tokens[At].getLocation(), {Name}};
+    if (Depth == 0)
+      replace({Start, Tokens[End - 1].getLocation()}, "");
+  }
+  if (Depth > 0)
+    return Message{Diag::SkippedText, Start};
+  return std::nullopt;
+}

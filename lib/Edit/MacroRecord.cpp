@@ -1,0 +1,78 @@
+//===- MacroRecord.cpp - What macros expanded to --------------------------===//
+
+#include "culoom/Edit/Excerpt.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+using namespace culoom;
+
+static bool isUsers(const MacroInfo &Macro, const SourceManager &Sources) {
+  const SourceLocation Loc = Macro.getDefinitionLoc();
+  return Loc.isValid() && (Sources.isWrittenInCommandLineFile(Loc) ||
+                           !(Sources.isInSystemHeader(Loc) ||
+                             Sources.isWrittenInBuiltinFile(Loc)));
+}
+
+/// The record of the outermost expansion around \p Range, in a user's file.
+static MacroRecord::Expansion *enter(MacroRecord &Record, SourceRange Range) {
+  const SourceManager &Sources = Record.PP.getSourceManager();
+  const CharSourceRange Outer = Sources.getExpansionRange(Range);
+  if (Record.PP.isParsingIfOrElifDirective() ||
+      Sources.isInSystemHeader(Outer.getBegin()))
+    return nullptr;
+  // A macro in another's argument is expanded first, from the file.
+  auto Open = Record.Expansions.upper_bound(Outer.getBegin());
+  if (Open != Record.Expansions.begin() &&
+      Outer.getBegin() < std::prev(Open)->second.End)
+    --Open;
+  else
+    Open = Record.Expansions.try_emplace(Outer.getBegin()).first;
+  Open->second.End = std::max(
+      Open->second.End,
+      Lexer::getAsCharRange(Outer, Sources, Record.PP.getLangOpts()).getEnd());
+  return &Open->second;
+}
+
+namespace {
+
+struct Listener : PPCallbacks {
+  explicit Listener(MacroRecord &Record) : Record(Record) {}
+
+  void MacroExpands(const Token &, const MacroDefinition &Definition,
+                    SourceRange Range, const MacroArgs *) override {
+    MacroRecord::Expansion *Open = enter(Record, Range);
+    const MacroInfo &Macro = *Definition.getMacroInfo();
+    if (Open && isUsers(Macro, Record.PP.getSourceManager()))
+      Open->Definitions.push_back(Macro.getDefinitionLoc());
+    else if (Open)
+      Open->UsesSystemMacros = true;
+  }
+
+  MacroRecord &Record;
+};
+
+} // namespace
+
+MacroRecord::MacroRecord(Preprocessor &PP) : PP(PP) {
+  PP.addPPCallbacks(std::make_unique<Listener>(*this));
+  PP.setTokenWatcher([this](const Token &Next) {
+    if (Next.isAnnotation() || !Next.getLocation().isMacroID())
+      return;
+    if (Expansion *Open = enter(*this, Next.getLocation())) {
+      Places[Next.getLocation()] = Open->Tokens.size();
+      Open->Tokens.push_back(this->PP.getSpelling(Next));
+    }
+  });
+}
+
+std::vector<std::string> MacroRecord::definedAt(SourceLocation Loc) const {
+  std::vector<std::string> Names;
+  for (const auto &[Name, State] : PP.macros()) {
+    const MacroInfo *Macro =
+        PP.getMacroDefinitionAtLoc(Name, Loc).getMacroInfo();
+    if (Macro && isUsers(*Macro, PP.getSourceManager()))
+      Names.push_back(Name->getName().str());
+  }
+  llvm::sort(Names);
+  return Names;
+}

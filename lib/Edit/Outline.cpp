@@ -1,0 +1,471 @@
+//===- Outline.cpp - A region's statements, outside their function --------===//
+
+#include "culoom/Edit/Outline.h"
+#include "culoom/Analysis/Syntax.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/QualTypeNames.h"
+#include "clang/Lex/Preprocessor.h"
+#include <set>
+
+using namespace clang;
+using namespace culoom;
+
+static std::string printed(QualType Type, const ASTContext &Context) {
+  PrintingPolicy Policy = Context.getPrintingPolicy();
+  Policy.SuppressUnwrittenScope = true;
+  return TypeName::getFullyQualifiedName(Type, Context, Policy);
+}
+
+/// Whether nvcc takes \p Type as a kernel's template argument.
+static bool isUsable(QualType Type) {
+  while (Type->isPointerType() || Type->isArrayType())
+    Type = QualType(Type->getPointeeOrArrayElementType(), 0);
+  const TagDecl *Tag = Type->getAsTagDecl();
+  for (; Tag; Tag = dyn_cast<TagDecl>(Tag->getDeclContext()))
+    if (Tag->getParentFunctionOrMethod() || !Tag->hasNameForLinkage() ||
+        Tag->getAccess() == AS_private || Tag->getAccess() == AS_protected)
+      return false;
+  return true;
+}
+
+/// Finds the names in the region that the model didn't capture.
+class Outline::NameFinder : public ConstDynamicRecursiveASTVisitor {
+public:
+  explicit NameFinder(Outline &Owner) : Owner(Owner) {
+    for (const Variable &Var : Owner.R.Variables)
+      Captured.insert_range(Var.Mentions);
+  }
+
+  bool TraverseStmt(const Stmt *S) override {
+    if (!S || Captured.contains(S))
+      return true;
+    if (const auto *Given = dyn_cast<SubstNonTypeTemplateParmExpr>(S))
+      return constant(*Given->getParameter(), Given->getType());
+    return ConstDynamicRecursiveASTVisitor::TraverseStmt(S);
+  }
+
+  bool VisitDecl(const Decl *D) override {
+    Own.insert(D);
+    return true;
+  }
+
+  bool VisitDeclRefExpr(const DeclRefExpr *Name) override {
+    const ValueDecl *Named = Name->getDecl();
+    if (Own.contains(Named) || isa<FunctionDecl>(Named))
+      return true;
+    if (Name->getType()->isIntegralOrUnscopedEnumerationType() &&
+        Name->isCXX11ConstantExpr(*Owner.R.Context))
+      return Owner.isVisible(*Named) || Name->hasQualifier() ||
+             constant(*Named, Name->getType());
+    // What is left is unevaluated, as in decltype or sizeof.
+    if (Named->getType().isConstQualified() && Owner.isVisible(*Named))
+      return true;
+    if (Named->getType()->isArrayType() ||
+        llvm::none_of(Owner.R.Variables, [&](const Variable &Var) {
+          return Var.Decl == Named && Var.Name == Named->getName();
+        }))
+      Owner.Problems.push_back(
+          {Diag::Unsupported,
+           Name->getLocation(),
+           {"this use of '" + Named->getNameAsString() + "'",
+            "name its type or size before the loop"}});
+    return true;
+  }
+
+  bool VisitTypeLoc(TypeLoc Written) override {
+    if (const auto Given = Written.getAs<SubstTemplateTypeParmTypeLoc>())
+      Owner.useTypeName(*Given.getTypePtr()->getReplacedParameter(),
+                        Written.getType());
+    else if (const auto Alias = Written.getAs<TypedefTypeLoc>();
+             Alias && !Alias.getQualifierLoc() &&
+             !Own.contains(Alias.getDecl()))
+      Owner.useTypeName(*Alias.getDecl(), Written.getType());
+    else if (const auto Tag = Written.getAs<TagTypeLoc>();
+             Tag && !Tag.getQualifierLoc())
+      Owner.useTypeName(*Tag.getDecl(), Written.getType());
+    return true;
+  }
+
+  bool TraverseSubstTemplateTypeParmTypeLoc(SubstTemplateTypeParmTypeLoc Given,
+                                            bool) override {
+    return VisitTypeLoc(Given);
+  }
+
+private:
+  bool constant(const NamedDecl &Named, QualType Type) {
+    Owner.addParameter({Owner.integerKind(Type), Named.getNameAsString(),
+                        Named.getNameAsString()});
+    return true;
+  }
+
+  Outline &Owner;
+  llvm::SmallPtrSet<const Stmt *, 32> Captured;
+  llvm::SmallPtrSet<const Decl *, 16> Own;
+};
+
+Outline::Outline(const Region &R, const FunctionDecl &Function,
+                 const MacroRecord &Macros, SourceLocation Destination,
+                 std::vector<Message> &Problems)
+    : R(R), Function(Function), Macros(Macros), Destination(Destination),
+      Problems(Problems), HostText(Macros, Destination), DeviceText(HostText) {
+  const Stmt &Body = *R.Root.Source;
+  reserve(Body.getSourceRange());
+  for (const Variable &Var : R.Variables)
+    Taken.insert(Var.Name);
+  if (auto Refusal = HostText.dropPreprocessorLines(Body.getSourceRange()))
+    Problems.push_back(*Refusal);
+  for (const Variable &Var : R.Variables)
+    if (Var.From != Variable::Local)
+      capture(Var);
+  NameFinder(*this).TraverseStmt(&Body);
+  findUsings();
+
+  DeviceText = HostText;
+  for (const FunctionDecl *Callee : R.Inlined) {
+    reserve(Callee->getSourceRange());
+    // A function with a device version is written for both sides.
+    if (!isDeviceCallable(*Callee))
+      if (auto Refusal =
+              DeviceText.dropPreprocessorLines(Callee->getSourceRange()))
+        Problems.push_back(*Refusal);
+  }
+  for (const CallExpr *Call : R.Calls)
+    redirect(*Call);
+}
+
+void Outline::reserve(SourceRange Tokens) {
+  HostText.listIdentifiers(Tokens, Taken);
+}
+
+std::string Outline::fresh(StringRef Wanted) {
+  std::string Name = Wanted.str();
+  const IdentifierTable &Known = Macros.PP.getIdentifierTable();
+  const auto IsMacro = [&] {
+    const auto Found = Known.find(Name);
+    return Found != Known.end() && Found->second->hadMacroDefinition();
+  };
+  for (int Number = 2; IsMacro() || !Taken.insert(Name).second; ++Number)
+    Name = (Wanted + Twine(Number)).str();
+  return Name;
+}
+
+bool Outline::isVisible(const NamedDecl &Decl) const {
+  const SourceManager &Sources = R.Context->getSourceManager();
+  const NamedDecl *Known = &Decl;
+  if (const auto *Tag = dyn_cast<TagDecl>(Known); Tag && Tag->getDefinition())
+    Known = Tag->getDefinition();
+  else if (const auto *Callee = dyn_cast<FunctionDecl>(Known))
+    Known = Callee->getFirstDecl();
+  return !Decl.isTemplateParameter() &&
+         Decl.getDeclContext()->getRedeclContext()->isFileContext() &&
+         (isLibrary(*Known) ||
+          Sources.isBeforeInTranslationUnit(Known->getLocation(), Destination));
+}
+
+std::string Outline::integerKind(QualType Type) const {
+  if (const EnumDecl *Enum = Type->getAsEnumDecl())
+    Type = Enum->getPromotionType();
+  return printed(Type.getCanonicalType().getUnqualifiedType(), *R.Context);
+}
+
+void Outline::addParameter(Parameter Wanted) {
+  if (std::ranges::find(Parameters, Wanted.Name, &Parameter::Name) ==
+      Parameters.end())
+    Parameters.push_back(std::move(Wanted));
+}
+
+void Outline::addTypeParameter(const std::string &Name,
+                               const std::string &Argument, QualType Type) {
+  addParameter({"class", Name, Argument});
+  if (isUsable(Type))
+    PinnedTypes[Argument] = Type;
+  else
+    Problems.push_back({Diag::UnusableType,
+                        R.Root.Source->getBeginLoc(),
+                        {"'" + Type.getAsString() + "'"}});
+}
+
+void Outline::useTypeName(const NamedDecl &Decl, QualType Type) {
+  const std::string Name = Decl.getNameAsString();
+  if (!isVisible(Decl))
+    addTypeParameter(Name, Name, Type);
+  else if (isa<TypedefNameDecl>(Decl) && !isLibrary(Decl) &&
+           Type->isArithmeticType())
+    PinnedTypes[spellGlobal(Decl)] = Type;
+}
+
+std::optional<std::string> Outline::spell(QualType Type) {
+  const auto *Bare = Type.getTypePtr();
+  const std::string Const = Type.isLocalConstQualified() ? "const " : "";
+  if (const auto *Pointer = dyn_cast<PointerType>(Bare)) {
+    const std::optional<std::string> Pointee = spell(Pointer->getPointeeType());
+    return Pointee ? std::optional(*Pointee + " *" + Const) : std::nullopt;
+  }
+  if (const auto *Adjusted = dyn_cast<DecayedType>(Bare))
+    return spell(Adjusted->getDecayedType());
+  if (isa<BuiltinType>(Bare))
+    return Const + printed(QualType(Bare, 0), *R.Context);
+
+  const NamedDecl *Named = nullptr;
+  if (const auto *Given = dyn_cast<SubstTemplateTypeParmType>(Bare)) {
+
+    Named = Given->getReplacedParameter();
+    if (Named->isImplicit() || !Named->getIdentifier() ||
+        Named->isParameterPack() || !isWrittenAround(*Named))
+      return std::nullopt;
+    useTypeName(*Named, QualType(Bare, 0));
+    return Const + Named->getNameAsString();
+  }
+  if (const auto *Alias = dyn_cast<TypedefType>(Bare))
+    Named = Alias->getDecl();
+  else if (const auto *Tag = dyn_cast<TagType>(Bare))
+    Named = Tag->getDecl();
+  if (!Named || !isVisible(*Named) || !Named->getIdentifier() ||
+      isa<ClassTemplateSpecializationDecl>(Named))
+    return std::nullopt;
+  useTypeName(*Named, QualType(Bare, 0));
+  return Const + printed(QualType(Bare, 0), *R.Context);
+}
+
+/// Whether a template's parameter is the one that its name means at the region.
+/// It may be another template's, or be named differently in a declaration.
+bool Outline::isWrittenAround(const NamedDecl &Parameter) const {
+  const SourceManager &Sources = R.Context->getSourceManager();
+  return Sources.isBeforeInTranslationUnit(Destination,
+                                           Parameter.getLocation()) &&
+         Sources.isBeforeInTranslationUnit(Parameter.getLocation(),
+                                           R.Root.Source->getBeginLoc());
+}
+
+/// Whether the variable's declaration may give it another type in another
+/// build.
+static bool hasTypeFromMacro(const Variable &Var) {
+  const Expr *Mention = Var.Mentions.front();
+  const auto *Member = dyn_cast<MemberExpr>(Mention);
+  const auto *Decl =
+      Member ? dyn_cast<DeclaratorDecl>(Member->getMemberDecl()) : Var.Decl;
+  return Decl && Decl->getTypeSpecStartLoc().isMacroID();
+}
+
+void Outline::capture(const Variable &Var) {
+  for (const Expr *Mention : Var.Mentions)
+    if (HostText.copy(Mention->getSourceRange()) != Var.Name &&
+        !(isa<DeclRefExpr>(Mention) && Var.Spelling == Var.Name &&
+          !cast<DeclRefExpr>(Mention)->hasQualifier()))
+      HostText.replace(Mention->getSourceRange(), Var.Name);
+  if (Var.From == Variable::Constant)
+    return addParameter({integerKind(Var.Type), Var.Name, Var.Spelling});
+
+  ASTContext &Context = *R.Context;
+  const std::string Given = Var.Spelling + Var.Suffix;
+  QualType Type = Var.Type.getUnqualifiedType();
+  if (Type->isArrayType())
+    Type = Context.getArrayDecayedType(Var.Type);
+  if (!Var.Suffix.empty())
+    Type = Context.getPointerType(Var.Element);
+  const std::string Deduced = "culoom::Capture<decltype(" + Given + ")>";
+  std::optional<std::string> Spelled;
+  if (!hasTypeFromMacro(Var) && Var.Suffix.empty())
+    Spelled = spell(Type);
+  if (!Spelled) {
+    Spelled = fresh(Var.Name + "_type");
+    addTypeParameter(*Spelled, Deduced, Type);
+  }
+
+  std::string Initializer = Given;
+  if (!Var.Precondition.empty())
+    Initializer = Var.Precondition + " ? " + Given + " : " + Deduced + "()";
+  else if (Var.Decl && Var.Decl->isLocalVarDecl() && !Var.Decl->hasInit() &&
+           Var.Decl->hasLocalStorage() && Var.Type->isScalarType())
+    Initializer = "culoom::current(" + Given + ")";
+  Fields.push_back({*Spelled, Var.Name, Initializer});
+}
+
+void Outline::addField(const Variable &Local) {
+  QualType Type = Local.Type.getUnqualifiedType();
+  if (!isInTemplate(Function) && Type->getContainedAutoType())
+    Type = Type.getCanonicalType().getUnqualifiedType();
+  const std::optional<std::string> Spelled = spell(Type);
+  const auto Same = std::ranges::find(LocalFields, Local.Name, &Field::Name);
+  if (!Spelled || Local.IsArray ||
+      std::ranges::find(Fields, Local.Name, &Field::Name) != Fields.end() ||
+      (Same != LocalFields.end() && Same->Type != *Spelled))
+    Problems.push_back({Diag::Unsupported,
+                        Local.Decl->getLocation(),
+                        {"this declaration between the loops",
+                         "declare '" + Local.Name + "' before the directive"}});
+  else if (Same == LocalFields.end())
+    LocalFields.push_back({*Spelled, Local.Name, ""});
+}
+
+static std::string usingNamespaceOf(const Decl &D) {
+  const auto *Space = dyn_cast<NamespaceDecl>(
+      D.getDeclContext()->getEnclosingNamespaceContext());
+  std::string Text;
+  for (; Space; Space = dyn_cast<NamespaceDecl>(Space->getParent()))
+    if (!Space->isAnonymousNamespace())
+      Text += "using namespace " + spellGlobal(*Space) + ";\n";
+  return Text;
+}
+
+void Outline::findUsings() {
+  const SourceManager &Sources = R.Context->getSourceManager();
+  for (const DeclContext *Scope = &Function; !Scope->isFileContext();
+       Scope = Scope->getLexicalParent()) {
+    const auto *Around = dyn_cast<FunctionDecl>(Scope);
+    if (!Around || !Around->getBody())
+      continue;
+    if (Around->isOutOfLine())
+      Usings += usingNamespaceOf(*Around);
+    anySubStmt(*Around->getBody(), [&](const Stmt &S) {
+      const SourceLocation Start = R.Root.Source->getBeginLoc();
+      const auto *Block = dyn_cast<CompoundStmt>(&S);
+      if (!Block ||
+          !Sources.isPointWithin(Start, S.getBeginLoc(), S.getEndLoc()))
+        return false;
+      for (const Stmt *Child : Block->body())
+        if (const auto *Each = dyn_cast<DeclStmt>(Child);
+            Each && Each->isSingleDecl() &&
+            isa<UsingDirectiveDecl, UsingDecl, NamespaceAliasDecl>(
+                Each->getSingleDecl()) &&
+            Sources.isBeforeInTranslationUnit(Each->getEndLoc(), Start))
+          Usings += HostText.copyStatement(*Each) + "\n";
+      return false;
+    });
+  }
+}
+
+/// Points a call at a version that runs on the device.
+void Outline::redirect(const CallExpr &Call) {
+  const FunctionDecl *Callee = Call.getDirectCallee();
+  const auto *Name =
+      dyn_cast<DeclRefExpr>(Call.getCallee()->IgnoreParenImpCasts());
+  if (!Name || isa<CXXOperatorCallExpr>(Call))
+    return;
+  std::string Target;
+  if (isLibrary(*Callee)) {
+    Target = Callee->getName() == "min"   ? "culoom::lesser"
+             : Callee->getName() == "max" ? "culoom::greater"
+                                          : "culoom::clamped";
+  } else if (!isDeviceCallable(*Callee) ||
+             (isa<CXXMethodDecl>(Callee) && !Name->hasQualifier())) {
+    const FunctionDecl *Pattern = Callee->getTemplateInstantiationPattern();
+    Pattern = (Pattern ? Pattern : Callee)->getDefinition();
+    auto Known = std::ranges::find(Helpers, Pattern, &Helper::Pattern);
+    if (Known == Helpers.end())
+      Known = Helpers.insert(
+          Known, {Pattern, fresh(Pattern->getNameAsString() + "_device")});
+    Target = Known->Name;
+  }
+  const auto [Earlier, IsNew] = Redirected.emplace(Name->getLocation(), Target);
+  if (Earlier->second != Target)
+    Problems.push_back({Diag::InstancesDisagree, Name->getLocation()});
+  else if (IsNew && !Target.empty())
+    DeviceText.replace({Name->getBeginLoc(), Name->getLocation()}, Target);
+}
+
+std::string Outline::helpers() const {
+  std::string Text;
+  for (const auto &[Pattern, Name] : Helpers) {
+    if (const FunctionTemplateDecl *Generic =
+            Pattern->getDescribedFunctionTemplate())
+      Text +=
+          DeviceText.copy(Generic->getTemplateParameters()->getSourceRange()) +
+          "\n";
+    const FunctionTypeLoc Signature = Pattern->getFunctionTypeLoc();
+    PrintingPolicy Policy = R.Context->getPrintingPolicy();
+    Text += "static __device__ " +
+            Pattern->getDeclaredReturnType().getAsString(Policy) + " " + Name +
+            DeviceText.copy(Signature.getParensRange()) + " {\n" +
+            usingNamespaceOf(*Pattern) +
+            DeviceText.copyBody(*Pattern->getBody()) + "}\n\n";
+  }
+  return Text;
+}
+
+template <class Range, class Printer>
+static std::string joined(const Range &Items, StringRef Between,
+                          Printer Print) {
+  return llvm::join(llvm::to_vector(llvm::map_range(Items, Print)), Between);
+}
+
+std::string Outline::templateHead() const {
+  if (Parameters.empty())
+    return "";
+  return "template <" +
+         joined(Parameters, ", ",
+                [](const Parameter &P) { return P.Kind + " " + P.Name; }) +
+         ">\n";
+}
+
+std::string Outline::templateArguments() const {
+  if (Parameters.empty())
+    return "";
+  return "<" +
+         joined(Parameters, ", ",
+                [](const Parameter &P) { return P.Argument; }) +
+         ">";
+}
+
+std::string Outline::fields() const {
+  return joined(Fields, "",
+                [](const Field &F) { return F.Type + " " + F.Name + ";\n"; }) +
+         joined(LocalFields, "", [](const Field &F) {
+           return F.Type + " " + F.Name + " = {};\n";
+         });
+}
+
+std::string Outline::initializers() const {
+  return joined(Fields, ", ", [](const Field &F) { return F.Initializer; });
+}
+
+std::vector<std::string> Outline::typePins() const {
+  std::vector<std::string> Pins;
+  for (const auto &[Name, Type] : PinnedTypes)
+    Pins.push_back("culoom::IsLike<" + Name + ", " +
+                   printed(Type.getCanonicalType(), *R.Context) + ">");
+  return Pins;
+}
+
+std::vector<std::string> Outline::valuePins() const {
+  const SourceManager &Sources = R.Context->getSourceManager();
+  llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>
+      Pins;
+  for (const Atom *Named : R.Pinned) {
+    const auto Var =
+        std::ranges::find(R.Variables, Named->Text, &Variable::Name);
+    Pins.insert("(" + (Var == R.Variables.end() ? Named->Text : Var->Spelling) +
+                ") == " + printInteger(*Named->Value));
+  }
+
+  // A constant's name is in the model, so any value will do for it.
+  std::set<SourceLocation> Free;
+  for (const Expr *Each : R.ConstantMacros)
+    Free.insert(Sources.getExpansionLoc(Each->getBeginLoc()));
+  std::vector<SourceRange> Analyzed{R.Root.Source->getSourceRange()};
+  for (const FunctionDecl *Callee : R.Inlined)
+    Analyzed.push_back(Callee->getBody()->getSourceRange());
+  const std::vector<std::string> Defined =
+      Macros.definedAt(Sources.getExpansionLoc(R.Root.Source->getBeginLoc()));
+  for (const SourceRange Range : Analyzed) {
+    const CharSourceRange InFile = Sources.getExpansionRange(Range);
+    for (const auto &[Start, Whole] : Macros.within(
+             InFile.getBegin(), InFile.getEnd().getLocWithOffset(1))) {
+      const StringRef Written =
+          Lexer::getSourceText(CharSourceRange::getCharRange(Start, Whole.End),
+                               Sources, R.Context->getLangOpts());
+      if (!Whole.UsesSystemMacros && !Free.contains(Start) &&
+          !Whole.Tokens.empty() &&
+          llvm::is_contained(Defined, Written.take_until([](char C) {
+            return C == '(' || isWhitespace(C);
+          })))
+        Pins.insert(
+            "culoom::sameTokens(CULOOM_EXPANSION(" +
+            llvm::join(llvm::to_vector(llvm::split(Written, '\r')), "") +
+            "), " + quoted(llvm::join(Whole.Tokens, " ")) + ")");
+    }
+  }
+  return Pins.takeVector();
+}

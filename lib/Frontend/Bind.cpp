@@ -1,0 +1,166 @@
+//===- Bind.cpp - Finding directives in the AST ---------------------------===//
+
+#include "Marker.h"
+#include "culoom/Frontend/Directive.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/ASTLambda.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/Basic/SourceManager.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+using namespace culoom;
+
+/// Returns the directive's number and its expressions, if \p If is a marker.
+static std::optional<unsigned> readMarker(const IfStmt &If,
+                                          std::vector<const Expr *> &Parts) {
+  const Expr *Rest = If.getCond() ? If.getCond()->IgnoreImplicit() : nullptr;
+  for (; const auto *Comma = dyn_cast_or_null<BinaryOperator>(Rest);
+       Rest = Comma->getLHS()) {
+    if (!Comma->isCommaOp())
+      return std::nullopt;
+    if (const auto *Discarded = dyn_cast<CStyleCastExpr>(Comma->getRHS())) {
+      const Expr *Given = Discarded->getSubExpr();
+      if (const auto *Checked = dyn_cast<CXXStaticCastExpr>(Given))
+        Given = Checked->getSubExpr();
+      Parts.insert(Parts.begin(), Given);
+    }
+  }
+  const auto *Label =
+      Rest ? dyn_cast<StringLiteral>(Rest->IgnoreCasts()) : nullptr;
+  StringRef Text = Label && Label->isOrdinary() ? Label->getString() : "";
+  unsigned Number = 0;
+  if (!Text.consume_front(MarkerPrefix) || Text.getAsInteger(10, Number))
+    return std::nullopt;
+  return Number;
+}
+
+static bool mayRunOnDevice(const FunctionDecl &Function) {
+  // Clang marks every lambda for both sides.
+  if (isLambdaCallOperator(&Function)) {
+    const auto *Mark = Function.getAttr<CUDADeviceAttr>();
+    const auto *Around =
+        dyn_cast<FunctionDecl>(Function.getParent()->getParent());
+    return (Mark && !Mark->isImplicit()) || (Around && mayRunOnDevice(*Around));
+  }
+  return Function.hasAttr<CUDADeviceAttr>() ||
+         Function.hasAttr<CUDAGlobalAttr>();
+}
+
+namespace {
+
+class Finder : public DynamicRecursiveASTVisitor {
+public:
+  Finder(const SourceManager &Sources, std::deque<Directive> &Found,
+         std::vector<Message> &Problems)
+      : Sources(Sources), Found(Found), Problems(Problems) {
+    ShouldVisitTemplateInstantiations = true;
+  }
+
+  bool TraverseDecl(Decl *D) override {
+    if (!D || Sources.isInSystemHeader(D->getLocation()))
+      return true;
+    const auto *Inner = dyn_cast<FunctionDecl>(D);
+    const llvm::SaveAndRestore Scope(Function, Inner ? Inner : Function);
+    return DynamicRecursiveASTVisitor::TraverseDecl(D);
+  }
+
+  bool TraverseLambdaExpr(LambdaExpr *Lambda) override {
+    if (FunctionTemplateDecl *Generic = Lambda->getDependentCallOperator())
+      for (FunctionDecl *Each : Generic->specializations()) {
+        const llvm::SaveAndRestore<const FunctionDecl *> Scope(Function, Each);
+        TraverseStmt(Each->getBody());
+      }
+    const llvm::SaveAndRestore<const FunctionDecl *> Scope(
+        Function, Lambda->getCallOperator());
+    return TraverseStmt(Lambda->getBody());
+  }
+
+  bool TraverseIfStmt(IfStmt *If) override {
+    std::vector<const Expr *> Parts;
+    const std::optional<unsigned> Number = readMarker(*If, Parts);
+    if (!Number || *Number >= Found.size() || !Function || !If->getElse())
+      return DynamicRecursiveASTVisitor::TraverseIfStmt(If);
+
+    Directive &Own = Found[*Number];
+    Seen.insert(&Own);
+    const Stmt *Body = If->getElse();
+    while (const auto *Attributed = dyn_cast<AttributedStmt>(Body))
+      Body = Attributed->getSubStmt();
+    if (IsInRegion)
+      reject(Own, Diag::NestedDirective);
+    else if (mayRunOnDevice(*Function))
+      reject(Own, Diag::InDeviceCode);
+    else if (!isa<ForStmt, CXXForRangeStmt, CompoundStmt>(Body))
+      reject(Own, Diag::Misplaced);
+    else if (!Function->isDependentContext() &&
+             std::ranges::find(Own.Sites, If->getElse(), &Site::Body) ==
+                 Own.Sites.end())
+      Own.Sites.push_back({Function, If->getElse(), Parts});
+    const llvm::SaveAndRestore Inside(IsInRegion, true);
+    return TraverseStmt(If->getElse());
+  }
+
+  void reject(Directive &Own, Diag Why) {
+    if (std::exchange(Own.IsValid, false))
+      Problems.push_back({Why, Own.Loc});
+  }
+
+  llvm::SmallPtrSet<const Directive *, 8> Seen;
+
+private:
+  const SourceManager &Sources;
+  std::deque<Directive> &Found;
+  std::vector<Message> &Problems;
+  const FunctionDecl *Function = nullptr;
+  bool IsInRegion = false;
+};
+
+} // namespace
+
+static const Decl *childAround(const DeclContext &Scope, SourceLocation Loc) {
+  const SourceManager &Sources = Scope.getParentASTContext().getSourceManager();
+  for (const Decl *Child : Scope.decls()) {
+    const CharSourceRange Range =
+        Sources.getExpansionRange(Child->getSourceRange());
+    if (!Child->isImplicit() && Range.isValid() &&
+        Sources.isWrittenInSameFile(Range.getBegin(), Loc) &&
+        Sources.isPointWithin(Loc, Range.getBegin(), Range.getEnd()))
+      return Child;
+  }
+  return nullptr;
+}
+
+void culoom::bindDirectives(ASTContext &Context, std::deque<Directive> &Found,
+                            std::vector<Message> &Problems) {
+  if (Found.empty())
+    return;
+  const SourceManager &Sources = Context.getSourceManager();
+  Finder Search(Sources, Found, Problems);
+  Search.TraverseDecl(Context.getTranslationUnitDecl());
+  for (Directive &Each : Found) {
+    const SourceLocation Start = Each.Range.getBegin();
+    if (Each.IsValid && !Sources.isWrittenInMainFile(Start))
+      Search.reject(Each, Diag::DirectiveInHeader);
+    if (!Each.IsValid)
+      continue;
+    Each.Outermost = Each.TopLevel =
+        childAround(*Context.getTranslationUnitDecl(), Start);
+    while (isa_and_nonnull<NamespaceDecl>(Each.Outermost) ||
+           (isa_and_nonnull<LinkageSpecDecl>(Each.Outermost) &&
+            cast<LinkageSpecDecl>(Each.Outermost)->hasBraces()))
+      Each.Outermost = childAround(*cast<DeclContext>(Each.Outermost), Start);
+
+    if (Context.getDiagnostics().hasErrorOccurred() && Each.Outermost)
+      Each.IsValid = false;
+    else if (!Search.Seen.contains(&Each) || !Each.Outermost)
+      Search.reject(Each, Diag::Misplaced);
+    else if (Each.Sites.empty())
+      Search.reject(Each, Diag::NotInstantiated);
+    else if (Sources.getExpansionLoc(Each.Sites[0].Body->getBeginLoc()) ==
+             Start)
+      Search.reject(Each, Diag::DirectiveInMacro);
+  }
+}

@@ -1,0 +1,23 @@
+//===- Marker.h - How a directive reaches the AST ---------------*- C++ -*-===//
+//
+// The pragma handler leaves, in front of the directive's statement,
+//
+//   if ((void)"culoom 3", (void)(argument), ..., false) ; else
+//
+// where 3 is the directive's number. So Sema checks the clauses' expressions,
+// and instantiates them with the template that they stand in.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CULOOM_LIB_FRONTEND_MARKER_H
+#define CULOOM_LIB_FRONTEND_MARKER_H
+
+#include "llvm/ADT/StringRef.h"
+
+namespace culoom {
+
+inline constexpr llvm::StringLiteral MarkerPrefix = "culoom directive ";
+
+} // namespace culoom
+
+#endif // CULOOM_LIB_FRONTEND_MARKER_H

@@ -1,0 +1,272 @@
+//===- Pragma.cpp - Parsing `#pragma culoom` ------------------------------===//
+
+#include "Marker.h"
+#include "culoom/Frontend/Directive.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+using namespace culoom;
+
+const Clause *Directive::find(Clause::Kind Name) const {
+  const auto Found = std::ranges::find(Clauses, Name, &Clause::Name);
+  return Found == Clauses.end() ? nullptr : &*Found;
+}
+
+/// In the order of Clause::Kind, and then those that aren't built.
+static constexpr StringRef ClauseNames[] = {
+    "async",   "device",   "extent", "if",        "independent",
+    "ordered", "schedule", "stream", "workspace", "reduce"};
+static constexpr StringRef DirectiveNames[] = {"map_reduce", "einsum", "warp",
+                                               "coalesce"};
+static constexpr StringRef ScheduleNames[] = {"thread", "warp", "block",
+                                              "grid"};
+
+namespace {
+
+/// Reads one directive's tokens, and writes the marker's.
+class Parser {
+public:
+  Parser(Preprocessor &PP, Directive &Result, ArrayRef<Token> Line,
+         std::vector<Message> &Problems)
+      : PP(PP), Result(Result), Rest(Line), Problems(Problems) {}
+
+  std::vector<Token> parse(unsigned Number) {
+    emit({tok::kw_if, tok::l_paren, tok::l_paren, tok::kw_void, tok::r_paren,
+          tok::string_literal});
+    PP.CreateString(("\"" + MarkerPrefix + Twine(Number) + "\"").str(),
+                    Marker.back(), Result.Loc, Result.Loc);
+    const SourceLocation Start = Rest.front().getLocation();
+    if (const auto Which = name("directive", DirectiveNames); Which > 0)
+      fail({Diag::NotImplemented,
+            Start,
+            {"directive", DirectiveNames[*Which].str()}});
+    while (Result.IsValid && Rest.front().isNot(tok::eod))
+      if (Result.Clauses.empty() || !accept(tok::comma))
+        clause();
+    emit({tok::comma, tok::kw_false, tok::r_paren, tok::semi, tok::kw_else});
+    return Marker;
+  }
+
+private:
+  void fail(Message Problem) {
+    if (std::exchange(Result.IsValid, false))
+      Problems.push_back(std::move(Problem));
+  }
+  void expected(StringRef What) {
+    fail({Diag::Expected, Rest.front().getLocation(), {What.str()}});
+  }
+
+  bool accept(tok::TokenKind Kind) {
+    if (Rest.front().isNot(Kind))
+      return false;
+    Rest = Rest.drop_front();
+    return true;
+  }
+  void expect(tok::TokenKind Kind) {
+    if (!accept(Kind))
+      expected(("'" + Twine(tok::getPunctuatorSpelling(Kind)) + "'").str());
+  }
+
+  std::optional<size_t> name(StringRef What, ArrayRef<StringRef> Known) {
+    const Token &Word = Rest.front();
+    if (!Word.getIdentifierInfo()) {
+      expected(("a " + What + ": " + llvm::join(Known, ", ")).str());
+      return std::nullopt;
+    }
+    Rest = Rest.drop_front();
+    const StringRef Given = Word.getIdentifierInfo()->getName();
+    const StringRef *Nearest =
+        std::ranges::min_element(Known, {}, [&](StringRef Each) {
+          return Each.edit_distance_insensitive(Given);
+        });
+    if (*Nearest == Given)
+      return Nearest - Known.begin();
+    fail({Diag::UnknownName,
+          Word.getLocation(),
+          {What.str(), Given.str(), Nearest->str()}});
+    return std::nullopt;
+  }
+
+  void emit(ArrayRef<tok::TokenKind> Kinds) {
+    for (const tok::TokenKind Kind : Kinds) {
+      Token &Made = Marker.emplace_back();
+      Made.startToken();
+      Made.setKind(Kind);
+      Made.setLocation(Result.Loc);
+      if (const char *Keyword = tok::getKeywordSpelling(Kind))
+        Made.setIdentifierInfo(PP.getIdentifierInfo(Keyword));
+    }
+  }
+
+  /// With its macros unexpanded, if they lie wholly inside.
+  std::string spell(ArrayRef<Token> Tokens) const {
+    const SourceManager &Sources = PP.getSourceManager();
+    const CharSourceRange Range = Lexer::makeFileCharRange(
+        CharSourceRange::getTokenRange(Tokens.front().getLocation(),
+                                       Tokens.back().getLocation()),
+        Sources, PP.getLangOpts());
+    const StringRef Written =
+        Lexer::getSourceText(Range, Sources, PP.getLangOpts());
+    if (Result.Loc.isFileID() && !Written.empty() && !Written.contains('\n'))
+      return Written.str();
+    std::string Text;
+    for (const Token &Each : Tokens)
+      Text += (Text.empty() ? "" : " ") + PP.getSpelling(Each);
+    return Text;
+  }
+
+  /// Takes an expression, and has Sema convert it to \p Type if that is given.
+  void expression(ArrayRef<tok::TokenKind> Type = {}, StringRef TypeName = "") {
+    size_t Length = 0;
+    for (int Depth = 0, Choices = 0; Rest[Length].isNot(tok::eod); ++Length) {
+      const Token &Next = Rest[Length];
+      Depth += Next.isOneOf(tok::l_paren, tok::l_square, tok::l_brace);
+      Depth -= Next.isOneOf(tok::r_paren, tok::r_square, tok::r_brace);
+      Choices += Next.is(tok::question) - Next.is(tok::colon);
+      if (Depth < 0 || (Depth == 0 && (Next.is(tok::comma) || Choices < 0)))
+        break;
+    }
+    take(Length, Type, TypeName);
+  }
+
+  void take(size_t Length, ArrayRef<tok::TokenKind> Type, StringRef TypeName) {
+    if (Length == 0)
+      return expected("an expression");
+    emit({tok::comma, tok::l_paren, tok::kw_void, tok::r_paren});
+    if (!Type.empty()) {
+      emit({tok::kw_static_cast, tok::less});
+      emit(Type);
+      if (!TypeName.empty())
+        Marker.back().setIdentifierInfo(PP.getIdentifierInfo(TypeName));
+      emit(tok::greater);
+    }
+    emit(tok::l_paren);
+    llvm::append_range(Marker, Rest.take_front(Length));
+    emit(tok::r_paren);
+    Result.Clauses.back().Arguments.push_back(spell(Rest.take_front(Length)));
+    Rest = Rest.drop_front(Length);
+    ++Expressions;
+  }
+
+  void size() { expression({tok::kw_long, tok::kw_long}); }
+
+  void section() {
+    take(llvm::find_if(Rest,
+                       [](const Token &Each) {
+                         return Each.isOneOf(tok::l_square, tok::eod,
+                                             tok::comma, tok::r_paren);
+                       }) -
+             Rest.begin(),
+         {}, "");
+    if (!accept(tok::l_square))
+      return expected("'[start:count]'");
+    size();
+    expect(tok::colon);
+    size();
+    expect(tok::r_square);
+  }
+
+  void counter() {
+    if (Rest.front().isNot(tok::identifier))
+      return expected("a loop counter's name");
+    Result.Clauses.back().Arguments.push_back(PP.getSpelling(Rest.front()));
+    accept(tok::identifier);
+  }
+
+  void list(void (Parser::*Item)()) {
+    do
+      (this->*Item)();
+    while (Result.IsValid && accept(tok::comma));
+  }
+  void pointer() { expression(); }
+
+  void clause() {
+    const SourceLocation Loc = Rest.front().getLocation();
+    const std::optional<size_t> Which = name("clause", ClauseNames);
+    if (!Which)
+      return;
+    if (*Which > Clause::Workspace)
+      return fail(
+          {Diag::NotImplemented, Loc, {"clause", ClauseNames[*Which].str()}});
+    const auto Kind = static_cast<Clause::Kind>(*Which);
+    if (Result.find(Kind) && Kind != Clause::Device && Kind != Clause::Extent)
+      return fail({Diag::RepeatedClause, Loc, {ClauseNames[Kind].str()}});
+    Result.Clauses.push_back({Kind, Loc, {}, Expressions});
+    if (Kind == Clause::Async || Kind == Clause::Ordered ||
+        (Kind == Clause::Independent && Rest.front().isNot(tok::l_paren)))
+      return;
+
+    expect(tok::l_paren);
+    if (Kind == Clause::Device) {
+      list(&Parser::pointer);
+    } else if (Kind == Clause::Extent) {
+      list(&Parser::section);
+    } else if (Kind == Clause::Independent) {
+      list(&Parser::counter);
+    } else if (Kind == Clause::If) {
+      expression(tok::kw_bool);
+    } else if (Kind == Clause::Stream) {
+      expression(tok::identifier, "cudaStream_t");
+    } else if (Kind == Clause::Workspace) {
+      expression({tok::kw_void, tok::star});
+      expect(tok::comma);
+      size();
+    } else if (const auto Team = name("schedule", ScheduleNames)) {
+      Result.Clauses.back().Arguments = {ScheduleNames[*Team].str()};
+    }
+    expect(tok::r_paren);
+  }
+
+  Preprocessor &PP;
+  Directive &Result;
+  /// Ends in the end of the line.
+  ArrayRef<Token> Rest;
+  std::vector<Message> &Problems;
+  std::vector<Token> Marker;
+  unsigned Expressions = 0;
+};
+
+class Handler : public PragmaHandler {
+public:
+  Handler(std::deque<Directive> &Found, std::vector<Message> &Problems)
+      : PragmaHandler("culoom"), Found(Found), Problems(Problems) {}
+
+  void HandlePragma(Preprocessor &PP, PragmaIntroducer Introducer,
+                    Token &) override {
+    std::vector<Token> Line;
+    do
+      PP.Lex(Line.emplace_back());
+    while (Line.back().isNot(tok::eod));
+
+    const SourceManager &Sources = PP.getSourceManager();
+    Directive &Result = Found.emplace_back();
+    Result.Loc = Introducer.Loc;
+    Result.Range = CharSourceRange::getCharRange(Introducer.Loc,
+                                                 Line.back().getLocation());
+    if (Introducer.Kind != PIK_HashPragma) {
+      Result.Loc = Line.front().getLocation();
+      Result.Range = Lexer::getAsCharRange(
+          Sources.getExpansionRange(Result.Loc), Sources, PP.getLangOpts());
+    }
+
+    const std::vector<Token> Marker =
+        Parser(PP, Result, Line, Problems).parse(Found.size() - 1);
+    if (!Result.IsValid)
+      return;
+    auto Stream = std::make_unique<Token[]>(Marker.size());
+    llvm::copy(Marker, Stream.get());
+    PP.EnterTokenStream(std::move(Stream), Marker.size(),
+                        /*DisableMacroExpansion=*/true, /*IsReinject=*/true);
+  }
+
+private:
+  std::deque<Directive> &Found;
+  std::vector<Message> &Problems;
+};
+
+} // namespace
+
+void culoom::addPragmaHandler(Preprocessor &PP, std::deque<Directive> &Found,
+                              std::vector<Message> &Problems) {
+  PP.AddPragmaHandler(new Handler(Found, Problems));
+}

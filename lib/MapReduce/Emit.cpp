@@ -1,0 +1,97 @@
+//===- Emit.cpp - Pieces that host and device text share ------------------===//
+
+#include "Emit.h"
+#include "culoom/Analysis/Syntax.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Expr.h"
+
+using namespace clang;
+using namespace culoom;
+
+Excerpt Emitter::inlined(Excerpt Text, const Node &Scope,
+                         unsigned Until) const {
+  for (const Access &A : R.accesses(Scope.Begin, std::max(Scope.End, Until))) {
+    const Expr *Init = A.IsDirect ? initializerOf(*A.Var) : nullptr;
+    if (!Init || A.Var->DeclaredAt < Scope.Begin ||
+        A.Var->DeclaredAt >= Scope.End ||
+        llvm::any_of(
+            A.Loops, [&](const Loop *L) { return L->Counter == A.Var; }))
+      continue;
+    const QualType Type = A.Var->Type.getUnqualifiedType();
+    const bool Converts = !Type->isPointerType() &&
+                          !R.Context->hasSameUnqualifiedType(
+                              Init->IgnoreParenImpCasts()->getType(), Type);
+    Text.replace(A.Source->getSourceRange(), [=, this](const Excerpt &Inner) {
+      const std::string Value = "(" + Inner.copy(Init->getSourceRange()) + ")";
+      if (!Converts)
+        return Value;
+      return "static_cast<" +
+             Struct.spell(Type).value_or(Type.getCanonicalType().getAsString(
+                 R.Context->getPrintingPolicy())) +
+             ">" + Value;
+    });
+  }
+  return Text;
+}
+
+std::string Emitter::range(const Node &N, const Excerpt &Text,
+                           const Node &Scope) const {
+  static constexpr const char *Functions[] = {"below", "upTo", "above",
+                                              "downTo", "countdown"};
+  const Loop &L = *N.Repeats;
+  const Excerpt Header = inlined(Text, Scope);
+  const auto Copy = [&](const Expr *E) {
+    const auto *List = dyn_cast<InitListExpr>(E);
+    if (List && !List->getNumInits())
+      return std::string("0");
+    return Header.copy((List ? List->getInit(0) : E)->getSourceRange());
+  };
+  const Variable &Counter = *L.Counter;
+  std::optional<std::string> Type = Struct.spell(Counter.Type);
+  if (!Type && Counter.From != Variable::Local)
+    Type = "decltype(" + Counter.Name + ")";
+  else if (!Type && Counter.Type->getContainedAutoType())
+    Type = "culoom::Capture<decltype(" + Copy(L.First) + ")>";
+  else if (!Type)
+    Type = Header.copy(
+        Counter.Decl->getTypeSourceInfo()->getTypeLoc().getSourceRange());
+
+  std::string Result =
+      "culoom::" + std::string(Functions[L.Comparison]) + "<" + *Type + ">(" +
+      Copy(L.First) + ", " +
+      (L.Bound ? Copy(L.Bound) : printValue(L.BoundValue, Int));
+  if (L.Step)
+    Result += ", " + Copy(L.Step);
+  else if (L.Stride != 1)
+    Result += ", " + printInteger(L.Stride);
+  return Result + ")";
+}
+
+std::string Emitter::nest(const Nest &Loops, const Excerpt &Text,
+                          const Node &Scope) const {
+  return "culoom::nest(" +
+         listOf(Loops, [&](const Node *N) { return range(*N, Text, Scope); }) +
+         ")";
+}
+
+void Emitter::assignFields(Excerpt &Text) const {
+  const auto IsField = [&](const Decl *Each) {
+    return llvm::any_of(P.HostLocals,
+                        [&](const Variable *Var) { return Var->Decl == Each; });
+  };
+  anySubStmt(*R.Root.Source, [&](const Stmt &S) {
+    const auto *Declarations = dyn_cast<DeclStmt>(&S);
+    if (!Declarations || llvm::none_of(Declarations->decls(), IsField))
+      return false;
+    Text.replace(S.getSourceRange(), [=](const Excerpt &Inner) {
+      std::vector<std::string> Assignments;
+      for (const Decl *Each : Declarations->decls())
+        if (const Expr *Init = cast<VarDecl>(Each)->getInit();
+            Init && Init->getBeginLoc() != Each->getLocation())
+          Assignments.push_back(cast<VarDecl>(Each)->getNameAsString() + " = " +
+                                Inner.copy(Init->getSourceRange()));
+      return llvm::join(Assignments, ", ") + ";";
+    });
+    return false;
+  });
+}

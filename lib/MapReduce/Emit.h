@@ -1,0 +1,57 @@
+//===- Emit.h - From a plan to text -----------------------------*- C++ -*-===//
+
+#ifndef CULOOM_LIB_MAPREDUCE_EMIT_H
+#define CULOOM_LIB_MAPREDUCE_EMIT_H
+
+#include "Plan.h"
+#include "culoom/Edit/Outline.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace culoom {
+
+/// What the parts of one struct share.
+struct Emitter {
+  const Plan &P;
+  const Region &R;
+  Outline &Struct;
+  bool IsInTemplate;
+
+  /// The names of the runtime's objects and of its integer type.
+  std::string Team, Running, Int;
+
+  /// \p Text, with the variables that \p Scope declares replaced by their
+  /// values. That is done within \p Scope, and after it \p Until an access.
+  Excerpt inlined(Excerpt Text, const Node &Scope, unsigned Until = 0) const;
+  /// The runtime's description of a loop, and of a nest, at the start of
+  /// \p Scope.
+  std::string range(const Node &N, const Excerpt &Text,
+                    const Node &Scope) const;
+  std::string nest(const Nest &Loops, const Excerpt &Text,
+                   const Node &Scope) const;
+
+  /// Turns the declarations of host locals into assignments to their fields.
+  void assignFields(Excerpt &Text) const;
+};
+
+/// The statements of a kernel's `runTeam`.
+std::string emitKernel(const Emitter &Out, const Kernel &K);
+/// At least the size of what a thread of \p K accumulates at one time.
+unsigned partBytes(const Region &R, const Kernel &K);
+
+/// The statements of `describeArrays` and of `launchKernels`. \p Names are the
+/// kernels' types.
+std::string emitDescription(const Emitter &Out);
+std::string emitLaunches(const Emitter &Out, llvm::ArrayRef<std::string> Names);
+
+template <class Range, class Printer>
+std::string listOf(const Range &Items, Printer Print,
+                   llvm::StringRef Between = ", ") {
+  std::vector<std::string> Parts;
+  for (const auto &Item : Items)
+    Parts.emplace_back(Print(Item));
+  return llvm::join(Parts, Between);
+}
+
+} // namespace culoom
+
+#endif // CULOOM_LIB_MAPREDUCE_EMIT_H

@@ -1,0 +1,143 @@
+//===- EmitHost.cpp - The text of the checks and the launches -------------===//
+
+#include "Emit.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Expr.h"
+
+using namespace clang;
+using namespace culoom;
+
+static std::string touch(const Touch &Each, StringRef Int) {
+  static constexpr const char *Verbs[] = {"reads", "rereads", "writes",
+                                          "fills"};
+  return "\n." + std::string(Verbs[Each.Effect]) + "(" +
+         printCondition(Each.Happens, Int) + ", {" +
+         listOf(Each.Axes,
+                [&](const Axis &A) {
+                  return "{" + printValue(A.Stride, Int) + ", {" +
+                         printValue(A.Low, Int) + ", " +
+                         printValue(A.High, Int) + "}}";
+                }) +
+         (Each.IsTight ? "})" : "}, culoom::Loose)");
+}
+
+static std::string enumeration(const Enumeration &Walk, const std::string &Hull,
+                               const std::string &Int) {
+  std::string Text;
+  for (const auto &[Counter, First, Last, Step] : Walk.Levels)
+    Text += "for (" + Int + " " + Counter + " = " + printValue(First, Int) +
+            "; " + Counter + (Step > 0 ? " <= " : " >= ") +
+            printValue(Last, Int) + "; " + Counter +
+            " += " + printInteger(Step) + ")\n";
+  Text += "if (" + printCondition(Walk.Guard, Int) + ") {\n";
+  for (const Poly &Offset : Walk.Offsets)
+    Text += Hull + ".add(" + printValue(Offset, Int) + ");\n";
+  return Text + "}\n";
+}
+
+std::string culoom::emitDescription(const Emitter &Out) {
+  std::string Text, Hull;
+  for (const ArrayUse &Use : Out.P.Arrays) {
+    Text += Out.Running + ".array(" + quoted(Use.Var->Spelling) + ", " +
+            Use.Var->Name + ")" + (Use.IsOnDevice ? ".onDevice()" : "");
+    for (const Touch &Each : Use.Touched.Touches)
+      Text += touch(Each, Out.Int);
+    if (!Use.Touched.Enumerations.empty()) {
+      Hull = Hull.empty() ? Out.Struct.fresh("touched") : Hull;
+      Text += "\n.inspectWith([&](culoom::Hull &" + Hull + ") {\n";
+      for (const Enumeration &Walk : Use.Touched.Enumerations)
+        Text += enumeration(Walk, Hull, Out.Int);
+      Text += "})";
+    }
+    Text += ";\n";
+  }
+  for (const auto &[First, Second] : Out.P.Twins)
+    Text += Out.Running + ".mayCoincide(&" + First->Name + ", &" +
+            Second->Name + ");\n";
+  for (const auto &[Verb, Checks] :
+       {std::pair(".assume(", &Out.P.Assumptions),
+        std::pair(".require(", &Out.P.Requirements)})
+    for (const Check &Each : *Checks)
+      Text += Out.Running + Verb + printCondition(Each.Holds, Out.Int) + ", " +
+              quoted(Each.Otherwise) + ");\n";
+  return Text;
+}
+
+/// The trips of a loop whose bounds change from output to output. One that data
+/// bounds is taken to be a row of a sparse matrix.
+static Poly estimate(const Region &R, const Nest &Loops) {
+  constexpr int SparseRow = 32;
+  Poly Trips = 1;
+  for (const Loop *L : loopsOf(Loops)) {
+    const Interval Width = intervalOf(R, L->High - L->Low + 1);
+    Trips = Trips * (Width.IsBounded
+                         ? R.Math.apply(Atom::Quotient,
+                                        {R.Math.max(Width.Low, 0) + Width.High,
+                                         2 * L->Stride})
+                         : SparseRow);
+  }
+  return Trips;
+}
+
+static std::string shape(const Emitter &Out, const Kernel &K) {
+  const Excerpt &Text = Out.Struct.hostText();
+  std::string Result = "culoom::Shape()";
+  if (K.Chain.empty())
+    return Result;
+  if (!K.Outputs.empty())
+    Result += ".outputs(" + Out.nest(K.Outputs, Text, *K.Source) + ")";
+  const SharedLoop &Main = K.Shared.front();
+  Result += Main.IsUniform
+                ? ".loop(" + Out.nest(Main.Loops, Text, *K.Source) + ")"
+                : ".loopOfAbout(" +
+                      printValue(estimate(Out.R, Main.Loops), Out.Int) + ")";
+  llvm::SetVector<const Variable *> Packed;
+  for (const Stream &Each : Main.Streams)
+    if (Each.Runs == Stream::Along)
+      Packed.insert(Each.Accesses[0]->Var);
+  if (!Packed.empty())
+    Result += ".packing(" + listOf(Packed, std::mem_fn(&Variable::Name)) + ")";
+  if (K.Strides)
+    Result += ".strides(" + printValue(K.Strides->first, Out.Int) + ", " +
+              printValue(K.Strides->second, Out.Int) + ")";
+  return Result;
+}
+
+/// Leaves in the nest's counters what the loops would have.
+static std::string lastCounters(const Emitter &Out, const Kernel &K) {
+  std::string Text;
+  for (const auto [Depth, N] : llvm::enumerate(K.Chain)) {
+    const Variable &Counter = *N->Repeats->Counter;
+    if (!Out.R.isLiveAfter(Counter, *K.Source))
+      continue;
+    const Excerpt &Host = Out.Struct.hostText();
+    const Nest Outer(K.Chain.begin(), K.Chain.begin() + Depth);
+    Text.insert(0, (Outer.empty() ? ""
+                                  : "if (" + Out.nest(Outer, Host, *K.Source) +
+                                        ".size())\n") +
+                       Counter.Name + " = " + Out.range(*N, Host, *K.Source) +
+                       ".after();\n");
+  }
+  return Text;
+}
+
+std::string culoom::emitLaunches(const Emitter &Out,
+                                 ArrayRef<std::string> Names) {
+  Excerpt Text = Out.Struct.hostText();
+  Out.assignFields(Text);
+  const Stmt &Root = *Out.R.Root.Source;
+  for (const auto [K, Name] : llvm::zip(Out.P.Kernels, Names)) {
+    const Stmt &Source = *K.Source->Source;
+    std::string Launch =
+        Out.Running + ".launch(" + Name + "(), *this, " + shape(Out, K) + ")";
+    const std::string After = lastCounters(Out, K);
+    if (&Source == &Root)
+      return Launch + ";\n" + After;
+    // One statement must replace one, and may be followed by a semicolon.
+    if (!After.empty())
+      Launch = "do {\n" + Launch + ";\n" + After + "} while (false)";
+    Text.replace(Source.getSourceRange(),
+                 Launch + (needsSemicolon(Source) ? "" : ";"));
+  }
+  return Text.copyBody(Root);
+}

@@ -1,0 +1,108 @@
+//===- Explain.cpp - A plan in words --------------------------------------===//
+
+#include "Plan.h"
+#include "clang/AST/Expr.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace clang;
+using namespace culoom;
+
+static std::string describe(const Accumulator &Each) {
+  static constexpr const char *Names[] = {
+      "sum",         "product",    "bitwise and", "bitwise or", "bitwise xor",
+      "logical and", "logical or", "minimum",     "maximum"};
+  std::string Text = Each.Method == Accumulator::LastValue
+                         ? "last value"
+                         : Names[Each.Updates[0]->Op];
+  Text += " in '" + Each.Target[0]->Var->Spelling + "'";
+  for (const Access *Along : Each.Payload)
+    Text += " with '" + Along->Var->Spelling + "'";
+  if (Each.Method == Accumulator::Pick || Each.Method == Accumulator::Restart)
+    Text +=
+        Each.Updates[0]->LastWins ? " (last of equals" : " (first of equals";
+  if (Each.Method == Accumulator::Restart)
+    Text += ", after the last NaN";
+  return Text + (Text.back() == '\'' ? "" : ")");
+}
+
+static std::string kindOf(ArrayRef<Accumulator> Accumulators) {
+  if (Accumulators.empty())
+    return "a map";
+  return "a reduction: " +
+         llvm::join(llvm::to_vector(llvm::map_range(Accumulators, describe)),
+                    ", ");
+}
+
+static std::string scheduleOf(const Kernel &K) {
+  if (K.Outputs.empty() && K.Splits)
+    return "the whole grid shares the loop";
+  std::vector<std::string> Teams;
+  if (K.ByThreads)
+    Teams.emplace_back("a thread");
+  if (K.ByLanes)
+    Teams.emplace_back(K.IsForced ? "a warp" : "a lane group, a warp");
+  if (K.ByBlocks && !(K.IsForced && K.Splits))
+    Teams.emplace_back("a block");
+  if (K.ByColumns)
+    Teams.emplace_back(K.IsSerial ? "a thread, with lanes across the outputs"
+                                  : "a column of a block");
+  if (K.Splits)
+    Teams.emplace_back("several blocks");
+  return "each output gets " +
+         std::string(Teams.size() > 1 ? "by its size " : "") +
+         llvm::join(Teams, " or ");
+}
+
+void culoom::explain(const Plan &P, const Directive &D,
+                     std::vector<Message> &Messages) {
+  const auto Say = [&](SourceLocation Loc, const Twine &Text) {
+    Messages.push_back({Diag::Explain, Loc, {Text.str()}});
+  };
+  const auto Loops = [&](const Nest &Each, const Twine &Kind) {
+    for (const Node *N : Each)
+      Say(N->Source->getBeginLoc(),
+          "the loop over '" + N->Repeats->Counter->Spelling + "' " + Kind);
+  };
+  for (const Kernel &K : P.Kernels) {
+    if (K.Chain.empty()) {
+      Say(K.Source->Source->getBeginLoc(), "one device thread runs this");
+      continue;
+    }
+    Loops(K.Outputs, "is " + kindOf(K.Totals));
+    for (const SharedLoop &Shared : K.Shared) {
+      Loops(Shared.Loops, Shared.IsSerial
+                              ? "runs in order in each thread"
+                              : "is " + kindOf(Shared.Accumulators));
+      Loops(Shared.Inner, "runs in order in each thread");
+    }
+    Say(K.Source->Source->getBeginLoc(), "schedule: " + scheduleOf(K));
+    for (const SharedLoop &Shared : K.Shared)
+      for (const Stream &Each : Shared.Streams)
+        if (Each.Runs != Stream::Scattered)
+          Say(Each.Accesses[0]->Loc,
+              "'" + Each.Accesses[0]->Var->Spelling +
+                  "' moves in 16-byte vectors, " +
+                  (Each.Runs == Stream::Along ? "along the loop"
+                                              : "across the outputs"));
+  }
+
+  for (const ArrayUse &Use : P.Arrays) {
+    const bool NeedsOld =
+        llvm::any_of(Use.Touched.Touches, [](const Touch &Each) {
+          return Each.Effect == Touch::Reads || Each.Effect == Touch::Writes;
+        });
+    Say(D.Loc,
+        "'" + Use.Var->Spelling + "' is " +
+            (Use.IsOnDevice     ? "used in place"
+             : !Use.Var->Writes ? "copied in, unless the GPU can reach it"
+             : NeedsOld ? "copied in and back, unless the GPU can reach it"
+                        : "copied back, unless the GPU can reach it"));
+  }
+  llvm::StringSet<> Said;
+  for (const Check &Each :
+       llvm::concat<const Check>(P.Assumptions, P.Requirements))
+    if (Said.insert(Each.Otherwise).second)
+      Say(D.Loc, "checked before the launch: the region runs in order if " +
+                     Each.Otherwise);
+}

@@ -1,0 +1,223 @@
+//===- MapReduce.cpp - Host loops become kernels --------------------------===//
+//
+// Before:
+//
+//   float sum(int n, const float *x, float total) {
+//   #pragma culoom map_reduce
+//     for (int i = 0; i < n; ++i) total += x[i];
+//
+// After:
+//
+//   struct sum_loop {
+//     int n; const float *x; float total;
+//     ... which elements it touches, its launches, its kernels
+//   };
+//   float sum(int n, const float *x, float total) {
+//     if (sum_loop loop{n, x, total}; culoom::run(loop, ...)) {
+//       total = loop.total;
+//     } else
+//     for (int i = 0; i < n; ++i) total += x[i];
+//
+// A template gets one struct, so all its instantiations must give the same
+// text. docs/map_reduce.md lists what is refused.
+//
+//===----------------------------------------------------------------------===//
+
+#include "culoom/MapReduce/MapReduce.h"
+#include "Emit.h"
+#include "culoom/Analysis/Syntax.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Expr.h"
+
+using namespace clang;
+using namespace culoom;
+
+static std::string structName(const FunctionDecl &Function,
+                              llvm::StringSet<> &Names) {
+  std::string Base = "region";
+  for (const DeclContext *Scope = &Function; !Scope->isFileContext();
+       Scope = Scope->getParent())
+    if (const auto *Named = dyn_cast<NamedDecl>(Scope);
+        Named && Named->getIdentifier()) {
+      Base = Named->getName().rtrim('_');
+      break;
+    }
+  const IdentifierTable &Known = Function.getASTContext().Idents;
+  std::string Name = Base + "_loop";
+  for (int Number = 2;
+       Known.find(Name) != Known.end() || !Names.insert(Name).second; ++Number)
+    Name = Base + "_loop" + std::to_string(Number);
+  return Name;
+}
+
+static std::string kernelType(const Region &R, const Kernel &K, size_t Number) {
+  std::vector<std::string> Flags;
+  for (const auto &[IsSet, Flag] : {std::pair(K.ByThreads, "ByThreads"),
+                                    {K.ByLanes, "ByLanes"},
+                                    {K.ByBlocks, "ByBlocks"},
+                                    {K.ByColumns, "ByColumns"},
+                                    {K.Splits, "Splits"},
+                                    {K.IsForced, "Forced"},
+                                    {K.IsSerial, "Serial"},
+                                    {!K.Totals.empty(), "HasTotals"},
+                                    {K.HasResults, "HasResults"}})
+    if (IsSet)
+      Flags.push_back(std::string("culoom::") + Flag);
+  const unsigned Bytes = partBytes(R, K);
+  return "culoom::Kernel<" + std::to_string(Number) + ", " +
+         llvm::join(Flags, " | ") +
+         (Bytes ? ", " + std::to_string(Bytes) : "") + ">";
+}
+
+/// A member function, with the names that its body turns out to need.
+static std::string member(const Emitter &Out, const std::string &Head,
+                          const std::string &Body) {
+  const bool UsesInt = StringRef(Body).contains(Out.Int + "(");
+  return Head + " {\n" + Out.Struct.usingDeclarations() +
+         (UsesInt ? "using " + Out.Int + " = culoom::Int;\n" : "") +
+         StringRef(Body).trim().str() + "\n}\n\n";
+}
+
+static std::string definition(const Emitter &Out, const std::string &Name) {
+  const Plan &P = Out.P;
+  const std::string TeamType = Out.Struct.fresh("Team");
+  std::vector<std::string> KernelNames;
+  std::string Types, Kernels;
+  for (const auto [Index, K] : llvm::enumerate(P.Kernels)) {
+    KernelNames.push_back(
+        Out.Struct.fresh("Kernel" + std::to_string(Index + 1)));
+    Types += "using " + KernelNames.back() + " = " +
+             kernelType(Out.R, K, Index + 1) + ";\n";
+    Kernels +=
+        member(Out,
+               "template <class " + TeamType + "> __device__ void runTeam(" +
+                   TeamType + " &" + (K.Chain.empty() ? "" : Out.Team) + ", " +
+                   KernelNames.back() + ")",
+               emitKernel(Out, K));
+  }
+  const bool NeedsScratch = llvm::any_of(P.Kernels, [&](const Kernel &K) {
+    return K.HasResults || !K.Totals.empty() ||
+           (K.Splits && partBytes(Out.R, K));
+  });
+  const bool Returns =
+      llvm::any_of(Out.R.Variables, std::mem_fn(&Variable::IsLiveOut));
+  const std::string Description = emitDescription(Out);
+  const std::string Members =
+      member(Out,
+             "void describeArrays(culoom::Region &" +
+                 (Description.empty() ? "" : Out.Running) + ")",
+             Description) +
+      member(Out, "void launchKernels(culoom::Region &" + Out.Running + ")",
+             emitLaunches(Out, KernelNames)) +
+      Out.Struct.helpers() + Kernels +
+      member(Out, "__device__ void runInOrder()",
+             Out.Struct.deviceText().copyBody(*Out.R.Root.Source));
+  return "namespace {\n" + Out.Struct.templateHead() + "struct " + Name +
+         " {\n" + Out.Struct.fields() +
+         "\nstatic constexpr bool NeedsScratch = " +
+         (NeedsScratch ? "true" : "false") +
+         ", ReturnsScalars = " + (Returns ? "true" : "false") + ";\n" + Types +
+         "\n" + StringRef(Members).rtrim().str() + "\n};\n} // namespace\n";
+}
+
+static std::string options(const Directive &D, const Region &R) {
+  std::string Text;
+  for (const Clause &Each : D.Clauses)
+    if (Each.Name == Clause::Stream)
+      Text += ".onStream(" + Each.Arguments[0] + ")";
+    else if (Each.Name == Clause::Async)
+      Text += ".withoutWaiting()";
+    else if (Each.Name == Clause::If)
+      Text += ".onlyIf(bool(" + Each.Arguments[0] + "))";
+    else if (Each.Name == Clause::Workspace)
+      Text += ".withWorkspace(" + llvm::join(Each.Arguments, ", ") + ")";
+  const bool AnyWritten = llvm::any_of(R.Variables, [](const Variable &Var) {
+    return Var.From == Variable::Captured && Var.Writes &&
+           (Var.IsArray || Var.MayAlias);
+  });
+  for (const Variable &Var : R.Variables)
+    if (AnyWritten && Var.MayAlias && !Var.IsArray)
+      Text += (Var.Writes ? ".writing(" : ".reading(") + quoted(Var.Spelling) +
+              ", " +
+              (Var.Precondition.empty()
+                   ? "&" + Var.Spelling
+                   : Var.Precondition + " ? &" + Var.Spelling + " : nullptr") +
+              ")";
+  return Text.empty() ? "" : ", culoom::Options()" + Text;
+}
+
+/// Up to where the pins go.
+static std::string call(const Emitter &Out, const Directive &D,
+                        const std::string &Name) {
+  const std::string Loop = Out.Struct.fresh("loop");
+  std::string Text = "if (" + Name + Out.Struct.templateArguments() + " " +
+                     Loop + "{" + Out.Struct.initializers() +
+                     "}; culoom::run(" + Loop + ", __FILE__, __LINE__" +
+                     options(D, Out.R) + ")) {\n";
+  for (const Variable &Var : Out.R.Variables)
+    if (Var.IsLiveOut)
+      Text +=
+          (Var.Precondition.empty() ? "" : "if (" + Var.Precondition + ")\n") +
+          Var.Spelling + " = " + Loop + "." + Var.Name + ";\n";
+  for (const std::string &Pin : Out.Struct.valuePins())
+    Text += "static_assert(" + Pin +
+            ", \"the kernel was generated for another value: run culoom "
+            "again\");\n";
+  return Text;
+}
+
+std::optional<LoopRewrite>
+culoom::rewriteMapReduce(const Directive &D, const MacroRecord &Macros,
+                         SourceLocation Destination, llvm::StringSet<> &Names,
+                         std::vector<Message> &Messages) {
+  const std::string Name = structName(*D.Sites[0].Function, Names);
+  std::optional<LoopRewrite> Result;
+  std::vector<std::string> ProvedTypes;
+  for (const Site &At : D.Sites) {
+    const size_t Old = Messages.size();
+    const std::optional<Plan> P = analyze(D, At, Messages);
+    if (!P)
+      return std::nullopt;
+    explain(*P, D, Messages);
+
+    Outline Struct(*P->Model, *At.Function, Macros, Destination, Messages);
+    for (const Expr *Each : At.Expressions)
+      anySubStmt(*Each, [&](const Stmt &Part) {
+        if (const auto *Named = dyn_cast<DeclRefExpr>(&Part))
+          Struct.fresh(Named->getDecl()->getNameAsString());
+        return false;
+      });
+    for (const Variable *Local : P->HostLocals)
+      Struct.addField(*Local);
+    const Emitter Out{*P,
+                      *P->Model,
+                      Struct,
+                      isInTemplate(*At.Function),
+                      Struct.fresh("team"),
+                      Struct.fresh("region"),
+                      Struct.fresh("Int")};
+    const LoopRewrite Own{definition(Out, Name), call(Out, D, Name)};
+    if (Result &&
+        (Own.Definition != Result->Definition || Own.Call != Result->Call))
+      Messages.push_back({Diag::InstancesDisagree, D.Loc});
+    if (llvm::any_of(llvm::drop_begin(Messages, Old),
+                     std::mem_fn(&Message::isError)))
+      return std::nullopt;
+    Result = Own;
+    if (const std::string Pins = llvm::join(Struct.typePins(), " && ");
+        !Pins.empty() && !llvm::is_contained(ProvedTypes, Pins))
+      ProvedTypes.push_back(Pins);
+  }
+  if (!ProvedTypes.empty())
+    Result->Call +=
+        "static_assert(" +
+        listOf(
+            ProvedTypes,
+            [&](const std::string &Pins) {
+              return ProvedTypes.size() > 1 ? "(" + Pins + ")" : Pins;
+            },
+            " || ") +
+        ", \"the kernel was generated for other types: run culoom again\");\n";
+  Result->Call += "} else";
+  return Result;
+}

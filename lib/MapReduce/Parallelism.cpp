@@ -1,0 +1,366 @@
+//===- Parallelism.cpp - Which loops can run in parallel ------------------===//
+//
+// A scalar that a loop writes must be private to an iteration, or an
+// accumulator. An element that the whole loop keeps updating is treated as a
+// scalar. All other accesses to arrays must never meet across iterations.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Planner.h"
+#include "clang/AST/Expr.h"
+
+using namespace clang;
+using namespace culoom;
+
+static bool isIn(const Access &A, ArrayRef<Cell> Cells) {
+  return llvm::any_of(Cells, [&](const Cell &Each) {
+    return llvm::is_contained(Each.Accesses, &A);
+  });
+}
+
+static bool isPrivateTo(const Variable &Var, const Node &Scope) {
+  return Var.From == Variable::Local && Var.DeclaredAt >= Scope.Begin;
+}
+
+/// Accesses that differ in anything that a dependence could.
+static std::vector<const Access *> distinct(ArrayRef<const Access *> Accesses) {
+  std::vector<const Access *> Result;
+  for (const Slot &Group : slotsOf(Accesses)) {
+    const size_t Start = Result.size();
+    for (const Access *A : Group) {
+      const auto Same = std::find_if(
+          Result.begin() + Start, Result.end(), [&](const Access *Earlier) {
+            return Earlier->Guard == A->Guard && Earlier->Loops == A->Loops;
+          });
+      if (Same == Result.end())
+        Result.push_back(A);
+      else if (A->IsWrite && !(*Same)->IsWrite)
+        *Same = A;
+    }
+  }
+  return Result;
+}
+
+std::optional<Message> Planner::conflictIn(const Node &Across,
+                                           const Node &Scope, const Nest &Same,
+                                           ArrayRef<Cell> Cells,
+                                           std::vector<Check> &Checks) {
+  if (llvm::is_contained(Rules.Independent, Across.Repeats))
+    return std::nullopt;
+  std::vector<const Access *> Shared;
+  for (const Access &A : R.accesses(*Across.Repeats))
+    if (A.Var->IsArray && !isPrivateTo(*A.Var, Across) && !isIn(A, Cells))
+      Shared.push_back(&A);
+  Shared = distinct(Shared);
+
+  std::vector<Check> Needed;
+  for (const Access *Write : Shared)
+    for (const Access *Other : Shared) {
+      if (!Write->IsWrite || (Other->IsWrite && Other->Order < Write->Order))
+        continue;
+      const Meeting Found =
+          Ask.canMeet(*Write, *Other, Scope, loopsOf(Same), Across.Repeats);
+      llvm::append_range(Needed, Found.Checks);
+      if (!Found.IsPossible)
+        continue;
+      const std::string &Name = Write->Var->Spelling;
+      Message Conflict{Diag::ArrayConflict,
+                       Write->Loc,
+                       {Name, Other->IsWrite ? "write" : "read"}};
+      if (Other != Write)
+        Conflict.Notes = {{Diag::ConflictingAccess, Other->Loc, {Name}}};
+      return Conflict;
+    }
+  llvm::append_range(Checks, Needed);
+  return std::nullopt;
+}
+
+/// Whether no other access in \p Within touches \p Group's elements.
+bool Planner::isAlone(const Slot &Group, const Node &Within, const Node &Scope,
+                      const Nest &Same, std::vector<Check> &Checks) {
+  const bool IsWritten = llvm::any_of(Group, std::mem_fn(&Access::IsWrite));
+  std::vector<const Access *> Others;
+  for (const Access &A : R.accesses(Within))
+    if (A.Var == Group[0]->Var && (IsWritten || A.IsWrite) &&
+        !llvm::is_contained(Group, &A))
+      Others.push_back(&A);
+  std::vector<Check> Needed;
+  for (const Access *Other : distinct(Others))
+    for (const Access *Own : distinct(Group)) {
+      const Meeting Found =
+          Ask.canMeet(*Own, *Other, Scope, loopsOf(Same), nullptr);
+      if (Found.IsPossible)
+        return false;
+      llvm::append_range(Needed, Found.Checks);
+    }
+  llvm::append_range(Checks, Needed);
+  return true;
+}
+
+/// The elements that stay the same throughout one iteration of \p Outputs, and
+/// that are written in one of \p WrittenIn.
+std::vector<Cell> Planner::cellsOf(const Node &Top, const Nest &Outputs,
+                                   ArrayRef<const Node *> WrittenIn,
+                                   std::vector<Check> &Checks) {
+  std::vector<const Loop *> Fixed = Top.Loops;
+  llvm::append_range(Fixed, loopsOf(Outputs));
+  std::vector<const Access *> Candidates;
+  for (const Access &A : R.accesses(Top))
+    if (A.Var->IsArray && A.Var->From == Variable::Captured && !A.IsPartial &&
+        !isIn(A, Promoted) && llvm::none_of(A.Loops, [&](const Loop *L) {
+          return A.Offset.variesIn(L) && !llvm::is_contained(Fixed, L);
+        }))
+      Candidates.push_back(&A);
+
+  std::vector<Cell> Cells;
+  for (const Slot &Group : slotsOf(Candidates)) {
+    Slot Writes;
+    llvm::copy_if(Group, std::back_inserter(Writes),
+                  std::mem_fn(&Access::IsWrite));
+    if (llvm::none_of(Writes,
+                      [&](const Access *A) {
+                        return llvm::any_of(WrittenIn, [&](const Node *N) {
+                          return N->contains(*A);
+                        });
+                      }) ||
+        !llvm::all_of(Group, [&](const Access *A) {
+          return A->IsDirect && !A->Source->refersToBitField() &&
+                 isMovable(*A->Source, Top, Outputs);
+        }))
+      continue;
+    // The element may not exist unless the loop touches it.
+    const std::optional<Poly> Touched =
+        Ask.whenAnyHappens(Group, Top, loopsOf(Outputs));
+    const std::optional<Poly> Written =
+        Ask.whenAnyHappens(Writes, Top, loopsOf(Outputs));
+    const auto IsUnspellable = [](const Atom &A) {
+      return (A.Var && A.Var->Writes) || A.Op == Atom::Foreign ||
+             (A.Op == Atom::Counter && A.Text != A.Loops[0]->Counter->Name);
+    };
+    if (Touched && Written && !Touched->mentions(IsUnspellable) &&
+        !Written->mentions(IsUnspellable) &&
+        isAlone(Group, Top, Top, Outputs, Checks))
+      Cells.push_back({Group, *Touched, *Written});
+  }
+  return Cells;
+}
+
+/// Works out how the copies of \p Target combine. \p Others are the slots that
+/// it could have as payload.
+std::optional<Message> Planner::accumulate(const Slot &Target,
+                                           const Node &Scope,
+                                           ArrayRef<Slot> Others,
+                                           Accumulator &Result) const {
+  const Access &First = *Target[0];
+  const std::string &Name = First.Var->Spelling;
+  const auto Stray = llvm::find_if(Target, [](const Access *A) {
+    return !A->PartOf || !llvm::is_contained(A->PartOf->Mentions, A->Source) ||
+           !A->IsDirect || (!A->Var->IsArray && !A->isWhole());
+  });
+  if (Stray != Target.end())
+    return Message{Diag::CarriedScalar, (*Stray)->Loc, {Name}};
+
+  const Update &Form = *First.PartOf;
+  const auto PayloadOf = [&](const Update &Each) {
+    std::vector<const Slot *> Slots;
+    for (const Access &A : R.accesses(Each))
+      if (A.IsWrite && llvm::is_contained(Each.Payload, A.Source)) {
+        const Slot *Found = llvm::find_if(
+            Others, [&](const Slot &S) { return llvm::is_contained(S, &A); });
+        Slots.push_back(Found == Others.end() ? nullptr : Found);
+      }
+    llvm::sort(Slots);
+    return Slots;
+  };
+  // Equal integers are alike, but the two zeros of a float aren't.
+  const bool TiesMatter = Form.Form == Update::ByIndex ||
+                          !Form.Payload.empty() || Rules.IsInTemplate ||
+                          Form.Target->getType()->isRealFloatingType();
+  for (const Access *A : Target) {
+    const Update &Each = *A->PartOf;
+    if (!Each.Flaw.empty())
+      return Message{Diag::BadReduction, A->Loc, {Name, Each.Flaw}};
+    if (Each.Op != Form.Op || PayloadOf(Each) != PayloadOf(Form) ||
+        ((TiesMatter || Each.Form == Update::ByIndex) &&
+         (Each.Form != Form.Form || Each.LastWins != Form.LastWins)) ||
+        (Form.Form == Update::ByIndex && &Each != &Form))
+      return Message{Diag::CarriedScalar, A->Loc, {Name}};
+    if (!llvm::is_contained(Result.Updates, &Each))
+      Result.Updates.push_back(&Each);
+  }
+
+  for (const Slot *Along : PayloadOf(Form)) {
+    if (!Along || llvm::any_of(*Along, [&](const Access *A) {
+          return !A->IsWrite || !A->IsDirect ||
+                 !llvm::is_contained(Result.Updates, A->PartOf);
+        }))
+      return Message{Diag::CarriedScalar, First.Loc, {Name}};
+    Result.Payload.push_back(Along->front());
+  }
+  // Indices are ranked again when they are combined, outside the loop.
+  if (Form.Form == Update::ByIndex &&
+      llvm::any_of(R.accesses(Form), [&](const Access &A) {
+        return !llvm::is_contained(Target, &A) && !A.Var->InCall &&
+               anySubStmt(
+                   *Form.Rank,
+                   [&](const Stmt &Part) { return &Part == A.Source; }) &&
+               (isPrivateTo(*A.Var, Scope) ||
+                llvm::any_of(R.accesses(Scope), [&](const Access &Write) {
+                  return Write.IsWrite && Write.Var == A.Var;
+                }));
+      }))
+    return Message{Diag::CarriedScalar, First.Loc, {Name}};
+  if (Rules.IsOrdered)
+    return Message{Diag::OrderedReduction, First.Loc, {Name}};
+
+  Result.Method = Form.Form == Update::Operator || !TiesMatter
+                      ? Accumulator::Plain
+                  : Form.Form == Update::Refusal ? Accumulator::Restart
+                                                 : Accumulator::Pick;
+  return std::nullopt;
+}
+
+/// Divides \p Loops, part of the nest \p Scope, within one iteration of each
+/// loop \p Around. The \p Outer accumulators are combined further out.
+Division Planner::divide(const Nest &Loops, const Node &Scope,
+                         const Nest &Around, ArrayRef<Cell> Cells,
+                         ArrayRef<Accumulator> Outer) {
+  Division Result;
+  const Node &Top = *Loops.front();
+  const Chain Whole = chainAt(Top);
+  std::vector<const Access *> Scalars;
+  for (const Access &A : R.accesses(*Top.Repeats))
+    if ((A.Var->IsArray ? isIn(A, Cells) : !isPrivateTo(*A.Var, Top)) &&
+        llvm::none_of(
+            Whole.Loops,
+            [&](const Node *N) { return N->Repeats->Counter == A.Var; }) &&
+        llvm::none_of(Outer, [&](const Accumulator &Each) {
+          return llvm::is_contained(Each.Target, &A) ||
+                 llvm::any_of(Each.Payload, [&](const Access *Along) {
+                   return Along->hasSameTarget(A);
+                 });
+        }))
+      Scalars.push_back(&A);
+
+  const std::vector<Slot> Slots = slotsOf(Scalars);
+  std::vector<Accumulator> LastValues;
+  for (const Slot &Group : Slots) {
+    const Variable &Var = *Group[0]->Var;
+    if (llvm::none_of(Group, std::mem_fn(&Access::IsWrite)))
+      continue;
+    const bool IsPrivate = llvm::all_of(Group, [&](const Access *A) {
+      return A->IsWrite
+                 ? Var.IsArray || A->isWhole() || !R.isLiveAfter(Var, Top)
+                 : A->AssignedSince >= int(Whole.body().Begin);
+    });
+    const bool CanBeMarked = llvm::all_of(Group, [](const Access *A) {
+      return !A->IsWrite || (A->IsDirect && A->Writer);
+    });
+    if (IsPrivate && !Var.IsArray && !R.isLiveAfter(Var, Top))
+      continue;
+    if (IsPrivate && CanBeMarked) {
+      LastValues.push_back({Accumulator::LastValue, Group});
+      continue;
+    }
+    Accumulator Found{Accumulator::Plain, Group};
+    Result.Obstacle = accumulate(Group, Top, Slots, Found);
+    if (Result.Obstacle) {
+      Result.InOrder = Loops;
+      return Result;
+    }
+    Result.Accumulators.push_back(std::move(Found));
+  }
+  for (const Accumulator &Each : LastValues)
+    if (llvm::none_of(Result.Accumulators, [&](const Accumulator &Owner) {
+          return llvm::is_contained(Owner.Payload, Each.Target[0]);
+        }))
+      Result.Accumulators.push_back(Each);
+
+  // Where ties go by position, a thread must meet its iterations in order.
+  const bool KeepsOrder =
+      llvm::any_of(llvm::concat<const Accumulator>(Result.Accumulators, Outer),
+                   [](const Accumulator &Each) {
+                     return Each.Method != Accumulator::Plain;
+                   });
+  // One loop's being parallel can make another's: a[i * 64 + j].
+  Nest Same = Around;
+  Result.InOrder = Loops;
+  for (bool Grew = true; Grew;) {
+    Grew = false;
+    Result.Obstacle.reset();
+    for (const Node *N : Nest(Result.InOrder)) {
+      if (KeepsOrder && Result.Obstacle)
+        break;
+      std::optional<Message> Conflict =
+          conflictIn(*N, Scope, Same, Cells, Result.Checks);
+      if (Conflict) {
+        Result.Obstacle = Result.Obstacle ? Result.Obstacle : Conflict;
+        continue;
+      }
+      Same.push_back(N);
+      llvm::erase(Result.InOrder, N);
+      Grew = Result.Obstacle.has_value();
+    }
+  }
+  llvm::copy_if(Loops, std::back_inserter(Result.Parallel), [&](const Node *N) {
+    return !llvm::is_contained(Result.InOrder, N);
+  });
+  return Result;
+}
+
+bool Planner::toleratesAlias(const Kernel &K, const Variable &First,
+                             const Variable &Second) {
+  std::vector<Access> Both;
+  for (const Access &A : R.accesses(*K.Source))
+    if (A.Var == &First || A.Var == &Second)
+      Both.push_back(A);
+  const auto Uses = [&](const Variable &Var, bool ToWrite) {
+    return llvm::any_of(Both, [&](const Access &A) {
+      return A.Var == &Var && (A.IsWrite || !ToWrite);
+    });
+  };
+  if (K.Chain.empty() || !Uses(First, false) || !Uses(Second, false) ||
+      !(Uses(First, true) || Uses(Second, true)))
+    return true;
+  for (const Cell &Each : llvm::concat<const Cell>(K.Cells, K.TotalCells))
+    if (Each.Accesses[0]->Var == &First || Each.Accesses[0]->Var == &Second)
+      return false;
+
+  // An iteration's loads may come before all its stores.
+  bool HasStored = false;
+  const Variable *Stored = nullptr;
+  for (const Access &A : Both) {
+    if (!A.hasSameTarget(A) || A.Offset != Both[0].Offset ||
+        A.Loops != Both[0].Loops || (HasStored && A.Var != Stored))
+      return false;
+    HasStored |= A.IsWrite;
+    Stored = A.IsWrite ? A.Var : Stored;
+  }
+  Nest Parallel = K.Outputs;
+  for (const SharedLoop &Each : K.Shared)
+    if (Each.Source->contains(Both[0]))
+      llvm::append_range(Parallel, Each.Loops);
+    else if (llvm::any_of(Both, [&](const Access &A) {
+               return (A.Order < Each.Source->Begin) !=
+                      (Both[0].Order < Each.Source->Begin);
+             }))
+      return false;
+
+  // The proof for the stores covers loads under the same conditions.
+  const Access &Store = *llvm::find_if(Both, std::mem_fn(&Access::IsWrite));
+  for (Access Load : Both) {
+    Load.Var = Store.Var;
+    Nest Same;
+    for (const Node *N : Parallel) {
+      const Meeting Found =
+          Ask.canMeet(Store, Load, *K.Source, loopsOf(Same), N->Repeats);
+      if (Found.IsPossible ||
+          llvm::any_of(Found.Checks, [&](const Check &Each) {
+            return !llvm::is_contained(Made, Each);
+          }))
+        return false;
+      Same.push_back(N);
+    }
+  }
+  return true;
+}

@@ -1,0 +1,151 @@
+//===- Plan.h - How a region is to run --------------------------*- C++ -*-===//
+//
+// A region is host code that launches kernels. A kernel gives each iteration of
+// its output loops to a team of threads. The team shares the iterations of its
+// shared loops, and any loop inside those runs in order in one thread:
+//
+//   for (r ...) {                  output loop
+//     float total = 0;             every thread of the team
+//     for (c ...) total += ...;    shared loop, with an accumulator
+//     sums[r] = total;             the team's leader
+//   }
+//
+// A plain map or a lone reduction has no output loops: the grid is one team.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CULOOM_LIB_MAPREDUCE_PLAN_H
+#define CULOOM_LIB_MAPREDUCE_PLAN_H
+
+#include "culoom/Analysis/Queries.h"
+#include "culoom/Frontend/Directive.h"
+
+namespace culoom {
+
+/// Loop nodes, outermost first.
+using Nest = std::vector<const Node *>;
+/// Accesses to one scalar, or to one element.
+using Slot = std::vector<const Access *>;
+
+/// A variable that each thread has a copy of, and that are combined afterwards.
+struct Accumulator {
+  enum Kind {
+    Plain,     ///< By a commutative operator.
+    Pick,      ///< The best candidate's values; ties go by position.
+    Restart,   ///< As Pick, among the candidates after the last NaN.
+    LastValue, ///< Whatever was assigned last.
+  };
+
+  Kind Method;
+  Slot Target;
+  std::vector<const Update *> Updates = {};
+  /// One access to each variable that is assigned along with the target.
+  Slot Payload = {};
+  /// The parallel loops around its updates, which give an update's position.
+  Nest Position = {};
+};
+
+/// An element that stays in a register while one output is computed.
+struct Cell {
+  Slot Accesses;
+  Poly IsTouched, IsWritten;
+};
+
+/// An element that each iteration of a shared loop touches.
+struct Stream {
+  enum Direction { Scattered, Along, Across };
+
+  Slot Accesses;
+  bool Reads, Writes;
+  Direction Runs = Scattered;
+};
+
+struct SharedLoop {
+  /// The statement that it replaces.
+  const Node *Source = nullptr;
+  /// Neighbouring lanes take neighbouring iterations of the last.
+  Nest Loops;
+  /// What is left of the nest, and runs in order.
+  Nest Inner;
+  /// Declarations from between the nest's loops.
+  std::vector<const Node *> Prelude;
+  const Node *Body = nullptr;
+  std::vector<Accumulator> Accumulators;
+  std::vector<Stream> Streams;
+  /// Whether its iterations must run in order, in one thread.
+  bool IsSerial = false;
+  /// Whether its bounds are the same for all outputs, and known to the host.
+  bool IsUniform = true;
+};
+
+/// A statement of an output's body.
+struct Segment {
+  enum Runner { Everyone, Leader, Team };
+
+  const Node *Source;
+  Runner RunBy = Everyone;
+  /// Whether it touches memory that an earlier segment's threads did.
+  bool NeedsSync = false;
+};
+
+struct Kernel {
+  const Node *Source = nullptr;
+  /// The whole perfect nest at Source. Empty if one thread runs Source.
+  Nest Chain;
+  Nest Outputs;
+  std::vector<const Node *> Prelude;
+  /// An output's body, if the shared loops are statements in it. Otherwise the
+  /// one shared loop is the rest of the chain.
+  const Node *Body = nullptr;
+  std::vector<Segment> Segments;
+  std::vector<SharedLoop> Shared;
+  /// Accumulated over all outputs.
+  std::vector<Accumulator> Totals;
+  /// Kept for one output, and for the whole kernel.
+  std::vector<Cell> Cells, TotalCells;
+
+  bool ByThreads = false, ByLanes = false, ByBlocks = false, ByColumns = false;
+  bool Splits = false, IsForced = false, IsSerial = false, HasResults = false;
+  /// The main access's strides, if the team is chosen by them at run time.
+  std::optional<std::pair<Poly, Poly>> Strides;
+};
+
+struct ArrayUse {
+  const Variable *Var;
+  bool IsOnDevice = false;
+  Footprint Touched = {};
+};
+
+struct Plan {
+  std::unique_ptr<Region> Model;
+  /// In the order of the source. What is around them runs on the host.
+  std::vector<Kernel> Kernels;
+  /// Variables that host code in the region declares, and kernels use.
+  std::vector<const Variable *> HostLocals;
+  std::vector<ArrayUse> Arrays;
+  /// Pairs of Arrays that may be the same array.
+  std::vector<std::pair<const Variable *, const Variable *>> Twins;
+  /// What the model rests on, and what running in parallel does.
+  std::vector<Check> Assumptions, Requirements;
+};
+
+/// Returns nothing if the region is refused.
+std::optional<Plan> analyze(const Directive &D, const Site &At,
+                            std::vector<Message> &Messages);
+
+/// Adds the remarks of `--explain`.
+void explain(const Plan &P, const Directive &D, std::vector<Message> &Messages);
+
+/// The declaration that a mention of \p Var can be replaced by, if there is
+/// one.
+const clang::Expr *initializerOf(const Variable &Var);
+
+/// The loops of some nests, one after the other.
+std::vector<const Loop *> loopsOf(const Nest &First, const Nest &Second = {});
+
+/// The number of iterations, if it is a constant in this build.
+std::optional<Integer> constantTrips(const Region &R, const Nest &Loops);
+
+} // namespace culoom
+
+#endif // CULOOM_LIB_MAPREDUCE_PLAN_H

@@ -1,0 +1,156 @@
+//===- Streams.cpp - How a kernel's threads meet memory -------------------===//
+
+#include "Planner.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Expr.h"
+
+using namespace clang;
+using namespace culoom;
+
+/// More streams than this would take too many registers.
+static constexpr size_t MaxStreams = 12;
+
+static bool isSmall(const std::optional<Poly> &Step) {
+  const std::optional<Integer> Size = Step ? Step->asConstant() : std::nullopt;
+  return Size && *Size != 0 && -8 <= *Size && *Size <= 8;
+}
+
+/// Whether every iteration makes the access. In `all = all && x[i] > 0` a
+/// thread's own copy of `all` decides, so any iteration may.
+static bool isUnconditional(const Region &R, const Access &A, const Loop &L) {
+  if (A.Guard == L.Guard)
+    return true;
+  return llvm::any_of(R.Updates, [&](const Update &Each) {
+    if ((Each.Op != Update::All && Each.Op != Update::Any) ||
+        A.Order <= Each.Begin || A.Order >= Each.End)
+      return false;
+    const Access &First = R.Accesses[Each.Begin];
+    return First.PartOf == &Each && First.Guard == L.Guard &&
+           conjuncts(A.Guard).size() == conjuncts(L.Guard).size() + 1;
+  });
+}
+
+void Planner::findStreams(const Kernel &K, SharedLoop &Shared,
+                          std::vector<Check> &Checks) {
+  const Node &Top = *Shared.Source;
+  Nest Given = K.Outputs;
+  llvm::append_range(Given, Shared.Loops);
+  const Loop &Last = *Shared.Loops.back()->Repeats;
+  std::vector<const Access *> Candidates;
+  for (const Access &A : R.accesses(*Top.Repeats)) {
+    // A batch of loads would repeat an inner loop's text for each of them.
+    if (!Shared.Inner.empty() ||
+        (!A.Loops.empty() && A.Loops.back()->Begin >= Shared.Body->Begin &&
+         !llvm::is_contained(loopsOf(Given), A.Loops.back())))
+      return;
+    if (A.Var->IsArray && A.Var->From == Variable::Captured &&
+        llvm::none_of(llvm::concat<const Cell>(K.Cells, K.TotalCells),
+                      [&](const Cell &Each) {
+                        return llvm::is_contained(Each.Accesses, &A);
+                      }))
+      Candidates.push_back(&A);
+  }
+
+  bool MayPack = true;
+  for (const Slot &Group : slotsOf(Candidates)) {
+    const Access &First = *Group[0];
+    const auto Always = [&](const Access *A) {
+      return isUnconditional(R, *A, Last);
+    };
+    const bool Writes = llvm::any_of(Group, std::mem_fn(&Access::IsWrite));
+    const QualType Type = First.Source->getType();
+    const bool IsStream =
+        Shared.Streams.size() < MaxStreams && First.isWhole() &&
+        Type.isTrivialType(*R.Context) &&
+        llvm::any_of(
+            Group,
+            [&](const Access *A) {
+              return Always(A) && A->IsWrite == Writes;
+            }) &&
+        llvm::all_of(
+            Group,
+            [&](const Access *A) {
+              return A->IsDirect && isMovable(*A->Source, Top, Given);
+            }) &&
+        !(Writes && llvm::any_of(
+                        Shared.Loops,
+                        [&](const Node *N) {
+                          return Shared.IsSerial &&
+                                 conflictIn(*N, *K.Source, K.Outputs, K.Cells,
+                                            Checks);
+                        })) &&
+        isAlone(Group, Top, *K.Source, K.Outputs, Checks);
+
+    // With vectors, lanes are several trips apart, and so would these be.
+    const std::optional<Poly> Step = stepOf(First, Last);
+    MayPack &= !isSmall(Step) || (IsStream && Step == 1);
+    if (!IsStream)
+      continue;
+    Stream Found{Group, !(First.IsWrite && Always(&First)), Writes};
+    if (Step == 1)
+      Found.Runs = Stream::Along;
+    else if (Step && !K.Outputs.empty() &&
+             stepOf(First, *K.Outputs.back()->Repeats) == 1)
+      Found.Runs = Stream::Across;
+    Shared.Streams.push_back(std::move(Found));
+  }
+  for (Stream &Each : Shared.Streams)
+    if (Each.Runs == Stream::Along && !MayPack)
+      Each.Runs = Stream::Scattered;
+}
+
+/// Chooses the kinds of team that the runtime may pick from. Returns false if a
+/// thread for each output would do better than any.
+bool Planner::chooseTeams(Kernel &K) const {
+  const SharedLoop &Main = K.Shared.front();
+  const bool IsSerial = Main.IsSerial || Rules.Schedule == "thread";
+  const bool Reduces = llvm::any_of(K.Shared, [](const SharedLoop &Each) {
+    return !Each.Accumulators.empty();
+  });
+  if (Main.IsSerial && Main.Streams.empty())
+    return false;
+  if (K.Outputs.empty() && !Reduces) {
+    K.ByBlocks = true;
+    return true;
+  }
+
+  // threadIdx.x follows the smaller stride of the access that has both.
+  std::optional<Poly> Across, Along;
+  if (!K.Outputs.empty())
+    for (const Access &A : R.accesses(*Main.Source)) {
+      const Loop &Outer = *K.Outputs.back()->Repeats,
+                 &Inner = *Main.Loops.back()->Repeats;
+      if (A.Var->From == Variable::Captured && A.Offset.variesIn(&Outer) &&
+          A.Offset.variesIn(&Inner) && stepOf(A, Outer) && stepOf(A, Inner) &&
+          !(Along && isSmall(Along))) {
+        Across = stepOf(A, Outer);
+        Along = stepOf(A, Inner);
+      }
+    }
+  // A column's threads wait for the whole block, so all must run every loop.
+  const bool MayUseColumns =
+      !K.Outputs.empty() && K.Chain.back()->Repeats->Continues.empty() &&
+      llvm::all_of(K.Shared, std::mem_fn(&SharedLoop::IsUniform));
+  const bool WantsColumns = Along && !isSmall(Along),
+             WantsRows = !WantsColumns || !isSmall(Across);
+
+  if (!Rules.Schedule.empty() && !IsSerial) {
+    K.IsForced = true;
+    K.ByLanes = Rules.Schedule == "warp";
+    K.ByBlocks = !K.ByLanes;
+    K.Splits &= Rules.Schedule == "grid";
+    return true;
+  }
+  if (!WantsRows && !MayUseColumns && Rules.Schedule.empty())
+    return false;
+  K.ByColumns = WantsColumns && MayUseColumns;
+  const bool HasRows = WantsRows || !K.ByColumns;
+  K.ByThreads = HasRows && (IsSerial || !K.Outputs.empty());
+  K.ByLanes = HasRows && !IsSerial && !K.Outputs.empty();
+  K.ByBlocks = HasRows && !IsSerial;
+  K.IsSerial = IsSerial;
+  K.Splits &= !IsSerial;
+  if (K.ByColumns && HasRows)
+    K.Strides = {*Across, *Along};
+  return true;
+}
