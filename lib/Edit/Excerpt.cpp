@@ -49,9 +49,23 @@ Excerpt::Position Excerpt::after(SourceLocation Loc) const {
   return {Start.Loc, Start.Token + 1};
 }
 
-void Excerpt::replace(SourceRange Tokens, Writer Write) {
+// A library's macro, such as assert, expands otherwise under nvcc. So what is
+// wholly in its argument is edited there.
+std::pair<Excerpt::Position, Excerpt::Position>
+Excerpt::span(SourceRange Tokens) const {
   const Position Begin = before(Tokens.getBegin());
-  Edits.emplace(Begin, Edit{Begin, after(Tokens.getEnd()), std::move(Write)});
+  if (Begin.Token && Macros->Expansions.at(Begin.Loc).UsesSystemMacros)
+    if (const CharSourceRange Written =
+            Lexer::makeFileCharRange(CharSourceRange::getTokenRange(Tokens),
+                                     *Sources, Macros->PP.getLangOpts());
+        Written.isValid())
+      return {{Written.getBegin()}, {Written.getEnd()}};
+  return {Begin, after(Tokens.getEnd())};
+}
+
+void Excerpt::replace(SourceRange Tokens, Writer Write) {
+  const auto [Begin, End] = span(Tokens);
+  Edits.emplace(Begin, Edit{Begin, End, std::move(Write)});
 }
 
 void Excerpt::replace(SourceRange Tokens, std::string Text) {
@@ -89,7 +103,8 @@ std::string Excerpt::plain(Position From, Position To) const {
     From = {Macros->Expansions.at(From.Loc).End};
   }
   for (const auto &[Start, Whole] : Macros->within(From.Loc, To.Loc))
-    if (llvm::any_of(Whole.Definitions, [&](SourceLocation Definition) {
+    if (Whole.End <= To.Loc &&
+        llvm::any_of(Whole.Definitions, [&](SourceLocation Definition) {
           return Sources->isBeforeInTranslationUnit(Destination, Definition);
         })) {
       Copy(Start);
@@ -123,7 +138,8 @@ std::string Excerpt::edited(Position From, Position To) const {
 }
 
 std::string Excerpt::copy(SourceRange Tokens) const {
-  return edited(before(Tokens.getBegin()), after(Tokens.getEnd()));
+  const auto [Begin, End] = span(Tokens);
+  return edited(Begin, End);
 }
 
 std::string Excerpt::copyBody(const Stmt &S) const {

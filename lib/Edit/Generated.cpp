@@ -149,10 +149,11 @@ void FileEditor::replaceDirective(CharSourceRange Range, StringRef Code) {
     return C == ' ' || C == '\t';
   });
   const bool EndsLine = Rest.ltrim(" \t\r").starts_with("\n");
-  Changes[Begin] = {Written.size(), (Replaces + Version + OneLine + "\n" +
-                                     format(Code, Indent) + Indent + Ends +
-                                     (EndsLine ? "" : "\n"))
-                                        .str()};
+  Changes[Begin] = {EndsLine ? Written.size() : Next - Begin,
+                    (Replaces + Version + OneLine + "\n" +
+                     format(Code, Indent) + Indent + Ends +
+                     (EndsLine ? "" : "\n" + Indent.str()))
+                        .str()};
 }
 
 llvm::Expected<tooling::Replacements> FileEditor::replacements() const {

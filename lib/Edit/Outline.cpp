@@ -42,7 +42,7 @@ public:
     if (!S || Captured.contains(S))
       return true;
     if (const auto *Given = dyn_cast<SubstNonTypeTemplateParmExpr>(S))
-      return constant(*Given->getParameter(), Given->getType());
+      return constant(*Given->getParameter(), *Given);
     return ConstDynamicRecursiveASTVisitor::TraverseStmt(S);
   }
 
@@ -58,7 +58,7 @@ public:
     if (Name->getType()->isIntegralOrUnscopedEnumerationType() &&
         Name->isCXX11ConstantExpr(*Owner.R.Context))
       return Owner.isVisible(*Named) || Name->hasQualifier() ||
-             constant(*Named, Name->getType());
+             constant(*Named, *Name);
     // What is left is unevaluated, as in decltype or sizeof.
     if (Named->getType().isConstQualified() && Owner.isVisible(*Named))
       return true;
@@ -94,9 +94,10 @@ public:
   }
 
 private:
-  bool constant(const NamedDecl &Named, QualType Type) {
-    Owner.addParameter({Owner.integerKind(Type), Named.getNameAsString(),
-                        Named.getNameAsString()});
+  bool constant(const NamedDecl &Named, const Expr &Value) {
+    Owner.addParameter({Owner.integerKind(Value.getType()),
+                        Named.getNameAsString(), Named.getNameAsString(),
+                        &Value});
     return true;
   }
 
@@ -256,7 +257,9 @@ void Outline::capture(const Variable &Var) {
           !cast<DeclRefExpr>(Mention)->hasQualifier()))
       HostText.replace(Mention->getSourceRange(), Var.Name);
   if (Var.From == Variable::Constant)
-    return addParameter({integerKind(Var.Type), Var.Name, Var.Spelling});
+    return addParameter(
+        {integerKind(Var.Type), Var.Name, Var.Spelling,
+         Var.Mentions.empty() ? nullptr : Var.Mentions.front()});
 
   ASTContext &Context = *R.Context;
   const std::string Given = Var.Spelling + Var.Suffix;
@@ -426,6 +429,16 @@ std::vector<std::string> Outline::typePins() const {
   for (const auto &[Name, Type] : PinnedTypes)
     Pins.push_back("culoom::IsLike<" + Name + ", " +
                    printed(Type.getCanonicalType(), *R.Context) + ">");
+  return Pins;
+}
+
+std::vector<std::string> Outline::constantPins() const {
+  std::vector<std::string> Pins;
+  for (const Parameter &Each : Parameters)
+    if (Each.Value)
+      Pins.push_back(
+          "(" + Each.Argument + ") == " +
+          llvm::toString(Each.Value->EvaluateKnownConstInt(*R.Context), 10));
   return Pins;
 }
 

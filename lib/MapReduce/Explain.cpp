@@ -41,7 +41,7 @@ static std::string scheduleOf(const Kernel &K) {
   if (K.ByThreads)
     Teams.emplace_back("a thread");
   if (K.ByLanes)
-    Teams.emplace_back(K.IsForced ? "a warp" : "a lane group, a warp");
+    Teams.emplace_back(K.IsForced ? "a warp" : "a lane group");
   if (K.ByBlocks && !(K.IsForced && K.Splits))
     Teams.emplace_back("a block");
   if (K.ByColumns)
@@ -49,9 +49,9 @@ static std::string scheduleOf(const Kernel &K) {
                                   : "a column of a block");
   if (K.Splits)
     Teams.emplace_back("several blocks");
-  return "each output gets " +
-         std::string(Teams.size() > 1 ? "by its size " : "") +
-         llvm::join(Teams, " or ");
+  return (Teams.size() > 1 ? "by the sizes, each output gets one of: "
+                           : "each output gets ") +
+         llvm::join(Teams, "; ");
 }
 
 void culoom::explain(const Plan &P, const Directive &D,

@@ -18,8 +18,8 @@
 //     } else
 //     for (int i = 0; i < n; ++i) total += x[i];
 //
-// A template gets one struct, so all its instantiations must give the same
-// text. docs/map_reduce.md lists what is refused.
+// A template's instantiations share a struct where their text is the same.
+// docs/map_reduce.md lists what is refused.
 //
 //===----------------------------------------------------------------------===//
 
@@ -78,7 +78,7 @@ static std::string member(const Emitter &Out, const std::string &Head,
          StringRef(Body).trim().str() + "\n}\n\n";
 }
 
-static std::string definition(const Emitter &Out, const std::string &Name) {
+static std::string members(const Emitter &Out) {
   const Plan &P = Out.P;
   const std::string TeamType = Out.Struct.fresh("Team");
   std::vector<std::string> KernelNames;
@@ -112,12 +112,10 @@ static std::string definition(const Emitter &Out, const std::string &Name) {
       Out.Struct.helpers() + Kernels +
       member(Out, "__device__ void runInOrder()",
              Out.Struct.deviceText().copyBody(*Out.R.Root.Source));
-  return "namespace {\n" + Out.Struct.templateHead() + "struct " + Name +
-         " {\n" + Out.Struct.fields() +
-         "\nstatic constexpr bool NeedsScratch = " +
+  return Out.Struct.fields() + "\nstatic constexpr bool NeedsScratch = " +
          (NeedsScratch ? "true" : "false") +
          ", ReturnsScalars = " + (Returns ? "true" : "false") + ";\n" + Types +
-         "\n" + StringRef(Members).rtrim().str() + "\n};\n} // namespace\n";
+         "\n" + StringRef(Members).rtrim().str() + "\n";
 }
 
 static std::string options(const Directive &D, const Region &R) {
@@ -146,12 +144,24 @@ static std::string options(const Directive &D, const Region &R) {
   return Text.empty() ? "" : ", culoom::Options()" + Text;
 }
 
-/// Up to where the pins go.
-static std::string call(const Emitter &Out, const Directive &D,
-                        const std::string &Name) {
+namespace {
+
+/// The text for the instantiations that agree.
+struct Variant {
+  std::string Head, Members, Arguments;
+  /// The call, from the variable's name to where the types are pinned.
+  std::string Call;
+  /// A condition on the first instantiation's types, and one on the types and
+  /// constants of each.
+  std::string Types;
+  std::vector<std::string> Instances;
+};
+
+} // namespace
+
+static std::string call(const Emitter &Out, const Directive &D) {
   const std::string Loop = Out.Struct.fresh("loop");
-  std::string Text = "if (" + Name + Out.Struct.templateArguments() + " " +
-                     Loop + "{" + Out.Struct.initializers() +
+  std::string Text = Loop + "{" + Out.Struct.initializers() +
                      "}; culoom::run(" + Loop + ", __FILE__, __LINE__" +
                      options(D, Out.R) + ")) {\n";
   for (const Variable &Var : Out.R.Variables)
@@ -166,58 +176,97 @@ static std::string call(const Emitter &Out, const Directive &D,
   return Text;
 }
 
+static std::optional<Variant> emit(const Plan &P, const Directive &D,
+                                   const Site &At, const MacroRecord &Macros,
+                                   SourceLocation Destination,
+                                   std::vector<Message> &Messages) {
+  const size_t Old = Messages.size();
+  Outline Struct(*P.Model, *At.Function, Macros, Destination, Messages);
+  for (const Expr *Each : At.Expressions)
+    anySubStmt(*Each, [&](const Stmt &Part) {
+      if (const auto *Named = dyn_cast<DeclRefExpr>(&Part))
+        Struct.fresh(Named->getDecl()->getNameAsString());
+      return false;
+    });
+  for (const Variable *Local : P.HostLocals)
+    Struct.addField(*Local);
+  const Emitter Out{P,
+                    *P.Model,
+                    Struct,
+                    isInTemplate(*At.Function),
+                    Struct.fresh("team"),
+                    Struct.fresh("region"),
+                    Struct.fresh("Int")};
+  const std::string Members = members(Out);
+  if (llvm::any_of(llvm::drop_begin(Messages, Old),
+                   std::mem_fn(&Message::isError)))
+    return std::nullopt;
+  std::vector<std::string> Pins = Struct.typePins();
+  const std::string Types = llvm::join(Pins, " && ");
+  llvm::append_range(Pins, Struct.constantPins());
+  return Variant{Struct.templateHead(), Members, Struct.templateArguments(),
+                 call(Out, D),          Types,   {llvm::join(Pins, " && ")}};
+}
+
+static std::string anyOf(ArrayRef<std::string> Conditions) {
+  std::vector<std::string> Distinct;
+  for (const std::string &Each : Conditions)
+    if (!Each.empty() && !llvm::is_contained(Distinct, Each))
+      Distinct.push_back(Each);
+  return Distinct.size() > 1 ? "(" + llvm::join(Distinct, ") || (") + ")"
+                             : llvm::join(Distinct, "");
+}
+
 std::optional<LoopRewrite>
 culoom::rewriteMapReduce(const Directive &D, const MacroRecord &Macros,
                          SourceLocation Destination, llvm::StringSet<> &Names,
                          std::vector<Message> &Messages) {
-  const std::string Name = structName(*D.Sites[0].Function, Names);
-  std::optional<LoopRewrite> Result;
-  std::vector<std::string> ProvedTypes;
+  std::vector<Variant> Variants;
+  std::vector<std::string> Types, Instances;
   for (const Site &At : D.Sites) {
-    const size_t Old = Messages.size();
     const std::optional<Plan> P = analyze(D, At, Messages);
-    if (!P)
+    const std::optional<Variant> Own =
+        P ? emit(*P, D, At, Macros, Destination, Messages) : std::nullopt;
+    if (!Own)
       return std::nullopt;
     explain(*P, D, Messages);
-
-    Outline Struct(*P->Model, *At.Function, Macros, Destination, Messages);
-    for (const Expr *Each : At.Expressions)
-      anySubStmt(*Each, [&](const Stmt &Part) {
-        if (const auto *Named = dyn_cast<DeclRefExpr>(&Part))
-          Struct.fresh(Named->getDecl()->getNameAsString());
-        return false;
-      });
-    for (const Variable *Local : P->HostLocals)
-      Struct.addField(*Local);
-    const Emitter Out{*P,
-                      *P->Model,
-                      Struct,
-                      isInTemplate(*At.Function),
-                      Struct.fresh("team"),
-                      Struct.fresh("region"),
-                      Struct.fresh("Int")};
-    const LoopRewrite Own{definition(Out, Name), call(Out, D, Name)};
-    if (Result &&
-        (Own.Definition != Result->Definition || Own.Call != Result->Call))
+    const auto Same = llvm::find_if(Variants, [&](const Variant &Other) {
+      return Other.Head == Own->Head && Other.Members == Own->Members &&
+             Other.Arguments == Own->Arguments && Other.Call == Own->Call;
+    });
+    // Variants need something to tell them apart by.
+    if (Same == Variants.end() &&
+        llvm::is_contained(Instances, Own->Instances[0])) {
       Messages.push_back({Diag::InstancesDisagree, D.Loc});
-    if (llvm::any_of(llvm::drop_begin(Messages, Old),
-                     std::mem_fn(&Message::isError)))
       return std::nullopt;
-    Result = Own;
-    if (const std::string Pins = llvm::join(Struct.typePins(), " && ");
-        !Pins.empty() && !llvm::is_contained(ProvedTypes, Pins))
-      ProvedTypes.push_back(Pins);
+    }
+    Types.push_back(Own->Types);
+    Instances.push_back(Own->Instances[0]);
+    if (Same == Variants.end())
+      Variants.push_back(*Own);
+    else
+      Same->Instances.push_back(Own->Instances[0]);
   }
-  if (!ProvedTypes.empty())
-    Result->Call +=
-        "static_assert(" +
-        listOf(
-            ProvedTypes,
-            [&](const std::string &Pins) {
-              return ProvedTypes.size() > 1 ? "(" + Pins + ")" : Pins;
-            },
-            " || ") +
+
+  LoopRewrite Result{"namespace {\n", ""};
+  for (const Variant &Each : Variants) {
+    const std::string Name = structName(*D.Sites[0].Function, Names);
+    Result.Definition +=
+        Each.Head + "struct " + Name + " {\n" + Each.Members + "};\n";
+    const std::string Run = "if (" + Name + Each.Arguments + " " + Each.Call;
+    Result.Call += Variants.size() == 1
+                       ? Run
+                       : "if constexpr (" + anyOf(Each.Instances) + ")\n" +
+                             Run + "return true;\n}\n";
+  }
+  Result.Definition += "} // namespace\n";
+  if (Variants.size() > 1)
+    Result.Call = "if ([&] {\n" + Result.Call + "return false;\n}()) {\n";
+  if (const std::string Proved = anyOf(Variants.size() > 1 ? Instances : Types);
+      !Proved.empty())
+    Result.Call +=
+        "static_assert(" + Proved +
         ", \"the kernel was generated for other types: run culoom again\");\n";
-  Result->Call += "} else";
+  Result.Call += "} else";
   return Result;
 }

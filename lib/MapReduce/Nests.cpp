@@ -107,7 +107,8 @@ bool Planner::isMovable(const Expr &E, const Node &Scope, const Nest &Given,
         continue;
       const bool IsGiven = llvm::any_of(
           Given, [&](const Node *N) { return N->Repeats->Counter == A.Var; });
-      if (A.IsWrite || !A.IsDirect || (A.Var->IsArray && !MayLoad))
+      if (A.IsWrite || (A.Var->IsArray && !MayLoad) ||
+          (!A.IsDirect && IsWritten(A.Var)))
         return true;
       if (IsGiven || !IsWritten(A.Var))
         continue;

@@ -101,6 +101,7 @@ private:
 
   Position before(clang::SourceLocation Loc) const;
   Position after(clang::SourceLocation Loc) const;
+  std::pair<Position, Position> span(clang::SourceRange Tokens) const;
   std::string edited(Position From, Position To) const;
   std::string plain(Position From, Position To) const;
 

@@ -57,11 +57,14 @@ public:
   /// instantiation, and on macros and constants.
   std::vector<std::string> typePins() const;
   std::vector<std::string> valuePins() const;
+  /// Conditions that give each constant parameter its value here.
+  std::vector<std::string> constantPins() const;
 
 private:
   class NameFinder;
   struct Parameter {
     std::string Kind, Name, Argument;
+    const clang::Expr *Value = nullptr;
   };
   struct Field {
     std::string Type, Name, Initializer;

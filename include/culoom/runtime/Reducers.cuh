@@ -22,10 +22,7 @@ namespace culoom {
 namespace detail {
 
 /// A tuple for the device, where std::tuple is not.
-template <class... Items> struct Pack {
-  template <class Other> CULOOM_DEVICE void assign(const Other &) {}
-};
-template <class Item, class... Rest> struct Pack<Item, Rest...> {
+template <class Item, class... Rest> struct Pack {
   Item Head;
   Pack<Rest...> Tail;
 
@@ -35,10 +32,19 @@ template <class Item, class... Rest> struct Pack<Item, Rest...> {
   }
 };
 
-CULOOM_DEVICE Pack<> tie() { return {}; }
+template <class Item> struct Pack<Item> {
+  Item Head;
+
+  template <class Other> CULOOM_DEVICE void assign(const Other &From) {
+    Head = From.Head;
+  }
+};
 template <class Item, class... Rest>
 CULOOM_DEVICE Pack<Item &, Rest &...> tie(Item &First, Rest &...Others) {
-  return {First, detail::tie(Others...)};
+  if constexpr (sizeof...(Rest) == 0)
+    return {First};
+  else
+    return {First, detail::tie(Others...)};
 }
 
 template <class Value,

@@ -1,0 +1,36 @@
+#include "culoom/Driver/Flags.h"
+#include "llvm/ADT/StringExtras.h"
+#include <gtest/gtest.h>
+
+static std::string translated(const std::vector<std::string> &Given) {
+  auto Result = culoom::translateFlags(Given);
+  return Result ? llvm::join(*Result, " ") : llvm::toString(Result.takeError());
+}
+
+TEST(FlagsTest, ListsAreSplit) {
+  EXPECT_EQ(translated({"-DA=1,B=2", "-D", "C=f(1\\,2)", "-Ia,b"}),
+            "-DA=1 -DB=2 -DC=f(1,2) -Ia -Ib");
+}
+
+TEST(FlagsTest, NvccSpellingsBecomeClangs) {
+  EXPECT_EQ(translated({"-isystem=dir", "--std", "c++20", "-G", "-rdc=true"}),
+            "-isystemdir -std=c++20 -D__CUDACC_DEBUG__ -fgpu-rdc");
+  EXPECT_EQ(translated({"-gencode", "arch=compute_90a,code=sm_90a"}),
+            "--cuda-gpu-arch=sm_90");
+  EXPECT_EQ(translated({"-Xcompiler", "-fPIC,-DHOST -Wall"}), "-DHOST");
+}
+
+TEST(FlagsTest, WhatOnlyBuildsIsDropped) {
+  EXPECT_EQ(translated({"-c", "-o", "a.o", "-lcublas", "-lineinfo", "-ccbin",
+                        "g++", "-Werror", "all-warnings", "-arch=native"}),
+            "");
+}
+
+TEST(FlagsTest, ClangsOwnPassThrough) {
+  EXPECT_EQ(translated({"-Werror", "--cuda-gpu-arch=sm_80", "-fno-rtti"}),
+            "--cuda-gpu-arch=sm_80 -fno-rtti");
+}
+
+TEST(FlagsTest, AMissingValueIsAnError) {
+  EXPECT_EQ(translated({"-I"}), "'-I' needs a value");
+}
