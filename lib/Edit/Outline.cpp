@@ -134,6 +134,28 @@ Outline::Outline(const Region &R, const FunctionDecl &Function,
   }
   for (const CallExpr *Call : R.Calls)
     redirect(*Call);
+  promoteMathArguments(Body);
+  for (const Helper &Each : Helpers)
+    for (const FunctionDecl *Callee : R.Inlined)
+      if (Callee->getLocation() == Each.Pattern->getLocation())
+        promoteMathArguments(*Callee->getBody());
+}
+
+/// `sqrt(n)` and `pow(x, 2)` call templates of the host's <cmath>, which
+/// compute in double.
+void Outline::promoteMathArguments(const Stmt &Body) {
+  anySubStmt(Body, [&](const Stmt &Part) {
+    const auto *Call = dyn_cast<CallExpr>(&Part);
+    const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+    if (Callee && Callee->getPrimaryTemplate() && Callee->isInStdNamespace() &&
+        Callee->getIdentifier() && !R.Calls.contains(Call) &&
+        Redirected.emplace(Call->getRParenLoc(), "").second)
+      for (const Expr *Argument : Call->arguments())
+        if (Argument->getType()->isArithmeticType())
+          DeviceText.surround(Argument->getSourceRange(), "double(", ")",
+                              Excerpt::Outermost);
+    return false;
+  });
 }
 
 void Outline::reserve(SourceRange Tokens) {

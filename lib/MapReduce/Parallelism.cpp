@@ -45,7 +45,12 @@ std::optional<Message> Planner::conflictIn(const Node &Across,
                                            const Node &Scope, const Nest &Same,
                                            ArrayRef<Cell> Cells,
                                            std::vector<Check> &Checks) {
-  if (llvm::is_contained(Rules.Independent, Across.Repeats))
+  // The clause speaks of one run of the loop, not of moving it outwards.
+  if (llvm::is_contained(Rules.Independent, Across.Repeats) &&
+      llvm::all_of(Across.Loops, [&](const Loop *Outer) {
+        return llvm::is_contained(Scope.Loops, Outer) ||
+               llvm::is_contained(loopsOf(Same), Outer);
+      }))
     return std::nullopt;
   std::vector<const Access *> Shared;
   for (const Access &A : R.accesses(*Across.Repeats))

@@ -9,8 +9,8 @@ void columns(int rows, int cols, int pitch, const float *a, float *sums) {
   // CHECK: :[[@LINE+6]]:3: remark: the loop over 'r' is a reduction: sum in 'sums'
   // CHECK: remark: schedule: {{.*}} a column of a block; several blocks
   // CHECK: remark: 'a' moves in 16-byte vectors, across the outputs
-  // CHECK: remark: 'sums' is used in place
   // CHECK: remark: 'a' is copied in, unless the GPU can reach it
+  // CHECK: remark: 'sums' is used in place
   // CHECK-NOT: checked before the launch
   for (int r = 0; r < rows; ++r)
     for (int c = 0; c < cols; ++c)

@@ -4,9 +4,8 @@
 // RUN: %nvcc -DPITCH=80 -DREAL=double %t.cu -o %t && %sim %t | FileCheck %s --check-prefix=RUNS
 // RUN: not %nvcc -cuda -DGROUP=3 -DREAL=int -DTRANSPOSED %t.cu -o %t.ii 2>&1 | FileCheck %s
 // RUNS: 6400
-// CHECK-DAG: static_assert((GROUP) == 4,
-// CHECK-DAG: sameTokens(CULOOM_EXPANSION(AT(i, j))
-// CHECK-DAG: generated for other types
+// CHECK-COUNT-2: error: static assertion failed with "the kernel was generated for another value
+// CHECK: error: static assertion failed with "the kernel was generated for other types
 #include <cstdio>
 
 #ifndef PITCH

@@ -83,6 +83,7 @@ private:
   void useTypeName(const clang::NamedDecl &Decl, clang::QualType Type);
   void capture(const Variable &Var);
   void redirect(const clang::CallExpr &Call);
+  void promoteMathArguments(const clang::Stmt &Body);
   void findUsings();
 
   const Region &R;

@@ -1,6 +1,6 @@
 // Host loops and statements around kernels, with the data moved once.
 // RUN: %differential %s %t
-// COUNT: h2d_bytes <= 4 * (2 * 900 + 900 + 3 * 500 + 64)
+// COUNT: h2d_bytes <= 4 * (2 * 900 + 900 + 5 * 500 + 64)
 #include "test.h"
 
 int relax(int steps, int n, int *now, int *next) {
@@ -37,6 +37,14 @@ void permute(int n, const int *to, const int *x, int *y) {
     y[to[i]] = x[i];
 }
 
+// Only one round's stores are independent of each other.
+void rounds(int count, int n, const int *to, int *y) {
+#pragma culoom map_reduce independent(i) extent(y[0 : n])
+  for (int t = 0; t < count; ++t)
+    for (int i = 0; i < n; ++i)
+      y[to[(i + 9 * t) % n]] = t * n + i;
+}
+
 int main() {
   auto now = randoms<int>(900, 0, 9999), next = now;
   std::printf("%d\n", relax(40, 900, now.data(), next.data()));
@@ -49,4 +57,6 @@ int main() {
     to[i] = i * 7 % 500;
   permute(500, to.data(), a.data(), y.data());
   print("y", y);
+  rounds(3, 500, to.data(), y.data());
+  print("rounds", y);
 }
