@@ -45,7 +45,7 @@ public:
       const auto First = reinterpret_cast<std::uintptr_t>(Column.Locate(Begin));
       const auto Pitch =
           reinterpret_cast<std::uintptr_t>(Column.Locate(Begin + 1)) - First;
-      const auto Corner = First - Group.Lane % Side * Size;
+      const auto Corner = First - Group.Lane % Side * sizeof(Element);
       Transposes = __all_sync(
           Group.Mask, InFullQuad && (Corner | Pitch) % VectorBytes == 0);
     }

@@ -141,7 +141,7 @@ CULOOM_DEVICE bool meet(const Meeting &Place, unsigned Columns,
       Reducer::InOrder ? least(Place.Blocks, (Row + 1) * Share) : Place.Blocks;
   Reduce.clear();
   Part Own = Reduce.get();
-#pragma unroll 8
+#pragma unroll 16
   for (unsigned From = Reducer::InOrder ? Row * Share : Row; From < End;
        From += Step)
     Own = Reduce.combine(Own, Parts[From * Columns + threadIdx.x % Columns]);

@@ -9,14 +9,16 @@
 //   clear()          makes the copy one that changes nothing when combined.
 //                    The team's leader isn't cleared: it has the start value
 //   combine(a, b)    for parts in that order
-//   InOrder          whether the order of parts matters
+//   InOrder          whether the order of parts matters. If so, after each lane
+//                    has taken some trips, endLine(group) moves them all into
+//                    the first lane
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef CULOOM_RUNTIME_REDUCERS_CUH
 #define CULOOM_RUNTIME_REDUCERS_CUH
 
-#include "Range.cuh"
+#include "Combine.cuh"
 
 namespace culoom {
 namespace detail {
@@ -222,6 +224,33 @@ template <bool LastWins, class Ranking, class Value> struct Restarting {
 
   Restart &Seen;
   Value &Variable;
+  /// The first lane's part after the last line that mattered.
+  Part Running = {Value(), {false, false}};
+
+  /// Most lines have no NaN and no candidate that would be taken.
+  CULOOM_DEVICE void endLine(const LaneGroup &Group) {
+    // Equal floats other than the zeros have the same bits.
+    const bool IsSame =
+        Variable == Running.Best &&
+        (Variable != 0 || signOf(Variable) == signOf(Running.Best));
+    const bool Loses =
+        !Seen.Any ||
+        (!Seen.SawNaN && (IsSame || Ranking()(Running.Best, Variable)));
+    if (!__all_sync(Group.Mask,
+                    Running.Seen.Any && (Group.Lane ? Loses : IsSame))) {
+      shareInLanes(Group, *this);
+      Running = get();
+    }
+    if (Group.Lane)
+      clear();
+  }
+
+  static CULOOM_DEVICE bool signOf(Value Given) {
+    if constexpr (std::is_floating_point_v<Value>)
+      return signbit(Given);
+    else
+      return false;
+  }
 
   CULOOM_DEVICE Part get() const { return {Variable, Seen}; }
   CULOOM_DEVICE void set(const Part &From) const {
@@ -256,7 +285,7 @@ template <class... Reducers> struct Reduction {
   CULOOM_DEVICE void set(Part) const {}
   CULOOM_DEVICE void clear() const {}
   CULOOM_DEVICE Part combine(Part, Part) const { return {}; }
-  template <class Action> CULOOM_DEVICE void forEachInOrder(Action) const {}
+  CULOOM_DEVICE void endLine(const LaneGroup &) const {}
 };
 
 template <class Reducer, class... Rest> struct Reduction<Reducer, Rest...> {
@@ -282,10 +311,10 @@ template <class Reducer, class... Rest> struct Reduction<Reducer, Rest...> {
   CULOOM_DEVICE Part combine(const Part &Left, const Part &Right) const {
     return {Tail.combine(Left, Right), Head.combine(Left.Own, Right.Own)};
   }
-  template <class Action> CULOOM_DEVICE void forEachInOrder(Action Act) {
+  CULOOM_DEVICE void endLine(const LaneGroup &Group) {
     if constexpr (Reducer::InOrder)
-      Act(Head);
-    Tail.forEachInOrder(Act);
+      Head.endLine(Group);
+    Tail.endLine(Group);
   }
 };
 

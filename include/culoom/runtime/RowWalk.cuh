@@ -95,7 +95,7 @@ public:
   CULOOM_DEVICE void fetch(int Line, int Position) {
     if constexpr (IsPacked && Source::Reads)
       Raw[Line] =
-          loadWords<Bytes>(Base + (-Shift & (Bytes - 1)) + Position * Size);
+          loadWords<Bytes>(Base + (-Shift & (Bytes - 1)) + offset(Position));
     else
       fetchEach(Line, Position, Vector);
   }
@@ -109,16 +109,16 @@ public:
     }
   }
 
-  /// Loads a lane's part of a line that the row ends in.
-  CULOOM_DEVICE void fetchEdge(int Position, int Valid) {
+  /// Loads a lane's part of a line near the row's end.
+  CULOOM_DEVICE void fetchEdge(int Line, int Position, int Valid) {
     if constexpr (IsPacked && Source::Reads) {
       if (!Shift && Valid >= Vector) {
-        Raw[0] = loadWords<Bytes>(Base + Position * Size);
-        memcpy(static_cast<void *>(Values[0]), &Raw[0], Bytes);
+        Raw[Line] = loadWords<Bytes>(Base + offset(Position));
+        memcpy(static_cast<void *>(Values[Line]), &Raw[Line], Bytes);
         return;
       }
     }
-    fetchEach(0, Position, Valid);
+    fetchEach(Line, Position, Valid);
   }
 
   CULOOM_DEVICE void store(int Line, int Position, int Valid) {
@@ -126,7 +126,7 @@ public:
       if (IsPacked && !Shift && Valid >= Vector) {
         Words<Bytes> Packed;
         memcpy(&Packed, Values[Line], IsPacked ? Bytes : 0);
-        storeWords(Base + Position * Size, Packed);
+        storeWords(Base + offset(Position), Packed);
         return;
       }
 #pragma unroll
@@ -137,6 +137,10 @@ public:
   }
 
 private:
+  static CULOOM_DEVICE std::ptrdiff_t offset(int Position) {
+    return std::ptrdiff_t(Position) * Size;
+  }
+
   CULOOM_DEVICE auto *locate(int Position) const {
     if constexpr (IsPacked)
       return reinterpret_cast<Element *>(Base) + Position;
@@ -195,43 +199,47 @@ CULOOM_DEVICE void walkChunk(const LaneGroup &Group, int Length, int Room,
   const int Pitch = int(Group.Width) * Vector, Own = int(Group.Lane) * Vector;
   const int Whole =
       (Streams.readsAhead() || ...) ? least(Length, Room - Vector) : Length;
-  if (Pitch <= Whole)
+  if (Batch * Pitch <= Whole)
     (Streams.start(Group), ...);
 
   int Done = 0;
-  if constexpr (Batch > 1) {
 #pragma unroll 1
-    for (; Done + Batch * Pitch <= Whole; Done += Batch * Pitch) {
+  for (; Done + Batch * Pitch <= Whole; Done += Batch * Pitch) {
 #pragma unroll
-      for (int Line = 0; Line < Batch; ++Line)
-        (Streams.fetch(Line, Done + Line * Pitch + Own), ...);
+    for (int Line = 0; Line < Batch; ++Line)
+      (Streams.fetch(Line, Done + Line * Pitch + Own), ...);
 #pragma unroll
-      for (int Line = 0; Line < Batch; ++Line) {
-        const int Position = Done + Line * Pitch + Own;
-        (Streams.unpack(Line, Group), ...);
+    for (int Line = 0; Line < Batch; ++Line) {
+      const int Position = Done + Line * Pitch + Own;
+      (Streams.unpack(Line, Group), ...);
 #pragma unroll
-        for (int Slot = 0; Slot < Vector; ++Slot)
-          Body(Position + Slot, Streams.Values[Line][Slot]...);
-        (Streams.store(Line, Position, Vector), ...);
-        EndLine();
-      }
+      for (int Slot = 0; Slot < Vector; ++Slot)
+        Body(Position + Slot, Streams.Values[Line][Slot]...);
+      (Streams.store(Line, Position, Vector), ...);
+      EndLine();
     }
   }
 #pragma unroll 1
-  for (; Done < Length; Done += Pitch) {
-    const int Position = Done + Own, Valid = Length - Position;
-    if (Vector > 1 && Done + Pitch <= Whole) {
-      (Streams.fetch(0, Position), ...);
-      (Streams.unpack(0, Group), ...);
-    } else {
-      (Streams.fetchEdge(Position, Valid), ...);
+  for (; Done < Length; Done += Batch * Pitch) {
+#pragma unroll
+    for (int Line = 0; Line < Batch; ++Line) {
+      [[maybe_unused]] const int Position = Done + Line * Pitch + Own;
+      if (Position >= Length)
+        break;
+      (Streams.fetchEdge(Line, Position, Length - Position), ...);
     }
 #pragma unroll
-    for (int Slot = 0; Slot < Vector; ++Slot)
-      if (Slot < Valid)
-        Body(Position + Slot, Streams.Values[0][Slot]...);
-    (Streams.store(0, Position, Valid), ...);
-    EndLine();
+    for (int Line = 0; Line < Batch; ++Line) {
+      const int Position = Done + Line * Pitch + Own, Valid = Length - Position;
+      if (Position - Own >= Length)
+        break;
+#pragma unroll
+      for (int Slot = 0; Slot < Vector; ++Slot)
+        if (Slot < Valid)
+          Body(Position + Slot, Streams.Values[Line][Slot]...);
+      (Streams.store(Line, Position, Valid), ...);
+      EndLine();
+    }
   }
 }
 

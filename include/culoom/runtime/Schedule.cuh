@@ -79,21 +79,23 @@ struct Schedule {
   unsigned Parts = 1;   ///< The blocks that share an output.
   /// The lanes that walk a row together, or the columns in a block.
   unsigned Width = 1;
-  unsigned Grains = 1; ///< A thread's trips in one chunk; a power of two.
+  unsigned Grains = 1; ///< A thread's trips in one chunk.
 };
 
 /// Every tuning constant. The figures are for an H100.
 struct Tuning {
   /// Blocks a multiprocessor that fill the GPU, and the most that are launched
-  /// when each ends in a meeting or can take several outputs.
-  unsigned FullBlocks = 4, MeetingBlocks = 8, StridingBlocks = 64;
+  /// when each ends in a meeting, in one of columns, or can take several
+  /// outputs.
+  unsigned FullBlocks = 4, MeetingBlocks = 8, ColumnBlocks = 4,
+           StridingBlocks = 64;
   /// A thread's vectors: the fewest worth a thread of their own, the fewest
-  /// once the GPU has a block a multiprocessor, and in a chunk of a reduction
-  /// and of a map.
-  unsigned FewVectors = 4, ManyVectors = 16, ReduceChunk = 16, MapChunk = 4;
+  /// once the GPU has a block a multiprocessor, and the most in a chunk of a
+  /// reduction and of a map.
+  unsigned FewVectors = 4, ManyVectors = 16, ReduceChunk = 64, MapChunk = 4;
   /// Columns in a block, a thread's trips in a chunk of them, and the fewest
   /// trips worth a thread of their own.
-  unsigned TileColumns = 128, ColumnChunk = 16, FewTrips = 64;
+  unsigned TileColumns = 32, ColumnChunk = 16, FewTrips = 64;
 };
 inline Tuning Tuned;
 
@@ -138,8 +140,8 @@ private:
     const Count Few = Tuned.FewVectors * (Vector > 1 ? 1 : 2);
 
     Schedule Result;
-    Result.Width =
-        floorPowerOfTwo(most(PerRow / Few, least(PerRow, Sector)), WarpLanes);
+    Result.Width = most(ceilPowerOfTwo(divideUp(PerRow, Few), WarpLanes),
+                        floorPowerOfTwo(least(PerRow, Sector), WarpLanes));
     const Count Wanted = divideUp(
         Count(Processors) * Tuned.FullBlocks * BlockThreads, Work.Outputs);
     Result.Threads =
@@ -170,7 +172,7 @@ private:
     if (Result.Kind == ByBlocks) {
       Result.BlockSize = Result.Threads;
       const Count Each = Vectors / Result.Threads;
-      Result.Parts = split(Teams, 1, Each / Few,
+      Result.Parts = split(Teams, 1, Tuned.MeetingBlocks, Each / Few,
                            Each / (Reduces ? Tuned.ManyVectors : Chunk));
     } else {
       // A kernel without outputs of its own is one team.
@@ -179,7 +181,9 @@ private:
       Teams = divideUp(Teams, Count(BlockThreads / Result.Threads));
     }
     const Count Share = divideUp(Vectors, Count(Result.Threads) * Result.Parts);
-    Result.Grains = unsigned(Vector) * ceilPowerOfTwo(Share, unsigned(Chunk));
+    Result.Grains =
+        unsigned(Vector) *
+        unsigned(least(divideUp(most(Share, Count(1)), Few) * Few, Chunk));
     Result.Blocks = blocks(Teams, Result.Parts);
     return Result;
   }
@@ -201,8 +205,8 @@ private:
     Result.Width = BlockThreads / Result.Threads;
     const Count Teams = divideUp(Padded, Count(Result.Width));
     const Count Each = Items / Result.Threads;
-    Result.Parts = split(Teams, Result.Width, Each / Tuned.ColumnChunk,
-                         Each / Tuned.FewTrips);
+    Result.Parts = split(Teams, Result.Width, Tuned.ColumnBlocks,
+                         Each / Tuned.ColumnChunk, Each / Tuned.FewTrips);
     Result.Grains =
         ceilPowerOfTwo(divideUp(Items, Count(Result.Threads) * Result.Parts),
                        Tuned.ColumnChunk);
@@ -212,7 +216,8 @@ private:
 
   /// The blocks for each of \p Teams. \p Possible would each have a little work
   /// and \p Busy would each have plenty.
-  unsigned split(Count Teams, Count Columns, Count Possible, Count Busy) const {
+  unsigned split(Count Teams, Count Columns, Count PerProcessor, Count Possible,
+                 Count Busy) const {
     if (!(Flags & Splits))
       return 1;
     Count Parts =
@@ -221,7 +226,7 @@ private:
       Parts = most(Parts, Count(2));
     Count Limit = MaxBlocks;
     if (Reduces) {
-      Limit = least(Count(Processors) * Tuned.MeetingBlocks, Room / Columns);
+      Limit = least(Processors * PerProcessor, Room / Columns);
       if (Teams >= Tickets)
         return 1;
     }

@@ -162,19 +162,20 @@ private:
                           unsigned Grain, Action Walk) const {
     using Index = typename Shape::Index;
     using Unit = std::conditional_t<Shape::IsFlat, Index, Count>;
-    const unsigned Shift = 31 - __clz(int(Grain * Chosen.Grains));
+    const Index Length = Grain * Chosen.Grains;
     const Index Trips = Space.Last.Trips;
-    const Index PerRow = Trips ? ((Trips - 1) >> Shift) + 1 : 0;
+    const Index PerRow =
+        Trips <= Length ? Index(Trips > 0) : divideUp(Trips, Length);
     const Unit Chunks = Unit(Space.Lead.size()) * PerRow;
     const Unit Share = InOrder ? divideUp(Chunks, Unit(Walkers)) : 0;
     const Unit End = InOrder ? least(Chunks, (Walker + 1) * Share) : Chunks;
 #pragma unroll 1
     for (Unit Chunk = InOrder ? Walker * Share : Walker; Chunk < End;
          Chunk += InOrder ? 1 : Walkers) {
-      const Unit Row = Shape::IsFlat ? 0 : Chunk / PerRow;
-      const Index Begin = Index(Chunk - Row * PerRow) << Shift;
+      const Unit Row = Shape::IsFlat ? 0 : PerRow == 1 ? Chunk : Chunk / PerRow;
+      const Index Begin = Index(Chunk - Row * PerRow) * Length;
       Space.Lead.visit(Row, [&](auto... Lead) {
-        Walk(Begin, least(Index(1) << Shift, Trips - Begin), Lead...);
+        Walk(Begin, least(Length, Trips - Begin), Lead...);
       });
     }
   }
@@ -183,16 +184,13 @@ private:
   CULOOM_DEVICE void walkRows(const Shape &Space, Reducer &Reduce, Action &Body,
                               const Sources &...Streams) const {
     using Index = typename Shape::Index;
-    const LaneGroup Group(Kind == ByThreads ? 1 : Chosen.Width);
+    // Shuffles are quicker with a mask that is a constant.
+    const LaneGroup Group(Kind == ByThreads                   ? 1
+                          : Kind == ByBlocks && Shape::IsFlat ? WarpLanes
+                                                              : Chosen.Width);
     const unsigned PerBlock =
         Kind == ByThreads ? 1 : over(Chosen.Threads, Group.Width);
-    const auto EndLine = [&] {
-      Reduce.forEachInOrder([&](auto &Ordered) {
-        combineLanes(Group, Ordered);
-        if (Group.Lane)
-          Ordered.clear();
-      });
-    };
+    const auto EndLine = [&] { Reduce.endLine(Group); };
     const auto Walk = [&](Index Begin, Index Length, auto... Lead) {
       walkRow<Reducer::IsEmpty && MayPeel>(
           Group, Begin, Length, Space.Last.Trips,
