@@ -80,6 +80,18 @@ constexpr bool sameTokens(const char *Left, const char *Right) {
   }
 }
 
+/// Whether \p Name is in the name of a type that can't be named yet.
+template <class Type> constexpr bool isNamed(const char *Name) {
+  for (const char *Start = __PRETTY_FUNCTION__; *Start; ++Start) {
+    int Length = 0;
+    while (Name[Length] && Start[Length] == Name[Length])
+      ++Length;
+    if (!Name[Length])
+      return true;
+  }
+  return false;
+}
+
 /// std::min, std::max and std::clamp for the device. They take values, so that
 /// a host constant can be passed.
 template <class Value>

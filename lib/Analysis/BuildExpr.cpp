@@ -63,9 +63,10 @@ std::optional<Poly> Builder::constant(const Expr *E) {
   Named.IsInteger = Named.Range.has_value();
   if (Named.IsInteger)
     Named.Value = integerOf(Result.Val.getInt());
-  const bool IsGlobal =
-      Name &&
-      Name->getDecl()->getDeclContext()->getRedeclContext()->isFileContext();
+  const DeclContext *Home = Name ? Name->getDecl()->getDeclContext() : nullptr;
+  if (isa_and_nonnull<EnumDecl>(Home))
+    Home = Home->getParent();
+  const bool IsGlobal = Home && Home->getRedeclContext()->isFileContext();
   const bool IsHostCall =
       Call && !IsMacro &&
       !(Call->getDirectCallee() && isDeviceCallable(*Call->getDirectCallee()));

@@ -121,6 +121,10 @@ Variable *Builder::capture(const Expr &E) {
   if (!Way || isa<CXXThisExpr>(E) || Locals.contains(Way->Root) ||
       (!Way->Root && !Frames.empty()))
     return nullptr;
+  if (llvm::any_of(Way->Pointers, [&](const Expr *Pointer) {
+        return Remote.contains(routeTo(Pointer)->Key);
+      }))
+    return nullptr;
   if (!Frames.empty())
     unsupported(E, "a global variable in a called function",
                 "pass '" + spell(E) + "' as an argument");

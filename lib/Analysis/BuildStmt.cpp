@@ -29,8 +29,10 @@ Node Builder::statement(const Stmt *S) {
 
   if (const auto *Block = dyn_cast<CompoundStmt>(S)) {
     N.Shape = Node::Block;
-    for (const Stmt *Child : Block->body())
+    for (const Stmt *Child : Block->body()) {
       N.Children.push_back(statement(Child));
+      tagPayloads(N);
+    }
   } else if (const auto *Declarations = dyn_cast<DeclStmt>(S)) {
     for (const Decl *Each : Declarations->decls())
       if (const auto *Var = dyn_cast<VarDecl>(Each))
@@ -114,9 +116,14 @@ void Builder::initialize(const VarDecl &Decl, const Place *Referent,
   if (Initial) {
     store(Own, *Initial, nullptr, nullptr);
     R.Accesses.back().Loc = Decl.getLocation();
-  } else if (!Var.IsArray) {
-    Now.Scalars[&Var] = {{unknown(Var.Type)}};
+    return;
   }
+  // With no access of its own, it would seem part of the next statement.
+  Access &Declaration = record(Own, /*IsWrite=*/false, nullptr);
+  Declaration.AssignedSince = int(Declaration.Order);
+  Declaration.Loc = Decl.getLocation();
+  if (!Var.IsArray)
+    Now.Scalars[&Var] = {{unknown(Var.Type)}};
 }
 
 void Builder::discard(const Expr *E) {
@@ -166,6 +173,25 @@ void Builder::tag(Update Form, unsigned Begin) {
   const Update &Kept = R.Updates.emplace_back(std::move(Form));
   for (Access *A : Members)
     A->PartOf = &Kept;
+}
+
+/// Widens the update that \p Block ends in, so far, to the statements before.
+void Builder::tagPayloads(const Node &Block) {
+  const Node &Last = Block.Children.back();
+  if (R.Updates.empty() || !R.Updates.back().Candidate ||
+      R.Updates.back().Begin != Last.Begin ||
+      R.Updates.back().End != Last.End ||
+      (Last.Shape == Node::Branch &&
+       llvm::cast<IfStmt>(Last.Source)->getCond() !=
+           R.Updates.back().Condition))
+    return;
+  Update Form = R.Updates.back();
+  const Node *First = &Last;
+  while (First != Block.Children.data() &&
+         absorbPayload(Form, *First[-1].Source, Context))
+    --First;
+  if (First != &Last)
+    tag(std::move(Form), First->Begin);
 }
 
 void Builder::branch(const IfStmt &If, Node &N) {
@@ -298,6 +324,10 @@ void Builder::choose(const SwitchStmt &Switch) {
   }
   Breakable.pop_back();
   Spans.emplace_back(&Switch, Begin, R.Accesses.size());
+  for (const Access &A : R.accesses(Begin, R.Accesses.size()))
+    if (A.Writer && !A.Var->IsArray && A.Var->Type->isPointerType() &&
+        A.Var->DeclaredAt < Begin)
+      refuse(Diag::UnknownPointer, A.Loc);
   Now = Before;
   forget(&Switch);
   if ((!Loops.empty() && Loops.back()->Continues.size() != Continues) ||

@@ -100,6 +100,7 @@ private:
               clang::QualType Type);
   void forget(const clang::Stmt *Changer);
   void tag(Update Form, unsigned Begin);
+  void tagPayloads(const Node &Block);
 
   // BuildLoop.cpp
   void loop(const clang::Stmt &S, Node &N);
@@ -207,6 +208,8 @@ private:
   llvm::StringMap<Variable *> ByKey;
   llvm::DenseMap<const Variable *, std::string> Keys;
   llvm::StringSet<> Names;
+  /// The keys of the pointers that clauses name, which the host may not follow.
+  llvm::StringSet<> Remote;
   /// What a ByIndex target held before its loop, and the mentions to read so.
   llvm::DenseMap<const Variable *, Value> Seeds;
   llvm::ArrayRef<const clang::Expr *> SeededMentions;
@@ -218,6 +221,11 @@ private:
 /// Recognizes an expression statement or an `if` as a reduction's update.
 std::optional<Update> matchUpdate(const clang::Stmt &S,
                                   const clang::ASTContext &Context);
+
+/// Adds the statement \p Before to a minimum or a maximum, if it assigns under
+/// the same test: `at = x > m ? i : at;` before `m = x > m ? x : m;`.
+bool absorbPayload(Update &Form, const clang::Stmt &Before,
+                   const clang::ASTContext &Context);
 
 /// How the rest of \p Function uses a variable that is declared in it.
 struct Usage {

@@ -41,6 +41,9 @@ bool Summary::absorb(const Summary &Other) {
 }
 
 std::optional<Message> Builder::build(const Stmt &Body, const Query &Asked) {
+  for (const Expr *E : Asked.Arrays)
+    if (const std::optional<std::string> Key = keyOf(*E))
+      Remote.insert(*Key);
   for (const Expr *E : Known.Assigned)
     capture(*E);
   // Asked first, a variable still has the value that it comes in with.

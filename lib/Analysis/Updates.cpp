@@ -373,3 +373,48 @@ std::optional<Update> culoom::matchUpdate(const Stmt &S,
     return Matcher(Context, *Op, *Op->getLHS()).assigned(Op->getRHS());
   return std::nullopt;
 }
+
+bool culoom::absorbPayload(Update &Form, const Stmt &Before,
+                           const ASTContext &Context) {
+  std::vector<const BinaryOperator *> Assignments;
+  std::vector<const Expr *> Payload;
+  const auto *If = dyn_cast<IfStmt>(&Before);
+  if (!listAssignments(If ? If->getThen() : &Before, Assignments) ||
+      Assignments.empty() || (If && (If->getElse() || If->getInit())))
+    return false;
+  const Expr *Test = If ? If->getCond() : nullptr;
+  if (!If) {
+    const auto *Choice =
+        dyn_cast<ConditionalOperator>(bare(Assignments[0]->getRHS()));
+    if (Assignments.size() > 1 || !Choice ||
+        !Comparer().same(Choice->getFalseExpr(), Assignments[0]->getLHS()) ||
+        (!Choice->getType()->isIntegerType() &&
+         !Context.hasSameUnqualifiedType(Choice->getType(),
+                                         Assignments[0]->getType())))
+      return false;
+    Test = Choice->getCond();
+    Payload = {bare(Choice->getFalseExpr())};
+  }
+  for (const BinaryOperator *Each : Assignments)
+    Payload.push_back(bare(Each->getLHS()));
+
+  // The two tests must hold together. An integer's max() suits either tie.
+  const std::optional<Update> Own =
+      Matcher(Context, *Form.Assignment, *Form.Target)
+          .chosen(Test, Form.Candidate, false);
+  const bool IgnoresTies = !Form.Condition && Form.Payload.empty() &&
+                           Form.Target->getType()->isIntegerType();
+  const auto *Comparison = dyn_cast<BinaryOperator>(bare(Test));
+  if (!Own || Own->Form != Update::Comparison || Own->Op != Form.Op ||
+      !Own->Flaw.empty() ||
+      !(IgnoresTies ||
+        (Form.Form == Update::Comparison && Own->LastWins == Form.LastWins)) ||
+      !(Form.Condition ? Comparer().same(Test, Form.Condition)
+                       : Comparison->isRelationalOp()))
+    return false;
+  Form.Form = Update::Comparison;
+  Form.LastWins = Own->LastWins;
+  llvm::append_range(Form.Mentions, Own->Mentions);
+  llvm::append_range(Form.Payload, Payload);
+  return true;
+}

@@ -36,7 +36,9 @@ culoom::clangCommand(ArrayRef<std::string> Translated) {
       "-nocudalib", "--no-cuda-version-check", "-Wno-everything",
       "-resource-dir=" CULOOM_CLANG_RESOURCE_DIR,
       // Or every <<<>>> looks for a launch function that CUDA no longer has.
-      "-Xclang", "-target-sdk-version=12.9"};
+      "-Xclang", "-target-sdk-version=12.9",
+      // nvcc includes these, and with them fabs(float) is a float.
+      "-include", "math.h", "-include", "stdlib.h"};
   std::string Toolkit;
   bool HasArchitecture = false, UsesOpenMP = false;
   for (StringRef Flag : Translated) {

@@ -193,7 +193,7 @@ std::optional<Message> Excerpt::dropPreprocessorLines(SourceRange Range) {
   };
   SourceLocation Start;
   int Depth = 0;
-  bool IsDead = false;
+  bool IsDead = false, HasOwnThreads = false;
   for (size_t At = 0, End = 1; At < Tokens.size(); At = End++) {
     if (Tokens[At].isNot(tok::hash) || !Tokens[At].isAtStartOfLine()) {
       if (Depth > 0 && !IsDead)
@@ -217,6 +217,14 @@ std::optional<Message> Excerpt::dropPreprocessorLines(SourceRange Range) {
       return Message{Diag::SkippedText, Start};
     else if (Name != "pragma" && !IsDead)
       return Message{Diag::PreprocessorLine, Tokens[At].getLocation(), {Name}};
+    if (Name == "pragma" && Spelling(At + 2) == "omp" && !IsDead) {
+      HasOwnThreads |=
+          llvm::is_contained({"parallel", "target"}, Spelling(At + 3));
+      if (!HasOwnThreads &&
+          llvm::is_contained({"for", "single", "master", "sections"},
+                             Spelling(At + 3)))
+        return Message{Diag::SharedByHostThreads, Tokens[At].getLocation()};
+    }
     if (Depth == 0)
       replace({Start, Tokens[End - 1].getLocation()}, "");
   }

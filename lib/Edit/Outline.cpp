@@ -18,11 +18,15 @@ static std::string printed(QualType Type, const ASTContext &Context) {
   return TypeName::getFullyQualifiedName(Type, Context, Policy);
 }
 
-/// Whether nvcc takes \p Type as a kernel's template argument.
-static bool isUsable(QualType Type) {
+static QualType innermostOf(QualType Type) {
   while (Type->isPointerType() || Type->isArrayType())
     Type = QualType(Type->getPointeeOrArrayElementType(), 0);
-  const TagDecl *Tag = Type->getAsTagDecl();
+  return Type;
+}
+
+/// Whether nvcc takes \p Type as a kernel's template argument.
+static bool isUsable(QualType Type) {
+  const TagDecl *Tag = innermostOf(Type)->getAsTagDecl();
   for (; Tag; Tag = dyn_cast<TagDecl>(Tag->getDeclContext()))
     if (Tag->getParentFunctionOrMethod() || !Tag->hasNameForLinkage() ||
         Tag->getAccess() == AS_private || Tag->getAccess() == AS_protected)
@@ -53,7 +57,8 @@ public:
 
   bool VisitDeclRefExpr(const DeclRefExpr *Name) override {
     const ValueDecl *Named = Name->getDecl();
-    if (Own.contains(Named) || isa<FunctionDecl>(Named))
+    if (Own.contains(Named) || isa<FunctionDecl>(Named) ||
+        (isa<EnumConstantDecl>(Named) && Name->hasQualifier()))
       return true;
     if (Name->getType()->isIntegralOrUnscopedEnumerationType() &&
         Name->isCXX11ConstantExpr(*Owner.R.Context))
@@ -107,15 +112,15 @@ private:
 };
 
 Outline::Outline(const Region &R, const FunctionDecl &Function,
-                 const MacroRecord &Macros, SourceLocation Destination,
-                 std::vector<Message> &Problems)
+                 const MacroRecord &Macros, SourceLocation Start,
+                 SourceLocation Destination, std::vector<Message> &Problems)
     : R(R), Function(Function), Macros(Macros), Destination(Destination),
       Problems(Problems), HostText(Macros, Destination), DeviceText(HostText) {
   const Stmt &Body = *R.Root.Source;
   reserve(Body.getSourceRange());
   for (const Variable &Var : R.Variables)
     Taken.insert(Var.Name);
-  if (auto Refusal = HostText.dropPreprocessorLines(Body.getSourceRange()))
+  if (auto Refusal = HostText.dropPreprocessorLines({Start, Body.getEndLoc()}))
     Problems.push_back(*Refusal);
   for (const Variable &Var : R.Variables)
     if (Var.From != Variable::Local)
@@ -448,9 +453,21 @@ std::string Outline::initializers() const {
 
 std::vector<std::string> Outline::typePins() const {
   std::vector<std::string> Pins;
-  for (const auto &[Name, Type] : PinnedTypes)
-    Pins.push_back("culoom::IsLike<" + Name + ", " +
-                   printed(Type.getCanonicalType(), *R.Context) + ">");
+  for (const auto &[Name, Type] : PinnedTypes) {
+    // A template's argument may be declared long after the template.
+    const TagDecl *Tag = innermostOf(Type)->getAsTagDecl();
+    const NamedDecl *Named =
+        Tag && !Tag->getIdentifier()
+            ? static_cast<const NamedDecl *>(Tag->getTypedefNameForAnonDecl())
+            : Tag;
+    if (Named &&
+        (!isVisible(*Named) || isa<ClassTemplateSpecializationDecl>(Named)))
+      Pins.push_back("culoom::isNamed<" + Name + ">(" +
+                     quoted(Named->getName()) + ")");
+    else
+      Pins.push_back("culoom::IsLike<" + Name + ", " +
+                     printed(Type.getCanonicalType(), *R.Context) + ">");
+  }
   return Pins;
 }
 

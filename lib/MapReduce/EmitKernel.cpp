@@ -143,8 +143,9 @@ private:
               const std::string Candidate =
                   "(" + Inner.copy(Form->Candidate->getSourceRange()) + ")";
               return Name + " = " + Mark + "(" + Candidate +
-                     (Form->Op == Update::Maximum ? " > " : " < ") + Name +
-                     Where + " ? " + Candidate + " : " + Name;
+                     (Form->Op == Update::Maximum ? " >" : " <") +
+                     (Form->LastWins ? "= " : " ") + Name + Where + " ? " +
+                     Candidate + " : " + Name;
             });
       }
     }

@@ -28,6 +28,8 @@
 #include "culoom/Analysis/Syntax.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
+#include "clang/Basic/SourceManager.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 using namespace culoom;
@@ -181,7 +183,8 @@ static std::optional<Variant> emit(const Plan &P, const Directive &D,
                                    SourceLocation Destination,
                                    std::vector<Message> &Messages) {
   const size_t Old = Messages.size();
-  Outline Struct(*P.Model, *At.Function, Macros, Destination, Messages);
+  Outline Struct(*P.Model, *At.Function, Macros, D.Range.getBegin(),
+                 Destination, Messages);
   for (const Expr *Each : At.Expressions)
     anySubStmt(*Each, [&](const Stmt &Part) {
       if (const auto *Named = dyn_cast<DeclRefExpr>(&Part))
@@ -208,6 +211,17 @@ static std::optional<Variant> emit(const Plan &P, const Directive &D,
                  call(Out, D),          Types,   {llvm::join(Pins, " && ")}};
 }
 
+static bool followsLoopPragma(const Directive &D) {
+  const SourceManager &Sources =
+      D.Sites[0].Function->getASTContext().getSourceManager();
+  const auto [File, Offset] = Sources.getDecomposedLoc(D.Range.getBegin());
+  const StringRef Before =
+      Sources.getBufferData(File).take_front(Offset).rtrim();
+  static const llvm::Regex LoopPragma(
+      "^[ \t]*#[ \t]*pragma[ \t]+(acc|omp.*[ \t](for|simd|loop))");
+  return LoopPragma.match(Before.substr(Before.rfind('\n') + 1));
+}
+
 static std::string anyOf(ArrayRef<std::string> Conditions) {
   std::vector<std::string> Distinct;
   for (const std::string &Each : Conditions)
@@ -221,6 +235,10 @@ std::optional<LoopRewrite>
 culoom::rewriteMapReduce(const Directive &D, const MacroRecord &Macros,
                          SourceLocation Destination, llvm::StringSet<> &Names,
                          std::vector<Message> &Messages) {
+  if (followsLoopPragma(D)) {
+    Messages.push_back({Diag::LoopPragmaFirst, D.Loc});
+    return std::nullopt;
+  }
   std::vector<Variant> Variants;
   std::vector<std::string> Types, Instances;
   for (const Site &At : D.Sites) {

@@ -196,8 +196,7 @@ std::optional<Message> Planner::accumulate(const Slot &Target,
 
   for (const Slot *Along : PayloadOf(Form)) {
     if (!Along || llvm::any_of(*Along, [&](const Access *A) {
-          return !A->IsWrite || !A->IsDirect ||
-                 !llvm::is_contained(Result.Updates, A->PartOf);
+          return !A->IsDirect || !llvm::is_contained(Result.Updates, A->PartOf);
         }))
       return Message{Diag::CarriedScalar, First.Loc, {Name}};
     Result.Payload.push_back(Along->front());
@@ -249,6 +248,7 @@ Division Planner::divide(const Nest &Loops, const Node &Scope,
 
   const std::vector<Slot> Slots = slotsOf(Scalars);
   std::vector<Accumulator> LastValues;
+  std::vector<const Slot *> Payloads;
   for (const Slot &Group : Slots) {
     const Variable &Var = *Group[0]->Var;
     if (llvm::none_of(Group, std::mem_fn(&Access::IsWrite)))
@@ -267,6 +267,11 @@ Division Planner::divide(const Nest &Loops, const Node &Scope,
       LastValues.push_back({Accumulator::LastValue, Group});
       continue;
     }
+    if (Group[0]->PartOf &&
+        llvm::is_contained(Group[0]->PartOf->Payload, Group[0]->Source)) {
+      Payloads.push_back(&Group);
+      continue;
+    }
     Accumulator Found{Accumulator::Plain, Group};
     Result.Obstacle = accumulate(Group, Top, Slots, Found);
     if (Result.Obstacle) {
@@ -275,10 +280,21 @@ Division Planner::divide(const Nest &Loops, const Node &Scope,
     }
     Result.Accumulators.push_back(std::move(Found));
   }
+  const auto IsPayload = [&](const Slot &Group) {
+    return llvm::any_of(Result.Accumulators, [&](const Accumulator &Owner) {
+      return llvm::is_contained(Owner.Payload, Group[0]);
+    });
+  };
+  for (const Slot *Group : Payloads)
+    if (!IsPayload(*Group)) {
+      Result.Obstacle = {Diag::CarriedScalar,
+                         Group->front()->Loc,
+                         {Group->front()->Var->Spelling}};
+      Result.InOrder = Loops;
+      return Result;
+    }
   for (const Accumulator &Each : LastValues)
-    if (llvm::none_of(Result.Accumulators, [&](const Accumulator &Owner) {
-          return llvm::is_contained(Owner.Payload, Each.Target[0]);
-        }))
+    if (!IsPayload(Each.Target))
       Result.Accumulators.push_back(Each);
 
   // Where ties go by position, a thread must meet its iterations in order.

@@ -110,6 +110,19 @@ void control(int n, float *x) {
   }
 }
 
+void hostThreads(int n, float *x) {
+#pragma omp parallel for
+#pragma culoom map_reduce
+  // CHECK: :[[@LINE-1]]:1: error: the OpenMP or OpenACC line above needs the loop
+  for (int i = 0; i < n; ++i)
+    x[i] = 0;
+#pragma culoom map_reduce
+#pragma omp for
+  // CHECK: :[[@LINE-1]]:1: error: this line shares the region among host threads
+  for (int i = 0; i < n; ++i)
+    x[i] += 1;
+}
+
 void callees(int n, float *x) {
 #pragma culoom map_reduce
   for (int i = 0; i < n; ++i)

@@ -22,10 +22,11 @@ namespace culoom {
 
 class Outline {
 public:
-  /// The struct is to stand at \p Destination. Refusals go to \p Problems.
+  /// The region's text, pragmas too, begins at \p Start. The struct is to stand
+  /// at \p Destination. Refusals go to \p Problems.
   Outline(const Region &R, const clang::FunctionDecl &Function,
-          const MacroRecord &Macros, clang::SourceLocation Destination,
-          std::vector<Message> &Problems);
+          const MacroRecord &Macros, clang::SourceLocation Start,
+          clang::SourceLocation Destination, std::vector<Message> &Problems);
 
   /// The region's text, as it reads inside the struct: in a host member, and
   /// in a device member.

@@ -36,6 +36,24 @@ void spellings(const char *name, const std::vector<float> &values,
   print(name, m, 8);
 }
 
+void inTwoSteps(int n, const float *x, const int *y) {
+  float high = 0, far = 0;
+  int low = 99, highAt = -1, lowAt = -1, farAt = -1;
+#pragma culoom map_reduce
+  for (int i = 0; i < n; ++i) {
+    highAt = x[i] > high ? i : highAt;
+    high = x[i] > high ? x[i] : high;
+    if (y[i] <= low)
+      lowAt = i;
+    low = std::min(y[i], low);
+    if (fabs(x[i]) > far) {
+      far = fabs(x[i]);
+      farAt = i;
+    }
+  }
+  std::printf("%g %d, %d %d, %g %d\n", high, highAt, low, lowAt, far, farAt);
+}
+
 size_t byIndex(size_t n, const int *x) {
   size_t best = 0;
 #pragma culoom map_reduce
@@ -111,6 +129,7 @@ int main() {
 
   const auto whole = randoms<int>(30000, 3, 40);
   std::printf("%zu\n", byIndex(whole.size(), whole.data()));
+  inTwoSteps(20000, x.data(), whole.data());
   for (int cols : {3, 100, 5000}) {
     const int rows = 15000 / cols;
     lowestCell(rows, cols, whole.data());

@@ -59,6 +59,20 @@ void inOrderInside(int n, const int *x, int *steps) {
   }
 }
 
+// Variables without initializers carry values out of the loops after them.
+void carried(int rows, int cols, const int *a, int *out) {
+#pragma culoom map_reduce
+  for (int r = 0; r < rows; ++r) {
+    int last;
+    for (int c = 0; c < 77; ++c)
+      last = a[r * cols + c];
+    int recent[4];
+    for (int c = 0; c < 77; ++c)
+      recent[c % 4] = a[r * cols + c];
+    out[r] = last + recent[1];
+  }
+}
+
 int main() {
   for (int step : {1, 7}) {
     auto x = randoms<int>(1001, -999, 999);
@@ -68,6 +82,7 @@ int main() {
     lastValues(1001, x.data(), &flag);
     std::vector<int> steps(x.size());
     inOrderInside(1001, x.data(), steps.data());
+    carried(13, 77, x.data(), steps.data());
     print("steps", steps);
   }
 }

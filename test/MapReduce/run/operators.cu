@@ -60,6 +60,12 @@ void members(int rows, int cols, const float *a, Stats *out) {
     }
 }
 
+void onDevice(int n, const int *x, Stats *stats) {
+#pragma culoom map_reduce device(stats)
+  for (int i = 0; i < n; ++i)
+    stats->count += x[i];
+}
+
 int main() {
   const auto x = randoms<int>(12345, 0, 9);
   Stats stats{1, 2};
@@ -72,4 +78,7 @@ int main() {
   std::vector<Stats> out(40, stats);
   members(40, 300, real.data(), out.data());
   print("members", out);
+  const Remote<Stats> remote(out);
+  onDevice(int(x.size()), x.data(), remote.data + 1);
+  print("on the device", remote.read());
 }

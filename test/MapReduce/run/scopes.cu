@@ -90,6 +90,31 @@ template <class T, int Window> struct Pool {
   }
 };
 
+template <class Function> void transform(int n, float *x, Function f) {
+#pragma culoom map_reduce
+  for (int i = 0; i < n; ++i)
+    x[i] = f(x[i]) + float(std::sqrt(i * i));
+}
+
+enum class Mode { Keep, Negate };
+
+void apply(int n, float *x, Mode mode) {
+#pragma culoom map_reduce
+  for (int i = 0; i < n; ++i)
+    switch (mode) {
+    case Mode::Negate:
+      x[i] = -x[i];
+      break;
+    case Mode::Keep:
+      break;
+    }
+}
+
+struct Scale {
+  float factor;
+  __host__ __device__ float operator()(float x) const { return factor * x; }
+};
+
 int main() {
   auto in = randoms<unsigned char>(size_t(31) * 17 * 3, 0, 255), out = in;
   image::View from{31, 17, in.data()}, into{31, 17, out.data()};
@@ -98,6 +123,9 @@ int main() {
 
   auto m = randoms<real>(size_t(N) * N, 0, 9);
   std::printf("%g\n", macros(m.data()));
+  transform(N * N, m.data(), Scale{3});
+  apply(N, m.data(), Mode::Negate);
+  apply(N, nullptr, Mode::Keep);
   print("m", m);
   print("grid", &grid[0][0], sizeof grid / sizeof(int));
 
