@@ -44,7 +44,7 @@ Poly Builder::pin(const Poly &Given) {
     return Given;
   std::vector<const Atom *> Used;
   const bool InTemplate = isInTemplate(Function);
-  const Poly Result =
+  Poly Result =
       Math.substitute(Given, [&](const Atom &A) -> std::optional<Poly> {
         if (!A.Value || InTemplate)
           return std::nullopt;
@@ -77,7 +77,7 @@ Poly Builder::unwrap(const Poly &Given, bool IsAddress) {
         IsAddress && A.Op == Atom::Wrap && A.Range->size() >> 64;
     if (A.Op != Atom::Wrap || !(IsHarmless || isIndexLike(A)))
       return Poly(&A);
-    const Poly Inner = unwrap(A.Operands[0], IsHarmless);
+    Poly Inner = unwrap(A.Operands[0], IsHarmless);
     if (!IsHarmless)
       assume(Inner, *A.Range, "an index wraps");
     return Inner;
@@ -89,7 +89,7 @@ Poly Builder::forComparison(const Poly &Given) {
   const Atom *A = Given.asAtom();
   if (InLoopTest || !A || A->Op != Atom::Wrap || A->Range->Low < 0)
     return unwrap(Given);
-  const Poly Inner = unwrap(A->Operands[0]);
+  Poly Inner = unwrap(A->Operands[0]);
   const bool MayBeNegative =
       llvm::any_of(Inner.terms(),
                    [](const auto &Term) { return Term.second < 0; }) ||

@@ -190,7 +190,7 @@ Queries::whenAnyHappens(llvm::ArrayRef<const Access *> Accesses,
     return llvm::is_contained(Kept, Name);
   };
 
-  Set Any = Reached - Reached;
+  Set Any = Sets->nothing();
   for (const Access *A : Accesses) {
     if (A->Guard == Scope.Guard && A->Loops.size() == Around.size())
       return 1;

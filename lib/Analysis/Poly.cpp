@@ -19,7 +19,8 @@ bool MonomialOrder::operator()(const Monomial &Left,
 }
 
 void Poly::add(const Monomial &Factors, Integer Coefficient) {
-  if ((Terms[Factors] += Coefficient) == 0)
+  const Integer Sum = Terms[Factors] += Coefficient;
+  if (Sum == 0)
     Terms.erase(Factors);
 }
 

@@ -30,6 +30,10 @@ Set Solver::universe() {
   return isl_set_universe(isl_space_params_alloc(Context, 0));
 }
 
+Set Solver::nothing() {
+  return isl_set_empty(isl_space_params_alloc(Context, 0));
+}
+
 static isl_val *valueOf(isl_ctx *Context, Integer Value) {
   const Integer Size = Value < 0 ? -Value : Value;
   isl_val *Result =
@@ -137,7 +141,7 @@ Affine Solver::lower(const Atom &A, Instance &At) {
 
 Set Solver::holds(const Poly &Condition, Instance &At) {
   if (const auto Constant = Condition.asConstant())
-    return *Constant ? universe() : universe() - universe();
+    return *Constant ? universe() : nothing();
   const Atom &A = *Condition.asAtom();
   switch (A.Op) {
   case Atom::NonNegative:
@@ -219,7 +223,7 @@ std::optional<Poly> Solver::fromExpression(isl_ast_expr *Expression) {
     return std::nullopt;
   if (isl_ast_expr_get_type(Expression) == isl_ast_expr_id) {
     isl_id *Id = isl_ast_expr_get_id(Expression);
-    const Poly Named(Symbols[isl_id_get_name(Id)], 1);
+    Poly Named(Symbols[isl_id_get_name(Id)], 1);
     isl_id_free(Id);
     return Named;
   }

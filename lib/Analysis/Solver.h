@@ -96,6 +96,7 @@ public:
   Set domain(const Poly &Guard, llvm::ArrayRef<const Loop *> Loops,
              Instance &At);
   Set universe();
+  Set nothing();
 
   /// Projects out the hidden parameters, but for those that \p Keep chooses.
   Set eliminate(Set S, llvm::function_ref<bool(llvm::StringRef)> Keep = {});

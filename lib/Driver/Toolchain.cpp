@@ -34,7 +34,7 @@ culoom::clangCommand(ArrayRef<std::string> Translated) {
   std::vector<std::string> Command = {
       "clang++", "-fsyntax-only", "-xcuda", "--cuda-host-only", "-std=c++17",
       "-nocudalib", "--no-cuda-version-check", "-Wno-everything",
-      "-resource-dir=" CULOOM_CLANG_RESOURCE_DIR,
+      "-resource-dir", CULOOM_CLANG_RESOURCE_DIR,
       // Or every <<<>>> looks for a launch function that CUDA no longer has.
       "-Xclang", "-target-sdk-version=12.9",
       // nvcc includes these, and with them fabs(float) is a float.

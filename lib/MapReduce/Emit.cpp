@@ -22,7 +22,7 @@ Excerpt Emitter::inlined(Excerpt Text, const Node &Scope,
                           !R.Context->hasSameUnqualifiedType(
                               Init->IgnoreParenImpCasts()->getType(), Type);
     Text.replace(A.Source->getSourceRange(), [=, this](const Excerpt &Inner) {
-      const std::string Value = "(" + Inner.copy(Init->getSourceRange()) + ")";
+      std::string Value = "(" + Inner.copy(Init->getSourceRange()) + ")";
       if (!Converts)
         return Value;
       return "static_cast<" +

@@ -5,6 +5,7 @@
 
 #include "Plan.h"
 #include "culoom/Edit/Outline.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace culoom {
@@ -46,10 +47,7 @@ std::string emitLaunches(const Emitter &Out, llvm::ArrayRef<std::string> Names);
 template <class Range, class Printer>
 std::string listOf(const Range &Items, Printer Print,
                    llvm::StringRef Between = ", ") {
-  std::vector<std::string> Parts;
-  for (const auto &Item : Items)
-    Parts.emplace_back(Print(Item));
-  return llvm::join(Parts, Between);
+  return llvm::join(llvm::map_to_vector(Items, Print), Between);
 }
 
 } // namespace culoom

@@ -8,6 +8,7 @@
 
 #include "Planner.h"
 #include "clang/AST/Expr.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace clang;
 using namespace culoom;
@@ -22,20 +23,28 @@ static bool isPrivateTo(const Variable &Var, const Node &Scope) {
   return Var.From == Variable::Local && Var.DeclaredAt >= Scope.Begin;
 }
 
-/// Accesses that differ in anything that a dependence could.
-static std::vector<const Access *> distinct(ArrayRef<const Access *> Accesses) {
-  std::vector<const Access *> Result;
+/// Accesses that differ in anything that a dependence could. Pairs of them are
+/// tested, so many guards on one element count as none.
+static std::vector<Access> distinct(ArrayRef<const Access *> Accesses) {
+  constexpr size_t FewGuards = 4;
+  std::vector<Access> Result;
   for (const Slot &Group : slotsOf(Accesses)) {
     const size_t Start = Result.size();
+    llvm::StringSet<> Guards;
+    for (const Access *A : Group)
+      Guards.insert(A->Guard.key());
     for (const Access *A : Group) {
+      Access Own = *A;
+      if (Guards.size() > FewGuards)
+        Own.Guard = Own.Loops.empty() ? 1 : Own.Loops.back()->Guard;
       const auto Same = std::find_if(
-          Result.begin() + Start, Result.end(), [&](const Access *Earlier) {
-            return Earlier->Guard == A->Guard && Earlier->Loops == A->Loops;
+          Result.begin() + Start, Result.end(), [&](const Access &Earlier) {
+            return Earlier.Guard == Own.Guard && Earlier.Loops == Own.Loops;
           });
       if (Same == Result.end())
-        Result.push_back(A);
-      else if (A->IsWrite && !(*Same)->IsWrite)
-        *Same = A;
+        Result.push_back(Own);
+      else if (Own.IsWrite && !Same->IsWrite)
+        *Same = Own;
     }
   }
   return Result;
@@ -56,11 +65,11 @@ std::optional<Message> Planner::conflictIn(const Node &Across,
   for (const Access &A : R.accesses(*Across.Repeats))
     if (A.Var->IsArray && !isPrivateTo(*A.Var, Across) && !isIn(A, Cells))
       Shared.push_back(&A);
-  Shared = distinct(Shared);
+  const std::vector<Access> Distinct = distinct(Shared);
 
   std::vector<Check> Needed;
-  for (const Access *Write : Shared)
-    for (const Access *Other : Shared) {
+  for (const Access *Write : llvm::make_pointer_range(Distinct))
+    for (const Access *Other : llvm::make_pointer_range(Distinct)) {
       if (!Write->IsWrite || (Other->IsWrite && Other->Order < Write->Order))
         continue;
       const Meeting Found =
@@ -90,10 +99,10 @@ bool Planner::isAlone(const Slot &Group, const Node &Within, const Node &Scope,
         !llvm::is_contained(Group, &A))
       Others.push_back(&A);
   std::vector<Check> Needed;
-  for (const Access *Other : distinct(Others))
-    for (const Access *Own : distinct(Group)) {
+  for (const Access &Other : distinct(Others))
+    for (const Access &Own : distinct(Group)) {
       const Meeting Found =
-          Ask.canMeet(*Own, *Other, Scope, loopsOf(Same), nullptr);
+          Ask.canMeet(Own, Other, Scope, loopsOf(Same), nullptr);
       if (Found.IsPossible)
         return false;
       llvm::append_range(Needed, Found.Checks);
@@ -367,21 +376,25 @@ bool Planner::toleratesAlias(const Kernel &K, const Variable &First,
              }))
       return false;
 
-  // The proof for the stores covers loads under the same conditions.
-  const Access &Store = *llvm::find_if(Both, std::mem_fn(&Access::IsWrite));
-  for (Access Load : Both) {
-    Load.Var = Store.Var;
-    Nest Same;
-    for (const Node *N : Parallel) {
-      const Meeting Found =
-          Ask.canMeet(Store, Load, *K.Source, loopsOf(Same), N->Repeats);
-      if (Found.IsPossible ||
-          llvm::any_of(Found.Checks, [&](const Check &Each) {
-            return !llvm::is_contained(Made, Each);
-          }))
-        return false;
-      Same.push_back(N);
+  // As one array, they must need no check that the kernel doesn't.
+  for (Access &A : Both)
+    A.Var = Stored;
+  const std::vector<Access> Merged =
+      distinct(llvm::to_vector(llvm::make_pointer_range(Both)));
+  for (const Access &Store :
+       llvm::make_filter_range(Merged, std::mem_fn(&Access::IsWrite)))
+    for (const Access &Load : Merged) {
+      Nest Same;
+      for (const Node *N : Parallel) {
+        const Meeting Found =
+            Ask.canMeet(Store, Load, *K.Source, loopsOf(Same), N->Repeats);
+        if (Found.IsPossible ||
+            llvm::any_of(Found.Checks, [&](const Check &Each) {
+              return !llvm::is_contained(Made, Each);
+            }))
+          return false;
+        Same.push_back(N);
+      }
     }
-  }
   return true;
 }
