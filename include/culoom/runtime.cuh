@@ -12,7 +12,10 @@
 #ifndef CULOOM_RUNTIME_CUH
 #define CULOOM_RUNTIME_CUH
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
 #include "runtime/Region.cuh"
+#pragma GCC diagnostic pop
 
 #ifndef CULOOM_ON_ERROR
 #define CULOOM_ON_ERROR(Code, File, Line)                                      \
