@@ -281,8 +281,17 @@ void Outline::capture(const Variable &Var) {
   for (const Expr *Mention : Var.Mentions)
     if (HostText.copy(Mention->getSourceRange()) != Var.Name &&
         !(isa<DeclRefExpr>(Mention) && Var.Spelling == Var.Name &&
-          !cast<DeclRefExpr>(Mention)->hasQualifier()))
+          !cast<DeclRefExpr>(Mention)->hasQualifier())) {
       HostText.replace(Mention->getSourceRange(), Var.Name);
+      for (const Variable &Other : R.Variables)
+        if (Other.From == Variable::Local && !Other.InCall &&
+            Other.Name == Var.Name)
+          Problems.push_back(
+              {Diag::Unsupported,
+               Other.Decl->getLocation(),
+               {"hiding a variable that is used with and without a qualifier",
+                "rename '" + Var.Name + "' here"}});
+    }
   if (Var.From == Variable::Constant)
     return addParameter(
         {integerKind(Var.Type), Var.Name, Var.Spelling,

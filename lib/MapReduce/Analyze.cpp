@@ -172,6 +172,11 @@ private:
                 Each.Decl->getBeginLoc() == Named->getBeginLoc())
               Result.HostLocals.push_back(&Each);
       };
+      // A kernel's conditions are in terms of counters, whatever its text
+      // names.
+      for (const Loop *L : K.Source->Loops)
+        if (L->Counter && !K.Chain.empty())
+          Use(L->Counter->Decl, L->Source->getBeginLoc());
       if (Declares)
         for (const Decl *Each : Declares->decls())
           Use(Each, Each->getLocation());

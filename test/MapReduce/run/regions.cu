@@ -1,6 +1,6 @@
 // Host loops and statements around kernels, with the data moved once.
 // RUN: %differential %s %t
-// COUNT: h2d_bytes <= 4 * (2 * 900 + 900 + 5 * 500 + 64)
+// COUNT: h2d_bytes <= 4 * (2 * 900 + 900 + 5 * 500 + 360 + 64)
 #include "test.h"
 
 int relax(int steps, int n, int *now, int *next) {
@@ -31,6 +31,16 @@ void eliminate(int n, int *a) {
   }
 }
 
+void growing(int count, const int *x, int *sums) {
+#pragma culoom map_reduce
+  for (int t = 0; t < count; ++t) {
+    const int length = 90 * t;
+    sums[0] /= 2;
+    for (int i = 0; i < length; ++i)
+      sums[0] += x[i];
+  }
+}
+
 void permute(int n, const int *to, const int *x, int *y) {
 #pragma culoom map_reduce independent extent(y[0 : n])
   for (int i = 0; i < n; ++i)
@@ -52,6 +62,8 @@ int main() {
   auto a = randoms<int>(900, 1, 99);
   eliminate(30, a.data());
   print("a", a);
+  growing(5, a.data(), now.data());
+  std::printf("%d\n", now[0]);
   std::vector<int> to(500), y(500);
   for (int i = 0; i < 500; ++i)
     to[i] = i * 7 % 500;
