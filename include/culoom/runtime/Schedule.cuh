@@ -139,20 +139,26 @@ private:
     const Count Sector = Vector > 1 ? 2 : 8;
     const Count Few = Tuned.FewVectors * (Vector > 1 ? 1 : 2);
 
+    // Work too small to occupy the GPU is spread as thinly as it can be.
+    const Count Least =
+        Work.Outputs * Vectors < Count(Processors) * BlockThreads * Few ? 1
+                                                                        : Few;
+
     Schedule Result;
-    Result.Width = most(ceilPowerOfTwo(divideUp(PerRow, Few), WarpLanes),
-                        floorPowerOfTwo(least(PerRow, Sector), WarpLanes));
+    Result.Width =
+        most(ceilPowerOfTwo(divideUp(PerRow, Few), WarpLanes),
+             floorPowerOfTwo(least(Work.Trips / Vector, Sector), WarpLanes));
     const Count Wanted = divideUp(
         Count(Processors) * Tuned.FullBlocks * BlockThreads, Work.Outputs);
-    Result.Threads =
-        most(Result.Width, least(ceilPowerOfTwo(Wanted, BlockThreads),
-                                 floorPowerOfTwo(Vectors / Few, BlockThreads)));
+    Result.Threads = most(
+        Result.Width, least(ceilPowerOfTwo(Wanted, BlockThreads),
+                            floorPowerOfTwo(Vectors / Least, BlockThreads)));
     // Long rows would leave the last few warps running alone.
     Result.Threads =
         most(Result.Threads,
              floorPowerOfTwo(Vectors / Tuned.ManyVectors, BlockThreads));
 
-    if (Flags & Forced)
+    if (Flags & Forced || Work.Outputs == 1)
       Result.Threads = BlockThreads;
     if (!(Flags & (ByThreads | ByLanes)))
       Result.Threads = most(Result.Threads, WarpLanes);
@@ -172,8 +178,9 @@ private:
     if (Result.Kind == ByBlocks) {
       Result.BlockSize = Result.Threads;
       const Count Each = Vectors / Result.Threads;
-      Result.Parts = split(Teams, 1, Tuned.MeetingBlocks, Each / Few,
-                           Each / (Reduces ? Tuned.ManyVectors : Chunk));
+      Result.Parts =
+          split(Teams, 1, Tuned.MeetingBlocks, Each / (Reduces ? Few : Least),
+                Each / (Reduces ? Tuned.ManyVectors : Chunk));
     } else {
       // A kernel without outputs of its own is one team.
       if (Teams == 1 && !(Flags & HasTotals))
@@ -181,9 +188,10 @@ private:
       Teams = divideUp(Teams, Count(BlockThreads / Result.Threads));
     }
     const Count Share = divideUp(Vectors, Count(Result.Threads) * Result.Parts);
-    Result.Grains =
-        unsigned(Vector) *
-        unsigned(least(divideUp(most(Share, Count(1)), Few) * Few, Chunk));
+    Result.Grains = unsigned(Vector) *
+                    unsigned(least(Share < Few ? most(Share, Count(1))
+                                               : divideUp(Share, Few) * Few,
+                                   Chunk));
     Result.Blocks = blocks(Teams, Result.Parts);
     return Result;
   }
