@@ -103,6 +103,22 @@ static std::string shape(const Emitter &Out, const Kernel &K) {
   return Result;
 }
 
+/// Runs the next statement only if the nest gets \p Depth loops deep.
+static std::string ifReached(const Emitter &Out, const Kernel &K,
+                             size_t Depth) {
+  if (Depth == 0)
+    return "";
+  return "if (" +
+         listOf(
+             ArrayRef(K.Chain).take_front(Depth),
+             [&](const Node *N) {
+               return Out.range(*N, Out.Struct.hostText(), *K.Source) +
+                      ".Trips";
+             },
+             " && ") +
+         ")\n";
+}
+
 /// Leaves in the nest's counters what the loops would have.
 static std::string lastCounters(const Emitter &Out, const Kernel &K) {
   std::string Text;
@@ -111,12 +127,8 @@ static std::string lastCounters(const Emitter &Out, const Kernel &K) {
     if (!Out.R.isLiveAfter(Counter, *K.Source))
       continue;
     const Excerpt &Host = Out.Struct.hostText();
-    const Nest Outer(K.Chain.begin(), K.Chain.begin() + Depth);
-    Text.insert(0, (Outer.empty() ? ""
-                                  : "if (" + Out.nest(Outer, Host, *K.Source) +
-                                        ".size())\n") +
-                       Counter.Name + " = " + Out.range(*N, Host, *K.Source) +
-                       ".after();\n");
+    Text.insert(0, ifReached(Out, K, Depth) + Counter.Name + " = " +
+                       Out.range(*N, Host, *K.Source) + ".after();\n");
   }
   return Text;
 }
@@ -128,13 +140,18 @@ std::string culoom::emitLaunches(const Emitter &Out,
   const Stmt &Root = *Out.R.Root.Source;
   for (const auto [K, Name] : llvm::zip(Out.P.Kernels, Names)) {
     const Stmt &Source = *K.Source->Source;
-    std::string Launch =
-        Out.Running + ".launch(" + Name + "(), *this, " + shape(Out, K) + ")";
+    const std::string Sizes = shape(Out, K);
+    // An inner bound such as `width / heads` may be undefined in an empty nest.
+    const bool MayTrap =
+        StringRef(Sizes).find_first_of("/%") != StringRef::npos;
+    std::string Launch = ifReached(Out, K, MayTrap ? K.Chain.size() : 0) +
+                         Out.Running + ".launch(" + Name + "(), *this, " +
+                         Sizes + ")";
     const std::string After = lastCounters(Out, K);
     if (&Source == &Root)
       return Launch + ";\n" + After;
     // One statement must replace one, and may be followed by a semicolon.
-    if (!After.empty())
+    if (!After.empty() || MayTrap)
       Launch = "do {\n" + Launch + ";\n" + After + "} while (false)";
     Text.replace(Source.getSourceRange(),
                  Launch + (needsSemicolon(Source) ? "" : ";"));

@@ -264,9 +264,10 @@ std::optional<Kernel> Planner::plan(const Node &Top, std::vector<Check> &Checks,
     for (SharedLoop &Each : K.Shared) {
       if (!KeepsOrder && !Each.IsSerial && !dependsOnOrder(Each.Accumulators))
         orderByStride(Each.Loops, *Each.Source);
-      Each.IsUniform = llvm::all_of(Each.Loops, [&](const Node *N) {
-        return hasMovableHeader(*N, Top, /*MayLoad=*/false);
-      });
+      Each.IsUniform = Each.Source->Guard == Top.Guard &&
+                       llvm::all_of(Each.Loops, [&](const Node *N) {
+                         return hasMovableHeader(*N, Top, /*MayLoad=*/false);
+                       });
       findStreams(K, Each, Inner);
     }
     return chooseTeams(K);

@@ -73,10 +73,18 @@ void carried(int rows, int cols, const int *a, int *out) {
   }
 }
 
+void split(int heads, int width, int *x) {
+#pragma culoom map_reduce
+  for (int h = 0; h < heads; ++h)
+    for (int d = 0; d < width / heads; ++d)
+      x[h * (width / heads) + d] -= h;
+}
+
 int main() {
   for (int step : {1, 7}) {
     auto x = randoms<int>(1001, -999, 999);
     counters(1001, step, x.data());
+    split(step - 1, 1001, x.data());
     print("x", x);
     int flag = 0;
     lastValues(1001, x.data(), &flag);
