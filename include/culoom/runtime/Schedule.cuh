@@ -137,7 +137,7 @@ private:
     const Count Vectors = PerRow * Work.Rows;
     // Neighbouring lanes should at least cover a sector together.
     const Count Sector = Vector > 1 ? 2 : 8;
-    const Count Few = Tuned.FewVectors * (Vector > 1 ? 1 : 2);
+    const Count Few = Count(Tuned.FewVectors) * (Vector > 1 ? 1 : 2);
 
     // Work too small to occupy the GPU is spread as thinly as it can be.
     const Count Least =
