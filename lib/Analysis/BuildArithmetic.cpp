@@ -40,7 +40,7 @@ void Builder::assume(const Poly &Given, Limits Range, std::string Otherwise) {
 /// Replaces named constants by their values, where a name isn't enough. In a
 /// template the values may differ, so the names stay.
 Poly Builder::pin(const Poly &Given) {
-  if (Given.hasAtom([](const Atom &A) { return !A.isKnown(); }))
+  if (R.IsKernel || Given.hasAtom([](const Atom &A) { return !A.isKnown(); }))
     return Given;
   std::vector<const Atom *> Used;
   const bool InTemplate = isInTemplate(Function);
@@ -71,6 +71,8 @@ static bool isIndexLike(const Atom &Wrap) {
 }
 
 Poly Builder::unwrap(const Poly &Given, bool IsAddress) {
+  if (R.IsKernel)
+    return Given;
   return Math.substitute(Given, [&](const Atom &A) -> std::optional<Poly> {
     // Addresses wrap at 64 bits too.
     const bool IsHarmless =
@@ -87,7 +89,8 @@ Poly Builder::unwrap(const Poly &Given, bool IsAddress) {
 /// `unsigned(i - 1) < n` means to wrap, so a negative value is modelled.
 Poly Builder::forComparison(const Poly &Given) {
   const Atom *A = Given.asAtom();
-  if (InLoopTest || !A || A->Op != Atom::Wrap || A->Range->Low < 0)
+  if (R.IsKernel || InLoopTest || !A || A->Op != Atom::Wrap ||
+      A->Range->Low < 0)
     return unwrap(Given);
   Poly Inner = unwrap(A->Operands[0]);
   const bool MayBeNegative =
@@ -129,6 +132,8 @@ Poly Builder::compare(BinaryOperatorKind Op, const Poly &Left,
 }
 
 Poly Builder::truth(const Value &Given, QualType Type) {
+  if (R.IsKernel && Given.Array && Given.Number != 0)
+    return unknown(Context.BoolTy);
   if (Given.Array && Given.Array->From == Variable::Captured &&
       Given.Array->Type->isPointerType())
     return Math.unique(
@@ -285,7 +290,7 @@ Value Builder::arithmetic(BinaryOperatorKind Op, const Value &Left,
                           elementsIn(Type->getPointeeType(), *Pointer.Array);
     return {Op == BO_Add ? Pointer.Number + Distance
                          : Pointer.Number - Distance,
-            Pointer.Array};
+            Pointer.Array, Pointer.Row};
   }
   const bool AreIntegers =
       LeftType->isPointerType() || (limitsOf(LeftType) && limitsOf(RightType));

@@ -127,6 +127,9 @@ std::optional<Place> Builder::containerCall(const CallExpr &Call,
 }
 
 Place Builder::call(const CallExpr &Call) {
+  if (const std::optional<Place> Own =
+          R.IsKernel ? kernelCall(Call) : std::nullopt)
+    return *Own;
   const FunctionDecl *Callee = Call.getDirectCallee();
   if (!Callee || isa<CUDAKernelCallExpr>(Call)) {
     unsupported(Call, Callee ? "a kernel launch" : "a call through a pointer",
@@ -164,7 +167,7 @@ Place Builder::call(const CallExpr &Call) {
     refuse(Diag::InputOutput, Call.getExprLoc(), {Name});
     return {};
   }
-  if (!isDeviceCallable(*Callee) &&
+  if (!R.IsKernel && !isDeviceCallable(*Callee) &&
       (isLibrary(*Callee) || Method || !Callee->getIdentifier()) &&
       (isLibrary(*Callee) || Callee->hasBody()))
     refuse(Diag::HostOnlyCall, Call.getExprLoc(),
@@ -180,7 +183,7 @@ Place Builder::call(const CallExpr &Call) {
   else if (Object && Object->getType()->isPointerType())
     This = element(value(Object), 0, Call);
   else if (Object)
-    This = place(Object);
+    This = lend(place(Object), *Object);
   if (!isLibrary(*Callee))
     R.Calls.insert(&Call);
   return invoke(*Callee, This, Object, Arguments, Call);
@@ -193,7 +196,7 @@ Value Builder::construct(const CXXConstructExpr &Construct) {
   if (Callee.isTrivial())
     return Arguments.empty() ? Value{unknown(Construct.getType())}
                              : value(Arguments[0]);
-  if (!isDeviceCallable(Callee))
+  if (!R.IsKernel && !isDeviceCallable(Callee))
     refuse(Diag::HostOnlyCall, Construct.getExprLoc(),
            {Callee.getNameAsString(),
             "use a type whose constructor is __host__ __device__"});
@@ -210,7 +213,8 @@ Place Builder::opaqueCall(const FunctionDecl &Callee, const Place &This,
   const auto Pass = [&](const Place &At, const Expr &Argument, bool MayChange) {
     const QualType Type = Argument.getType();
     const RecordDecl *Record = Type->getAsRecordDecl();
-    if (Type->isPointerType() || (Record && holdsPointer(*Record)))
+    if (!R.IsKernel &&
+        (Type->isPointerType() || (Record && holdsPointer(*Record))))
       unsupported(Argument, "passing a pointer or a view to a library",
                   "subscript a plain pointer in the loop");
     // An assignment doesn't look at what it replaces.
@@ -269,7 +273,7 @@ Place Builder::invoke(const FunctionDecl &Callee, const Place &This,
        llvm::zip(Arguments, Definition->parameters())) {
     Place &Each = Passed.emplace_back();
     if (Parameter->getType()->isReferenceType())
-      Each = place(Argument);
+      Each = lend(place(Argument), *Argument);
     else
       Each.Temporary = value(Argument);
   }

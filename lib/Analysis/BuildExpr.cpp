@@ -46,6 +46,9 @@ std::optional<Poly> Builder::constant(const Expr *E) {
             ->isUsableInConstantExpressions(Context)))
     return std::nullopt;
 
+  if (R.IsKernel)
+    return kernelConstant(*E, IsMacro && !HasName);
+
   Expr::EvalResult Result;
   if (!E->EvaluateAsRValue(Result, Context) || Result.HasSideEffects ||
       !(Result.Val.isInt() || Result.Val.isFloat()))
@@ -107,6 +110,9 @@ Value Builder::value(const Expr *E) {
     return {unknown(E->getType())};
   if (const std::optional<Poly> Named = constant(E))
     return {*Named};
+  if (const std::optional<Value> Own =
+          R.IsKernel ? kernelValue(*E) : std::nullopt)
+    return *Own;
   return compute(E);
 }
 
@@ -304,9 +310,12 @@ Value Builder::binary(const BinaryOperator &Op) {
   const Value Left = value(Op.getLHS()), Right = value(Op.getRHS());
   // A copy on the device would give another answer.
   if (LeftType->isPointerType() && RightType->isPointerType() &&
-      (!Left.Array || Left.Array != Right.Array))
+      (!Left.Array || Left.Array != Right.Array || R.IsKernel)) {
+    if (R.IsKernel)
+      return {unknown(Op.getType())};
     unsupported(Op, "comparing pointers into different arrays",
                 "compare them before the loop");
+  }
   return arithmetic(Op.getOpcode(), Left, LeftType, Right, RightType,
                     Op.getType());
 }

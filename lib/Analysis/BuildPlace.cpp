@@ -183,6 +183,8 @@ Variable *Builder::container(const Expr &E) {
 /// The number of elements in a row of type \p Type. A captured array's sizes go
 /// by name, like other constants.
 Poly Builder::elementsIn(QualType Type, const Variable &Array) {
+  if (R.IsKernel)
+    return bytesIn(Type);
   std::vector<Integer> Sizes;
   for (; const auto *Row = Context.getAsConstantArrayType(Type);
        Type = Row->getElementType())
@@ -212,18 +214,28 @@ Poly Builder::elementsIn(QualType Type, const Variable &Array) {
 }
 
 Place Builder::element(const Value &Pointer, const Poly &Index, const Expr &E) {
+  if (!Pointer.Array && R.IsKernel)
+    return {R.Memory, true, unknown(Context.LongTy)};
   if (!Pointer.Array) {
     refuse(Diag::UnknownPointer, E.getExprLoc());
     return {};
   }
   if (!Pointer.Array->IsArray)
     return {Pointer.Array, false, 0, {}, Index != 0, /*ThroughReference=*/true};
-  return {Pointer.Array, true,
-          Pointer.Number + unwrap(Index, /*IsAddress=*/true) *
-                               elementsIn(E.getType(), *Pointer.Array)};
+  Place Result{Pointer.Array, true,
+               Pointer.Number + unwrap(Index, /*IsAddress=*/true) *
+                                    elementsIn(E.getType(), *Pointer.Array)};
+  Result.Row = Pointer.Row;
+  return Result;
 }
 
 Value Builder::address(const Place &Of, const Expr &E) {
+  if (R.IsKernel &&
+      (!Of.Var || !Of.Var->IsArray || !Of.Path.empty() || Of.IsPartial)) {
+    if (Of.Var)
+      lose(*Of.Var);
+    return {unknown(Context.VoidPtrTy)};
+  }
   if (!Of.Var || !Of.Path.empty() || Of.IsPartial ||
       (Of.Var->IsArray && !Of.IsElement && !Of.Var->Type->isArrayType())) {
     unsupported(E, "taking this address", "use the variable itself");
@@ -254,6 +266,15 @@ Place Builder::member(const MemberExpr &Member) {
 
 Place Builder::place(const Expr *E) {
   E = E->IgnoreParens();
+  Place Result = locate(E);
+  const auto *Op = dyn_cast<UnaryOperator>(E);
+  if (isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr, ExplicitCastExpr>(E) ||
+      (Op && Op->getOpcode() == UO_Deref))
+    Result.Origin = E;
+  return Result;
+}
+
+Place Builder::locate(const Expr *E) {
   const auto Temporary = [](Value Held) {
     Place Result;
     Result.Temporary = std::move(Held);
@@ -265,6 +286,9 @@ Place Builder::place(const Expr *E) {
     return Temporary(value(E));
   if (const std::optional<Poly> Named = constant(E))
     return Temporary({*Named});
+  if (const std::optional<Place> Own =
+          R.IsKernel ? kernelPlace(*E) : std::nullopt)
+    return *Own;
   if (const auto *Name = dyn_cast<DeclRefExpr>(E))
     if (const auto Found = Locals.find(dyn_cast<VarDecl>(Name->getDecl()));
         Found != Locals.end())
@@ -280,8 +304,11 @@ Place Builder::place(const Expr *E) {
     if (Base->IgnoreParenImpCasts()->getType()->isArrayType()) {
       Place Array = place(Base->IgnoreParenImpCasts());
       const Poly Index = value(Subscript->getIdx()).Number;
+      if (const QualType Row = Base->IgnoreParenImpCasts()->getType();
+          R.IsKernel && Row->isConstantArrayType())
+        Array.Row = {Array.Offset, bytesIn(Row)};
       if (Array.Var && Array.Path.empty() && !Array.IsPartial)
-        return element({Array.Offset, Array.Var}, Index, *E);
+        return element({Array.Offset, Array.Var, Array.Row}, Index, *E);
       // An array inside a struct.
       Array.IsPartial = true;
       Array.Temporary = {unknown(E->getType())};
@@ -352,6 +379,8 @@ Access &Builder::record(const Place &At, bool IsWrite, const Expr *E) {
   A.Guard = Now.Guard;
   A.Loops = Loops;
   A.Order = R.Accesses.size() - 1;
+  A.Origin = At.Origin;
+  A.Row = At.Row;
   if (!E)
     return A;
   A.Source = E->IgnoreParenImpCasts();
@@ -362,6 +391,8 @@ Access &Builder::record(const Place &At, bool IsWrite, const Expr *E) {
                (isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr>(A.Source) ||
                 (Unary && Unary->getOpcode() == UO_Deref) ||
                 (Operator && Operator->getOperator() == OO_Subscript));
+  if (R.IsKernel)
+    return A;
   if (E->getType().isVolatileQualified())
     unsupported(*E, "a volatile access", "use a plain variable or pointer");
   if (At.Var->From == Variable::Captured && !At.Var->IsArray &&
@@ -381,6 +412,10 @@ Value Builder::load(const Place &From, const Expr &E) {
   }
   const QualType Type = E.getType();
   Access &A = record(From, /*IsWrite=*/false, &E);
+  if (R.IsKernel && From.IsElement)
+    return kernelLoad(From, Type, Type.isVolatileQualified());
+  if (R.IsKernel && Known.Lost.contains(Keys[From.Var]))
+    return {unknown(Type)};
   if (From.IsElement) {
     const bool IsFixed = A.isWhole() && From.Var->From == Variable::Captured &&
                          !Known.writesIn(nullptr).contains(Keys[From.Var]) &&
@@ -418,8 +453,12 @@ void Builder::store(const Place &Into, const Value &Given, const Expr *E,
   const Binding Old = current(Now, *Into.Var);
   // A loop forgets a pointer's offset, but not its array.
   if (Writer && Old.Held.Array && Old.Held.Array != Given.Array &&
-      !Loops.empty() && Into.Var->DeclaredAt < Loops.back()->Begin)
-    refuse(Diag::UnknownPointer, A.Loc);
+      !Loops.empty() && Into.Var->DeclaredAt < Loops.back()->Begin) {
+    if (R.IsKernel)
+      lose(*Into.Var);
+    else
+      refuse(Diag::UnknownPointer, A.Loc);
+  }
   if (A.isWhole())
     Now.Scalars[Into.Var] = {Given, int(A.Order)};
   else

@@ -27,7 +27,9 @@ Node Builder::statement(const Stmt *S) {
   if (Refusal)
     return N;
 
-  if (const auto *Block = dyn_cast<CompoundStmt>(S)) {
+  if (R.IsKernel && kernelStatement(*S, N)) {
+    // A kernel has its own loops, declarations and returns.
+  } else if (const auto *Block = dyn_cast<CompoundStmt>(S)) {
     N.Shape = Node::Block;
     for (const Stmt *Child : Block->body()) {
       N.Children.push_back(statement(Child));
@@ -60,6 +62,8 @@ Node Builder::statement(const Stmt *S) {
     unsupported(*S, "this statement", "move it out of the loop");
   }
   N.End = R.Accesses.size();
+  if (R.IsKernel)
+    R.Visits.push_back({S, N.Guard, N.Begin, N.End, !Loops.empty()});
   return N;
 }
 
@@ -137,7 +141,7 @@ void Builder::discard(const Expr *E) {
     return;
   }
   std::optional<Update> Form =
-      Frames.empty() ? matchUpdate(*E, Context) : std::nullopt;
+      Frames.empty() && !R.IsKernel ? matchUpdate(*E, Context) : std::nullopt;
   const unsigned Begin = R.Accesses.size();
   {
     const llvm::SaveAndRestore Seeded(SeededMentions);
@@ -198,7 +202,8 @@ void Builder::branch(const IfStmt &If, Node &N) {
   N.Shape = Node::Branch;
   if (If.isConsteval())
     return unsupported(If, "'if consteval'", "remove it");
-  if (If.isConstexpr() && Frames.empty() && isInTemplate(Function))
+  if (If.isConstexpr() && !R.IsKernel && Frames.empty() &&
+      isInTemplate(Function))
     return unsupported(If, "'if constexpr' of a template",
                        "make it a plain 'if', or move it outside the region");
   if (If.getInit())
@@ -207,7 +212,7 @@ void Builder::branch(const IfStmt &If, Node &N) {
     declare(*Tested);
 
   std::optional<Update> Form =
-      Frames.empty() ? matchUpdate(If, Context) : std::nullopt;
+      Frames.empty() && !R.IsKernel ? matchUpdate(If, Context) : std::nullopt;
   const bool IsByIndex = Form && Form->Form == Update::ByIndex;
   const unsigned Begin = R.Accesses.size();
   Poly Test;
@@ -217,6 +222,8 @@ void Builder::branch(const IfStmt &If, Node &N) {
       SeededMentions = Form->Mentions;
     Test = condition(If.getCond());
   }
+  if (R.IsKernel)
+    R.Tests.push_back({&If, Test});
   const auto Arm = [&](const Stmt *S) {
     if (S)
       N.Children.push_back(statement(S));
@@ -270,7 +277,8 @@ Value Builder::merge(const Poly &Condition, const Value &Then,
   if (Then.Array != Else.Array)
     return {unknown(Type)};
   if (Then.Number == Else.Number)
-    return Then;
+    return {Then.Number, Then.Array,
+            Then.Row == Else.Row ? Then.Row : std::nullopt};
   if (Then.Array || limitsOf(Type))
     return {Math.select(Condition, Then.Number, Else.Number), Then.Array};
   return {foreign("$0 != 0 ? $1 : $2", {Condition, Then.Number, Else.Number},
@@ -283,6 +291,7 @@ void Builder::forget(const Stmt *Changer) {
     if (Var.IsArray || !Known.writesIn(Changer).contains(Keys[&Var]))
       continue;
     Binding Bound = current(Now, Var);
+    Bound.Held.Row.reset();
     Bound.Held.Number =
         unknown(Bound.Held.Array ? Context.getPointerDiffType() : Var.Type);
     Now.Scalars[&Var] = Bound;
@@ -330,6 +339,8 @@ void Builder::choose(const SwitchStmt &Switch) {
       refuse(Diag::UnknownPointer, A.Loc);
   Now = Before;
   forget(&Switch);
+  if (R.IsKernel && anySubStmt(Switch, llvm::IsaPred<ReturnStmt>))
+    Now.Guard = Math.both(Now.Guard, unknown(Context.BoolTy));
   if ((!Loops.empty() && Loops.back()->Continues.size() != Continues) ||
       (!Frames.empty() && Frames.back().Returned && !HadReturned))
     Now.Guard =

@@ -10,13 +10,17 @@
 #ifndef CULOOM_LIB_ANALYSIS_BUILDER_H
 #define CULOOM_LIB_ANALYSIS_BUILDER_H
 
+#include "culoom/Analysis/Control.h"
 #include "culoom/Analysis/Region.h"
 #include "culoom/Analysis/Syntax.h"
+#include "culoom/Analysis/Threads.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
+#include <set>
 
 namespace culoom {
 
@@ -30,6 +34,11 @@ struct Summary {
   /// can forget one that it hasn't met yet.
   std::vector<const clang::Expr *> Assigned;
 
+  /// In a kernel: the loops that touch shared memory, those of them that can't
+  /// be unrolled, and the variables that may change out of sight.
+  std::set<const clang::Stmt *> OverShared, Endless;
+  std::set<std::string> Lost;
+
   const llvm::StringMap<bool> &writesIn(const clang::Stmt *S) {
     return Writes[S];
   }
@@ -41,6 +50,7 @@ struct Summary {
 struct Value {
   Poly Number;
   Variable *Array = nullptr;
+  std::optional<RowBounds> Row = {};
 };
 
 /// What an lvalue names. Without a variable it is a temporary.
@@ -51,6 +61,8 @@ struct Place {
   std::vector<const clang::FieldDecl *> Path = {};
   bool IsPartial = false, ThroughReference = false;
   Value Temporary = {};
+  const clang::Expr *Origin = nullptr;
+  std::optional<RowBounds> Row = {};
 };
 
 class Builder {
@@ -145,6 +157,7 @@ private:
 
   // BuildPlace.cpp
   Place place(const clang::Expr *E);
+  Place locate(const clang::Expr *E);
   Place member(const clang::MemberExpr &Member);
   Place element(const Value &Pointer, const Poly &Index, const clang::Expr &E);
   Value address(const Place &Of, const clang::Expr &E);
@@ -178,6 +191,32 @@ private:
                    llvm::ArrayRef<const clang::Expr *> Arguments,
                    const clang::Expr &E);
   void leave(const clang::ReturnStmt &Return);
+
+  // BuildKernel.cpp
+  void enterKernel();
+  bool kernelStatement(const clang::Stmt &S, Node &N);
+  std::optional<Poly> kernelConstant(const clang::Expr &E, bool IsMacro);
+  std::optional<Value> kernelValue(const clang::Expr &E);
+  std::optional<Place> kernelPlace(const clang::Expr &E);
+  std::optional<Place> kernelCall(const clang::CallExpr &Call);
+  Value kernelLoad(const Place &From, clang::QualType Type, bool IsVolatile);
+  std::optional<Poly> coordinate(const clang::Expr &E);
+  std::optional<Poly> groupQuery(llvm::StringRef Name, Integer Size);
+  Poly threadRank() const;
+  Poly bytesIn(clang::QualType Type) const;
+  Place staticVariable(const clang::VarDecl &Decl);
+  Place lend(const Place &At, const clang::Expr &Argument);
+  void assembly(const clang::GCCAsmStmt &Asm);
+  void lose(const Variable &Var);
+  void touchMemory(const clang::Stmt &S);
+  void skip(const clang::Stmt &S);
+
+  // BuildKernelLoop.cpp
+  void kernelLoop(const clang::Stmt &S, Node &N);
+  bool unroll(const LoopParts &Parts, Loop &L, Node &N);
+  void summarizeTrips(const LoopParts &Parts, Loop &L, Node &N);
+  void trip(const LoopParts &Parts, Loop &L, Node &N);
+  Poly loopTest(const LoopParts &Parts, const Loop &L);
 
   void refuse(Diag Id, clang::SourceLocation Loc,
               std::vector<std::string> Arguments = {}) {
@@ -216,6 +255,12 @@ private:
   /// Whether a loop's test is being read, where wrapping is assumed away.
   bool InLoopTest = false;
   unsigned Depth = 0, ExpressionDepth = 0;
+
+  // Only for a kernel.
+  std::optional<ThreadEvaluator> Threads;
+  Summary Learned;
+  /// Whether a tile was cut from anything but the block.
+  bool HasNestedTiles = false;
 };
 
 /// Recognizes an expression statement or an `if` as a reduction's update.

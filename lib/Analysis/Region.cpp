@@ -37,6 +37,9 @@ bool Summary::absorb(const Summary &Other) {
       At->second &= IsByIndex;
     }
   Assigned = Other.Assigned;
+  Grew |= llvm::set_union(OverShared, Other.OverShared);
+  Grew |= llvm::set_union(Endless, Other.Endless);
+  Grew |= llvm::set_union(Lost, Other.Lost);
   return Grew;
 }
 
@@ -50,7 +53,13 @@ std::optional<Message> Builder::build(const Stmt &Body, const Query &Asked) {
   for (const Expr *E : Asked.Values)
     R.QueriedValues.push_back(unwrap(value(E).Number));
   R.Accesses.clear();
+  if (R.IsKernel)
+    enterKernel();
   R.Root = statement(&Body);
+  if (Threads) {
+    R.Pinned.insert_range(Threads->Used);
+    return Refusal;
+  }
   for (const Expr *E : Asked.Arrays) {
     const Variable *Array = capture(*E->IgnoreParenImpCasts());
     R.QueriedArrays.push_back(Array && Array->IsArray ? Array : nullptr);
@@ -79,7 +88,7 @@ std::optional<Message> Builder::build(const Stmt &Body, const Query &Asked) {
 }
 
 Summary Builder::summarize() const {
-  Summary Result;
+  Summary Result = Learned;
   const auto Add = [&](const Stmt *S, llvm::ArrayRef<Access> Accesses) {
     for (const Access &A : Accesses)
       if (A.IsWrite)
@@ -95,16 +104,17 @@ Summary Builder::summarize() const {
   return Result;
 }
 
-std::unique_ptr<Region> culoom::buildRegion(const Stmt &Body,
-                                            const FunctionDecl &Function,
-                                            const Query &Asked,
-                                            std::vector<Message> &Problems) {
+static std::unique_ptr<Region>
+settle(const Stmt &Body, const FunctionDecl &Function, const Query &Asked,
+       std::optional<BlockShape> Shape, std::vector<Message> &Problems) {
   Summary Known;
   std::unique_ptr<Region> Result;
   // A loop that turns out not to be counted writes more than was thought.
   for (bool IsSettled = false; !IsSettled;) {
     Result = std::make_unique<Region>();
     Result->Context = &Function.getASTContext();
+    Result->IsKernel = Shape.has_value();
+    Result->Shape = Shape.value_or(BlockShape());
     Builder Walker(*Result, Function, Known);
     if (std::optional<Message> Refusal = Walker.build(Body, Asked)) {
       Problems.push_back(std::move(*Refusal));
@@ -113,4 +123,17 @@ std::unique_ptr<Region> culoom::buildRegion(const Stmt &Body,
     IsSettled = !Known.absorb(Walker.summarize());
   }
   return Result;
+}
+
+std::unique_ptr<Region> culoom::buildRegion(const Stmt &Body,
+                                            const FunctionDecl &Function,
+                                            const Query &Asked,
+                                            std::vector<Message> &Problems) {
+  return settle(Body, Function, Asked, std::nullopt, Problems);
+}
+
+std::unique_ptr<Region> culoom::buildKernel(const FunctionDecl &Kernel,
+                                            BlockShape Shape,
+                                            std::vector<Message> &Problems) {
+  return settle(*Kernel.getBody(), Kernel, {}, Shape, Problems);
 }

@@ -8,6 +8,9 @@
 // The model takes different variables to be different memory. Whoever relies on
 // it checks that at run time, along with the region's Assumptions.
 //
+// A kernel is a region too, for one shape of block. Its threads' indices are
+// counters, its subscripts are in bytes, and it has no Assumptions.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef CULOOM_ANALYSIS_REGION_H
@@ -18,6 +21,7 @@
 #include "clang/AST/Type.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
+#include <array>
 #include <memory>
 
 namespace clang {
@@ -62,7 +66,7 @@ struct Variable {
   /// For a local, the number of accesses before its declaration.
   unsigned DeclaredAt = 0;
   bool InCall = false;
-  bool IsArray = false;
+  bool IsArray = false, IsShared = false;
   /// The number of elements, if the array's type gives it.
   std::optional<Poly> Length;
   /// The elements that one step of its first subscript passes.
@@ -90,6 +94,8 @@ struct Loop {
   llvm::SetVector<const clang::Stmt *> Continues;
   /// Whether it may end early on a condition that isn't on data.
   bool EndsVaguely = false;
+  /// In a kernel: whether each trip has accesses of its own.
+  bool IsUnrolled = false;
 
   /// Null, with the reason in WhyNotCounted, unless the number of trips is
   /// known on entry. The rest is set only if it is.
@@ -143,6 +149,13 @@ struct Update {
   unsigned Begin = 0, End = 0;
 };
 
+/// The row of an array that a subscript stays in, in bytes.
+struct RowBounds {
+  Poly Start, Size;
+
+  bool operator==(const RowBounds &) const = default;
+};
+
 struct Access {
   const Variable *Var = nullptr;
   bool IsWrite = false;
@@ -168,6 +181,9 @@ struct Access {
   /// For a scalar's read: whichever way it is reached, the variable was wholly
   /// assigned at this place in the list or later. -1 if it may not have been.
   int AssignedSince = -1;
+  /// In a kernel: the last expression that named the memory.
+  const clang::Expr *Origin = nullptr;
+  std::optional<RowBounds> Row;
 
   bool isWhole() const { return Path.empty() && !IsPartial; }
   /// Whether both always name the same memory in one iteration.
@@ -210,6 +226,50 @@ struct Assumption {
   std::string Otherwise;
 };
 
+struct BlockShape {
+  unsigned X = 1, Y = 1, Z = 1;
+
+  unsigned threads() const { return X * Y * Z; }
+  std::array<unsigned, 3> sizes() const { return {X, Y, Z}; }
+  bool operator==(const BlockShape &) const = default;
+};
+
+/// A place where threads wait for each other.
+struct Barrier {
+  enum Kind {
+    Plain,     ///< It only waits, and orders memory.
+    Collective ///< It has a result too, like a shuffle or a vote.
+  };
+
+  const clang::Stmt *Source;
+  Kind Does;
+  /// The lanes that it names, or -1.
+  Poly Mask;
+  /// The number of accesses before it.
+  unsigned Order;
+  std::vector<const Loop *> Loops;
+};
+
+/// One evaluation of the condition of an `if` or a loop.
+struct Test {
+  const clang::Stmt *Source;
+  Poly Condition;
+};
+
+/// One execution of a statement, which may be in a called function.
+struct Visit {
+  const clang::Stmt *Source;
+  Poly Guard;
+  unsigned Begin, End;
+  bool IsInLoop;
+};
+
+struct NamedConstant {
+  const clang::Expr *Source;
+  /// The function in which its spelling has a meaning, or null for any.
+  const clang::FunctionDecl *Scope;
+};
+
 struct Region {
   clang::ASTContext *Context = nullptr;
   /// Queries build new values, which changes nothing that exists.
@@ -233,6 +293,17 @@ struct Region {
   std::vector<const Variable *> QueriedArrays;
   std::vector<Poly> QueriedValues;
 
+  // Only a kernel has these.
+  bool IsKernel = false;
+  BlockShape Shape;
+  std::array<const Atom *, 3> Thread = {}, Block = {};
+  /// Stands for any memory that the model can't name.
+  Variable *Memory = nullptr;
+  std::vector<Barrier> Barriers;
+  std::vector<Test> Tests;
+  std::vector<Visit> Visits;
+  llvm::DenseMap<const Atom *, NamedConstant> Constants;
+
   llvm::ArrayRef<Access> accesses(unsigned Begin, unsigned End) const {
     return llvm::ArrayRef(Accesses).slice(Begin, End - Begin);
   }
@@ -253,6 +324,11 @@ struct Query {
 std::unique_ptr<Region> buildRegion(const clang::Stmt &Body,
                                     const clang::FunctionDecl &Function,
                                     const Query &Asked,
+                                    std::vector<Message> &Problems);
+
+/// Models one block of \p Kernel. Fails as buildRegion does.
+std::unique_ptr<Region> buildKernel(const clang::FunctionDecl &Kernel,
+                                    BlockShape Shape,
                                     std::vector<Message> &Problems);
 
 } // namespace culoom
