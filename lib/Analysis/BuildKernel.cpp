@@ -394,9 +394,15 @@ std::optional<Place> Builder::kernelCall(const CallExpr &Call) {
                      (Group && Name == "sync"));
   if (IsSync || Name.ends_with("_sync") || Name.starts_with("__syncthreads") ||
       (Group && Name != "tiled_partition" && !Name.ends_with("_index")))
-    R.Barriers.push_back({&Call, IsSync ? Barrier::Plain : Barrier::Collective,
-                          Name.starts_with("__syncthreads") ? -1 : First,
-                          unsigned(R.Accesses.size()), Loops});
+    R.Barriers.push_back(
+        {&Call,
+         !IsSync ? Barrier::Collective
+         : Name == "__syncwarp" || (Group && *Group && *Group <= WarpSize)
+             ? Barrier::Group
+         : Name == "__syncthreads" || Group == 0 ? Barrier::Block
+                                                 : Barrier::Collective,
+         Name.starts_with("__syncthreads") ? -1 : First,
+         unsigned(R.Accesses.size()), Loops});
   if (TouchesMemory && !(Group && IsSync))
     touchMemory(Call);
   Result.Temporary = {unknown(Call.getType())};

@@ -1,9 +1,11 @@
 //===- Rewrite.cpp - One file through all passes --------------------------===//
 
 #include "culoom/Driver/Rewrite.h"
+#include "culoom/Driver/Flags.h"
 #include "culoom/Edit/Excerpt.h"
 #include "culoom/Edit/Generated.h"
 #include "culoom/MapReduce/MapReduce.h"
+#include "culoom/Warp/Warp.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
@@ -40,8 +42,8 @@ __host__ double erfinv(double), normcdf(double);
 
 /// Includes the runtime, out of reach of the user's macros. It uses no name in
 /// capitals alone, so those can stay.
-static std::string includeRuntime(const MacroRecord &Macros,
-                                  SourceLocation At) {
+static std::string includeRuntime(const MacroRecord &Macros, SourceLocation At,
+                                  StringRef Header = "runtime.cuh") {
   std::string Before, After;
   for (const std::string &Name : Macros.definedAt(At))
     if (!Name.starts_with("_") && llvm::any_of(Name, llvm::isLower)) {
@@ -49,11 +51,70 @@ static std::string includeRuntime(const MacroRecord &Macros,
           "#pragma push_macro(" + quoted(Name) + ")\n#undef " + Name + "\n";
       After += "#pragma pop_macro(" + quoted(Name) + ")\n";
     }
-  return Before + "#include <culoom/runtime.cuh>\n" + After;
+  return Before + "#include <culoom/" + Header.str() + ">\n" + After;
 }
 
 static bool hasCLinkage(const Decl &D) {
   return D.getLexicalDeclContext()->isExternCContext();
+}
+
+/// `warp` edits a function in place, and leaves no directive for a later run.
+static std::vector<TextEdit> runWarp(const std::deque<Directive> &Directives,
+                                     const MacroRecord &Macros,
+                                     const FileEditor &Editor,
+                                     std::vector<Message> &Messages) {
+  const SourceManager &Sources = Macros.PP.getSourceManager();
+  std::map<SourceLocation, std::vector<const Directive *>> ByFunction;
+  for (const Directive &Each : Directives)
+    if (Each.IsValid && Each.Name == Directive::Warp)
+      ByFunction[Each.Sites[0].Function->getBody()->getBeginLoc()].push_back(
+          &Each);
+  std::vector<TextEdit> Edits;
+  std::set<const Decl *> HasRuntime;
+  for (const auto &[Place, Own] : ByFunction) {
+    std::optional<WarpRewrite> Function = rewriteWarp(Own, Macros, Messages);
+    if (!Function)
+      continue;
+    const auto InsertBefore = [&](const Decl &D, const std::string &Code) {
+      const unsigned Offset = Sources.getFileOffset(Editor.placeBefore(D));
+      const bool StartsLine =
+          Sources.getColumnNumber(Sources.getMainFileID(), Offset) == 1;
+      Edits.push_back({Offset, 0, (StartsLine ? "" : "\n") + Code});
+    };
+    // Each declaration may be under another #if, so each gets the runtime.
+    if (const Decl *Top = Own[0]->TopLevel; HasRuntime.insert(Top).second)
+      InsertBefore(
+          *Top, includeRuntime(Macros, Editor.placeBefore(*Top), "warp.cuh"));
+    if (!Function->Helpers.empty())
+      InsertBefore(*Own[0]->Outermost,
+                   hasCLinkage(*Own[0]->Outermost)
+                       ? "extern \"C++\" {\n" + Function->Helpers + "}\n"
+                       : Function->Helpers);
+    llvm::append_range(Edits, Function->Edits);
+  }
+  return Edits;
+}
+
+/// Adds \p More to \p Edits. Insertions at one place keep their order.
+static llvm::Error addEdits(tooling::Replacements &Edits,
+                            ArrayRef<TextEdit> More, StringRef Path,
+                            StringRef Text) {
+  const StringRef LineEnd = Text.detectEOL() == "\r\n" ? "\r\n" : "\n";
+  std::map<unsigned, std::pair<unsigned, std::string>> ByOffset;
+  for (const tooling::Replacement &Each : Edits)
+    ByOffset[Each.getOffset()] = {Each.getLength(),
+                                  Each.getReplacementText().str()};
+  for (const TextEdit &Each : More) {
+    ByOffset[Each.Offset].first += Each.Length;
+    ByOffset[Each.Offset].second +=
+        llvm::join(llvm::to_vector(llvm::split(Each.Text, '\n')), LineEnd);
+  }
+  Edits.clear();
+  for (const auto &[Offset, Change] : ByOffset)
+    if (llvm::Error Conflict =
+            Edits.add({Path, Offset, Change.first, Change.second}))
+      return Conflict;
+  return llvm::Error::success();
 }
 
 /// The pipeline, from bound directives to the file's new text.
@@ -70,7 +131,7 @@ runPasses(const std::deque<Directive> &Directives, const MacroRecord &Macros,
   llvm::StringSet<> Names;
   std::set<const Decl *> HasRuntime;
   for (const Directive &Each : Directives) {
-    if (!Each.IsValid)
+    if (!Each.IsValid || Each.Name != Directive::MapReduce)
       continue;
     const SourceLocation Destination = Editor->placeBefore(*Each.Outermost);
     std::optional<LoopRewrite> Loop =
@@ -94,6 +155,9 @@ runPasses(const std::deque<Directive> &Directives, const MacroRecord &Macros,
   llvm::Expected<tooling::Replacements> Edits = Editor->replacements();
   if (!Edits)
     return Edits.takeError();
+  if (llvm::Error Conflict = addEdits(
+          *Edits, runWarp(Directives, Macros, *Editor, Messages), Path, Text))
+    return Conflict;
   return tooling::applyAllReplacements(Text, *Edits);
 }
 
@@ -190,7 +254,9 @@ std::optional<std::string> culoom::rewriteFile(StringRef Path, StringRef Text,
       llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), Disk);
 
   std::vector<std::string> Command = Options.Command;
-  Command.insert(Command.begin() + 1, {"-include", PreludePath.str()});
+  Command.insert(
+      Command.begin() + 1,
+      {"-include", PreludePath.str(), "-idirafter", runtimeIncludeDirectory()});
   Command.insert(Command.end(), {"--", Path.str()});
   if (!tooling::ToolInvocation(Command, std::make_unique<Action>(Work),
                                Files.get())

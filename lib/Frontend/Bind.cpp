@@ -86,6 +86,10 @@ public:
 
     Directive &Own = Found[*Number];
     Seen.insert(&Own);
+    if (Own.Name == Directive::Warp) {
+      bindWarp(Own, *If, Parts);
+      return TraverseStmt(If->getElse());
+    }
     const Stmt *Body = If->getElse();
     while (const auto *Attributed = dyn_cast<AttributedStmt>(Body))
       Body = Attributed->getSubStmt();
@@ -98,9 +102,30 @@ public:
     else if (!Function->isDependentContext() &&
              std::ranges::find(Own.Sites, If->getElse(), &Site::Body) ==
                  Own.Sites.end())
-      Own.Sites.push_back({Function, If->getElse(), Parts});
+      Own.Sites.push_back({Function, If->getElse(), Parts, If});
     const llvm::SaveAndRestore Inside(IsInRegion, true);
     return TraverseStmt(If->getElse());
+  }
+
+  bool VisitCompoundStmt(CompoundStmt *Block) override {
+    for (const auto [Before, After] :
+         llvm::zip(Block->body(),
+                   llvm::drop_begin(Block->body(), !Block->body_empty())))
+      if (isa<IfStmt>(Before))
+        Successors[Before] = After;
+    return true;
+  }
+
+  void bindWarp(Directive &Own, const IfStmt &Marker,
+                const std::vector<const Expr *> &Parts) {
+    const bool IsScoped = Own.find(Clause::Array);
+    const Stmt *Body = IsScoped ? Marker.getElse() : Successors.lookup(&Marker);
+    if (!Body || isa<DeclStmt>(Body) == IsScoped ||
+        !mayRunOnDevice(*Function) || isLambdaCallOperator(Function))
+      reject(Own, IsScoped ? Diag::WarpNotShared : Diag::WarpMisplaced);
+    else if (!Function->isDependentContext() &&
+             std::ranges::find(Own.Sites, Body, &Site::Body) == Own.Sites.end())
+      Own.Sites.push_back({Function, Body, Parts, &Marker});
   }
 
   void reject(Directive &Own, Diag Why) {
@@ -116,6 +141,7 @@ private:
   std::vector<Message> &Problems;
   const FunctionDecl *Function = nullptr;
   bool IsInRegion = false;
+  llvm::DenseMap<const Stmt *, const Stmt *> Successors;
 };
 
 } // namespace
@@ -156,7 +182,8 @@ void culoom::bindDirectives(ASTContext &Context, std::deque<Directive> &Found,
     if (Context.getDiagnostics().hasErrorOccurred() && Each.Outermost)
       Each.IsValid = false;
     else if (!Search.Seen.contains(&Each) || !Each.Outermost)
-      Search.reject(Each, Diag::Misplaced);
+      Search.reject(Each, Each.Name == Directive::Warp ? Diag::WarpMisplaced
+                                                       : Diag::Misplaced);
     else if (Each.Sites.empty())
       Search.reject(Each, Diag::NotInstantiated);
     else if (Sources.getExpansionLoc(Each.Sites[0].Body->getBeginLoc()) ==

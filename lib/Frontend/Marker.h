@@ -5,7 +5,8 @@
 //   if ((void)"culoom 3", (void)(argument), ..., false) ; else
 //
 // where 3 is the directive's number. So Sema checks the clauses' expressions,
-// and instantiates them with the template that they stand in.
+// and instantiates them with the template that they stand in. Before a
+// declaration, which must stay in its scope, the `else` has an empty statement.
 //
 //===----------------------------------------------------------------------===//
 

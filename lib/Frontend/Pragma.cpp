@@ -16,6 +16,7 @@ const Clause *Directive::find(Clause::Kind Name) const {
 static constexpr StringRef ClauseNames[] = {
     "async",   "device",   "extent", "if",        "independent",
     "ordered", "schedule", "stream", "workspace", "reduce"};
+static constexpr StringRef WarpClauseNames[] = {"array", "block", "width"};
 static constexpr StringRef DirectiveNames[] = {"map_reduce", "einsum", "warp",
                                                "coalesce"};
 static constexpr StringRef ScheduleNames[] = {"thread", "warp", "block",
@@ -36,14 +37,19 @@ public:
     PP.CreateString(("\"" + MarkerPrefix + Twine(Number) + "\"").str(),
                     Marker.back(), Result.Loc, Result.Loc);
     const SourceLocation Start = Rest.front().getLocation();
-    if (const auto Which = name("directive", DirectiveNames); Which > 0)
+    const std::optional<size_t> Which = name("directive", DirectiveNames);
+    if (Which && DirectiveNames[*Which] == "warp")
+      Result.Name = Directive::Warp;
+    else if (Which > 0)
       fail({Diag::NotImplemented,
             Start,
             {"directive", DirectiveNames[*Which].str()}});
     while (Result.IsValid && Rest.front().isNot(tok::eod))
       if (Result.Clauses.empty() || !accept(tok::comma))
-        clause();
+        Result.Name == Directive::Warp ? warpClause() : clause();
     emit({tok::comma, tok::kw_false, tok::r_paren, tok::semi, tok::kw_else});
+    if (Result.Name == Directive::Warp && !Result.find(Clause::Array))
+      emit(tok::semi);
     return Marker;
   }
 
@@ -179,6 +185,23 @@ private:
     while (Result.IsValid && accept(tok::comma));
   }
   void pointer() { expression(); }
+
+  void warpClause() {
+    const SourceLocation Loc = Rest.front().getLocation();
+    const std::optional<size_t> Which = name("clause", WarpClauseNames);
+    if (!Which)
+      return;
+    const auto Kind = static_cast<Clause::Kind>(Clause::Array + *Which);
+    if (Result.find(Kind))
+      return fail({Diag::RepeatedClause, Loc, {WarpClauseNames[*Which].str()}});
+    Result.Clauses.push_back({Kind, Loc, {}, Expressions});
+    expect(tok::l_paren);
+    if (Kind == Clause::Width)
+      size();
+    else
+      list(Kind == Clause::Array ? &Parser::pointer : &Parser::size);
+    expect(tok::r_paren);
+  }
 
   void clause() {
     const SourceLocation Loc = Rest.front().getLocation();

@@ -237,7 +237,8 @@ struct BlockShape {
 /// A place where threads wait for each other.
 struct Barrier {
   enum Kind {
-    Plain,     ///< It only waits, and orders memory.
+    Block,     ///< All its threads wait, and memory is ordered.
+    Group,     ///< The same for some lanes of a warp.
     Collective ///< It has a result too, like a shuffle or a vote.
   };
 

@@ -27,7 +27,11 @@ struct Clause {
     Ordered,
     Schedule,
     Stream,
-    Workspace
+    Workspace,
+    // Of `warp`.
+    Array,
+    Block,
+    Width
   };
 
   Kind Name;
@@ -43,9 +47,14 @@ struct Site {
   const clang::FunctionDecl *Function;
   const clang::Stmt *Body;
   std::vector<const clang::Expr *> Expressions;
+  /// What the directive itself became.
+  const clang::Stmt *Marker;
 };
 
 struct Directive {
+  enum Kind { MapReduce, Warp };
+
+  Kind Name = MapReduce;
   clang::SourceLocation Loc;
   /// The line, the `_Pragma` or the macro that holds it.
   clang::CharSourceRange Range;

@@ -1,0 +1,443 @@
+//===- Analyze.cpp - From directives to a plan ----------------------------===//
+
+#include "Footprint.h"
+#include "culoom/Analysis/Syntax.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+
+using namespace clang;
+using namespace culoom;
+using namespace culoom::warp;
+
+std::string Plan::name(const std::string &Wanted, Key Place) {
+  std::string &Name = Names[{Wanted, Place}];
+  if (!Name.empty())
+    return Name;
+  Name = Wanted;
+  for (int Number = 2; Context->Idents.find(Name) != Context->Idents.end() ||
+                       !Taken.insert(Name).second;
+       ++Number)
+    Name = Wanted + std::to_string(Number);
+  return Name;
+}
+
+namespace {
+
+/// An array in one instantiation.
+struct Target {
+  Array *Of;
+  const VarDecl *Decl;
+  const Stmt *Statement;
+  unsigned Width = 0;
+};
+
+/// One instantiation of the function with the directives.
+struct Instance {
+  std::vector<Target> Targets;
+  std::optional<BlockShape> Shape;
+};
+
+} // namespace
+
+/// The values of a clause, or none if one isn't a constant from 1 to \p Most.
+static std::vector<unsigned> valuesOf(const Clause &Given, const Site &At,
+                                      int64_t Most) {
+  std::vector<unsigned> Values;
+  for (const Expr *E :
+       ArrayRef(At.Expressions)
+           .slice(Given.FirstExpression, Given.Arguments.size())) {
+    Expr::EvalResult Result;
+    if (!E->EvaluateAsInt(Result, At.Function->getASTContext()) ||
+        Result.Val.getInt() < 1 || Result.Val.getInt() > Most)
+      return {};
+    Values.push_back(Result.Val.getInt().getZExtValue());
+  }
+  return Values;
+}
+
+static Refusal readClauses(const Directive &D, const Site &At, Instance &Own,
+                           unsigned &Width) {
+  constexpr unsigned MaxThreads = 1024;
+  if (const Clause *Given = D.find(Clause::Width)) {
+    const std::vector<unsigned> Values = valuesOf(*Given, At, WarpSize);
+    if (Values.empty() || !llvm::isPowerOf2_32(Values[0]))
+      return Message{Diag::WarpClause,
+                     Given->Loc,
+                     {"a width must be the constant 1, 2, 4, 8, 16 or 32"}};
+    Width = Values[0];
+  }
+  const Clause *Given = D.find(Clause::Block);
+  if (!Given)
+    return std::nullopt;
+  std::vector<unsigned> Sizes = valuesOf(*Given, At, MaxThreads);
+  const bool IsValid = !Sizes.empty() && Sizes.size() <= 3;
+  Sizes.resize(3, 1);
+  const BlockShape Shape{Sizes[0], Sizes[1], Sizes[2]};
+  if (!IsValid || Shape.threads() > MaxThreads)
+    return Message{Diag::WarpClause,
+                   Given->Loc,
+                   {"a block's shape must be up to three positive constants, "
+                    "for at most 1024 threads"}};
+  if (Own.Shape && Own.Shape != Shape)
+    return Message{Diag::WarpClause,
+                   Given->Loc,
+                   {"another directive gives this block another shape"}};
+  Own.Shape = Shape;
+  return std::nullopt;
+}
+
+static std::vector<const Decl *> arraysOf(const Directive &D, const Site &At) {
+  const Clause *Named = D.find(Clause::Array);
+  if (!Named)
+    return {cast<DeclStmt>(At.Body)->decl_begin(),
+            cast<DeclStmt>(At.Body)->decl_end()};
+  std::vector<const Decl *> Found;
+  for (const Expr *E :
+       ArrayRef(At.Expressions)
+           .slice(Named->FirstExpression, Named->Arguments.size())) {
+    const auto *Name = dyn_cast<DeclRefExpr>(E->IgnoreParenImpCasts());
+    Found.push_back(Name && !Name->hasQualifier() ? Name->getDecl() : nullptr);
+  }
+  return Found;
+}
+
+static Refusal addTargets(Plan &P, const Directive &D, const Site &At,
+                          Instance &Own) {
+  unsigned Width = 0;
+  if (Refusal Problem = readClauses(D, At, Own, Width))
+    return Problem;
+  P.Markers.insert(keyOf(*At.Marker));
+  const bool IsScoped = D.find(Clause::Array);
+  for (const Decl *Each : arraysOf(D, At)) {
+    const auto *Var = dyn_cast_or_null<VarDecl>(Each);
+    if (!Var || !Var->hasAttr<CUDASharedAttr>() ||
+        !Var->getType()->isArrayType())
+      return Message{IsScoped ? Diag::WarpNotShared : Diag::WarpMisplaced,
+                     D.Loc};
+    const std::string Name = Var->getNameAsString();
+    if (!IsScoped && !Var->getType()->isConstantArrayType())
+      return Message{Diag::WarpRuntimeSize, Var->getLocation(), {Name}};
+    // Some of CUDA's own types have copy operations that only copy.
+    const QualType Element = P.Context->getBaseElementType(Var->getType());
+    if (const RecordDecl *Record = Element->getAsRecordDecl();
+        Record && !isLibrary(*Record) &&
+        !Element.getUnqualifiedType().isTriviallyCopyableType(*P.Context))
+      return Message{Diag::WarpElementType, Var->getLocation(), {Name}};
+    if (llvm::any_of(Own.Targets, [&](const Target &Old) {
+          return Old.Decl == Var &&
+                 (!Old.Of->IsScoped ||
+                  P.Context->getSourceManager().isPointWithin(
+                      D.Loc, Old.Of->Source->Loc, Old.Statement->getEndLoc()));
+        }))
+      return Message{Diag::NestedDirective, D.Loc};
+
+    const auto Found = llvm::find_if(P.Arrays, [&](const Array &Old) {
+      return Old.Source == &D && Old.Decl->getLocation() == Var->getLocation();
+    });
+    Array &Of = Found != P.Arrays.end()
+                    ? *Found
+                    : P.Arrays.emplace_back(Array{&D, Var, At.Body, IsScoped});
+    Of.TypeName = P.name(Name + "_type", keyOf(*At.Body));
+    Of.RegistersName = P.name(Name + "_registers", keyOf(*At.Body));
+    Own.Targets.push_back({&Of, Var, At.Body, Width});
+    if (Refusal Problem =
+            findUses(P, Of, *Var, *At.Function,
+                     IsScoped ? *At.Body : *At.Function->getBody()))
+      return Problem;
+  }
+  return std::nullopt;
+}
+
+static std::vector<const Access *> accessesOf(const Region &R,
+                                              const Target &T) {
+  std::vector<const Access *> Found;
+  const auto Add = [&](ArrayRef<Access> Among) {
+    for (const Access &A : Among)
+      if (A.Var->Decl &&
+          A.Var->Decl->getCanonicalDecl() == T.Decl->getCanonicalDecl())
+        Found.push_back(&A);
+  };
+  if (!T.Of->IsScoped)
+    Add(R.Accesses);
+  for (const Visit &Each : R.Visits)
+    if (T.Of->IsScoped && keyOf(*Each.Source) == keyOf(*T.Statement))
+      Add(R.accesses(Each));
+  if (const auto *Marked = dyn_cast<AttributedStmt>(T.Statement))
+    return accessesOf(R, {T.Of, T.Decl, Marked->getSubStmt()});
+  return Found;
+}
+
+/// Whether the order of two accesses by different threads might matter.
+static bool mayConflict(const Variable &Left, const Variable &Right,
+                        const Region &R) {
+  const auto IsApart = [](const Variable &Var) {
+    return Var.Decl &&
+           (!isa<ParmVarDecl>(Var.Decl) || Var.Type.isRestrictQualified());
+  };
+  const auto IsDynamic = [](const Variable &Var) {
+    return Var.IsShared && Var.Type->isIncompleteArrayType();
+  };
+  if (&Left == &Right || &Left == R.Memory || &Right == R.Memory ||
+      (IsDynamic(Left) && IsDynamic(Right)))
+    return true;
+  if (Left.IsShared || Right.IsShared)
+    return false;
+  return !(IsApart(Left) && IsApart(Right)) &&
+         !Left.Type.isRestrictQualified() && !Right.Type.isRestrictQualified();
+}
+
+/// A barrier stays if it may order anything but \p Moved.
+static void joinBarriers(Plan &P, const Region &R,
+                         const std::set<const Access *> &Moved,
+                         ThreadEvaluator &Threads) {
+  for (const Barrier &Each : R.Barriers) {
+    BarrierUse &Own = P.Barriers[keyOf(*Each.Source)];
+    Own.IsPlain = Each.Does != Barrier::Collective;
+    Own.IsBlockWide = Each.Does == Barrier::Block;
+    Own.NamesAllLanes |=
+        !Each.Mask.dependsOnData() &&
+        llvm::any_of(Threads.evaluate(Each.Mask), [](const ThreadValue &Mask) {
+          return Mask.is(-1) || Mask.is(UINT32_MAX);
+        });
+    const Loop *Around = Each.Loops.empty() ? nullptr : Each.Loops.front();
+    std::map<const Variable *, bool> Before, After;
+    for (const Access &A : R.Accesses) {
+      if (!A.Var->IsArray || A.Var->From == Variable::Local ||
+          Moved.contains(&A))
+        continue;
+      if (A.Order < Each.Order || A.isIn(Around))
+        Before[A.Var] |= A.IsWrite;
+      if (A.Order >= Each.Order || A.isIn(Around))
+        After[A.Var] |= A.IsWrite;
+    }
+    for (const auto [First, Writes] : Before)
+      for (const auto [Second, AlsoWrites] : After)
+        Own.IsNeeded |=
+            (Writes || AlsoWrites) && mayConflict(*First, *Second, R);
+  }
+}
+
+static std::string shapePin(const Target &T, const ASTContext &Context) {
+  std::string Text =
+      "culoom::HasShape<" + T.Of->TypeName + ", " +
+      std::to_string(
+          Context
+              .getTypeSizeInChars(Context.getBaseElementType(T.Decl->getType()))
+              .getQuantity());
+  for (const ArrayType *Rows = Context.getAsArrayType(T.Decl->getType()); Rows;
+       Rows = Context.getAsArrayType(Rows->getElementType())) {
+    const auto *Sized = dyn_cast<ConstantArrayType>(Rows);
+    Text += ", " + std::to_string(Sized ? Sized->getZExtSize() : 0);
+  }
+  return Text + ">";
+}
+
+/// Records the constants that the proofs used, and returns \p Owner's.
+static std::vector<std::string> joinPins(Plan &P, const Region &R,
+                                         const FunctionDecl &Owner,
+                                         ThreadEvaluator &Threads) {
+  const SourceManager &Sources = P.Context->getSourceManager();
+  Threads.Used.insert_range(R.Pinned);
+  std::map<const FunctionDecl *, std::set<std::string>> ByFunction{
+      {&Owner, {}}};
+  for (const Atom *Each : Threads.Used) {
+    const NamedConstant Named = R.Constants.lookup(Each);
+    const FunctionDecl *Scope = Named.Scope;
+    if (!Scope && Sources.isBeforeInTranslationUnit(Named.Source->getBeginLoc(),
+                                                    Owner.getEndLoc()))
+      Scope = &Owner;
+    for (const FunctionDecl *Later : P.Functions)
+      if (!Scope &&
+          Sources.isPointWithin(Named.Source->getBeginLoc(),
+                                Later->getBeginLoc(), Later->getEndLoc()))
+        Scope = Later;
+    const bool IsName = llvm::all_of(Each->Text, [](char C) {
+      return llvm::isAlnum(C) || C == '_' || C == ':';
+    });
+    const std::string Spelled = IsName && Named.Source->getBeginLoc().isFileID()
+                                    ? Each->Text
+                                    : "(" + Each->Text + ")";
+    if (Scope)
+      ByFunction[Scope].insert(
+          (Named.Source->getType()->isEnumeralType() ? "(long long)" : "") +
+          Spelled + " == " + printInteger(*Each->Value));
+  }
+  for (const auto &[Function, Pins] : ByFunction)
+    P.Pins[keyOf(*Function)].emplace(Pins.begin(), Pins.end());
+  return {ByFunction[&Owner].begin(), ByFunction[&Owner].end()};
+}
+
+static Refusal placeArray(const Footprint &F, const Target &T,
+                          std::vector<std::string> Pins) {
+  Array &Of = *T.Of;
+  Pins.push_back(shapePin(T, *F.R.Context));
+  const BlockShape Shape = F.R.Shape;
+  // Only a constant that has two values can tell two variants apart.
+  auto Found = llvm::find_if(Of.Variants, [&](const Variant &Old) {
+    return llvm::none_of(Old.Pins, [&](StringRef Pin) {
+      return llvm::any_of(Pins, [&](StringRef Other) {
+        return Other != Pin &&
+               (Other.rsplit(" == ").first == Pin.rsplit(" == ").first ||
+                (Other == Pins.back() && Pin == Old.Pins.back()));
+      });
+    });
+  });
+  if (Found == Of.Variants.end()) {
+    std::optional<Layout> Places = chooseLayout(F, int(T.Width));
+    if (!Places)
+      return Message{Diag::WarpTooLarge,
+                     T.Decl->getLocation(),
+                     {T.Decl->getNameAsString(), std::to_string(MaxRegisters)}};
+    Of.Variants.push_back({std::move(Pins), Shape, std::move(*Places)});
+    Found = std::prev(Of.Variants.end());
+    for (const Touch &Each : F.Touches)
+      if (llvm::any_of(Each.Threads, std::mem_fn(&Reach::isActive)))
+        Found->SharedAccesses += (Each.Bytes + 3) / 4;
+  } else if (!serves(Found->Places, F) ||
+             (Shape != Found->Shape &&
+              (Shape.X != Shape.threads() ||
+               Found->Shape.X != Found->Shape.threads() ||
+               Shape.X > Found->Shape.X || Shape.X % WarpSize ||
+               Found->Shape.X % WarpSize))) {
+    return Message{Diag::WarpInstances, Of.Source->Loc};
+  } else {
+    std::erase_if(Found->Pins, [&](const std::string &Pin) {
+      return !llvm::is_contained(Pins, Pin);
+    });
+  }
+  if (!llvm::is_contained(Found->Shapes, Shape))
+    Found->Shapes.push_back(Shape);
+  return joinRoutes(F, Found->Places);
+}
+
+/// Joins in what holds when \p Kernel runs \p Owner in blocks of \p Shape.
+static Refusal analyzeLaunch(Plan &P, const FunctionDecl &Owner,
+                             const Instance &Own, const FunctionDecl &Kernel,
+                             BlockShape Shape) {
+  std::vector<Message> Problems;
+  const std::unique_ptr<Region> R = buildKernel(Kernel, Shape, Problems);
+  if (!R)
+    return Problems.front();
+  if (!R->Inlined.contains(&Owner) && &Owner != &Kernel)
+    return limitation(Own.Targets[0].Of->Source->Loc,
+                      "a function that is called from a lambda",
+                      "call it from the kernel or a __device__ function");
+  ThreadEvaluator Threads(*R);
+  for (const Access &A : R->Accesses)
+    if (A.Var == R->Memory && A.Origin && P.Uses.contains(keyOf(*A.Origin)))
+      return limitation(A.Loc, "a pointer that may lead to different arrays",
+                        "make the arrays rows of one, and switch an index");
+
+  std::vector<Footprint> Footprints;
+  std::set<const Access *> Moved;
+  for (const Target &T : Own.Targets) {
+    const std::vector<const Access *> Accesses = accessesOf(*R, T);
+    Moved.insert(Accesses.begin(), Accesses.end());
+    if (Refusal Problem =
+            measure(Footprints.emplace_back(Footprint{*R, *T.Of}), P, Accesses,
+                    Threads, T.Width ? T.Width : WarpSize))
+      return Problem;
+  }
+  // A constant can't make lanes agree unless it meets a thread's index.
+  for (const Test &Each : R->Tests) {
+    if (!Each.Condition.mentions([](const Atom &A) {
+          return A.Op == Atom::Data || A.Op == Atom::Counter;
+        }))
+      continue;
+    const ThreadEvaluator::Values Holds = Threads.evaluate(Each.Condition);
+    for (unsigned Width = 2; Width <= WarpSize; Width *= 2)
+      if (!isUniform(Holds, Width))
+        P.Divergent[Width].insert(keyOf(*Each.Source));
+  }
+  joinBarriers(P, *R, Moved, Threads);
+
+  const std::vector<std::string> Pins = joinPins(P, *R, Owner, Threads);
+  for (const auto [F, T] : llvm::zip(Footprints, Own.Targets)) {
+    if (Refusal Problem = placeArray(F, T, Pins))
+      return Problem;
+    for (const Touch &Each : F.Touches)
+      for (const Loop *L : Each.Made->Loops)
+        if (L->IsUnrolled && T.Of->Variants.back().Places.Registers > 1 &&
+            Each.At->Executions > 1 && Each.Made->Offset != 0 &&
+            llvm::all_of(Each.Threads,
+                         [](const Reach &Own) { return Own.Offset.isExact(); }))
+          P.Unrolled[keyOf(*L->Source)] = L->Source;
+  }
+  for (const FunctionDecl *Called : R->Inlined)
+    if (Called->getReturnType()->isIntegralOrEnumerationType())
+      P.Trusted.insert(Called);
+  return std::nullopt;
+}
+
+/// A helper has one copy, so all its calls must pass arrays in the same places.
+static Refusal checkHelpers(Plan &P) {
+  for (const auto &[Place, Call] : P.Paths.Calls) {
+    const Key Body = keyOf(*Call->getDirectCallee());
+    Helper &Own = P.Helpers.at(Body);
+    const clang::SourceLocation Home = P.Owners[0]->getLocation();
+    Own.Name = P.name(Own.Function->getNameAsString() + "_for_" +
+                          P.Owners[0]->getNameAsString(),
+                      Body);
+    for (const unsigned Index : Own.Parameters)
+      if (!P.Paths.Links.contains(
+              keyOf(*Call->getArg(Index)->IgnoreParenImpCasts())))
+        return limitation(Call->getArg(Index)->getBeginLoc(),
+                          "a function that is given registers in one call and "
+                          "memory in another",
+                          "give one of the calls a function of its own");
+    const SourceManager &Sources = P.Context->getSourceManager();
+    if (!Sources.isBeforeInTranslationUnit(Own.Function->getLocation(), Home) ||
+        Body == keyOf(*P.Owners[0]))
+      return limitation(Call->getBeginLoc(),
+                        "passing an array to a function that is defined later",
+                        "define it before the function with the directive");
+  }
+  return std::nullopt;
+}
+
+Refusal warp::analyze(Plan &P, ArrayRef<const Directive *> Directives) {
+  P.Context = &Directives[0]->Sites[0].Function->getASTContext();
+  llvm::MapVector<const FunctionDecl *, Instance> Instances;
+  for (const Directive *D : Directives)
+    for (const Site &At : D->Sites) {
+      P.Owners.insert(At.Function);
+      if (Refusal Problem = addTargets(P, *D, At, Instances[At.Function]))
+        return Problem;
+    }
+  if (Refusal Problem = checkHelpers(P))
+    return Problem;
+
+  const SourceLocation Loc = Directives[0]->Loc;
+  for (const auto &[Owner, Own] : Instances) {
+    // The largest block goes first, since its layout may serve the others.
+    std::multimap<unsigned, std::pair<const FunctionDecl *, BlockShape>,
+                  std::greater<>>
+        Launches;
+    for (const FunctionDecl *Kernel : kernelsOf(*Owner, P.Functions)) {
+      std::vector<BlockShape> Shapes;
+      if (Own.Shape)
+        Shapes = {*Own.Shape};
+      else if (std::string Why = findShapes(*Kernel, Shapes); !Why.empty())
+        return Message{
+            Diag::WarpUnknownBlock, Loc, {Kernel->getNameAsString(), Why}};
+      for (const BlockShape Shape : Shapes)
+        Launches.insert({Shape.threads(), {Kernel, Shape}});
+    }
+    if (Launches.empty())
+      return Message{Diag::WarpNoKernel, Loc};
+    for (const auto &[Kernel, Shape] : llvm::make_second_range(Launches))
+      if (Refusal Problem = analyzeLaunch(P, *Owner, Own, *Kernel, Shape))
+        return Problem;
+  }
+  for (const auto &[Place, At] : P.Uses)
+    if (!At.IsRead && !At.IsWritten)
+      return limitation(Place.first, "an access that the model doesn't reach",
+                        "remove it, or make it a statement of its own");
+
+  P.LanesName = P.name("Lanes");
+  chooseColumns(P);
+  if (Refusal Problem = planControl(P))
+    return Problem;
+  chooseRelays(P);
+  return std::nullopt;
+}

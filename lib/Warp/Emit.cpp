@@ -1,0 +1,400 @@
+//===- Emit.cpp - The text of arrays, accesses and helpers ----------------===//
+
+#include "Emit.h"
+#include "Footprint.h"
+#include "culoom/Analysis/Syntax.h"
+#include "clang/AST/ParentMapContext.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace clang;
+using namespace culoom;
+using namespace culoom::warp;
+
+/// The function as it was written, before any template was instantiated.
+static const FunctionDecl &patternOf(const FunctionDecl &Function) {
+  const FunctionDecl *Pattern = Function.getTemplateInstantiationPattern();
+  return *(Pattern ? Pattern : &Function)->getDefinition();
+}
+
+static std::string spellType(QualType Type, const ASTContext &Context) {
+  Qualifiers Dropped;
+  return Context.getUnqualifiedArrayType(Type, Dropped)
+      .getAsString(Context.getPrintingPolicy());
+}
+
+/// \p E's text, fit to have `.member` put after it.
+static std::string postfix(const Expr &E, const std::string &Text) {
+  return isa<UnaryOperator>(E) ? "(" + Text + ")" : Text;
+}
+
+std::string warp::readOf(const Use &At) {
+  if (At.How == Use::Own)
+    return ".own()";
+  if (At.How == Use::Column)
+    return ".column()";
+  std::vector<std::string> Arguments{At.Patterns & Down ? "culoom::Via::Down"
+                                     : At.Patterns & Up ? "culoom::Via::Up"
+                                     : At.Patterns & Xor
+                                         ? "culoom::Via::Xor"
+                                         : "culoom::Via::Index"};
+  if (At.How == Use::Relay && At.Slope)
+    Arguments.push_back(std::to_string(At.Slope));
+  if (At.How == Use::Shuffle &&
+      (At.IsShared || llvm::any_of(At.Of->Variants, [](const Variant &Each) {
+         return Each.Places.Registers > 1;
+       })))
+    for (const std::set<int> &Each : At.Candidates)
+      Arguments.push_back(
+          llvm::formatv("culoom::From<{0}>", llvm::iterator_range(Each)));
+  const std::string Name = At.How == Use::Relay ? "relay" : "shuffle";
+  if (Arguments.size() == 1 && !At.Patterns)
+    return "." + Name + "()";
+  return (At.IsInTemplate ? ".template " : ".") + Name + "<" +
+         llvm::join(Arguments, ", ") + ">()";
+}
+
+void Emitter::editChains() {
+  for (const auto &[Place, E] : P.Paths.Casts) {
+    const auto *Cast = cast<ExplicitCastExpr>(E);
+    Text.replace(Cast->getSourceRange(), [Cast](const Excerpt &Now) {
+      return "culoom::cast<" +
+             Now.copy(
+                 Cast->getTypeInfoAsWritten()->getTypeLoc().getSourceRange()) +
+             ">(" + Now.copy(Cast->getSubExpr()->getSourceRange()) + ")";
+    });
+  }
+  for (const auto &[Place, E] : P.Paths.Members) {
+    const auto *Member = cast<MemberExpr>(E);
+    Text.replace(Member->getSourceRange(),
+                 [Member, Name = P.name("whole")](const Excerpt &Now) {
+                   return Now.copy(Member->getBase()->getSourceRange()) +
+                          ".member([](auto &" + Name + ") { return &" + Name +
+                          "." + Member->getMemberDecl()->getNameAsString() +
+                          "; })";
+                 });
+  }
+  for (const auto &[Place, E] : P.Paths.Decays)
+    Text.replace(E->getSourceRange(), [E](const Excerpt &Now) {
+      return postfix(*E, Now.copy(E->getSourceRange())) + ".data()";
+    });
+  for (const auto &[Place, Call] : P.Paths.Calls) {
+    const auto *Name =
+        cast<DeclRefExpr>(Call->getCallee()->IgnoreParenImpCasts());
+    Text.replace({Name->getBeginLoc(), Name->getLocation()},
+                 P.Helpers.at(keyOf(*Call->getDirectCallee())).Name);
+  }
+  for (const auto &[Place, Declarations] : P.Paths.Aliases)
+    Text.replace(Declarations->getSourceRange(), [Declarations](
+                                                     const Excerpt &Now) {
+      std::vector<std::string> Each;
+      for (const Decl *Alias : Declarations->decls())
+        Each.push_back(
+            "auto " + cast<VarDecl>(Alias)->getNameAsString() + " = " +
+            Now.copy(cast<VarDecl>(Alias)->getInit()->getSourceRange()) + ";");
+      return llvm::join(Each, " ");
+    });
+}
+
+void Emitter::editUses() {
+  for (const auto &[Place, At] : P.Uses)
+    Text.replace(At.Source->getSourceRange(), [this, &At](const Excerpt &Now) {
+      if (!At.Temporary.empty() && Unwrapped != &At)
+        return At.Temporary;
+      std::string Written = Now.copy(At.Source->getSourceRange());
+      if (At.IsWritten && !At.IsLent && Unwrapped != &At)
+        return Written;
+      Written = postfix(*At.Source, Written);
+      if (Unwrapped == &At)
+        return Written;
+      return Written + (At.IsWritten ? ".edit().ref()" : readOf(At));
+    });
+}
+
+std::string Emitter::layoutOf(const Array &Of, bool Transposed) const {
+  std::string Result;
+  for (const Variant &Each : llvm::reverse(Of.Variants)) {
+    const Layout Places =
+        Transposed ? transposed(Each.Places, Of.TransposedWords) : Each.Places;
+    std::string Own =
+        llvm::formatv("culoom::Layout<{0}, {1}, {2}, {3}", P.LanesName,
+                      Places.Width, Places.WordBytes, Places.Pitch);
+    for (const auto [Index, Part] : llvm::enumerate(Places.Runs))
+      Own += llvm::formatv(",{0}culoom::Run<{1}, {2}, {3}, {4}, {5}>",
+                           Index % 2 || Places.Runs.size() == 1 ? " " : "\n",
+                           Part.Register, Part.Start, Part.Stride,
+                           Part.FirstLane, Part.Count);
+    Own += ">";
+    Result = Result.empty() || Result == Own
+                 ? Own
+                 : "std::conditional_t<" + conditionOf(Of, Each) + ",\n" + Own +
+                       ",\n" + Result + ">";
+  }
+  return Result;
+}
+
+/// What tells \p Own from the array's other variants.
+std::string Emitter::conditionOf(const Array &Of, const Variant &Own,
+                                 bool WithType) {
+  std::vector<std::string> Parts;
+  for (const std::string &Pin : ArrayRef(Own.Pins).drop_back(!WithType))
+    if (llvm::any_of(Of.Variants, [&](const Variant &Other) {
+          return !llvm::is_contained(Other.Pins, Pin);
+        }))
+      Parts.push_back(Pin);
+  return "(" + llvm::join(Parts, " && ") + ")";
+}
+
+std::string Emitter::typeOf(const Array &Of) const {
+  const std::string Name = Of.Decl->getNameAsString();
+  if (Of.IsScoped)
+    return "decltype(" + Name + ")";
+  const VarDecl *Written = Of.Decl;
+  anySubStmt(*patternOf(*P.Owners[0]).getBody(), [&](const Stmt &Part) {
+    if (const auto *Declarations = dyn_cast<DeclStmt>(&Part))
+      for (const Decl *Each : Declarations->decls())
+        if (Each->getLocation() == Of.Decl->getLocation())
+          Written = cast<VarDecl>(Each);
+    return false;
+  });
+  std::string Extents;
+  TypeLoc Rest = Written->getTypeSourceInfo()->getTypeLoc();
+  for (; const auto Row = Rest.getAsAdjusted<ArrayTypeLoc>();
+       Rest = Row.getElementLoc())
+    Extents += Text.copy(Row.getBracketsRange());
+  return spellType(Rest.getType(), *P.Context) + Extents;
+}
+
+/// Names the lanes, and checks the block's shape.
+std::string Emitter::preamble() const {
+  const Array &First = P.Arrays[0];
+  const bool Varies = llvm::any_of(First.Variants, [&](const Variant &Each) {
+    return Each.Shapes != First.Variants[0].Shapes;
+  });
+  std::string Lanes;
+  std::vector<std::string> Tests, Names;
+  for (const Variant &Each :
+       ArrayRef(First.Variants).take_front(Varies ? SIZE_MAX : 1)) {
+    const std::string Holds = conditionOf(First, Each, /*WithType=*/false);
+    const std::string Own =
+        llvm::formatv("culoom::Lanes<{0}, {1}, {2}, {3}>", Each.Shape.X,
+                      Each.Shape.Y, Each.Shape.Z, P.Together);
+    Lanes = Lanes.empty() ? Own
+                          : "std::conditional_t<" + Holds + ", " + Own + ", " +
+                                Lanes + ">";
+    for (const BlockShape Shape : Each.Shapes) {
+      const std::string Sizes =
+          llvm::formatv("({0}, {1}, {2})", Shape.X, Shape.Y, Shape.Z);
+      Tests.push_back(Varies ? "(" + Holds + " && culoom::blockIs" + Sizes + ")"
+                             : "culoom::blockIs" + Sizes);
+      if (!llvm::is_contained(Names, Sizes))
+        Names.push_back(Sizes);
+    }
+  }
+  return "using " + P.LanesName + " = " + Lanes + ";\nculoom::requireBlock(" +
+         llvm::join(Tests, " || ") + ", [] {\n  printf(" +
+         quoted("culoom: " + P.Owners[0]->getNameAsString() +
+                " was rewritten for blocks of " + llvm::join(Names, " or ") +
+                " threads\n") +
+         ");\n});";
+}
+
+std::string Emitter::declare(const Array &Of) const {
+  const std::string Name = Of.Decl->getNameAsString();
+  std::vector<std::string> Shapes;
+  for (const Variant &Each : Of.Variants)
+    if (!llvm::is_contained(Shapes, Each.Pins.back()))
+      Shapes.push_back(Each.Pins.back());
+  std::string Arguments = Of.TypeName + ", " + layoutOf(Of, false);
+  if (Of.TransposedWords)
+    Arguments += ",\n" + layoutOf(Of, true);
+  std::string Lines =
+      "static_assert(" + llvm::join(Shapes, " || ") + ", " +
+      quoted(Name + " was laid out for another type") + ");\n" +
+      "culoom::Registers<" +
+      llvm::join(llvm::to_vector(llvm::split(Arguments, '\n')), "\n    ") +
+      "> " + Of.RegistersName + ";\n";
+  if (Of.IsScoped) {
+    std::string Groups;
+    for (const Variant &Each : llvm::reverse(Of.Variants)) {
+      const std::string Load =
+          llvm::formatv("{0}.load({1}, {2}, {3});\n", Of.RegistersName, Name,
+                        Each.Places.FirstGroup, Each.Places.LastGroup);
+      Groups = Groups.empty() || Groups == Load
+                   ? Load
+                   : "if constexpr " + conditionOf(Of, Each) + " " + Load +
+                         "else " + Groups;
+    }
+    Lines += Groups;
+  }
+  return Lines + "[[maybe_unused]] const auto " + Name + " = " +
+         Of.RegistersName + ".array();";
+}
+
+void Emitter::editArrays(const Directive &D) {
+  std::vector<const Array *> Own;
+  for (const Array &Of : P.Arrays)
+    if (Of.Source == &D)
+      Own.push_back(&Of);
+  const Stmt &S = *Own[0]->Statement;
+  std::string Lines, After;
+  for (const Array *Of : Own)
+    Lines += "using " + Of->TypeName + " = " + typeOf(*Of) + ";\n";
+  for (const Array *Of : Own) {
+    Lines += declare(*Of) + (Of == Own.back() ? "" : "\n");
+    After += "\n" + Of->RegistersName + ".storeBack();";
+  }
+  const auto Indented = [Break = "\n" + indentOf(S)](StringRef Code) {
+    return llvm::join(llvm::to_vector(llvm::split(Code, '\n')), Break);
+  };
+  if (Own[0]->IsScoped)
+    Text.surround(rangeOf(S),
+                  Indented("{\n" + Lines + "\n") +
+                      (isa<AttributedStmt>(S) ? "\n" : ""),
+                  Indented(After + "\n}"));
+  else
+    Text.replace(S.getSourceRange(), Indented(Lines));
+
+  const StringRef Written =
+      Lexer::getSourceText(D.Range, Sources, Macros.PP.getLangOpts()).rtrim();
+  Text.replace({D.Range.getBegin(),
+                Lexer::GetBeginningOfToken(D.Range.getBegin().getLocWithOffset(
+                                               int(Written.size()) - 1),
+                                           Sources, Macros.PP.getLangOpts())},
+               std::string(1, Gone));
+}
+
+/// The function's body, which ends by pinning what the proofs used.
+std::string Emitter::body(const FunctionDecl &Function, StringRef Start) const {
+  const auto &Body = *cast<CompoundStmt>(Function.getBody());
+  std::string Code = Text.copy(Body.getSourceRange());
+  if (StringRef(Code).contains(P.LanesName))
+    for (size_t At = 1; const StringRef Line : llvm::split(Start, '\n')) {
+      const std::string Added = "\n" + indentOf(*Body.body_back()) + Line.str();
+      Code.insert(At, Added);
+      At += Added.size();
+    }
+  std::vector<std::string> Alternatives;
+  for (const std::vector<std::string> &Each : P.Pins[keyOf(Function)])
+    Alternatives.push_back(llvm::join(Each, " && "));
+  if (!Alternatives.empty() && !llvm::is_contained(Alternatives, "")) {
+    const std::string Pins =
+        Alternatives.size() == 1
+            ? Alternatives[0]
+            : "(" + llvm::join(Alternatives, ") || (") + ")";
+    Code.insert(StringRef(Code).drop_back().rtrim().size(),
+                "\n" + indentOf(*Body.body_back()) + "static_assert(" + Pins +
+                    ", \"the registers were laid out for other values\");");
+  }
+  std::string Kept;
+  for (const StringRef Line : llvm::split(Code, '\n'))
+    if (Line.trim() != StringRef(&Gone, 1))
+      Kept += Line.str() + "\n";
+  std::erase(Kept, Gone);
+  Kept.pop_back();
+  return Kept;
+}
+
+std::string Emitter::helper(const Helper &Copied) const {
+  const FunctionDecl &Written = patternOf(*Copied.Function);
+  std::vector<std::string> Templates, Parameters;
+  if (const FunctionTemplateDecl *Template =
+          Written.getDescribedFunctionTemplate())
+    for (const NamedDecl *Each : *Template->getTemplateParameters())
+      Templates.push_back(Text.copy(Each->getSourceRange()));
+  for (const auto [Index, Each] : llvm::enumerate(Written.parameters())) {
+    const bool HasOwnDefault = !Each->hasInheritedDefaultArg();
+    if (!Copied.Parameters.contains(Index)) {
+      Parameters.push_back(
+          HasOwnDefault
+              ? Text.copy(Each->getSourceRange())
+              : Each->getType().getAsString(P.Context->getPrintingPolicy()) +
+                    " " + Each->getNameAsString() + " = " +
+                    Text.copy(Each->getDefaultArgRange()));
+      continue;
+    }
+    const std::string Store = P.name("Store" + std::to_string(Index + 1));
+    const QualType Type = Each->getType();
+    const std::string Name = " " + Each->getNameAsString();
+    Templates.push_back("class " + Store);
+    // A parameter whose whole type is a template's takes a Pointer as it is.
+    if (!Type->isPointerOrReferenceType()) {
+      Templates.pop_back();
+      Parameters.push_back(Text.copy(Each->getSourceRange()));
+      continue;
+    }
+    Parameters.push_back(
+        (Type->isPointerType() ? "culoom::Pointer<" : "culoom::Ref<") +
+        spellType(Type->getPointeeType(), *P.Context) + ", " + Store + ">" +
+        Name);
+  }
+  return "// " + Written.getNameAsString() +
+         ", for an array in registers.\ntemplate <" +
+         llvm::join(Templates, ", ") + ">\nstatic __device__ __forceinline__ " +
+         Written.getDeclaredReturnType().getAsString(
+             P.Context->getPrintingPolicy()) +
+         " " + Copied.Name + "(" + llvm::join(Parameters, ", ") + ") " +
+         body(*Copied.Function,
+              "using " + P.LanesName + " = typename decltype(" +
+                  Written.getParamDecl(*Copied.Parameters.begin())
+                      ->getNameAsString() +
+                  ")::Team;") +
+         "\n\n";
+}
+
+Refusal Emitter::run(WarpRewrite &Result) {
+  const FunctionDecl &Owner = *P.Owners[0];
+  // The proofs hold for no text but that which this build compiles.
+  P.Trusted.insert_range(P.Functions);
+  for (const FunctionDecl *Each : P.Trusted)
+    if (Refusal Problem = Excerpt(Text).dropPreprocessorLines(
+            Each->getBody()->getSourceRange()))
+      return Problem;
+  if (!Owner.getBody()->getBeginLoc().isFileID() ||
+      !Owner.getBody()->getEndLoc().isFileID())
+    return Message{Diag::DirectiveInMacro, P.Arrays[0].Source->Loc};
+
+  for (const Variant &Each : P.Arrays[0].Variants)
+    if (Each.Shapes != P.Arrays[0].Variants[0].Shapes &&
+        conditionOf(P.Arrays[0], Each, /*WithType=*/false) == "()")
+      return Message{Diag::WarpInstances, P.Arrays[0].Source->Loc};
+
+  editChains();
+  editUses();
+  for (const auto &[Place, Flag] : P.Jumps)
+    Text.replace({Place.first, Place.second}, Flag + " = false");
+  for (const auto &[Place, Source] : P.Unrolled)
+    if (const auto Found = P.Steps.find(Place);
+        Found != P.Steps.end() && !P.Divergent[WarpSize].contains(Place) &&
+        isa<ForStmt>(Source) &&
+        !P.Context->getParents(*Source)[0].get<AttributedStmt>())
+      Text.replace(Source->getBeginLoc(), "_Pragma(\"unroll\") for");
+  for (const auto &[Place, Own] : P.Steps)
+    editStep(Own);
+  std::set<const Directive *> Done;
+  for (const Array &Of : P.Arrays)
+    if (Done.insert(Of.Source).second)
+      editArrays(*Of.Source);
+
+  // A helper comes after those that it calls.
+  std::vector<const Helper *> Helpers;
+  for (const auto &[Place, Each] : P.Helpers)
+    Helpers.push_back(&Each);
+  std::ranges::sort(Helpers, [&](const Helper *Left, const Helper *Right) {
+    return Sources.isBeforeInTranslationUnit(Left->Function->getEndLoc(),
+                                             Right->Function->getEndLoc());
+  });
+  for (const Helper *Each : Helpers)
+    Result.Helpers += helper(*Each);
+  const auto [Begin, End] = keyOf(Owner);
+  Result.Edits.push_back(
+      {Sources.getFileOffset(Begin),
+       Sources.getFileOffset(End) + 1 - Sources.getFileOffset(Begin),
+       body(Owner, preamble())});
+  return std::nullopt;
+}
+
+Refusal warp::emit(Plan &P, const MacroRecord &Macros, WarpRewrite &Result) {
+  // Text that stays in place, or moves down, keeps its macros.
+  return Emitter(P, Macros, P.Owners[0]->getBody()->getEndLoc()).run(Result);
+}

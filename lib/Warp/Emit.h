@@ -1,0 +1,60 @@
+//===- Emit.h - From a plan to text -----------------------------*- C++ -*-===//
+
+#ifndef CULOOM_LIB_WARP_EMIT_H
+#define CULOOM_LIB_WARP_EMIT_H
+
+#include "Plan.h"
+#include "culoom/Edit/Excerpt.h"
+
+namespace culoom::warp {
+
+/// Stands for a statement that is gone. A line of nothing else is dropped.
+inline constexpr char Gone = '\1';
+
+class Emitter {
+public:
+  Emitter(Plan &P, const MacroRecord &Macros, clang::SourceLocation Destination)
+      : P(P), Macros(Macros), Sources(P.Context->getSourceManager()),
+        Text(Macros, Destination) {}
+
+  Refusal run(WarpRewrite &Result);
+
+private:
+  // Emit.cpp
+  void editChains();
+  void editUses();
+  void editArrays(const Directive &D);
+  std::string layoutOf(const Array &Of, bool Transposed) const;
+  static std::string conditionOf(const Array &Of, const Variant &Own,
+                                 bool WithType = true);
+  std::string typeOf(const Array &Of) const;
+  std::string declare(const Array &Of) const;
+  std::string preamble() const;
+  std::string body(const clang::FunctionDecl &Function,
+                   llvm::StringRef Start) const;
+  std::string helper(const Helper &Copied) const;
+
+  // EmitControl.cpp
+  void editStep(const Step &Own);
+  std::string hoisted(const Step &Own, const std::string &Break) const;
+  std::string voted(const Step &Own, const std::string &Break) const;
+  std::string core(const Step &Own, const std::string &Break) const;
+  void guard(const clang::Expr &E, Excerpt::Writer Holds);
+  /// With its semicolon.
+  clang::SourceRange rangeOf(const clang::Stmt &S) const;
+  std::string indentOf(const clang::Stmt &S) const;
+
+  Plan &P;
+  const MacroRecord &Macros;
+  const clang::SourceManager &Sources;
+  Excerpt Text;
+  /// Makes a moved use show its place, not its variable.
+  mutable const Use *Unwrapped = nullptr;
+};
+
+/// What follows a use's place to give its value.
+std::string readOf(const Use &At);
+
+} // namespace culoom::warp
+
+#endif // CULOOM_LIB_WARP_EMIT_H

@@ -1,0 +1,210 @@
+//===- EmitControl.cpp - The text of flags and moved shuffles -------------===//
+
+#include "Emit.h"
+#include "culoom/Analysis/Control.h"
+#include "culoom/Analysis/Syntax.h"
+#include "clang/Lex/Lexer.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+using namespace culoom;
+using namespace culoom::warp;
+
+static std::string allOf(const Predicate &Active) {
+  return Active.empty() ? "true" : llvm::join(Active, " && ");
+}
+
+SourceRange Emitter::rangeOf(const Stmt &S) const {
+  const SourceLocation Last = S.getEndLoc();
+  if (!needsSemicolon(S))
+    return S.getSourceRange();
+  if (const auto Place = Macros.Places.find(Last); Place != Macros.Places.end())
+    for (const auto &[Loc, Index] : Macros.Places)
+      if (Index == Place->second + 1 &&
+          Sources.getExpansionLoc(Loc) == Sources.getExpansionLoc(Last))
+        return {S.getBeginLoc(), Loc};
+  const std::optional<Token> Next =
+      Lexer::findNextToken(Sources.getExpansionRange(Last).getEnd(), Sources,
+                           Macros.PP.getLangOpts());
+  return {S.getBeginLoc(), Next ? Next->getLocation() : Last};
+}
+
+std::string Emitter::indentOf(const Stmt &S) const {
+  const auto *Marked = dyn_cast<AttributedStmt>(&S);
+  return Lexer::getIndentationForLine(
+             Sources.getExpansionLoc(
+                 (Marked ? Marked->getSubStmt() : &S)->getBeginLoc()),
+             Sources)
+      .str();
+}
+
+/// Has \p E computed only where \p Holds.
+void Emitter::guard(const Expr &E, Excerpt::Writer Holds) {
+  const Expr *Written = E.IgnoreImplicit();
+  // A choice between it and 0 must have its own type.
+  const QualType Type = Written->getType();
+  const bool IsNumber = Type->isBuiltinType() && Type->isArithmeticType() &&
+                        !P.Context->isPromotableIntegerType(Type) &&
+                        !isInTemplate(*P.Owners[0]);
+  Text.replace(E.getSourceRange(),
+               [&E, IsNumber, Holds = std::move(Holds)](const Excerpt &Now) {
+                 const std::string Value = Now.copy(E.getSourceRange());
+                 return IsNumber ? "(" + Holds(Now) + " ? " + Value + " : 0)"
+                                 : "culoom::when(" + Holds(Now) +
+                                       ", [&] { return " + Value + "; })";
+               });
+}
+
+std::string Emitter::hoisted(const Step &Own, const std::string &Break) const {
+  std::string Lines;
+  for (const Hoist &Each : Own.Hoists) {
+    const Use &At = *Each.Moved;
+    const llvm::SaveAndRestore Open(Unwrapped, &At);
+    const std::string Place = Text.copy(At.Source->getSourceRange());
+    if (!At.IsWritten)
+      Lines += "const auto " + At.Temporary + " = " + Place + readOf(At) + ";" +
+               Break;
+    else
+      Lines += "const auto " + P.name(At.Temporary + "_place") + " = " + Place +
+               ";" + Break + "auto " + At.Temporary + " = " +
+               P.name(At.Temporary + "_place") + readOf(At) + ";" + Break;
+  }
+  return Lines;
+}
+
+std::string Emitter::voted(const Step &Own, const std::string &Break) const {
+  const LoopParts Parts = *partsOf(*Own.Source);
+  const std::string Inner = Break + "  ", Inside = allOf(Own.Inside);
+  const std::string Test =
+      hoisted(Own, Inner) + Own.Flag + " = " + Inside +
+      (Parts.Test ? " && bool(" + Text.copy(Parts.Test->getSourceRange()) + ");"
+                  : ";") +
+      Inner + "if (!" + P.LanesName + "::any(" + Own.Flag + ")) break;";
+  const std::string Body = Text.copy(rangeOf(*Parts.Body));
+  const std::string Loop =
+      "for (bool " + Own.Flag + " = " + allOf(Own.Active) + ";;) {" + Inner +
+      (isa<DoStmt>(Own.Source) ? Body + Inner + Test : Test + Inner + Body) +
+      (Parts.Step ? Inner + "if (" + Inside + ") " +
+                        Text.copy(Parts.Step->getSourceRange()) + ";"
+                  : "") +
+      Break + "}";
+  return Parts.Init ? "{" + Break + Text.copy(rangeOf(*Parts.Init)) + Break +
+                          Loop + Break + "}"
+                    : Loop;
+}
+
+/// The statement itself, in its new form.
+std::string Emitter::core(const Step &Own, const std::string &Break) const {
+  const Stmt &S = *Own.Source;
+  const auto Whole = [&] {
+    return Text.copy(rangeOf(Own.Attributes ? *Own.Attributes : S));
+  };
+  const std::string Active = allOf(Own.Active),
+                    AndActive = Own.Active.empty() ? "" : Active + " && ";
+  switch (Own.Role) {
+  case Step::Guarded:
+    return "if (" + Active + ")" +
+           (isa<AttributedStmt>(S) ? "\n" + Whole()
+            : isa<IfStmt>(S)       ? " { " + Whole() + " }"
+                                   : " " + Whole());
+  case Step::Split: {
+    const auto &If = cast<IfStmt>(S);
+    const auto Arm = [&](const Stmt &Taken) {
+      return (isa<AttributedStmt>(Taken) || P.Markers.contains(keyOf(Taken))
+                  ? "\n"
+                  : Break) +
+             Text.copy(rangeOf(Taken));
+    };
+    std::string Lines = "const bool " + Own.Flag + " = " + AndActive + "bool(" +
+                        Text.copy(If.getCond()->getSourceRange()) + ");";
+    if (If.getElse())
+      Lines += Break + "const bool " + Own.OtherFlag + " = " + AndActive + "!" +
+               Own.Flag + ";";
+    return Lines + Arm(*If.getThen()) +
+           (If.getElse() ? Arm(*If.getElse()) : "");
+  }
+  case Step::Voted:
+    return voted(Own, Break);
+  case Step::Dropped: {
+    // A mask or a tile may have had no other use.
+    std::string Kept;
+    anySubStmt(S, [&](const Stmt &Part) {
+      const auto *Name = dyn_cast<DeclRefExpr>(&Part);
+      if (const auto *Var = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+          Var && Var->hasLocalStorage())
+        Kept += "(void)" + Var->getNameAsString() + ";";
+      return false;
+    });
+    return Kept.empty() ? std::string(1, Gone) : Kept;
+  }
+  case Step::WarpBarrier:
+    return P.LanesName + "::sync();";
+  case Step::BlockBarrier:
+    return "if (" + P.LanesName + "::any(" + Active + ")) __syncthreads();";
+  default:
+    return (Own.Attributes ? "\n" : "") + Whole();
+  }
+}
+
+void Emitter::editStep(const Step &Own) {
+  const Stmt &S = *Own.Source;
+  const Predicate &Active = Own.Role == Step::Voted ? Own.Inside : Own.Active;
+  for (const Hoist &Each : Own.Hoists)
+    for (const Expr *Subscript : Each.Guarded)
+      guard(*Subscript, [&Active, &Each](const Excerpt &Now) {
+        Predicate All = Active;
+        for (const auto [Test, Holds] : Each.Conditions)
+          All.push_back((Holds ? "(" : "!(") +
+                        Now.copy(Test->getSourceRange()) + ")");
+        return allOf(All);
+      });
+  for (const Expr *Value : Own.Values)
+    guard(*Value, [&Active](const Excerpt &) { return allOf(Active); });
+
+  const bool IsBlock = isa<CompoundStmt>(S) && Own.Role == Step::Kept;
+  const std::string Break = "\n" + indentOf(S);
+  std::string Flags;
+  for (const std::string &Flag : Own.Declares)
+    Flags += "bool " + Flag + " = true;";
+  if (IsBlock && !Flags.empty())
+    Text.replace(S.getBeginLoc(),
+                 "{" + Break + "  " + std::exchange(Flags, ""));
+  if ((Own.Role == Step::Kept || Own.Role == Step::Declaration) &&
+      Own.Hoists.empty() && Own.Transposes.empty() && Flags.empty() &&
+      Own.ReturnsUnless.empty())
+    return;
+
+  Text.replace(
+      rangeOf(Own.Attributes ? *Own.Attributes : S),
+      [this, &Own, Break, Flags](const Excerpt &) {
+        std::string Lines = Flags.empty() ? "" : Flags + Break;
+        for (const Array *Each : Own.Transposes)
+          Lines += Each->RegistersName + ".template transpose<" +
+                   std::to_string(Each->TransposedWords) + ">();" + Break;
+        if (Own.Role != Step::Voted)
+          Lines += hoisted(Own, Break);
+        Lines += core(Own, Break);
+        for (const Hoist &Each : Own.Hoists) {
+          const Use &At = *Each.Moved;
+          if (!At.IsWritten)
+            continue;
+          const std::string Place = P.name(At.Temporary + "_place");
+          if (At.WritesOthers)
+            Lines += Break + Place + ".send(" + allOf(Own.Active) + ", " +
+                     At.Temporary + ");";
+          else
+            Lines +=
+                Break +
+                (Own.Active.empty() ? "" : "if (" + allOf(Own.Active) + ") ") +
+                Place + " = " + At.Temporary + ";";
+        }
+        if (!Own.ReturnsUnless.empty())
+          Lines += Break + "if (!" + Own.ReturnsUnless + ") return;";
+        if (!Own.NeedsBraces)
+          return Lines;
+        return StringRef(Lines).contains('\n')
+                   ? "{" + Break + Lines + Break + "}"
+                   : "{ " + Lines + " }";
+      });
+}

@@ -1,0 +1,158 @@
+//===- Launches.cpp - The kernels and blocks that run a function ----------===//
+//
+// A shape found here is checked when the kernel runs, so a launch from another
+// file can't go wrong silently.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Plan.h"
+#include "culoom/Analysis/Control.h"
+#include "culoom/Analysis/Syntax.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+using namespace culoom;
+
+namespace {
+
+/// Every mention of one function in the user's instantiated code.
+struct References : DynamicRecursiveASTVisitor {
+  explicit References(const FunctionDecl &Wanted)
+      : Wanted(Wanted.getCanonicalDecl()) {
+    ShouldVisitTemplateInstantiations = true;
+    TraverseDecl(Wanted.getASTContext().getTranslationUnitDecl());
+  }
+
+  bool TraverseDecl(Decl *D) override {
+    const auto *Inner = dyn_cast_or_null<FunctionDecl>(D);
+    if (!D || (!isa<TranslationUnitDecl>(D) && isLibrary(*D)) ||
+        (Inner && Inner->isDependentContext()))
+      return true;
+    const llvm::SaveAndRestore Scope(Function, Inner ? Inner : Function);
+    return DynamicRecursiveASTVisitor::TraverseDecl(D);
+  }
+  bool VisitCallExpr(CallExpr *Call) override {
+    const FunctionDecl *Callee = Call->getDirectCallee();
+    if (Callee && Callee->getCanonicalDecl() == Wanted) {
+      Calls.emplace_back(Call, Function);
+      Callees.insert(Call->getCallee()->IgnoreParenImpCasts());
+    }
+    return true;
+  }
+  bool VisitDeclRefExpr(DeclRefExpr *Name) override {
+    IsAddressTaken |= Name->getDecl()->getCanonicalDecl() == Wanted &&
+                      !Callees.contains(Name);
+    return true;
+  }
+
+  const FunctionDecl *Wanted, *Function = nullptr;
+  std::vector<std::pair<const CallExpr *, const FunctionDecl *>> Calls;
+  std::set<const Expr *> Callees;
+  bool IsAddressTaken = false;
+};
+
+} // namespace
+
+std::vector<const FunctionDecl *>
+warp::kernelsOf(const FunctionDecl &Function,
+                llvm::SetVector<const FunctionDecl *> &Between) {
+  std::vector<const FunctionDecl *> Kernels;
+  llvm::SetVector<const FunctionDecl *> Seen;
+  Seen.insert(&Function);
+  for (size_t Next = 0; Next < Seen.size(); ++Next) {
+    if (Seen[Next]->hasAttr<CUDAGlobalAttr>()) {
+      Kernels.push_back(Seen[Next]);
+      continue;
+    }
+    const References Found(*Seen[Next]);
+    if (Found.IsAddressTaken)
+      return {};
+    for (const auto &[Call, Caller] : Found.Calls)
+      if (Caller)
+        Seen.insert(Caller);
+  }
+  Between.insert_range(Seen);
+  return Kernels;
+}
+
+/// The initializer of the variable that \p E names, if it is never changed.
+static const Expr *settledValue(const Expr &E) {
+  const auto *Name = dyn_cast<DeclRefExpr>(&E);
+  const auto *Var = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+  if (!Var || isa<ParmVarDecl>(Var) || Var->getType()->isReferenceType() ||
+      !Var->getInit() || anySubStmt(*Var->getInit(), [&](const Stmt &Part) {
+        const auto *Inner = dyn_cast<DeclRefExpr>(&Part);
+        return Inner && Inner->getDecl() == Var;
+      }))
+    return nullptr;
+  const auto *Around = dyn_cast<FunctionDecl>(Var->getDeclContext());
+  return Var->getType().isConstQualified() ||
+                 (Around && !mayChange(*Var, *Around->getBody()))
+             ? Var->getInit()
+             : nullptr;
+}
+
+/// An integer, or the member number \p Axis of a dim3.
+static std::optional<int64_t> sizeOf(const Expr &Given, unsigned Axis,
+                                     const ASTContext &Context) {
+  if (Expr::EvalResult Result; Given.EvaluateAsInt(Result, Context))
+    return Result.Val.getInt().getExtValue();
+  const Expr *E = Given.IgnoreParenCasts();
+  if (const Expr *Init = settledValue(*E))
+    return sizeOf(*Init, Axis, Context);
+  if (const auto *Made = dyn_cast<CXXConstructExpr>(E);
+      Made && Made->getConstructor()->getParent()->getName() == "dim3")
+    return sizeOf(*Made->getArg(Made->getNumArgs() == 3 ? Axis : 0), Axis,
+                  Context);
+  if (const auto *Member = dyn_cast<MemberExpr>(E))
+    if (const auto *Field = dyn_cast<FieldDecl>(Member->getMemberDecl()))
+      return sizeOf(*Member->getBase(), Field->getFieldIndex(), Context);
+  const auto *Op = dyn_cast<BinaryOperator>(E);
+  const auto Left = Op ? sizeOf(*Op->getLHS(), 0, Context) : std::nullopt,
+             Right = Op ? sizeOf(*Op->getRHS(), 0, Context) : std::nullopt;
+  if (!Left || !Right || std::abs(*Left) > INT32_MAX ||
+      std::abs(*Right) > INT32_MAX)
+    return std::nullopt;
+  switch (Op->getOpcode()) {
+  case BO_Add:
+    return *Left + *Right;
+  case BO_Sub:
+    return *Left - *Right;
+  case BO_Mul:
+    return *Left * *Right;
+  case BO_Div:
+    return *Right ? std::optional(*Left / *Right) : std::nullopt;
+  default:
+    return std::nullopt;
+  }
+}
+
+std::string warp::findShapes(const FunctionDecl &Kernel,
+                             std::vector<BlockShape> &Shapes) {
+  constexpr int64_t MaxThreads = 1024;
+  const References Found(Kernel);
+  if (Found.IsAddressTaken)
+    return "its address is taken";
+  for (const auto &[Call, Caller] : Found.Calls) {
+    const auto *Launch = dyn_cast<CUDAKernelCallExpr>(Call);
+    std::array<unsigned, 3> Sizes = {};
+    for (const auto [Axis, Size] : llvm::enumerate(Sizes)) {
+      const std::optional<int64_t> Given =
+          Launch ? sizeOf(*Launch->getConfig()->getArg(1), Axis,
+                          Kernel.getASTContext())
+                 : std::nullopt;
+      if (!Given)
+        return "a launch computes it at run time";
+      Size = std::clamp<int64_t>(*Given, 0, MaxThreads + 1);
+    }
+    const BlockShape Shape{Sizes[0], Sizes[1], Sizes[2]};
+    if (Shape.threads() == 0 || Shape.threads() > MaxThreads)
+      return "a launch asks for no threads, or for more than 1024";
+    if (!llvm::is_contained(Shapes, Shape))
+      Shapes.push_back(Shape);
+  }
+
+  return Shapes.empty() ? "this file doesn't launch it" : "";
+}

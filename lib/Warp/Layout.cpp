@@ -1,0 +1,198 @@
+//===- Layout.cpp - Which lane holds which word ---------------------------===//
+//
+// A shuffle fetches, and can't deliver. So a word goes to the lane that stores
+// it, and the words of one store go into one register. That yields blocked,
+// striped, offset and padded layouts alike. Any layout is correct, since what a
+// lane doesn't hold is fetched or sent: the choice only decides the cost.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Footprint.h"
+
+using namespace culoom;
+using namespace culoom::warp;
+
+static constexpr size_t MaxRuns = 512;
+
+namespace {
+
+/// Words, by the lanes that should hold them.
+using Batch = std::map<int, int>;
+
+struct Packer {
+  Layout Places;
+  /// For each register, the lanes in which it is taken.
+  std::vector<uint32_t> Taken = {};
+
+  bool isFull() const {
+    return Places.Registers > MaxRegisters || Places.Runs.size() > MaxRuns;
+  }
+  void place(const Batch &Wanted);
+  void assign(const Batch &Words, int Register);
+};
+
+} // namespace
+
+void Packer::assign(const Batch &Words, int Register) {
+  Places.Registers = std::max(Places.Registers, Register + 1);
+  for (const auto [Lane, Word] : Words) {
+    Places.Holders[Word] = {Register, Lane};
+    Run *Last = Places.Runs.empty() ? nullptr : &Places.Runs.back();
+    const bool IsNext = Last && Last->Register == Register &&
+                        Last->FirstLane + Last->Count == Lane;
+    if (IsNext && Last->Count == 1)
+      Last->Stride = Word - Last->Start;
+    if (IsNext && Word == Last->Start + (Last->Stride * Last->Count))
+      ++Last->Count;
+    else
+      Places.Runs.push_back({Register, Word, 1, Lane, 1});
+  }
+}
+
+/// Puts the words that have no place yet into one register.
+void Packer::place(const Batch &Wanted) {
+  Batch New;
+  std::set<int> Seen;
+  uint32_t Lanes = 0;
+  for (const auto [Lane, Word] : Wanted)
+    if (!Places.find(Word) && Seen.insert(Word).second) {
+      New[Lane] = Word;
+      Lanes |= 1U << Lane;
+    }
+  if (New.empty() || isFull())
+    return;
+  const size_t Register =
+      llvm::find_if(Taken, [&](uint32_t Used) { return !(Used & Lanes); }) -
+      Taken.begin();
+  Taken.resize(std::max(Taken.size(), Register + 1));
+  Taken[Register] |= Lanes;
+  assign(New, int(Register));
+}
+
+/// The distance in words from one group's accesses to the next group's.
+static int pitchOf(const Footprint &F, int Width) {
+  std::map<int, int> Votes;
+  for (const Touch &T : F.Touches)
+    for (size_t Thread = Width; F.needsPlace(T) && Thread < T.Threads.size();
+         ++Thread)
+      if (const Reach &Own = T.Threads[Thread],
+          &Before = T.Threads[Thread - Width];
+          Own.isActive() && Before.isActive())
+        ++Votes[(Own.First - Before.First) / F.WordBytes];
+  return Votes.empty()
+             ? 0
+             : std::ranges::max_element(Votes, {}, [](const auto &Each) {
+                 return Each.second;
+               })->first;
+}
+
+/// What one group's lanes want to hold for \p T. If they may touch the same
+/// words, those go into \p Loose instead.
+static void addBatches(const Footprint &F, const Touch &T, const Layout &Places,
+                       int Group, std::vector<Batch> &Batches,
+                       std::set<int> &Loose) {
+  const llvm::ArrayRef<Reach> Lanes =
+      llvm::ArrayRef(T.Threads)
+          .drop_front(size_t(Group) * Places.Width)
+          .take_front(Places.Width);
+  std::set<int> Starts;
+  bool IsContested = false;
+  for (const Reach &Own : Lanes)
+    if (Own.isActive())
+      IsContested |= !Starts.insert(Own.First).second && !Own.isExact();
+  const size_t Old = Batches.size();
+  for (const auto [Lane, Own] : llvm::enumerate(Lanes)) {
+    size_t Next = Old;
+    for (int Start = Own.First; Start <= Own.Last; Start += Own.Step)
+      for (int Byte = Start; Byte < Start + T.Bytes; Byte += F.WordBytes) {
+        const int Word = (Byte / F.WordBytes) - (Group * Places.Pitch);
+        if (IsContested) {
+          Loose.insert(Word);
+          continue;
+        }
+        Batches.resize(std::max(Batches.size(), Next + 1));
+        Batches[Next++][int(Lane)] = Word;
+      }
+  }
+}
+
+static std::optional<Layout> fit(const Footprint &F, int Width) {
+  Packer Fitted;
+  Layout &Places = Fitted.Places;
+  Places.Width = Width;
+  Places.WordBytes = F.WordBytes;
+  Places.Pitch = pitchOf(F, Width);
+  const int Groups = (int(F.R.Shape.threads()) + Width - 1) / Width;
+  Places.FirstGroup = Groups;
+  std::set<int> Loose;
+  for (const bool Stores : {true, false})
+    for (int Group = 0; Group < Groups && !Fitted.isFull(); ++Group) {
+      std::vector<Batch> Batches;
+      for (const Touch &T : F.Touches)
+        if (F.needsPlace(T) && T.Made->IsWrite == Stores)
+          addBatches(F, T, Places, Group, Batches, Loose);
+      // What all lanes store spreads more evenly than what few do.
+      std::multimap<size_t, const Batch *, std::greater<>> BySize;
+      for (const Batch &Each : Batches)
+        BySize.emplace(Each.size(), &Each);
+      for (const auto &[Size, Each] : BySize)
+        Fitted.place(*Each);
+    }
+  Batch Stripe;
+  for (const int Word : Loose) {
+    if (!Places.find(Word))
+      Stripe.emplace(Stripe.size(), Word);
+    if (int(Stripe.size()) == Width)
+      Fitted.place(std::exchange(Stripe, {}));
+  }
+  Fitted.place(Stripe);
+
+  for (const Touch &T : F.Touches)
+    for (const auto [Thread, Own] : llvm::enumerate(T.Threads))
+      if (Own.isActive()) {
+        Places.FirstGroup = std::min(Places.FirstGroup, int(Thread) / Width);
+        Places.LastGroup = std::max(Places.LastGroup, int(Thread) / Width);
+      }
+  return Fitted.isFull() ? std::nullopt : std::optional(Places);
+}
+
+std::optional<Layout> warp::chooseLayout(const Footprint &F, int Width) {
+  if (Width)
+    return fit(F, Width);
+  // Narrow groups at uneven distances would each get registers for all.
+  std::optional<Layout> Best = fit(F, WarpSize);
+  for (Width = F.LeastWidth; Width < int(WarpSize); Width *= 2)
+    if (std::optional<Layout> Narrow = fit(F, Width);
+        Narrow && (!Best || (Narrow->Registers <= Best->Registers &&
+                             Narrow->Runs.size() <= Best->Runs.size())))
+      return Narrow;
+  return Best;
+}
+
+bool warp::serves(const Layout &Places, const Footprint &F) {
+  if (Places.Width < F.LeastWidth || Places.WordBytes != F.WordBytes)
+    return false;
+  for (const Touch &T : F.Touches)
+    for (const auto [Thread, Own] : llvm::enumerate(T.Threads)) {
+      const int Group = int(Thread) / Places.Width;
+      for (int Start = Own.First; F.needsPlace(T) && Start <= Own.Last;
+           Start += Own.Step)
+        for (int Byte = Start; Byte < Start + T.Bytes; Byte += F.WordBytes)
+          if (Group < Places.FirstGroup || Group > Places.LastGroup ||
+              !Places.find((Byte / F.WordBytes) - (Group * Places.Pitch)))
+            return false;
+    }
+  return true;
+}
+
+Layout warp::transposed(const Layout &Places, int Words) {
+  std::map<int, Batch> ByRegister;
+  const int Square = Places.Width * Words;
+  for (const auto &[Word, At] : Places.Holders)
+    ByRegister[(At.Register / Square * Square) + (At.Lane * Words) +
+               (At.Register % Words)][At.Register % Square / Words] = Word;
+  Packer Fitted{{Places.Width, Places.WordBytes, Places.Pitch, 0, {}, {}}};
+  for (const auto &[Register, Each] : ByRegister)
+    Fitted.assign(Each, Register);
+  return Fitted.Places;
+}
