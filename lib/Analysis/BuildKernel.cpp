@@ -77,8 +77,10 @@ void Builder::lose(const Variable &Var) {
     Learned.Lost.insert(Keys.lookup(&Var));
 }
 
-void Builder::touchMemory(const Stmt &S) {
-  record({R.Memory, true, unknown(Context.LongTy)}, /*IsWrite=*/true, nullptr)
+/// Models \p S as writing anywhere in \p Array, or in any memory.
+void Builder::touchMemory(const Stmt &S, Variable *Array) {
+  record({Array ? Array : R.Memory, true, unknown(Context.LongTy)},
+         /*IsWrite=*/true, nullptr)
       .Loc = S.getBeginLoc();
 }
 
@@ -116,8 +118,9 @@ void Builder::assembly(const GCCAsmStmt &Asm) {
   if (Asm.getNumClobbers() || StringRef(Text).contains('['))
     touchMemory(Asm);
   if (StringRef(Text).contains("sync") || StringRef(Text).contains("bar"))
-    R.Barriers.push_back(
-        {&Asm, Barrier::Collective, -1, unsigned(R.Accesses.size()), Loops});
+    R.Barriers.push_back({&Asm, Barrier::Collective,
+                          StringRef(Text).contains("bar"), -1,
+                          unsigned(R.Accesses.size()), Loops});
 }
 
 bool Builder::kernelStatement(const Stmt &S, Node &N) {
@@ -338,7 +341,8 @@ std::optional<Poly> Builder::groupQuery(StringRef Name, Integer Size) {
 std::optional<Place> Builder::kernelCall(const CallExpr &Call) {
   const FunctionDecl *Callee = Call.getDirectCallee();
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
-  const bool IsForeign = !Callee || !isLibrary(*Callee);
+  const bool IsForeign =
+      !Callee || !(isLibrary(*Callee) || Callee->getBuiltinID());
   if (Method && Method->isTrivial())
     return std::nullopt;
   if (Callee && IsForeign && Callee->hasBody() &&
@@ -380,10 +384,12 @@ std::optional<Place> Builder::kernelCall(const CallExpr &Call) {
   for (const auto [Index, Argument] : llvm::enumerate(Arguments)) {
     const QualType Type = Argument->getType();
     const RecordDecl *Record = Type->getAsRecordDecl();
-    TouchesMemory |= Type->isPointerType() || (Record && holdsPointer(*Record));
+    TouchesMemory |= Record && holdsPointer(*Record) && !Group;
     const Place At = place(Argument);
     const bool IsOverwritten = Index == 0 && Name == "operator=";
     const Value Given = IsOverwritten ? Value() : load(At, *Argument);
+    if (Type->isPointerType() && Name != "printf" && Name != "__assert_fail")
+      touchMemory(Call, Given.Array);
     if (Index == 0 && limitsOf(Type))
       First = Given.Number;
     if (Argument->isGLValue() && !Type.isConstQualified())
@@ -396,14 +402,11 @@ std::optional<Place> Builder::kernelCall(const CallExpr &Call) {
       (Group && Name != "tiled_partition" && !Name.ends_with("_index")))
     R.Barriers.push_back(
         {&Call,
-         !IsSync ? Barrier::Collective
-         : Name == "__syncwarp" || (Group && *Group && *Group <= WarpSize)
-             ? Barrier::Group
-         : Name == "__syncthreads" || Group == 0 ? Barrier::Block
-                                                 : Barrier::Collective,
+         IsSync && !(Group > WarpSize) ? Barrier::Plain : Barrier::Collective,
+         Name.starts_with("__syncthreads") || Group == 0 || Group > WarpSize,
          Name.starts_with("__syncthreads") ? -1 : First,
          unsigned(R.Accesses.size()), Loops});
-  if (TouchesMemory && !(Group && IsSync))
+  if (TouchesMemory)
     touchMemory(Call);
   Result.Temporary = {unknown(Call.getType())};
   if (Call.isGLValue() && !Call.getType().isConstQualified() &&

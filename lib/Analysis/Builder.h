@@ -208,7 +208,7 @@ private:
   Place lend(const Place &At, const clang::Expr &Argument);
   void assembly(const clang::GCCAsmStmt &Asm);
   void lose(const Variable &Var);
-  void touchMemory(const clang::Stmt &S);
+  void touchMemory(const clang::Stmt &S, Variable *Array = nullptr);
   void skip(const clang::Stmt &S);
 
   // BuildKernelLoop.cpp

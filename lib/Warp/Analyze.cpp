@@ -186,14 +186,44 @@ static bool mayConflict(const Variable &Left, const Variable &Right,
          !Left.Type.isRestrictQualified() && !Right.Type.isRestrictQualified();
 }
 
+/// The statement after `array(...)` works on a copy, which is made at its
+/// start.
+static Refusal checkStatement(const Region &R, const Target &T) {
+  const auto *Marked = dyn_cast<AttributedStmt>(T.Statement);
+  const Stmt &S = Marked ? *Marked->getSubStmt() : *T.Statement;
+  const SourceManager &Sources = R.Context->getSourceManager();
+  for (const Visit &Each : R.Visits) {
+    if (keyOf(*Each.Source) != keyOf(S))
+      continue;
+    for (const Barrier &Wait : R.Barriers)
+      if (Wait.IsBlockWide &&
+          ((Each.Begin < Wait.Order && Wait.Order < Each.End) ||
+           Sources.isPointWithin(Wait.Source->getBeginLoc(), S.getBeginLoc(),
+                                 S.getEndLoc())))
+        return limitation(
+            Wait.Source->getBeginLoc(),
+            "a block's barrier in the statement after 'array(...)'",
+            "end the statement before the barrier");
+    for (const Access &A : R.accesses(Each))
+      if (A.Var == R.Memory || (A.Var->IsShared && A.Var->Decl != T.Decl &&
+                                A.Var->Type->isIncompleteArrayType() &&
+                                T.Decl->getType()->isIncompleteArrayType()))
+        return limitation(A.Loc,
+                          "an access that may or may not be to '" +
+                              T.Decl->getNameAsString() + "'",
+                          "move it out of the statement after 'array(...)'");
+  }
+  return std::nullopt;
+}
+
 /// A barrier stays if it may order anything but \p Moved.
 static void joinBarriers(Plan &P, const Region &R,
                          const std::set<const Access *> &Moved,
                          ThreadEvaluator &Threads) {
   for (const Barrier &Each : R.Barriers) {
     BarrierUse &Own = P.Barriers[keyOf(*Each.Source)];
-    Own.IsPlain = Each.Does != Barrier::Collective;
-    Own.IsBlockWide = Each.Does == Barrier::Block;
+    Own.IsPlain = Each.Does == Barrier::Plain;
+    Own.IsBlockWide = Each.IsBlockWide;
     Own.NamesAllLanes |=
         !Each.Mask.dependsOnData() &&
         llvm::any_of(Threads.evaluate(Each.Mask), [](const ThreadValue &Mask) {
@@ -332,7 +362,11 @@ static Refusal analyzeLaunch(Plan &P, const FunctionDecl &Owner,
   std::set<const Access *> Moved;
   for (const Target &T : Own.Targets) {
     const std::vector<const Access *> Accesses = accessesOf(*R, T);
-    Moved.insert(Accesses.begin(), Accesses.end());
+    // With array(s), they become a load and a store that barriers still order.
+    if (!T.Of->IsScoped)
+      Moved.insert(Accesses.begin(), Accesses.end());
+    else if (Refusal Problem = checkStatement(*R, T))
+      return Problem;
     if (Refusal Problem =
             measure(Footprints.emplace_back(Footprint{*R, *T.Of}), P, Accesses,
                     Threads, T.Width ? T.Width : WarpSize))
@@ -369,8 +403,29 @@ static Refusal analyzeLaunch(Plan &P, const FunctionDecl &Owner,
   return std::nullopt;
 }
 
+/// The copy stands before \p Owner, where the helper's names must be visible.
+static bool findNamespaces(Helper &Copied, const FunctionDecl &Owner) {
+  const DeclContext *Home =
+      Owner.getLexicalDeclContext()->getEnclosingNamespaceContext();
+  Copied.Namespaces.clear();
+  const DeclContext *Scope = Copied.Function->getEnclosingNamespaceContext();
+  for (; !Scope->Encloses(Home);
+       Scope = Scope->getParent()->getEnclosingNamespaceContext())
+    if (const auto *Space = cast<NamespaceDecl>(Scope);
+        !Space->isAnonymousNamespace())
+      Copied.Namespaces.insert(Copied.Namespaces.begin(),
+                               Space->getNameAsString());
+  return Copied.Namespaces.empty() || Scope->Equals(Home);
+}
+
 /// A helper has one copy, so all its calls must pass arrays in the same places.
 static Refusal checkHelpers(Plan &P) {
+  for (const Expr *Each : P.Paths.Initializers)
+    if (!P.Paths.Links.contains(keyOf(*Each->IgnoreParenImpCasts())))
+      return limitation(
+          Each->getBeginLoc(),
+          "pointers to registers and to memory in one declaration",
+          "declare each in a statement of its own");
   for (const auto &[Place, Call] : P.Paths.Calls) {
     const Key Body = keyOf(*Call->getDirectCallee());
     Helper &Own = P.Helpers.at(Body);
@@ -385,6 +440,11 @@ static Refusal checkHelpers(Plan &P) {
                           "a function that is given registers in one call and "
                           "memory in another",
                           "give one of the calls a function of its own");
+    if (!findNamespaces(Own, *P.Owners[0]))
+      return limitation(
+          Call->getBeginLoc(),
+          "passing an array to a function of an unrelated namespace",
+          "move the function with the directive into that namespace");
     const SourceManager &Sources = P.Context->getSourceManager();
     if (!Sources.isBeforeInTranslationUnit(Own.Function->getLocation(), Home) ||
         Body == keyOf(*P.Owners[0]))

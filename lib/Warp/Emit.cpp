@@ -81,8 +81,12 @@ void Emitter::editChains() {
   for (const auto &[Place, Call] : P.Paths.Calls) {
     const auto *Name =
         cast<DeclRefExpr>(Call->getCallee()->IgnoreParenImpCasts());
+    const Helper &Copied = P.Helpers.at(keyOf(*Call->getDirectCallee()));
+    std::string Path;
+    for (const std::string &Space : Copied.Namespaces)
+      Path += Space + "::";
     Text.replace({Name->getBeginLoc(), Name->getLocation()},
-                 P.Helpers.at(keyOf(*Call->getDirectCallee())).Name);
+                 Path + Copied.Name);
   }
   for (const auto &[Place, Declarations] : P.Paths.Aliases)
     Text.replace(Declarations->getSourceRange(), [Declarations](
@@ -385,7 +389,10 @@ Refusal Emitter::run(WarpRewrite &Result) {
                                              Right->Function->getEndLoc());
   });
   for (const Helper *Each : Helpers)
-    Result.Helpers += helper(*Each);
+    Result.Helpers += Each->Namespaces.empty()
+                          ? helper(*Each)
+                          : "namespace " + llvm::join(Each->Namespaces, "::") +
+                                " {\n" + helper(*Each) + "}\n";
   const auto [Begin, End] = keyOf(Owner);
   Result.Edits.push_back(
       {Sources.getFileOffset(Begin),

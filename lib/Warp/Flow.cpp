@@ -115,7 +115,10 @@ std::string Flow::flagOf(const Jump &Leaving) {
 /// Gives flags to the jumps out of \p S, unless all lanes take them together.
 void Flow::flagJumps(const Stmt &S, const Predicate &Active) {
   const std::vector<Jump> Jumps = jumpsOutOf(S);
-  if (Jumps.empty() || !ShufflesLater)
+  // Only lanes that leave the kernel stop counting in a barrier or a vote.
+  if (Jumps.empty() ||
+      (!ShufflesLater &&
+       (Active.empty() || Function->hasAttr<CUDAGlobalAttr>())))
     return;
   const auto Diverges = [&](const Stmt &Part) {
     return isa<SwitchStmt, CXXForRangeStmt>(Part) ||
@@ -493,7 +496,8 @@ Refusal Flow::run() {
 Refusal warp::planControl(Plan &P) {
   for (const Array &Of : P.Arrays)
     for (const Variant &Each : Of.Variants)
-      P.Together = std::max<unsigned>(P.Together, Each.Places.Width);
+      P.Together = std::max<unsigned>(
+          P.Together, Of.IsScoped ? WarpSize : Each.Places.Width);
   Flow ByGroups(P);
   Refusal Problem = ByGroups.run();
   if (P.Together == WarpSize ||

@@ -123,6 +123,8 @@ struct Use {
 struct Chains {
   std::map<Key, const clang::Expr *> Decays, Casts, Members;
   std::map<Key, const clang::DeclStmt *> Aliases;
+  /// Those of the aliases, which must all be links.
+  std::vector<const clang::Expr *> Initializers;
   /// Every pointer and lvalue on the way.
   std::set<Key> Links;
   std::map<Key, const clang::CallExpr *> Calls;
@@ -133,6 +135,8 @@ struct Helper {
   const clang::FunctionDecl *Function;
   std::set<unsigned> Parameters;
   std::string Name = {};
+  /// The namespaces that the copy must reopen, outermost first.
+  std::vector<std::string> Namespaces = {};
 };
 
 /// The flags that are all true in the lanes that the original runs a statement

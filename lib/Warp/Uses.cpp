@@ -221,6 +221,13 @@ void Follower::pointer(const Expr &E) {
 }
 
 void Follower::alias(const DeclStmt &Declarations, const Expr &Init) {
+  // All its variables become `auto`.
+  for (const Decl *Each : Declarations.decls()) {
+    const auto *Var = dyn_cast<VarDecl>(Each);
+    if (!Var || !Var->hasInit() || !Var->getType()->isPointerOrReferenceType())
+      return escape(Init, "declare each pointer in a statement of its own");
+    P.Paths.Initializers.push_back(Var->getInit());
+  }
   for (const Decl *Each : Declarations.decls())
     if (const auto *Var = dyn_cast<VarDecl>(Each);
         Var && Var->getInit() == &Init) {

@@ -203,7 +203,7 @@ void printTimes(Harness &H, const Row &R) {
 
 int run(bool CheckOnly, const regex_t &Filter) {
   std::vector<Row> Rows;
-  for (auto Add : {addReductions, addMatrixSums, addMaps})
+  for (auto Add : {addReductions, addMatrixSums, addMaps, addWarpKernels})
     Add(Rows, CheckOnly);
 
   // Sized before filtering, so that a row's time doesn't depend on the filter.

@@ -95,5 +95,6 @@ struct Row {
 void addReductions(std::vector<Row> &Rows, bool Tiny);
 void addMatrixSums(std::vector<Row> &Rows, bool Tiny);
 void addMaps(std::vector<Row> &Rows, bool Tiny);
+void addWarpKernels(std::vector<Row> &Rows, bool Tiny);
 
 } // namespace bench

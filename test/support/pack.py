@@ -75,6 +75,7 @@ def main() -> None:
 
     shutil.copy(SUPPORT / "run-packed", folder / "run")
     place(INCLUDE / "culoom/runtime.cuh", folder)
+    place(INCLUDE / "culoom/warp.cuh", folder)
     shutil.copytree(INCLUDE / "culoom/runtime", folder / "include/culoom/runtime")
     for header in [*TESTS.rglob("*.h"), *TESTS.rglob("*.cuh")]:
         place(header, folder)

@@ -237,13 +237,13 @@ struct BlockShape {
 /// A place where threads wait for each other.
 struct Barrier {
   enum Kind {
-    Block,     ///< All its threads wait, and memory is ordered.
-    Group,     ///< The same for some lanes of a warp.
+    Plain,     ///< It only waits, and orders memory.
     Collective ///< It has a result too, like a shuffle or a vote.
   };
 
   const clang::Stmt *Source;
   Kind Does;
+  bool IsBlockWide;
   /// The lanes that it names, or -1.
   Poly Mask;
   /// The number of accesses before it.

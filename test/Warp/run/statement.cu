@@ -1,0 +1,64 @@
+// array(s) takes one statement's part of an array that the whole block uses.
+// RUN: %differential %s %t
+// COUNT: shuffles > 0 and local_requests == 0
+// RUN: %culoom %s -o %t.cu -- -I%S/../../support
+// RUN: %nvcc -cubin -Xptxas -v %t.cu -o %t.cubin 2>&1 | FileCheck %s --implicit-check-not="{{[1-9][0-9]*}} bytes stack"
+// CHECK: 0 bytes stack frame
+#include "kernel.h"
+
+template <unsigned Threads>
+__device__ void lastWarp(volatile unsigned *data, unsigned t) {
+  if (Threads >= 64)
+    data[t] *= data[t + 32];
+  data[t] *= data[t + 16];
+  data[t] *= data[t + 8];
+  data[t] *= data[t + 4];
+  data[t] *= data[t + 2];
+  data[t] *= data[t + 1];
+}
+
+template <unsigned Threads>
+__global__ void product(const unsigned *in, unsigned *out) {
+  extern __shared__ unsigned data[];
+  const unsigned t = threadIdx.x;
+  data[t] = in[blockIdx.x * Threads + t];
+  __syncthreads();
+  for (unsigned half = Threads / 2; half > 32; half /= 2) {
+    if (t < half)
+      data[t] *= data[t + half];
+    __syncthreads();
+  }
+#pragma culoom warp array(data)
+  if (t < 32)
+    lastWarp<Threads>(data, t);
+  if (t == 0)
+    out[blockIdx.x] = data[0];
+}
+
+// The second warp scans, from within its branch, and the others see the result.
+__global__ void scanTotals(const int *in, int *out) {
+  __shared__ int totals[24];
+  const int t = threadIdx.x, lane = t % 32;
+  if (t % 4 == 0)
+    totals[t / 4] = in[blockIdx.x * 96 + t];
+  __syncthreads();
+  if (t / 32 == 1) {
+#pragma culoom warp array(totals)
+#pragma unroll
+    for (int d = 1; d < 24; d *= 2) {
+      const int before = lane >= d && lane < 24 ? totals[lane - d] : -999;
+      __syncwarp();
+      if (lane < 24)
+        totals[lane] = max(totals[lane], before);
+      __syncwarp();
+    }
+  }
+  __syncthreads();
+  out[blockIdx.x * 96 + t] = totals[t / 4];
+}
+
+int main() {
+  LAUNCH(unsigned, product<256>, 256, 256 * sizeof(unsigned));
+  LAUNCH(unsigned, product<64>, 64, 64 * sizeof(unsigned));
+  LAUNCH(int, scanTotals, 96);
+}
