@@ -372,9 +372,12 @@ static Refusal analyzeLaunch(Plan &P, const FunctionDecl &Owner,
                     Threads, T.Width ? T.Width : WarpSize))
       return Problem;
   }
-  // A constant can't make lanes agree unless it meets a thread's index.
   for (const Test &Each : R->Tests) {
-    if (!Each.Condition.mentions([](const Atom &A) {
+    // Lanes agree on a constant whatever its value, so it needs no pin, unless
+    // it discards code that the model then lacks.
+    const auto *If = dyn_cast<IfStmt>(Each.Source);
+    if (!(If && If->isConstexpr()) &&
+        !Each.Condition.mentions([](const Atom &A) {
           return A.Op == Atom::Data || A.Op == Atom::Counter;
         }))
       continue;

@@ -252,10 +252,12 @@ void Emitter::editArrays(const Directive &D) {
     return llvm::join(llvm::to_vector(llvm::split(Code, '\n')), Break);
   };
   if (Own[0]->IsScoped)
-    Text.surround(rangeOf(S),
-                  Indented("{\n" + Lines + "\n") +
-                      (isa<AttributedStmt>(S) ? "\n" : ""),
-                  Indented(After + "\n}"));
+    Text.replace(rangeOf(S),
+                 [Range = rangeOf(S), Before = Indented("\n" + Lines + "\n"),
+                  After = Indented(After),
+                  End = Indented("\n}")](const Excerpt &Now) {
+                   return "{" + deeper(Before + Now.copy(Range) + After) + End;
+                 });
   else
     Text.replace(S.getSourceRange(), Indented(Lines));
 

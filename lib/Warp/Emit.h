@@ -39,6 +39,7 @@ private:
   std::string hoisted(const Step &Own, const std::string &Break) const;
   std::string voted(const Step &Own, const std::string &Break) const;
   std::string core(const Step &Own, const std::string &Break) const;
+  std::string truthOf(const clang::Expr &Test) const;
   void guard(const clang::Expr &E, Excerpt::Writer Holds);
   /// With its semicolon.
   clang::SourceRange rangeOf(const clang::Stmt &S) const;
@@ -51,6 +52,9 @@ private:
   /// Makes a moved use show its place, not its variable.
   mutable const Use *Unwrapped = nullptr;
 };
+
+/// \p Code with all lines but the first indented by one more level.
+std::string deeper(llvm::StringRef Code);
 
 /// What follows a use's place to give its value.
 std::string readOf(const Use &At);

@@ -15,9 +15,30 @@ static std::string allOf(const Predicate &Active) {
   return Active.empty() ? "true" : llvm::join(Active, " && ");
 }
 
+std::string warp::deeper(StringRef Code) {
+  // Spaces at the start of a line may be part of a literal.
+  if (Code.contains("R\"") || Code.contains("\\\n"))
+    return Code.str();
+  std::string Result;
+  for (const auto [Index, Letter] : llvm::enumerate(Code)) {
+    Result += Letter;
+    if (Letter == '\n' && !Code.substr(Index + 1).starts_with('\n') &&
+        !Code.substr(Index + 1).starts_with('#'))
+      Result += "  ";
+  }
+  return Result;
+}
+
+/// \p Lines as a block, where \p Break starts a line.
+static std::string braced(const std::string &Lines, const std::string &Break) {
+  return "{" + deeper(Break + Lines) + Break + "}";
+}
+
 SourceRange Emitter::rangeOf(const Stmt &S) const {
   const SourceLocation Last = S.getEndLoc();
-  if (!needsSemicolon(S))
+  // The arm that `if constexpr` discards looks like a block, whatever it was.
+  if (!needsSemicolon(S) && StringRef(";}").contains(*Sources.getCharacterData(
+                                Sources.getSpellingLoc(Last))))
     return S.getSourceRange();
   if (const auto Place = Macros.Places.find(Last); Place != Macros.Places.end())
     for (const auto &[Loc, Index] : Macros.Places)
@@ -75,23 +96,32 @@ std::string Emitter::hoisted(const Step &Own, const std::string &Break) const {
 
 std::string Emitter::voted(const Step &Own, const std::string &Break) const {
   const LoopParts Parts = *partsOf(*Own.Source);
-  const std::string Inner = Break + "  ", Inside = allOf(Own.Inside);
-  const std::string Test =
-      hoisted(Own, Inner) + Own.Flag + " = " + Inside +
-      (Parts.Test ? " && bool(" + Text.copy(Parts.Test->getSourceRange()) + ");"
-                  : ";") +
-      Inner + "if (!" + P.LanesName + "::any(" + Own.Flag + ")) break;";
+  const std::string Inside = allOf(Own.Inside);
+  std::string Test = hoisted(Own, Break) + Own.Flag + " = " + Inside;
+  if (Parts.Test)
+    Test += " && " + truthOf(*Parts.Test);
+  Test +=
+      ";" + Break + "if (!" + P.LanesName + "::any(" + Own.Flag + ")) break;";
   const std::string Body = Text.copy(rangeOf(*Parts.Body));
-  const std::string Loop =
-      "for (bool " + Own.Flag + " = " + allOf(Own.Active) + ";;) {" + Inner +
-      (isa<DoStmt>(Own.Source) ? Body + Inner + Test : Test + Inner + Body) +
-      (Parts.Step ? Inner + "if (" + Inside + ") " +
-                        Text.copy(Parts.Step->getSourceRange()) + ";"
-                  : "") +
-      Break + "}";
-  return Parts.Init ? "{" + Break + Text.copy(rangeOf(*Parts.Init)) + Break +
-                          Loop + Break + "}"
-                    : Loop;
+  std::string Trip =
+      isa<DoStmt>(Own.Source) ? Body + Break + Test : Test + Break + Body;
+  if (Parts.Step)
+    Trip += Break + "if (" + Inside + ") " +
+            Text.copy(Parts.Step->getSourceRange()) + ";";
+  const std::string Loop = "for (bool " + Own.Flag + " = " + allOf(Own.Active) +
+                           ";;) " + braced(Trip, Break);
+  return Parts.Init
+             ? braced(Text.copy(rangeOf(*Parts.Init)) + Break + Loop, Break)
+             : Loop;
+}
+
+/// \p Test, fit to be an operand of `&&`.
+std::string Emitter::truthOf(const Expr &Test) const {
+  const auto *Op = dyn_cast<BinaryOperator>(&Test);
+  const std::string Written = Text.copy(Test.getSourceRange());
+  if (Op && (Op->isComparisonOp() || Op->getOpcode() == BO_LAnd))
+    return Written;
+  return Op && Op->isLogicalOp() ? "(" + Written + ")" : "!!(" + Written + ")";
 }
 
 /// The statement itself, in its new form.
@@ -116,8 +146,8 @@ std::string Emitter::core(const Step &Own, const std::string &Break) const {
                   : Break) +
              Text.copy(rangeOf(Taken));
     };
-    std::string Lines = "const bool " + Own.Flag + " = " + AndActive + "bool(" +
-                        Text.copy(If.getCond()->getSourceRange()) + ");";
+    std::string Lines = "const bool " + Own.Flag + " = " + AndActive +
+                        truthOf(*If.getCond()) + ";";
     if (If.getElse())
       Lines += Break + "const bool " + Own.OtherFlag + " = " + AndActive + "!" +
                Own.Flag + ";";
@@ -203,8 +233,7 @@ void Emitter::editStep(const Step &Own) {
           Lines += Break + "if (!" + Own.ReturnsUnless + ") return;";
         if (!Own.NeedsBraces)
           return Lines;
-        return StringRef(Lines).contains('\n')
-                   ? "{" + Break + Lines + Break + "}"
-                   : "{ " + Lines + " }";
+        return StringRef(Lines).contains('\n') ? braced(Lines, Break)
+                                               : "{ " + Lines + " }";
       });
 }

@@ -397,6 +397,10 @@ void Flow::loop(const Stmt &S, const LoopParts &Parts, Step &Own) {
 }
 
 void Flow::statement(const Stmt &S, const Predicate &Active, bool NeedsBraces) {
+  // An empty block stands in for the arm that `if constexpr` discards.
+  if (isa<CompoundStmt>(S) && S.children().empty() &&
+      P.Steps.contains(keyOf(S)))
+    return;
   const bool HasShuffle = holdsCollective(S);
   if (P.Markers.contains(keyOf(S)) && !HasShuffle)
     return;
@@ -431,8 +435,8 @@ void Flow::statement(const Stmt &S, const Predicate &Active, bool NeedsBraces) {
   const auto *Block = dyn_cast<CompoundStmt>(&S);
   const auto Parts = partsOf(S);
   bool Opens = HasShuffle || HasInnerJump || HasBarrier;
-  if (If && HasShuffle && !HasInnerJump && !HasBarrier && !If->getInit() &&
-      !holdsCollective(*If->getThen()) &&
+  if (If && !If->isConstexpr() && HasShuffle && !HasInnerJump && !HasBarrier &&
+      !If->getInit() && !holdsCollective(*If->getThen()) &&
       !(If->getElse() && holdsCollective(*If->getElse()))) {
     flagJumps(S, Active);
     Opens = false;

@@ -43,9 +43,10 @@ template <int SizeX, int SizeY, int SizeZ, int Together> struct Lanes {
                                                      int Source) {
     const int Own = int(rank() % Width);
     if constexpr (Pattern == Via::Up)
-      return __shfl_up_sync(mask(), Word, (Own - Source) & 31, Width);
+      return __shfl_up_sync(mask(), Word, (Own - Source) & (Width - 1), Width);
     else if constexpr (Pattern == Via::Down)
-      return __shfl_down_sync(mask(), Word, (Source - Own) & 31, Width);
+      return __shfl_down_sync(mask(), Word, (Source - Own) & (Width - 1),
+                              Width);
     else if constexpr (Pattern == Via::Xor)
       return __shfl_xor_sync(mask(), Word, (Source ^ Own) & (Width - 1), Width);
     else

@@ -39,7 +39,7 @@ public:
   using Team = typename Store::Team;
 
   /// The third parameter keeps `element = {x, y}` from meaning a Ref.
-  __device__ __forceinline__ Ref(Store *Home, int Offset, Ref *)
+  __device__ __forceinline__ Ref(Store *Home, Distance Offset, Ref *)
       : Home(Home), Offset(Offset) {}
   Ref(const Ref &) = default;
 
@@ -59,9 +59,10 @@ public:
     Blank<Type> Sample;
     auto *Part = Address(Sample.Value);
     using Member = std::remove_cv_t<std::remove_pointer_t<decltype(Part)>>;
-    const auto Distance = reinterpret_cast<const volatile char *>(Part) -
-                          reinterpret_cast<const volatile char *>(&Sample);
-    return Ref<Member, Store>(Home, Offset + int(Distance), nullptr);
+    const auto Inside = reinterpret_cast<const volatile char *>(Part) -
+                        reinterpret_cast<const volatile char *>(&Sample);
+    return Ref<Member, Store>(Home, Offset.plus<Store::Bytes>(1, int(Inside)),
+                              nullptr);
   }
 
   // Reads. All lanes of the group must reach shuffle() and relay().
@@ -168,7 +169,7 @@ private:
   }
 
   Store *Home;
-  int Offset;
+  Distance Offset;
 };
 
 template <class Type, class Store> class Pointer {
@@ -176,8 +177,7 @@ public:
   using Team = typename Store::Team;
 
   Store *Home;
-  /// In bytes.
-  int Offset;
+  Distance Offset;
 
   __device__ __forceinline__ auto operator*() const {
     return Ref<Type, Store>(Home, Offset, nullptr);
@@ -191,7 +191,7 @@ public:
   }
 
   __device__ __forceinline__ Pointer operator+(int Count) const {
-    return {Home, int(Offset + (unsigned(Count) * unsigned(sizeof(Type))))};
+    return {Home, Offset.plus<Store::Bytes>(Count, sizeof(Type))};
   }
   friend __device__ __forceinline__ Pointer operator+(int Count, Pointer Base) {
     return Base + Count;

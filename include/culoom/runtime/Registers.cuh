@@ -15,6 +15,21 @@ namespace culoom {
 
 template <class Type, class Store> class Ref;
 
+/// A distance from the array's start. Whole words are counted apart from odd
+/// bytes: the compiler can cancel a group's origin from a sum, but not from a
+/// quotient.
+struct Distance {
+  unsigned Words = 0;
+  int Bytes = 0;
+
+  template <int WordBytes>
+  __device__ __forceinline__ Distance plus(int Count, int Size) const {
+    if (Size % WordBytes)
+      return {Words, Bytes + (Count * Size)};
+    return {Words + (unsigned(Count) * (Size / WordBytes)), Bytes};
+  }
+};
+
 /// A register, and the lane that has it.
 struct Holder {
   int Register = -1, Lane = 0;
@@ -24,7 +39,15 @@ struct Holder {
 /// Start, Start + Stride and so on.
 template <int Number, int Start, int Stride, int FirstLane, int Count>
 struct Run {
-  static constexpr int Register = Number;
+  static constexpr int Register = Number, Step = Stride,
+                       Origin = Start - (Stride * FirstLane);
+
+  /// Whether its lanes are those that dealing words out from \p Phase on, \p
+  /// Size to a lane and around \p Width lanes, would give.
+  static constexpr bool isDealt(int Phase, int Size, int Width) {
+    return Size > 0 && Start >= Phase && (Count == 1 || Stride == Size) &&
+           (Start - Phase) / Size % Width == FirstLane;
+  }
 
   static __device__ __forceinline__ int wordOf(int Lane) {
     return Start + (Stride * (Lane - FirstLane));
@@ -38,10 +61,10 @@ struct Run {
   /// The first run that is asked needn't check: it is the default.
   static __device__ __forceinline__ void find(int Word, Holder &Found) {
     constexpr unsigned Size = Stride < 0 ? -Stride : Stride;
-    const unsigned Distance =
+    const unsigned Ahead =
         Stride < 0 ? unsigned(Start) - Word : unsigned(Word) - Start;
-    if (Found.Register < 0 || (Distance % Size == 0 && Distance / Size < Count))
-      Found = {Number, int(FirstLane + (Distance / Size))};
+    if (Found.Register < 0 || (Ahead % Size == 0 && Ahead / Size < Count))
+      Found = {Number, int(FirstLane + (Ahead / Size))};
   }
 };
 
@@ -50,6 +73,17 @@ template <int... Numbers> struct From {
   static __host__ __device__ constexpr bool has([[maybe_unused]] int Number) {
     return sizeof...(Numbers) == 0 || ((Number == Numbers) || ...);
   }
+};
+
+/// In a blocked or a striped layout, a word's lane needs no search.
+template <int Width, class... Runs> struct Dealing {
+  static constexpr bool Holds = false;
+};
+template <int Width, class First, class... Rest>
+struct Dealing<Width, First, Rest...> {
+  static constexpr int Phase = First::Origin, Size = First::Step;
+  static constexpr bool Holds = First::isDealt(Phase, Size, Width) &&
+                                (Rest::isDealt(Phase, Size, Width) && ...);
 };
 
 /// Each group of \p GroupWidth lanes counts its words of \p WordBytes bytes
@@ -75,6 +109,9 @@ struct Layout {
   static __device__ __forceinline__ Holder find([[maybe_unused]] int Word) {
     Holder Found;
     ((Among::has(Runs::Register) ? Runs::find(Word, Found) : void()), ...);
+    using Deal = Dealing<Width, Runs...>;
+    if constexpr (Deal::Holds)
+      Found.Lane = int((unsigned(Word) - Deal::Phase) / Deal::Size % Width);
     return Found;
   }
 
@@ -98,11 +135,11 @@ public:
       std::conditional_t<Bytes == 2, unsigned short, unsigned char>>;
 
   __device__ __forceinline__ Ref<std::remove_cv_t<Array>, Registers> array() {
-    return {this, 0, nullptr};
+    return {this, Distance(), nullptr};
   }
 
-  static __device__ __forceinline__ int wordAt(int Offset) {
-    return int(unsigned(Offset) / Bytes) - Places::origin();
+  static __device__ __forceinline__ int wordAt(Distance Offset) {
+    return int(Offset.Words + (Offset.Bytes / Bytes) - Places::origin());
   }
 
   __device__ __forceinline__ unsigned own(int At) const {

@@ -2,7 +2,8 @@
 // RUN: %differential %s %t
 // COUNT: shared_bytes == 0 and local_requests == 0
 // RUN: %culoom %s -o %t.cu -- -I%S/../../support
-// RUN: %nvcc -cubin -Xptxas -v %t.cu -o %t.cubin 2>&1 | FileCheck %s --implicit-check-not="{{[1-9][0-9]*}} bytes stack"
+// RUN: %nvcc -ptx %t.cu -o %t.ptx
+// RUN: ptxas -v -arch=sm_90 %t.ptx -o %t.cubin 2>&1 | FileCheck %s --implicit-check-not="{{[1-9][0-9]*}} bytes stack"
 // CHECK: 0 bytes stack frame
 #include "kernel.h"
 #include <cooperative_groups.h>
