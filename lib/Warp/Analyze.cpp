@@ -249,7 +249,7 @@ static void joinBarriers(Plan &P, const Region &R,
 
 static std::string shapePin(const Target &T, const ASTContext &Context) {
   std::string Text =
-      "culoom::HasShape<" + T.Of->TypeName + ", " +
+      "culoom::regs::HasShape<" + T.Of->TypeName + ", " +
       std::to_string(
           Context
               .getTypeSizeInChars(Context.getBaseElementType(T.Decl->getType()))

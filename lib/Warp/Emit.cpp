@@ -23,6 +23,14 @@ static std::string spellType(QualType Type, const ASTContext &Context) {
       .getAsString(Context.getPrintingPolicy());
 }
 
+/// The type \p Then if \p Holds, and otherwise \p Else, if there is one.
+static std::string either(StringRef Holds, StringRef Then, StringRef Else) {
+  if (Else.empty() || Else == Then)
+    return Then.str();
+  return llvm::formatv("std::conditional_t<{0},\n{1},\n{2}>", Holds, Then,
+                       Else);
+}
+
 /// \p E's text, fit to have `.member` put after it.
 static std::string postfix(const Expr &E, const std::string &Text) {
   return isa<UnaryOperator>(E) ? "(" + Text + ")" : Text;
@@ -33,11 +41,11 @@ std::string warp::readOf(const Use &At) {
     return ".own()";
   if (At.How == Use::Column)
     return ".column()";
-  std::vector<std::string> Arguments{At.Patterns & Down ? "culoom::Via::Down"
-                                     : At.Patterns & Up ? "culoom::Via::Up"
-                                     : At.Patterns & Xor
-                                         ? "culoom::Via::Xor"
-                                         : "culoom::Via::Index"};
+  std::vector<std::string> Arguments{
+      At.Patterns & Down  ? "culoom::regs::Via::Down"
+      : At.Patterns & Up  ? "culoom::regs::Via::Up"
+      : At.Patterns & Xor ? "culoom::regs::Via::Xor"
+                          : "culoom::regs::Via::Index"};
   if (At.How == Use::Relay && At.Slope)
     Arguments.push_back(std::to_string(At.Slope));
   if (At.How == Use::Shuffle &&
@@ -46,7 +54,7 @@ std::string warp::readOf(const Use &At) {
        })))
     for (const std::set<int> &Each : At.Candidates)
       Arguments.push_back(
-          llvm::formatv("culoom::From<{0}>", llvm::iterator_range(Each)));
+          llvm::formatv("culoom::regs::From<{0}>", llvm::iterator_range(Each)));
   const std::string Name = At.How == Use::Relay ? "relay" : "shuffle";
   if (Arguments.size() == 1 && !At.Patterns)
     return "." + Name + "()";
@@ -58,7 +66,7 @@ void Emitter::editChains() {
   for (const auto &[Place, E] : P.Paths.Casts) {
     const auto *Cast = cast<ExplicitCastExpr>(E);
     Text.replace(Cast->getSourceRange(), [Cast](const Excerpt &Now) {
-      return "culoom::cast<" +
+      return "culoom::regs::cast<" +
              Now.copy(
                  Cast->getTypeInfoAsWritten()->getTypeLoc().getSourceRange()) +
              ">(" + Now.copy(Cast->getSubExpr()->getSourceRange()) + ")";
@@ -66,13 +74,13 @@ void Emitter::editChains() {
   }
   for (const auto &[Place, E] : P.Paths.Members) {
     const auto *Member = cast<MemberExpr>(E);
-    Text.replace(Member->getSourceRange(),
-                 [Member, Name = P.name("whole")](const Excerpt &Now) {
-                   return Now.copy(Member->getBase()->getSourceRange()) +
-                          ".member([](auto &" + Name + ") { return &" + Name +
-                          "." + Member->getMemberDecl()->getNameAsString() +
-                          "; })";
-                 });
+    Text.replace(Member->getSourceRange(), [Member, Name = P.name("whole")](
+                                               const Excerpt &Now) {
+      return llvm::formatv("{0}.member([](auto &{1}) {{ return &{1}.{2}; })",
+                           Now.copy(Member->getBase()->getSourceRange()), Name,
+                           Member->getMemberDecl()->getName())
+          .str();
+    });
   }
   for (const auto &[Place, E] : P.Paths.Decays)
     Text.replace(E->getSourceRange(), [E](const Excerpt &Now) {
@@ -121,18 +129,15 @@ std::string Emitter::layoutOf(const Array &Of, bool Transposed) const {
     const Layout Places =
         Transposed ? transposed(Each.Places, Of.TransposedWords) : Each.Places;
     std::string Own =
-        llvm::formatv("culoom::Layout<{0}, {1}, {2}, {3}", P.LanesName,
+        llvm::formatv("culoom::regs::Layout<{0}, {1}, {2}, {3}", P.LanesName,
                       Places.Width, Places.WordBytes, Places.Pitch);
     for (const auto [Index, Part] : llvm::enumerate(Places.Runs))
-      Own += llvm::formatv(",{0}culoom::Run<{1}, {2}, {3}, {4}, {5}>",
+      Own += llvm::formatv(",{0}culoom::regs::Run<{1}, {2}, {3}, {4}, {5}>",
                            Index % 2 || Places.Runs.size() == 1 ? " " : "\n",
                            Part.Register, Part.Start, Part.Stride,
                            Part.FirstLane, Part.Count);
     Own += ">";
-    Result = Result.empty() || Result == Own
-                 ? Own
-                 : "std::conditional_t<" + conditionOf(Of, Each) + ",\n" + Own +
-                       ",\n" + Result + ">";
+    Result = either(conditionOf(Of, Each), Own, Result);
   }
   return Result;
 }
@@ -181,22 +186,24 @@ std::string Emitter::preamble() const {
        ArrayRef(First.Variants).take_front(Varies ? SIZE_MAX : 1)) {
     const std::string Holds = conditionOf(First, Each, /*WithType=*/false);
     const std::string Own =
-        llvm::formatv("culoom::Lanes<{0}, {1}, {2}, {3}>", Each.Shape.X,
+        llvm::formatv("culoom::regs::Lanes<{0}, {1}, {2}, {3}>", Each.Shape.X,
                       Each.Shape.Y, Each.Shape.Z, P.Together);
-    Lanes = Lanes.empty() ? Own
-                          : "std::conditional_t<" + Holds + ", " + Own + ", " +
-                                Lanes + ">";
+    Lanes = either(Holds, Own, Lanes);
     for (const BlockShape Shape : Each.Shapes) {
       const std::string Sizes =
           llvm::formatv("({0}, {1}, {2})", Shape.X, Shape.Y, Shape.Z);
-      Tests.push_back(Varies ? "(" + Holds + " && culoom::blockIs" + Sizes + ")"
-                             : "culoom::blockIs" + Sizes);
+      Tests.push_back(
+          Varies
+              ? llvm::formatv("({0} && culoom::regs::blockIs{1})", Holds, Sizes)
+                    .str()
+              : "culoom::regs::blockIs" + Sizes);
       if (!llvm::is_contained(Names, Sizes))
         Names.push_back(Sizes);
     }
   }
-  return "using " + P.LanesName + " = " + Lanes + ";\nculoom::requireBlock(" +
-         llvm::join(Tests, " || ") + ", [] {\n  printf(" +
+  return "using " + P.LanesName + " = " + Lanes +
+         ";\nculoom::regs::requireBlock(" + llvm::join(Tests, " || ") +
+         ", [] {\n  printf(" +
          quoted("culoom: " + P.Owners[0]->getNameAsString() +
                 " was rewritten for blocks of " + llvm::join(Names, " or ") +
                 " threads\n") +
@@ -215,7 +222,7 @@ std::string Emitter::declare(const Array &Of) const {
   std::string Lines =
       "static_assert(" + llvm::join(Shapes, " || ") + ", " +
       quoted(Name + " was laid out for another type") + ");\n" +
-      "culoom::Registers<" +
+      "culoom::regs::Registers<" +
       llvm::join(llvm::to_vector(llvm::split(Arguments, '\n')), "\n    ") +
       "> " + Of.RegistersName + ";\n";
   if (Of.IsScoped) {
@@ -226,8 +233,9 @@ std::string Emitter::declare(const Array &Of) const {
                         Each.Places.FirstGroup, Each.Places.LastGroup);
       Groups = Groups.empty() || Groups == Load
                    ? Load
-                   : "if constexpr " + conditionOf(Of, Each) + " " + Load +
-                         "else " + Groups;
+                   : llvm::formatv("if constexpr {0} {1}else {2}",
+                                   conditionOf(Of, Each), Load, Groups)
+                         .str();
     }
     Lines += Groups;
   }
@@ -321,18 +329,18 @@ std::string Emitter::helper(const Helper &Copied) const {
     }
     const std::string Store = P.name("Store" + std::to_string(Index + 1));
     const QualType Type = Each->getType();
-    const std::string Name = " " + Each->getNameAsString();
-    Templates.push_back("class " + Store);
+
     // A parameter whose whole type is a template's takes a Pointer as it is.
     if (!Type->isPointerOrReferenceType()) {
-      Templates.pop_back();
+
       Parameters.push_back(Text.copy(Each->getSourceRange()));
       continue;
     }
-    Parameters.push_back(
-        (Type->isPointerType() ? "culoom::Pointer<" : "culoom::Ref<") +
-        spellType(Type->getPointeeType(), *P.Context) + ", " + Store + ">" +
-        Name);
+    Templates.push_back("class " + Store);
+    Parameters.push_back(llvm::formatv(
+        "culoom::regs::{0}<{1}, {2}> {3}",
+        Type->isPointerType() ? "Pointer" : "Ref",
+        spellType(Type->getPointeeType(), *P.Context), Store, Each->getName()));
   }
   return "// " + Written.getNameAsString() +
          ", for an array in registers.\ntemplate <" +
@@ -384,6 +392,7 @@ Refusal Emitter::run(WarpRewrite &Result) {
 
   // A helper comes after those that it calls.
   std::vector<const Helper *> Helpers;
+  Helpers.reserve(P.Helpers.size());
   for (const auto &[Place, Each] : P.Helpers)
     Helpers.push_back(&Each);
   std::ranges::sort(Helpers, [&](const Helper *Left, const Helper *Right) {

@@ -5,6 +5,7 @@
 #include "culoom/Analysis/Syntax.h"
 #include "clang/Lex/Lexer.h"
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -72,7 +73,7 @@ void Emitter::guard(const Expr &E, Excerpt::Writer Holds) {
                [&E, IsNumber, Holds = std::move(Holds)](const Excerpt &Now) {
                  const std::string Value = Now.copy(E.getSourceRange());
                  return IsNumber ? "(" + Holds(Now) + " ? " + Value + " : 0)"
-                                 : "culoom::when(" + Holds(Now) +
+                                 : "culoom::regs::when(" + Holds(Now) +
                                        ", [&] { return " + Value + "; })";
                });
 }
@@ -84,12 +85,12 @@ std::string Emitter::hoisted(const Step &Own, const std::string &Break) const {
     const llvm::SaveAndRestore Open(Unwrapped, &At);
     const std::string Place = Text.copy(At.Source->getSourceRange());
     if (!At.IsWritten)
-      Lines += "const auto " + At.Temporary + " = " + Place + readOf(At) + ";" +
-               Break;
+      Lines += llvm::formatv("const auto {0} = {1}{2};{3}", At.Temporary, Place,
+                             readOf(At), Break);
     else
-      Lines += "const auto " + P.name(At.Temporary + "_place") + " = " + Place +
-               ";" + Break + "auto " + At.Temporary + " = " +
-               P.name(At.Temporary + "_place") + readOf(At) + ";" + Break;
+      Lines += llvm::formatv("const auto {0} = {1};{2}auto {3} = {0}{4};{2}",
+                             P.name(At.Temporary + "_place"), Place, Break,
+                             At.Temporary, readOf(At));
   }
   return Lines;
 }
@@ -118,7 +119,7 @@ std::string Emitter::voted(const Step &Own, const std::string &Break) const {
 /// \p Test, fit to be an operand of `&&`.
 std::string Emitter::truthOf(const Expr &Test) const {
   const auto *Op = dyn_cast<BinaryOperator>(&Test);
-  const std::string Written = Text.copy(Test.getSourceRange());
+  std::string Written = Text.copy(Test.getSourceRange());
   if (Op && (Op->isComparisonOp() || Op->getOpcode() == BO_LAnd))
     return Written;
   return Op && Op->isLogicalOp() ? "(" + Written + ")" : "!!(" + Written + ")";
@@ -221,13 +222,13 @@ void Emitter::editStep(const Step &Own) {
             continue;
           const std::string Place = P.name(At.Temporary + "_place");
           if (At.WritesOthers)
-            Lines += Break + Place + ".send(" + allOf(Own.Active) + ", " +
-                     At.Temporary + ");";
+            Lines += llvm::formatv("{0}{1}.send({2}, {3});", Break, Place,
+                                   allOf(Own.Active), At.Temporary);
           else
-            Lines +=
-                Break +
-                (Own.Active.empty() ? "" : "if (" + allOf(Own.Active) + ") ") +
-                Place + " = " + At.Temporary + ";";
+            Lines += llvm::formatv(
+                "{0}{1}{2} = {3};", Break,
+                Own.Active.empty() ? "" : "if (" + allOf(Own.Active) + ") ",
+                Place, At.Temporary);
         }
         if (!Own.ReturnsUnless.empty())
           Lines += Break + "if (!" + Own.ReturnsUnless + ") return;";

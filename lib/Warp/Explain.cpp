@@ -98,9 +98,10 @@ void warp::explain(const Plan &P, std::vector<Message> &Messages) {
     if (2 * (Total.Shuffles + (Total.Selects / 4)) > 3 * First.SharedAccesses)
       Messages.push_back({Diag::WarpSlower, Of.Source->Loc, {Name, Costs}});
     else if (First.Places.Registers > ManyRegisters)
-      Messages.push_back({Diag::WarpSlower,
-                          Of.Source->Loc,
-                          {Name, Registers + ", and " + Costs}});
+      Messages.push_back(
+          {Diag::WarpSlower,
+           Of.Source->Loc,
+           {Name, llvm::formatv("{0}, and {1}", Registers, Costs)}});
   }
   for (const auto &[Place, At] : P.Uses)
     Messages.push_back(

@@ -16,9 +16,9 @@ static void add(Predicate &Active, const std::string &Flag) {
     Active.push_back(Flag);
 }
 
-static const Stmt &bare(const Stmt &S) {
+static Key bareKeyOf(const Stmt &S) {
   const auto *Marked = dyn_cast<AttributedStmt>(&S);
-  return Marked ? *Marked->getSubStmt() : S;
+  return keyOf(Marked ? *Marked->getSubStmt() : S);
 }
 
 static const FunctionDecl *definitionOf(const Stmt &S) {
@@ -98,6 +98,7 @@ std::vector<Flow::Jump> Flow::jumpsOutOf(const Stmt &S) const {
   std::vector<const Stmt *> Found;
   findJumps(S, false, false, Found);
   std::vector<Jump> Jumps;
+  Jumps.reserve(Found.size());
   for (const Stmt *Each : Found)
     Jumps.push_back({Each, isa<ReturnStmt>(Each) || Loops.empty()
                                ? Function->getBody()
@@ -268,15 +269,11 @@ void Flow::leaf(const Stmt &S, Step &Own) {
     const auto *If = dyn_cast<IfStmt>(&S);
     const auto Parts = partsOf(S);
     const bool IsBody =
-        If ? Child == If->getThen() || Child == If->getElse()
-        : Parts
-            ? Child == Parts->Body
-            : isa<CompoundStmt, AttributedStmt>(S) ||
-                  (isa<SwitchStmt, SwitchCase, LabelStmt>(S) &&
-                   Child ==
-                       *std::next(
-                           S.child_begin(),
-                           std::distance(S.child_begin(), S.child_end()) - 1));
+        If      ? Child == If->getThen() || Child == If->getElse()
+        : Parts ? Child == Parts->Body
+                : isa<CompoundStmt, AttributedStmt>(S) ||
+                      (isa<SwitchStmt, SwitchCase, LabelStmt>(S) &&
+                       Child == llvm::to_vector(S.children()).back());
     if (Child && IsBody)
       statement(*Child, {}, !isa<CompoundStmt>(S));
   }
@@ -299,7 +296,7 @@ void Flow::sequence(ArrayRef<const Stmt *> Statements, Predicate Active) {
     if (Index + 1 == End && End < Statements.size() && !Active.empty() &&
         Statements.data() ==
             cast<CompoundStmt>(Function->getBody())->body_begin()) {
-      P.Steps[keyOf(bare(*S))].ReturnsUnless = Active.front();
+      P.Steps[bareKeyOf(*S)].ReturnsUnless = Active.front();
       Active.clear();
     }
   }

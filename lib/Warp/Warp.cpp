@@ -10,12 +10,12 @@
 //
 // After:
 //
-//   culoom::Registers<float[4][32], which lane holds what> row_registers;
+//   culoom::regs::Registers<float[4][32], which lane holds what> row_registers;
 //   const auto row = row_registers.array();
 //   row[warp][lane] = in[i];
 //   const bool taken = lane < 16;
-//   const auto row_value = row[warp][lane + 16].shuffle<culoom::Via::Down>();
-//   if (taken) out[i] = row_value;
+//   const auto row_value = row[warp][lane +
+//   16].shuffle<culoom::regs::Via::Down>(); if (taken) out[i] = row_value;
 //
 // Uses finds the accesses, Footprint proves that one group owns each element,
 // Layout gives it a lane and a register, Routes finds the cheapest shuffle, and

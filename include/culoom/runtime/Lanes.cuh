@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <type_traits>
 
-namespace culoom {
+namespace culoom::regs {
 
 /// How a reader's lane relates to the holder's.
 enum class Via { Index, Up, Down, Xor };
@@ -97,6 +97,6 @@ inline constexpr bool HasShape<Array, Bytes, First, Rest...> =
     std::extent_v<Array> == First &&
     HasShape<std::remove_extent_t<Array>, Bytes, Rest...>;
 
-} // namespace culoom
+} // namespace culoom::regs
 
 #endif // CULOOM_RUNTIME_LANES_CUH

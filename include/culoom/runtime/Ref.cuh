@@ -7,7 +7,7 @@
 #include <cstring>
 #include <utility>
 
-namespace culoom {
+namespace culoom::regs {
 
 template <class Type, class Store> class Pointer;
 
@@ -222,6 +222,6 @@ __device__ __forceinline__ auto cast(Ref<Type, Store> Given) {
   return *cast<std::remove_reference_t<Target> *>(&Given);
 }
 
-} // namespace culoom
+} // namespace culoom::regs
 
 #endif // CULOOM_RUNTIME_REF_CUH

@@ -11,11 +11,11 @@
 
 #include "Lanes.cuh"
 
-namespace culoom {
+namespace culoom::regs {
 
 template <class Type, class Store> class Ref;
 
-/// A distance from the array's start. Whole words are counted apart from odd
+/// A distance from the group's origin. Whole words are counted apart from odd
 /// bytes: the compiler can cancel a group's origin from a sum, but not from a
 /// quotient.
 struct Distance {
@@ -61,8 +61,8 @@ struct Run {
   /// The first run that is asked needn't check: it is the default.
   static __device__ __forceinline__ void find(int Word, Holder &Found) {
     constexpr unsigned Size = Stride < 0 ? -Stride : Stride;
-    const unsigned Ahead =
-        Stride < 0 ? unsigned(Start) - Word : unsigned(Word) - Start;
+    const unsigned Ahead = Stride < 0 ? unsigned(Start) - unsigned(Word)
+                                      : unsigned(Word) - unsigned(Start);
     if (Found.Register < 0 || (Ahead % Size == 0 && Ahead / Size < Count))
       Found = {Number, int(FirstLane + (Ahead / Size))};
   }
@@ -111,7 +111,8 @@ struct Layout {
     ((Among::has(Runs::Register) ? Runs::find(Word, Found) : void()), ...);
     using Deal = Dealing<Width, Runs...>;
     if constexpr (Deal::Holds)
-      Found.Lane = int((unsigned(Word) - Deal::Phase) / Deal::Size % Width);
+      Found.Lane =
+          int((unsigned(Word) - unsigned(Deal::Phase)) / Deal::Size % Width);
     return Found;
   }
 
@@ -135,11 +136,11 @@ public:
       std::conditional_t<Bytes == 2, unsigned short, unsigned char>>;
 
   __device__ __forceinline__ Ref<std::remove_cv_t<Array>, Registers> array() {
-    return {this, Distance(), nullptr};
+    return {this, Distance{0U - Places::origin()}, nullptr};
   }
 
   static __device__ __forceinline__ int wordAt(Distance Offset) {
-    return int(Offset.Words + (Offset.Bytes / Bytes) - Places::origin());
+    return int(Offset.Words + (Offset.Bytes / Bytes));
   }
 
   __device__ __forceinline__ unsigned own(int At) const {
@@ -296,6 +297,6 @@ private:
   volatile Word *Memory = nullptr;
 };
 
-} // namespace culoom
+} // namespace culoom::regs
 
 #endif // CULOOM_RUNTIME_REGISTERS_CUH

@@ -53,9 +53,7 @@ __global__ void macros(const float *in, float *out) {
   _Pragma("culoom warp") __shared__ volatile float part[128];
   const int t = threadIdx.x, lane = t % 16, i = blockIdx.x * blockDim.x + t;
   part[t] = in[i];
-  STEP(8) STEP(4) STEP(2) STEP(1)
-  if (lane == 0)
-    out[i / 16] = part[t];
+  STEP(8) STEP(4) STEP(2) STEP(1) if (lane == 0) out[i / 16] = part[t];
 }
 
 template <int Width, class T>
