@@ -205,7 +205,7 @@ std::optional<Poly> Builder::kernelConstant(const Expr &E, bool IsMacro) {
   const FunctionDecl *Scope = Frames.empty() ? &Function : Frames.back().Callee;
   // One spelling may have another value in another instantiation.
   Named.Operands = {Given, Integer(Scope->getID())};
-  const Poly Made = Math.unique(Named);
+  Poly Made = Math.unique(Named);
   R.Constants.try_emplace(
       Made.asAtom(),
       NamedConstant{&E, IsGlobal || (IsMacro && isLiteralArithmetic(E))

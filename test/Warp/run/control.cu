@@ -46,8 +46,8 @@ __global__ void jumps(const int *in, int *out) {
 }
 
 #define STEP(d)                                                                \
-  if (lane < d)                                                                \
-    part[t] = fmaxf(part[t], part[t + d]);
+  if (lane < (d))                                                              \
+    part[t] = fmaxf(part[t], part[t + (d)]);
 
 __global__ void macros(const float *in, float *out) {
   _Pragma("culoom warp") __shared__ volatile float part[128];

@@ -124,7 +124,7 @@ __global__ void narrow(const float *in, float *out) {
   bytes[t] = (signed char)in[i];
   bytes[t]++;
   __syncwarp();
-  out[i] = __half2float(pairs[63 - t]) * float(bytes[t / 2]);
+  out[i] = __half2float(pairs[63 - t]) * float(bytes[t >> 1]);
 }
 
 // The loops' bounds come from the launch, and a subscript from data.
