@@ -99,6 +99,14 @@ void Builder::skip(const Stmt &S) {
   touchMemory(S);
 }
 
+/// A structured binding's names are some memory, which may be \p Init itself.
+void Builder::bind(const Expr &Init) {
+  if (!isa<ArrayInitLoopExpr>(Init))
+    value(&Init);
+  if (Init.isGLValue() || isa<ArrayInitLoopExpr>(Init))
+    skip(Init);
+}
+
 void Builder::assembly(const GCCAsmStmt &Asm) {
   const std::string Text = Asm.getAsmString();
   for (const Expr *Input : Asm.inputs())
@@ -137,9 +145,11 @@ bool Builder::kernelStatement(const Stmt &S, Node &N) {
     Now.Guard = 0;
   } else if (const auto *Declarations = dyn_cast<DeclStmt>(&S)) {
     for (const Decl *Each : Declarations->decls())
-      if (const auto *Var = dyn_cast<VarDecl>(Each);
-          Var && (Var->hasLocalStorage() ||
-                  (Var->hasInit() && Var->getType().isConstant(Context))))
+      if (const auto *Parts = dyn_cast<DecompositionDecl>(Each))
+        bind(*Parts->getInit());
+      else if (const auto *Var = dyn_cast<VarDecl>(Each);
+               Var && (Var->hasLocalStorage() ||
+                       (Var->hasInit() && Var->getType().isConstant(Context))))
         declare(*Var);
   } else {
     return false;
@@ -262,6 +272,8 @@ std::optional<Place> Builder::kernelPlace(const Expr &E) {
   if (isa<StringLiteral, PredefinedExpr>(E))
     return Place();
   if (const auto *Name = dyn_cast<DeclRefExpr>(&E)) {
+    if (isa<BindingDecl>(Name->getDecl()))
+      return Place{R.Memory, true, unknown(Context.LongTy)};
     const auto *Decl = dyn_cast<VarDecl>(Name->getDecl());
     if (Decl && !Decl->hasLocalStorage() && !Locals.contains(Decl))
       return staticVariable(*Decl);

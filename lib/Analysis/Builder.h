@@ -206,6 +206,7 @@ private:
   Poly bytesIn(clang::QualType Type) const;
   Place staticVariable(const clang::VarDecl &Decl);
   Place lend(const Place &At, const clang::Expr &Argument);
+  void bind(const clang::Expr &Init);
   void assembly(const clang::GCCAsmStmt &Asm);
   void lose(const Variable &Var);
   void touchMemory(const clang::Stmt &S, Variable *Array = nullptr);

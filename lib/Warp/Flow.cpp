@@ -27,15 +27,19 @@ static const FunctionDecl *definitionOf(const Stmt &S) {
   return Callee && Callee->getBody() && !isLibrary(*Callee) ? Callee : nullptr;
 }
 
+bool Flow::callsCollective(const Stmt &S, unsigned Depth) {
+  const FunctionDecl *Callee = definitionOf(S);
+  return Callee && Depth < MaxCallDepth &&
+         (!P.Helpers.contains(keyOf(*Callee)) ||
+          P.Paths.Calls.contains(keyOf(S))) &&
+         P.Functions.contains(Callee->getDefinition()) &&
+         holdsCollective(*Callee->getBody(), Depth + 1);
+}
+
 bool Flow::isCollective(const Stmt &S, unsigned Depth) {
-  if (const Use *At = useOf(P, S))
-    return At->isCollective();
-  if (const FunctionDecl *Callee = definitionOf(S))
-    return Depth < MaxCallDepth &&
-           (!P.Helpers.contains(keyOf(*Callee)) ||
-            P.Paths.Calls.contains(keyOf(S))) &&
-           P.Functions.contains(Callee->getDefinition()) &&
-           holdsCollective(*Callee->getBody(), Depth + 1);
+  const Use *Own = useOf(P, S);
+  if ((Own && Own->isCollective()) || callsCollective(S, Depth))
+    return true;
   return llvm::any_of(P.Arrays,
                       [&](const Array &Of) {
                         return Of.IsScoped && keyOf(*Of.Statement) == keyOf(S);

@@ -52,6 +52,7 @@ private:
   std::vector<Jump> jumpsOutOf(const clang::Stmt &S) const;
   std::string flagOf(const Jump &Leaving);
   void flagJumps(const clang::Stmt &S, const Predicate &Active);
+  bool callsCollective(const clang::Stmt &S, unsigned Depth = 0);
   bool isCollective(const clang::Stmt &S, unsigned Depth = 0);
   bool holdsCollective(const clang::Stmt &S, unsigned Depth = 0);
   bool isDroppable(const clang::Stmt &S) const;

@@ -91,7 +91,7 @@ void Flow::hoist(const Stmt &S, Step &Own, bool AllLanesRunIt,
   }
   if (Use *Moved = useOf(P, S))
     hoistUse(*Moved, cast<Expr>(S), Own, AllLanesRunIt, At);
-  else if (isCollective(S) && !(Own.Active.empty() && At.Conditions.empty()))
+  else if (callsCollective(S) && !(Own.Active.empty() && At.Conditions.empty()))
     refuse(S,
            "a call to a function that shuffles, which not all lanes of a group "
            "may make",

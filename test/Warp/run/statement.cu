@@ -58,7 +58,24 @@ __global__ void scanTotals(const int *in, int *out) {
   out[blockIdx.x * 96 + t] = totals[t / 4];
 }
 
+// Half of the warp skips the statement, but holds what it reads.
+__global__ void underBranch(const int *in, int *out) {
+  __shared__ int halves[32];
+  const int t = threadIdx.x;
+  const auto [first, second] = make_int2(in[t], in[t + 32]);
+  halves[t] = first;
+  __syncthreads();
+  if (t < 16)
+#pragma culoom warp array(halves)
+    halves[t] *= halves[t + 16];
+  else
+    out[64 + blockIdx.x * 32 + t] = second;
+  __syncthreads();
+  out[blockIdx.x * 32 + t] = halves[31 - t];
+}
+
 int main() {
+  LAUNCH(int, underBranch, 32);
   LAUNCH(unsigned, product<256>, 256, 256 * sizeof(unsigned));
   LAUNCH(unsigned, product<64>, 64, 64 * sizeof(unsigned));
   LAUNCH(int, scanTotals, 96);
