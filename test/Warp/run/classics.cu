@@ -75,7 +75,7 @@ __global__ void nbody(const float *in, float *out, Params p) {
     for (int k = 0; k < count; k++) {
       acc += pos[w][k];
       if (acc.x < -1e9f)
-        printf("low %d\n", k);
+        printf("low\n");
     }
     warp.sync();
   }
