@@ -1,7 +1,7 @@
 //===- Rewrite.cpp - One file through all passes --------------------------===//
 
 #include "culoom/Driver/Rewrite.h"
-#include "culoom/Driver/Flags.h"
+
 #include "culoom/Edit/Excerpt.h"
 #include "culoom/Edit/Generated.h"
 #include "culoom/MapReduce/MapReduce.h"
@@ -254,9 +254,7 @@ std::optional<std::string> culoom::rewriteFile(StringRef Path, StringRef Text,
       llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), Disk);
 
   std::vector<std::string> Command = Options.Command;
-  Command.insert(
-      Command.begin() + 1,
-      {"-include", PreludePath.str(), "-idirafter", runtimeIncludeDirectory()});
+  Command.insert(Command.begin() + 1, {"-include", PreludePath.str()});
   Command.insert(Command.end(), {"--", Path.str()});
   if (!tooling::ToolInvocation(Command, std::make_unique<Action>(Work),
                                Files.get())

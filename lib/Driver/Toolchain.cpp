@@ -64,7 +64,7 @@ culoom::clangCommand(ArrayRef<std::string> Translated) {
   }
   append_range(Command, Translated);
   Command.insert(Command.end(), {"-isystem", Toolkit + "/include/cccl",
-                                 "-isystem", runtimeIncludeDirectory()});
+                                 "-idirafter", runtimeIncludeDirectory()});
   // omp.h is the host compiler's.
   if (UsesOpenMP)
     if (const auto Headers = outputOf("g++", {"-print-file-name=include"}))

@@ -93,7 +93,9 @@ public:
     const Stmt *Body = If->getElse();
     while (const auto *Attributed = dyn_cast<AttributedStmt>(Body))
       Body = Attributed->getSubStmt();
-    if (IsInRegion)
+    if (Around)
+      Around->IsValid = false;
+    if (Around)
       reject(Own, Diag::NestedDirective);
     else if (mayRunOnDevice(*Function))
       reject(Own, Diag::InDeviceCode);
@@ -103,7 +105,7 @@ public:
              std::ranges::find(Own.Sites, If->getElse(), &Site::Body) ==
                  Own.Sites.end())
       Own.Sites.push_back({Function, If->getElse(), Parts, If});
-    const llvm::SaveAndRestore Inside(IsInRegion, true);
+    const llvm::SaveAndRestore Inside(Around, &Own);
     return TraverseStmt(If->getElse());
   }
 
@@ -140,7 +142,8 @@ private:
   std::deque<Directive> &Found;
   std::vector<Message> &Problems;
   const FunctionDecl *Function = nullptr;
-  bool IsInRegion = false;
+  /// The directive whose region is being searched.
+  Directive *Around = nullptr;
   llvm::DenseMap<const Stmt *, const Stmt *> Successors;
 };
 

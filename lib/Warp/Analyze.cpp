@@ -224,6 +224,7 @@ static void joinBarriers(Plan &P, const Region &R,
     BarrierUse &Own = P.Barriers[keyOf(*Each.Source)];
     Own.IsPlain = Each.Does == Barrier::Plain;
     Own.IsBlockWide = Each.IsBlockWide;
+    Own.HasFixedMask |= !Each.Mask.dependsOnData();
     Own.NamesAllLanes |=
         !Each.Mask.dependsOnData() &&
         llvm::any_of(Threads.evaluate(Each.Mask), [](const ThreadValue &Mask) {

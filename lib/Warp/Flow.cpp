@@ -141,6 +141,7 @@ void Flow::flagJumps(const Stmt &S, const Predicate &Active) {
       refuse(*Return, "returning a value while other lanes go on to a shuffle",
              "keep the value in a variable, and return it at the end");
     P.Jumps[keyOf(*Each.Source)] = flagOf(Each);
+    HasFlaggedReturn |= Return != nullptr;
     if (Return)
       for (const Stmt *Around : Loops)
         Voted.insert(keyOf(*Around));
@@ -170,12 +171,14 @@ static bool jumpsLast(const Stmt &S) {
 void Flow::checkWaits(const Stmt &S, unsigned Depth) {
   anySubStmt(S, [&](const Stmt &Part) {
     if (const auto Found = P.Barriers.find(keyOf(Part));
-        Found != P.Barriers.end() && Found->second.NamesAllLanes &&
+        Found != P.Barriers.end() &&
+        (Found->second.NamesAllLanes ||
+         (HasFlaggedReturn && Found->second.HasFixedMask)) &&
         (Depth > 0 || !isDroppable(Part)))
       refuse(
           Part,
-          "waiting for a whole warp here, while some of its lanes may be "
-          "on their way to a shuffle",
+          "waiting for a whole warp or group here, while some of its lanes may "
+          "be on their way to a shuffle",
           "move it out of the condition, or give it a mask from __ballot_sync");
     if (const FunctionDecl *Callee = definitionOf(Part);
         Callee && Depth < MaxCallDepth)

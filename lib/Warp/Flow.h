@@ -86,6 +86,8 @@ private:
   std::vector<const clang::Stmt *> Loops;
   /// Whether a shuffle may follow the present statement.
   bool ShufflesLater = false;
+  /// Whether lanes that have returned are still running.
+  bool HasFlaggedReturn = false;
   /// The variables that lanes which are only along don't keep up to date.
   std::set<clang::SourceLocation> Tainted;
   std::set<Key> Voted, Collective;

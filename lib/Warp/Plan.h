@@ -191,6 +191,8 @@ struct Step {
 struct BarrierUse {
   bool IsPlain = true, IsBlockWide = false, IsNeeded = false,
        NamesAllLanes = false;
+  /// Whether its mask can't know which lanes have returned.
+  bool HasFixedMask = false;
 };
 
 struct Plan {

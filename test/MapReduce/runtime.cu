@@ -1,5 +1,5 @@
 // The clauses and the error handler, checked by the program itself.
-// RUN: %culoom %s -o %t.cu && %nvcc %t.cu -o %t
+// RUN: %culoom %s -o %t.cu -- -I%S/../support && %nvcc %t.cu -o %t
 // RUN: %sim %t && %sim --seed 3 %t
 // RUN: CULOOM_TRACE=1 %sim %t trace 2>&1 | FileCheck %s --check-prefix=TRACE
 // RUN: CULOOM_TRACE=1 %sim --no-device %t trace 2>&1 | FileCheck %s --check-prefix=ALONE
@@ -7,7 +7,7 @@
 // ALSO-ON-GPU
 //
 // TRACE: .cu:{{[0-9]+}}: culoom: in parallel, 1 launches, 400 bytes in, 400 bytes out, {{.*}} ms
-// TRACE: culoom: in order on the host (out overlaps in)
+// TRACE: culoom: in order on the host (in overlaps out)
 // TRACE: culoom: in order on the host (the if clause is false)
 // ALONE: culoom: in order on the host (there is no GPU)
 // The input, and the scratch memory once.

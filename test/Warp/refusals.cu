@@ -163,6 +163,17 @@ __global__ void wouldDeadlock(int *x) {
   x[threadIdx.x] = s[31 - threadIdx.x];
 }
 
+__global__ void wouldDeadlockInHalves(int *x) {
+#pragma culoom warp block(32)
+  __shared__ int s[32];
+  s[threadIdx.x] = x[threadIdx.x];
+  if (threadIdx.x > 20)
+    return;
+  // CHECK: :[[@LINE+1]]:11: error: culoom does not support waiting for a whole warp or group
+  x[32] = __ballot_sync(0xffffU << (threadIdx.x & 16), x[threadIdx.x]);
+  x[threadIdx.x] = s[31 - threadIdx.x];
+}
+
 __global__ void afterEffect(int *x) {
 #pragma culoom warp block(32)
   __shared__ int s[32];
