@@ -1,7 +1,6 @@
 //===- Rewrite.cpp - One file through all passes --------------------------===//
 
 #include "culoom/Driver/Rewrite.h"
-
 #include "culoom/Edit/Excerpt.h"
 #include "culoom/Edit/Generated.h"
 #include "culoom/MapReduce/MapReduce.h"

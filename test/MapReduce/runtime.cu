@@ -11,7 +11,7 @@
 // TRACE: culoom: in order on the host (the if clause is false)
 // ALONE: culoom: in order on the host (there is no GPU)
 // The input, and the scratch memory once.
-// WARM: "allocations": 2
+// WARM: "allocations":2,
 #define CULOOM_ON_ERROR(code, file, line) throw code
 #include "test.h"
 #include <string>
