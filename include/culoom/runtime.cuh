@@ -46,6 +46,11 @@ static bool run(Loop &Work, const char *File, int Line,
   return Running.run(Work);
 }
 
+namespace {
+/// Differs in each source file, and so makes a template's instances its own.
+struct ThisFile;
+} // namespace
+
 /// The value of a variable that may not have been given one yet.
 template <class Value> Value current(Value &Variable) {
   asm volatile("" : : "r"(&Variable) : "memory");

@@ -94,6 +94,9 @@ SourceLocation FileEditor::placeBefore(const Decl &D) const {
   size_t Offset =
       Sources->getFileOffset(Sources->getExpansionLoc(D.getBeginLoc()));
   // A declaration's range leaves out some attributes and empty macros.
+  while (Text.take_front(Offset).rtrim(" \t").ends_with("]]") &&
+         Text.take_front(Offset).contains("[["))
+    Offset = Text.take_front(Offset).rfind("[[");
   if (Text.slice(lineStart(Offset), Offset).find_first_of(";{}/") ==
       StringRef::npos)
     for (Offset = lineStart(Offset); Offset > lineStart(0);) {

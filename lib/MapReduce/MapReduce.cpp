@@ -178,6 +178,15 @@ static std::string call(const Emitter &Out, const Directive &D) {
   return Text;
 }
 
+/// Structs of one name in two files must not link to one launcher. But nvcc's
+/// stubs can't tell an unnamed namespace from one nested in it, or from one
+/// that a using-directive brings in, so only the global scope gets one.
+static bool isAtGlobalScope(const Directive &D) {
+  return D.Outermost->getLexicalDeclContext()
+      ->getRedeclContext()
+      ->isTranslationUnit();
+}
+
 static std::optional<Variant> emit(const Plan &P, const Directive &D,
                                    const Site &At, const MacroRecord &Macros,
                                    SourceLocation Destination,
@@ -191,6 +200,8 @@ static std::optional<Variant> emit(const Plan &P, const Directive &D,
         Struct.fresh(Named->getDecl()->getNameAsString());
       return false;
     });
+  if (!isAtGlobalScope(D))
+    Struct.makeFileLocal();
   for (const Variable *Local : P.HostLocals)
     Struct.addField(*Local);
   const Emitter Out{P,
@@ -266,7 +277,7 @@ culoom::rewriteMapReduce(const Directive &D, const MacroRecord &Macros,
       Same->Instances.push_back(Own->Instances[0]);
   }
 
-  LoopRewrite Result{"namespace {\n", ""};
+  LoopRewrite Result;
   for (const Variant &Each : Variants) {
     const std::string Name = structName(*D.Sites[0].Function, Names);
     Result.Definition +=
@@ -277,7 +288,9 @@ culoom::rewriteMapReduce(const Directive &D, const MacroRecord &Macros,
                        : "if constexpr (" + anyOf(Each.Instances) + ")\n" +
                              Run + "return true;\n}\n";
   }
-  Result.Definition += "} // namespace\n";
+  if (isAtGlobalScope(D))
+    Result.Definition =
+        "namespace {\n" + Result.Definition + "} // namespace\n";
   if (Variants.size() > 1)
     Result.Call = "if ([&] {\n" + Result.Call + "return false;\n}()) {\n";
   if (const std::string Proved = anyOf(Variants.size() > 1 ? Instances : Types);

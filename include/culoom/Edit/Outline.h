@@ -43,6 +43,9 @@ public:
   /// Makes a field of a variable that the region declares.
   void addField(const Variable &Local);
 
+  /// Gives the struct internal linkage without an unnamed namespace around it.
+  void makeFileLocal() { addParameter({"class", "", "culoom::ThisFile"}); }
+
   /// `template <...>`, or nothing. Ask after everything has been spelled.
   std::string templateHead() const;
   std::string templateArguments() const;

@@ -96,6 +96,12 @@ template <class Function> void transform(int n, float *x, Function f) {
     x[i] = f(x[i]) + float(std::sqrt(i * i));
 }
 
+// clang-format off
+namespace { [[nodiscard]] int parity(int n, const int *x) { int bits = 0;
+  _Pragma("culoom map_reduce") for (int i = 0; i < n; ++i) bits ^= x[i];
+  return bits; } }
+// clang-format on
+
 enum class Mode { Keep, Negate };
 
 void apply(int n, float *x, Mode mode) {
@@ -131,6 +137,8 @@ int main() {
 
   std::printf("%d %g\n", Pool<int, 3>::largest(randoms<int>(3000, 0, 999)),
               Pool<double, 5>::largest(randoms<double>(3000, 0, 999)));
+
+  std::printf("%d\n", parity(N, grid[3]));
 
   int team = 0, region = 4;
   const auto count = [&team, region](const auto *loop, int n) {
