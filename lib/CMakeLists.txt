@@ -22,6 +22,7 @@ culoom_library(Edit culoomAnalysis)
 culoom_library(Frontend culoomBasic)
 culoom_library(MapReduce culoomAnalysis culoomEdit culoomFrontend)
 culoom_library(Warp culoomAnalysis culoomEdit culoomFrontend)
-culoom_library(Driver culoomMapReduce culoomWarp)
+culoom_library(Coalesce culoomAnalysis culoomEdit culoomFrontend)
+culoom_library(Driver culoomCoalesce culoomMapReduce culoomWarp)
 set_source_files_properties(Driver/Toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
   "CULOOM_INCLUDE_DIR=\"${PROJECT_SOURCE_DIR}/include\";CULOOM_CLANG_RESOURCE_DIR=\"${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}\"")

@@ -15,6 +15,7 @@
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
 #include "runtime/Region.cuh"
+#include "runtime/Tiles.cuh"
 #pragma GCC diagnostic pop
 
 #ifndef CULOOM_ON_ERROR

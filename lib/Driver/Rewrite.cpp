@@ -1,16 +1,14 @@
 //===- Rewrite.cpp - One file through all passes --------------------------===//
 
 #include "culoom/Driver/Rewrite.h"
+#include "culoom/Driver/Passes.h"
 #include "culoom/Edit/Excerpt.h"
 #include "culoom/Edit/Generated.h"
-#include "culoom/MapReduce/MapReduce.h"
-#include "culoom/Warp/Warp.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Tooling/Tooling.h"
 #include "llvm/Support/VirtualFileSystem.h"
-#include <set>
 
 using namespace clang;
 using namespace culoom;
@@ -39,127 +37,6 @@ __host__ double rsqrt(double), sinpi(double), cospi(double);
 __host__ double erfinv(double), normcdf(double);
 )cpp";
 
-/// Includes the runtime, out of reach of the user's macros. It uses no name in
-/// capitals alone, so those can stay.
-static std::string includeRuntime(const MacroRecord &Macros, SourceLocation At,
-                                  StringRef Header = "runtime.cuh") {
-  std::string Before, After;
-  for (const std::string &Name : Macros.definedAt(At))
-    if (!Name.starts_with("_") && llvm::any_of(Name, llvm::isLower)) {
-      Before +=
-          "#pragma push_macro(" + quoted(Name) + ")\n#undef " + Name + "\n";
-      After += "#pragma pop_macro(" + quoted(Name) + ")\n";
-    }
-  return Before + "#include <culoom/" + Header.str() + ">\n" + After;
-}
-
-static bool hasCLinkage(const Decl &D) {
-  return D.getLexicalDeclContext()->isExternCContext();
-}
-
-/// `warp` edits a function in place, and leaves no directive for a later run.
-static std::vector<TextEdit> runWarp(const std::deque<Directive> &Directives,
-                                     const MacroRecord &Macros,
-                                     const FileEditor &Editor,
-                                     std::vector<Message> &Messages) {
-  const SourceManager &Sources = Macros.PP.getSourceManager();
-  std::map<SourceLocation, std::vector<const Directive *>> ByFunction;
-  for (const Directive &Each : Directives)
-    if (Each.IsValid && Each.Name == Directive::Warp)
-      ByFunction[Each.Sites[0].Function->getBody()->getBeginLoc()].push_back(
-          &Each);
-  std::vector<TextEdit> Edits;
-  std::set<const Decl *> HasRuntime;
-  for (const auto &[Place, Own] : ByFunction) {
-    std::optional<WarpRewrite> Function = rewriteWarp(Own, Macros, Messages);
-    if (!Function)
-      continue;
-    const auto InsertBefore = [&](const Decl &D, const std::string &Code) {
-      const unsigned Offset = Sources.getFileOffset(Editor.placeBefore(D));
-      const bool StartsLine =
-          Sources.getColumnNumber(Sources.getMainFileID(), Offset) == 1;
-      Edits.push_back({Offset, 0, (StartsLine ? "" : "\n") + Code});
-    };
-    // Each declaration may be under another #if, so each gets the runtime.
-    if (const Decl *Top = Own[0]->TopLevel; HasRuntime.insert(Top).second)
-      InsertBefore(
-          *Top, includeRuntime(Macros, Editor.placeBefore(*Top), "warp.cuh"));
-    if (!Function->Helpers.empty())
-      InsertBefore(*Own[0]->Outermost,
-                   hasCLinkage(*Own[0]->Outermost)
-                       ? "extern \"C++\" {\n" + Function->Helpers + "}\n"
-                       : Function->Helpers);
-    llvm::append_range(Edits, Function->Edits);
-  }
-  return Edits;
-}
-
-/// Adds \p More to \p Edits. Insertions at one place keep their order.
-static llvm::Error addEdits(tooling::Replacements &Edits,
-                            ArrayRef<TextEdit> More, StringRef Path,
-                            StringRef Text) {
-  const StringRef LineEnd = Text.detectEOL() == "\r\n" ? "\r\n" : "\n";
-  std::map<unsigned, std::pair<unsigned, std::string>> ByOffset;
-  for (const tooling::Replacement &Each : Edits)
-    ByOffset[Each.getOffset()] = {Each.getLength(),
-                                  Each.getReplacementText().str()};
-  for (const TextEdit &Each : More) {
-    ByOffset[Each.Offset].first += Each.Length;
-    ByOffset[Each.Offset].second +=
-        llvm::join(llvm::to_vector(llvm::split(Each.Text, '\n')), LineEnd);
-  }
-  Edits.clear();
-  for (const auto &[Offset, Change] : ByOffset)
-    if (llvm::Error Conflict =
-            Edits.add({Path, Offset, Change.first, Change.second}))
-      return Conflict;
-  return llvm::Error::success();
-}
-
-/// The pipeline, from bound directives to the file's new text.
-static llvm::Expected<std::string>
-runPasses(const std::deque<Directive> &Directives, const MacroRecord &Macros,
-          const SourceManager &Sources, StringRef Path,
-          std::vector<Message> &Messages) {
-  const StringRef Text = Sources.getBufferData(Sources.getMainFileID());
-  if (Directives.empty())
-    return Text.str();
-  llvm::Expected<FileEditor> Editor = FileEditor::create(Sources, Path);
-  if (!Editor)
-    return Editor.takeError();
-  llvm::StringSet<> Names;
-  std::set<const Decl *> HasRuntime;
-  for (const Directive &Each : Directives) {
-    if (!Each.IsValid || Each.Name != Directive::MapReduce)
-      continue;
-    const SourceLocation Destination = Editor->placeBefore(*Each.Outermost);
-    std::optional<LoopRewrite> Loop =
-        rewriteMapReduce(Each, Macros, Destination, Names, Messages);
-    if (!Loop)
-      continue;
-    if (hasCLinkage(*Each.Outermost))
-      Loop->Definition = "extern \"C++\" {\n" + Loop->Definition + "}\n";
-    // Each declaration may be under another #if, so each gets the runtime.
-    if (const SourceLocation Top = Editor->placeBefore(*Each.TopLevel);
-        HasRuntime.insert(Each.TopLevel).second) {
-      if (Top == Destination)
-        Loop->Definition.insert(0, includeRuntime(Macros, Top));
-      else
-        Editor->insert(Top, "generated", includeRuntime(Macros, Top));
-    }
-    Editor->insert(Destination, "generated from the loop below; edits are lost",
-                   Loop->Definition);
-    Editor->replaceDirective(Each.Range, Loop->Call);
-  }
-  llvm::Expected<tooling::Replacements> Edits = Editor->replacements();
-  if (!Edits)
-    return Edits.takeError();
-  if (llvm::Error Conflict = addEdits(
-          *Edits, runWarp(Directives, Macros, *Editor, Messages), Path, Text))
-    return Conflict;
-  return tooling::applyAllReplacements(Text, *Edits);
-}
-
 namespace {
 
 /// One parse of one file.
@@ -172,6 +49,7 @@ struct Job {
   std::vector<Message> Messages = {};
   std::optional<MacroRecord> Macros = {};
   std::optional<std::string> Result = {};
+  bool LeavesDirectives = false;
 };
 
 class Consumer : public ASTConsumer {
@@ -186,15 +64,15 @@ public:
   void HandleTranslationUnit(ASTContext &Context) override {
     bindDirectives(Context, Work.Directives, Work.Messages);
     DiagnosticsEngine &Engine = Context.getDiagnostics();
+    for (Directive &Each : Work.Directives)
+      Each.IsValid &= !Engine.hasErrorOccurred();
     const SourceLocation Start =
         Sources.getLocForStartOfFile(Sources.getMainFileID());
     if (!Work.Source.Problem.empty())
       Work.Messages = {{Diag::BrokenMarker,
                         Start.getLocWithOffset(int(Work.Source.ProblemOffset)),
                         {Work.Source.Problem}}};
-    else if (llvm::Expected<std::string> Text =
-                 runPasses(Work.Directives, *Work.Macros, Sources, Work.Path,
-                           Work.Messages))
+    else if (llvm::Expected<std::string> Text = rewrite())
       Work.Result = std::move(*Text);
     else
       Work.Messages.push_back(
@@ -208,6 +86,19 @@ public:
   }
 
 private:
+  llvm::Expected<std::string> rewrite() {
+    for (const Directive &Each : Work.Directives)
+      if (!Sources.isWrittenInMainFile(Each.Range.getBegin()))
+        Work.Messages.push_back({Diag::DirectiveInHeader, Each.Loc});
+    llvm::Expected<FileEdits> Made =
+        runPasses(Work.Directives, *Work.Macros, Sources.getMainFileID(),
+                  Work.Path, Work.Messages);
+    if (!Made)
+      return Made.takeError();
+    Work.LeavesDirectives = Made->LeavesDirectives;
+    return tooling::applyAllReplacements(Work.Source.Text, Made->Edits);
+  }
+
   Job &Work;
   const SourceManager &Sources;
 };
@@ -239,9 +130,9 @@ private:
 
 } // namespace
 
-std::optional<std::string> culoom::rewriteFile(StringRef Path, StringRef Text,
-                                               const RewriteOptions &Options) {
-  Job Work{Path, stripGenerated(Text), Options.Explains};
+static std::optional<std::string> rewrite(StringRef Path, Stripped Source,
+                                          const RewriteOptions &Options) {
+  Job Work{Path, std::move(Source), Options.Explains};
   const auto Disk = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
       llvm::vfs::getRealFileSystem());
   const auto Memory =
@@ -259,5 +150,12 @@ std::optional<std::string> culoom::rewriteFile(StringRef Path, StringRef Text,
                                Files.get())
            .run())
     return std::nullopt;
+  if (Work.Result && Work.LeavesDirectives)
+    return rewrite(Path, {*Work.Result, {}, {}}, Options);
   return Work.Result;
+}
+
+std::optional<std::string> culoom::rewriteFile(StringRef Path, StringRef Text,
+                                               const RewriteOptions &Options) {
+  return rewrite(Path, stripGenerated(Text), Options);
 }

@@ -1,6 +1,7 @@
 //===- Generated.cpp - Generated text in the user's file ------------------===//
 
 #include "culoom/Edit/Generated.h"
+#include "culoom/Edit/Excerpt.h"
 #include "clang/AST/DeclBase.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Format/Format.h"
@@ -64,14 +65,14 @@ Stripped culoom::stripGenerated(StringRef File) {
   return Result;
 }
 
-FileEditor::FileEditor(const SourceManager &Sources, StringRef Path,
+FileEditor::FileEditor(const SourceManager &Sources, FileID File,
+                       StringRef Path,
                        std::shared_ptr<const format::FormatStyle> Style)
-    : Sources(&Sources), Path(Path),
-      Text(Sources.getBufferData(Sources.getMainFileID())),
-      Style(std::move(Style)) {}
+    : Sources(&Sources), File(File), Path(Path),
+      Text(Sources.getBufferData(File)), Style(std::move(Style)) {}
 
 llvm::Expected<FileEditor> FileEditor::create(const SourceManager &Sources,
-                                              StringRef Path) {
+                                              FileID File, StringRef Path) {
   llvm::Expected<format::FormatStyle> Style =
       format::getStyle("file", Path, "LLVM", "", nullptr,
                        /*AllowUnknownOptions=*/true);
@@ -81,7 +82,7 @@ llvm::Expected<FileEditor> FileEditor::create(const SourceManager &Sources,
     *Style = format::getLLVMStyle();
   Style->LineEnding = format::FormatStyle::LE_LF;
   Style->InsertNewlineAtEOF = false;
-  return FileEditor(Sources, Path,
+  return FileEditor(Sources, File, Path,
                     std::make_shared<format::FormatStyle>(std::move(*Style)));
 }
 
@@ -111,7 +112,7 @@ SourceLocation FileEditor::placeBefore(const Decl &D) const {
         break;
       Offset = Above;
     }
-  return Sources->getComposedLoc(Sources->getMainFileID(), Offset);
+  return Sources->getComposedLoc(File, Offset);
 }
 
 std::string FileEditor::format(StringRef Code, StringRef Indent) const {
@@ -135,6 +136,34 @@ void FileEditor::insert(SourceLocation At, StringRef Remark, StringRef Code) {
       (Begins + Version + Remark + "\n" + format(Code, "") + Ends + "\n").str();
 }
 
+// The runtime uses no name in capitals alone, so those can stay.
+std::string culoom::includeRuntime(const MacroRecord &Macros, SourceLocation At,
+                                   StringRef Header) {
+  std::string Before, After;
+  for (const std::string &Name : Macros.definedAt(At))
+    if (!Name.starts_with("_") && llvm::any_of(Name, llvm::isLower)) {
+      Before +=
+          "#pragma push_macro(" + quoted(Name) + ")\n#undef " + Name + "\n";
+      After += "#pragma pop_macro(" + quoted(Name) + ")\n";
+    }
+  return Before + "#include <culoom/" + Header.str() + ">\n" + After;
+}
+
+void FileEditor::define(const Decl &Outermost, const Decl &TopLevel,
+                        const MacroRecord &Macros, StringRef Header,
+                        StringRef Remark, std::string Code) {
+  const SourceLocation At = placeBefore(Outermost), Top = placeBefore(TopLevel);
+  if (Outermost.getLexicalDeclContext()->isExternCContext())
+    Code = "extern \"C++\" {\n" + Code + "}\n";
+  if (Included.emplace(&TopLevel, Header).second) {
+    if (Top == At)
+      Code.insert(0, includeRuntime(Macros, Top, Header));
+    else
+      insert(Top, "generated", includeRuntime(Macros, Top, Header));
+  }
+  insert(At, Remark, Code);
+}
+
 void FileEditor::replaceDirective(CharSourceRange Range, StringRef Code) {
   const unsigned Begin = Sources->getFileOffset(Range.getBegin());
   const StringRef Written =
@@ -152,11 +181,15 @@ void FileEditor::replaceDirective(CharSourceRange Range, StringRef Code) {
     return C == ' ' || C == '\t';
   });
   const bool EndsLine = Rest.ltrim(" \t\r").starts_with("\n");
-  Changes[Begin] = {EndsLine ? Written.size() : Next - Begin,
-                    (Replaces + Version + OneLine + "\n" +
-                     format(Code, Indent) + Indent + Ends +
-                     (EndsLine ? "" : "\n" + Indent.str()))
-                        .str()};
+  edit({Begin, unsigned(EndsLine ? Written.size() : Next - Begin),
+        (Replaces + Version + OneLine + "\n" + format(Code, Indent) + Indent +
+         Ends + (EndsLine ? "" : "\n" + Indent.str()))
+            .str()});
+}
+
+void FileEditor::edit(const TextEdit &Change) {
+  Changes[Change.Offset].first += Change.Length;
+  Changes[Change.Offset].second += Change.Text;
 }
 
 llvm::Expected<tooling::Replacements> FileEditor::replacements() const {

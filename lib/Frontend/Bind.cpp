@@ -90,6 +90,10 @@ public:
       bindWarp(Own, *If, Parts);
       return TraverseStmt(If->getElse());
     }
+    if (Own.Name == Directive::Coalesce) {
+      bindKernel(Own, *If, Parts);
+      return true;
+    }
     const Stmt *Body = If->getElse();
     while (const auto *Attributed = dyn_cast<AttributedStmt>(Body))
       Body = Attributed->getSubStmt();
@@ -130,12 +134,26 @@ public:
       Own.Sites.push_back({Function, Body, Parts, &Marker});
   }
 
+  void bindKernel(Directive &Own, const IfStmt &Marker,
+                  const std::vector<const Expr *> &Parts) {
+    const auto *Body = dyn_cast_or_null<CompoundStmt>(Function->getBody());
+    if (!Function->hasAttr<CUDAGlobalAttr>() || !Body ||
+        Body->body_front() != &Marker)
+      reject(Own, Diag::CoalesceMisplaced);
+    else if (!Function->isDependentContext() &&
+             std::ranges::find(Own.Sites, Body, &Site::Body) == Own.Sites.end())
+      Own.Sites.push_back({Function, Body, Parts, &Marker});
+    Anchors[&Own] = Sources.getExpansionLoc(Function->getLocation());
+  }
+
   void reject(Directive &Own, Diag Why) {
     if (std::exchange(Own.IsValid, false))
       Problems.push_back({Why, Own.Loc});
   }
 
   llvm::SmallPtrSet<const Directive *, 8> Seen;
+  /// For a directive before a declaration, a place in that.
+  llvm::DenseMap<const Directive *, SourceLocation> Anchors;
 
 private:
   const SourceManager &Sources;
@@ -170,9 +188,8 @@ void culoom::bindDirectives(ASTContext &Context, std::deque<Directive> &Found,
   Finder Search(Sources, Found, Problems);
   Search.TraverseDecl(Context.getTranslationUnitDecl());
   for (Directive &Each : Found) {
-    const SourceLocation Start = Each.Range.getBegin();
-    if (Each.IsValid && !Sources.isWrittenInMainFile(Start))
-      Search.reject(Each, Diag::DirectiveInHeader);
+    const SourceLocation Start =
+        Search.Anchors.lookup_or(&Each, Each.Range.getBegin());
     if (!Each.IsValid)
       continue;
     Each.Outermost = Each.TopLevel =
@@ -182,15 +199,19 @@ void culoom::bindDirectives(ASTContext &Context, std::deque<Directive> &Found,
             cast<LinkageSpecDecl>(Each.Outermost)->hasBraces()))
       Each.Outermost = childAround(*cast<DeclContext>(Each.Outermost), Start);
 
-    if (Context.getDiagnostics().hasErrorOccurred() && Each.Outermost)
+    // Clang drops what it has an error for, and has said so.
+    if (Context.getDiagnostics().hasErrorOccurred() && Each.Outermost &&
+        Each.Sites.empty())
       Each.IsValid = false;
     else if (!Search.Seen.contains(&Each) || !Each.Outermost)
       Search.reject(Each, Each.Name == Directive::Warp ? Diag::WarpMisplaced
-                                                       : Diag::Misplaced);
+                          : Each.Name == Directive::Coalesce
+                              ? Diag::CoalesceMisplaced
+                              : Diag::Misplaced);
     else if (Each.Sites.empty())
       Search.reject(Each, Diag::NotInstantiated);
     else if (Sources.getExpansionLoc(Each.Sites[0].Body->getBeginLoc()) ==
-             Start)
+             Each.Range.getBegin())
       Search.reject(Each, Diag::DirectiveInMacro);
   }
 }

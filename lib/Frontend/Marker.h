@@ -7,6 +7,8 @@
 // where 3 is the directive's number. So Sema checks the clauses' expressions,
 // and instantiates them with the template that they stand in. Before a
 // declaration, which must stay in its scope, the `else` has an empty statement.
+// `coalesce` leaves its marker first in the kernel's body, where the parameters
+// are in scope.
 //
 //===----------------------------------------------------------------------===//
 

@@ -3,6 +3,7 @@
 #include "Marker.h"
 #include "culoom/Frontend/Directive.h"
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace clang;
 using namespace culoom;
@@ -12,15 +13,47 @@ const Clause *Directive::find(Clause::Kind Name) const {
   return Found == Clauses.end() ? nullptr : &*Found;
 }
 
-/// In the order of Clause::Kind, and then those that aren't built.
+/// In the order of Clause::Kind, and of Directive::Kind.
 static constexpr StringRef ClauseNames[] = {
-    "async",   "device",   "extent", "if",        "independent",
-    "ordered", "schedule", "stream", "workspace", "reduce"};
-static constexpr StringRef WarpClauseNames[] = {"array", "block", "width"};
+    "async",    "device", "extent",    "if",     "independent", "ordered",
+    "schedule", "stream", "workspace", "reduce", "einsum",      "init",
+    "combine",  "target", "array",     "block",  "width",       "using"};
 static constexpr StringRef DirectiveNames[] = {"map_reduce", "einsum", "warp",
                                                "coalesce"};
+static constexpr StringRef RemedyNames[] = {"swap", "tile", "copy"};
 static constexpr StringRef ScheduleNames[] = {"thread", "warp", "block",
                                               "grid"};
+
+static std::vector<Clause::Kind> clausesOf(Directive::Kind Name) {
+  using enum Clause::Kind;
+  switch (Name) {
+  case Directive::MapReduce:
+    return {Async,   Device,   Extent, If,        Independent,
+            Ordered, Schedule, Stream, Workspace, Reduce};
+  case Directive::Einsum:
+    return {Init, Combine, Target,   Async,    Device,
+            If,   Ordered, Schedule, Workspace};
+  case Directive::Warp:
+    return {Array, Block, Width};
+  case Directive::Coalesce:
+    return {Using, Block, Extent};
+  }
+  llvm_unreachable("every directive is handled");
+}
+
+/// Reads up to the brace that opens a function's body. Returns whether there is
+/// one.
+static bool lexFunctionHead(Preprocessor &PP, std::vector<Token> &Head) {
+  for (int Depth = 0, Lists = 0;;) {
+    PP.Lex(Head.emplace_back());
+    const Token &Last = Head.back();
+    Depth += Last.is(tok::l_paren) - Last.is(tok::r_paren);
+    Lists += Last.is(tok::r_paren);
+    if (Last.is(tok::eof) ||
+        (Depth <= 0 && Last.isOneOf(tok::semi, tok::l_brace)))
+      return Last.is(tok::l_brace) && Lists > 0 && Depth == 0;
+  }
+}
 
 namespace {
 
@@ -36,19 +69,13 @@ public:
           tok::string_literal});
     PP.CreateString(("\"" + MarkerPrefix + Twine(Number) + "\"").str(),
                     Marker.back(), Result.Loc, Result.Loc);
-    const SourceLocation Start = Rest.front().getLocation();
-    const std::optional<size_t> Which = name("directive", DirectiveNames);
-    if (Which && DirectiveNames[*Which] == "warp")
-      Result.Name = Directive::Warp;
-    else if (Which > 0)
-      fail({Diag::NotImplemented,
-            Start,
-            {"directive", DirectiveNames[*Which].str()}});
+    if (const auto Which = name("directive", DirectiveNames))
+      Result.Name = static_cast<Directive::Kind>(*Which);
     while (Result.IsValid && Rest.front().isNot(tok::eod))
       if (Result.Clauses.empty() || !accept(tok::comma))
-        Result.Name == Directive::Warp ? warpClause() : clause();
+        clause();
     emit({tok::comma, tok::kw_false, tok::r_paren, tok::semi, tok::kw_else});
-    if (Result.Name == Directive::Warp && !Result.find(Clause::Array))
+    if (Result.Name != Directive::MapReduce && !Result.find(Clause::Array))
       emit(tok::semi);
     return Marker;
   }
@@ -87,9 +114,12 @@ private:
         });
     if (*Nearest == Given)
       return Nearest - Known.begin();
-    fail({Diag::UnknownName,
-          Word.getLocation(),
-          {What.str(), Given.str(), Nearest->str()}});
+    Message Unknown{Diag::UnknownName,
+                    Word.getLocation(),
+                    {What.str(), Given.str(), Nearest->str()}};
+    if (Word.getLocation().isFileID())
+      Unknown.Fixes = {{Word.getLocation(), Word.getEndLoc(), Nearest->str()}};
+    fail(std::move(Unknown));
     return std::nullopt;
   }
 
@@ -186,32 +216,21 @@ private:
   }
   void pointer() { expression(); }
 
-  void warpClause() {
-    const SourceLocation Loc = Rest.front().getLocation();
-    const std::optional<size_t> Which = name("clause", WarpClauseNames);
-    if (!Which)
-      return;
-    const auto Kind = static_cast<Clause::Kind>(Clause::Array + *Which);
-    if (Result.find(Kind))
-      return fail({Diag::RepeatedClause, Loc, {WarpClauseNames[*Which].str()}});
-    Result.Clauses.push_back({Kind, Loc, {}, Expressions});
-    expect(tok::l_paren);
-    if (Kind == Clause::Width)
-      size();
-    else
-      list(Kind == Clause::Array ? &Parser::pointer : &Parser::size);
-    expect(tok::r_paren);
+  void keyword(StringRef What, ArrayRef<StringRef> Known) {
+    if (const auto Which = name(What, Known))
+      Result.Clauses.back().Arguments = {Known[*Which].str()};
   }
 
   void clause() {
     const SourceLocation Loc = Rest.front().getLocation();
-    const std::optional<size_t> Which = name("clause", ClauseNames);
+    const std::vector<Clause::Kind> Allowed = clausesOf(Result.Name);
+    const std::optional<size_t> Which =
+        name("clause", llvm::map_to_vector(Allowed, [](Clause::Kind Each) {
+               return ClauseNames[Each];
+             }));
     if (!Which)
       return;
-    if (*Which > Clause::Workspace)
-      return fail(
-          {Diag::NotImplemented, Loc, {"clause", ClauseNames[*Which].str()}});
-    const auto Kind = static_cast<Clause::Kind>(*Which);
+    const Clause::Kind Kind = Allowed[*Which];
     if (Result.find(Kind) && Kind != Clause::Device && Kind != Clause::Extent)
       return fail({Diag::RepeatedClause, Loc, {ClauseNames[Kind].str()}});
     Result.Clauses.push_back({Kind, Loc, {}, Expressions});
@@ -220,7 +239,7 @@ private:
       return;
 
     expect(tok::l_paren);
-    if (Kind == Clause::Device) {
+    if (Kind == Clause::Device || Kind == Clause::Array) {
       list(&Parser::pointer);
     } else if (Kind == Clause::Extent) {
       list(&Parser::section);
@@ -234,8 +253,14 @@ private:
       expression({tok::kw_void, tok::star});
       expect(tok::comma);
       size();
-    } else if (const auto Team = name("schedule", ScheduleNames)) {
-      Result.Clauses.back().Arguments = {ScheduleNames[*Team].str()};
+    } else if (Kind == Clause::Block) {
+      list(&Parser::size);
+    } else if (Kind == Clause::Width) {
+      size();
+    } else if (Kind == Clause::Using) {
+      keyword("remedy", RemedyNames);
+    } else if (Kind == Clause::Schedule) {
+      keyword("schedule", ScheduleNames);
     }
     expect(tok::r_paren);
   }
@@ -272,10 +297,16 @@ public:
           Sources.getExpansionRange(Result.Loc), Sources, PP.getLangOpts());
     }
 
-    const std::vector<Token> Marker =
+    std::vector<Token> Marker =
         Parser(PP, Result, Line, Problems).parse(Found.size() - 1);
     if (!Result.IsValid)
       return;
+    if (Result.Name == Directive::Coalesce) {
+      std::vector<Token> Head;
+      if (lexFunctionHead(PP, Head))
+        llvm::append_range(Head, Marker);
+      Marker = Head;
+    }
     auto Stream = std::make_unique<Token[]>(Marker.size());
     llvm::copy(Marker, Stream.get());
     PP.EnterTokenStream(std::move(Stream), Marker.size(),

@@ -7,14 +7,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Planner.h"
+#include "Tiling.h"
 #include "culoom/Analysis/Syntax.h"
 #include "clang/AST/Expr.h"
 
 using namespace clang;
 using namespace culoom;
-
-/// Fewer parallel iterations than this can't pay for a launch.
-static constexpr Integer LittleWork = 256;
 
 namespace {
 
@@ -32,8 +30,10 @@ public:
     findHostLocals();
     findArrays();
     Result.Assumptions = Ask.assumptions();
-    for (Kernel &K : Result.Kernels)
+    for (Kernel &K : Result.Kernels) {
       findResults(K);
+      K.Tiles = findTiling(R, Ask, D, K);
+    }
   }
 
 private:

@@ -74,6 +74,14 @@ std::string Emitter::nest(const Nest &Loops, const Excerpt &Text,
          ")";
 }
 
+std::string Emitter::member(const std::string &Head,
+                            const std::string &Body) const {
+  const bool UsesInt = StringRef(Body).contains(Int + "(");
+  return Head + " {\n" + Struct.usingDeclarations() +
+         (UsesInt ? "using " + Int + " = culoom::Int;\n" : "") +
+         StringRef(Body).trim().str() + "\n}\n\n";
+}
+
 void Emitter::assignFields(Excerpt &Text) const {
   const auto IsField = [&](const Decl *Each) {
     return llvm::any_of(P.HostLocals,

@@ -30,6 +30,9 @@ struct Emitter {
   std::string nest(const Nest &Loops, const Excerpt &Text,
                    const Node &Scope) const;
 
+  /// A member function, with the names that its body turns out to need.
+  std::string member(const std::string &Head, const std::string &Body) const;
+
   /// Turns the declarations of host locals into assignments to their fields.
   void assignFields(Excerpt &Text) const;
 };

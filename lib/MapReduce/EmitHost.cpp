@@ -1,6 +1,7 @@
 //===- EmitHost.cpp - The text of the checks and the launches -------------===//
 
 #include "Emit.h"
+#include "Tiling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
 
@@ -144,14 +145,15 @@ std::string culoom::emitLaunches(const Emitter &Out,
     // An inner bound such as `width / heads` may be undefined in an empty nest.
     const bool MayTrap =
         StringRef(Sizes).find_first_of("/%") != StringRef::npos;
-    std::string Launch = ifReached(Out, K, MayTrap ? K.Chain.size() : 0) +
-                         Out.Running + ".launch(" + Name + "(), *this, " +
-                         Sizes + ")";
+    std::string Launch =
+        ifReached(Out, K, MayTrap ? K.Chain.size() : 0) +
+        (K.Tiles ? "if (!" + K.Tiles->launch(Out, K, Name) + ")\n" : "") +
+        Out.Running + ".launch(" + Name + "(), *this, " + Sizes + ")";
     const std::string After = lastCounters(Out, K);
     if (&Source == &Root)
       return Launch + ";\n" + After;
     // One statement must replace one, and may be followed by a semicolon.
-    if (!After.empty() || MayTrap)
+    if (!After.empty() || MayTrap || K.Tiles)
       Launch = "do {\n" + Launch + ";\n" + After + "} while (false)";
     Text.replace(Source.getSourceRange(),
                  Launch + (needsSemicolon(Source) ? "" : ";"));

@@ -1,6 +1,6 @@
 //===- Explain.cpp - A plan in words --------------------------------------===//
 
-#include "Plan.h"
+#include "Tiling.h"
 #include "clang/AST/Expr.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -54,6 +54,36 @@ static std::string scheduleOf(const Kernel &K) {
          llvm::join(Teams, "; ");
 }
 
+/// The sizes are rarely known, so the gain is given as the parallel work. One
+/// thread of the device is slower than the host, and so is a launch for a few
+/// iterations.
+static void predictGain(const Plan &P, const Directive &D,
+                        std::vector<Message> &Messages) {
+  std::vector<std::string> Work;
+  for (const Kernel &K : P.Kernels) {
+    Nest Parallel = K.Outputs;
+    if (!K.Shared.empty() && !K.Shared[0].IsSerial)
+      llvm::append_range(Parallel, K.Shared[0].Loops);
+    const std::optional<Integer> Trips = constantTrips(*P.Model, Parallel);
+    if (K.Chain.empty() && !K.Source->Loops.empty())
+      return;
+    if (Trips.value_or(LittleWork) < LittleWork)
+      continue;
+    Work.push_back((Trips ? printInteger(*Trips) : "all") +
+                   " iterations over " +
+                   listOf(
+                       Parallel,
+                       [](const Node *N) {
+                         return "'" + N->Repeats->Counter->Spelling + "'";
+                       },
+                       " and "));
+  }
+  if (!Work.empty())
+    Messages.push_back({Diag::Gain,
+                        D.Loc,
+                        {llvm::join(Work, ", then ") + " run in parallel"}});
+}
+
 void culoom::explain(const Plan &P, const Directive &D,
                      std::vector<Message> &Messages) {
   const auto Say = [&](SourceLocation Loc, const Twine &Text) {
@@ -77,6 +107,8 @@ void culoom::explain(const Plan &P, const Directive &D,
       Loops(Shared.Inner, "runs in order in each thread");
     }
     Say(K.Source->Source->getBeginLoc(), "schedule: " + scheduleOf(K));
+    if (K.Tiles)
+      Say(K.Source->Source->getBeginLoc(), K.Tiles->describe());
     for (const SharedLoop &Shared : K.Shared)
       for (const Stream &Each : Shared.Streams)
         if (Each.Runs != Stream::Scattered)
@@ -87,6 +119,7 @@ void culoom::explain(const Plan &P, const Directive &D,
                                               : "across the outputs"));
   }
 
+  predictGain(P, D, Messages);
   for (const ArrayUse &Use : P.Arrays) {
     const bool NeedsOld =
         llvm::any_of(Use.Touched.Touches, [](const Touch &Each) {

@@ -25,10 +25,12 @@
 
 #include "culoom/MapReduce/MapReduce.h"
 #include "Emit.h"
+#include "Tiling.h"
 #include "culoom/Analysis/Syntax.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Regex.h"
 
 using namespace clang;
@@ -71,15 +73,6 @@ static std::string kernelType(const Region &R, const Kernel &K, size_t Number) {
          (Bytes ? ", " + std::to_string(Bytes) : "") + ">";
 }
 
-/// A member function, with the names that its body turns out to need.
-static std::string member(const Emitter &Out, const std::string &Head,
-                          const std::string &Body) {
-  const bool UsesInt = StringRef(Body).contains(Out.Int + "(");
-  return Head + " {\n" + Out.Struct.usingDeclarations() +
-         (UsesInt ? "using " + Out.Int + " = culoom::Int;\n" : "") +
-         StringRef(Body).trim().str() + "\n}\n\n";
-}
-
 static std::string members(const Emitter &Out) {
   const Plan &P = Out.P;
   const std::string TeamType = Out.Struct.fresh("Team");
@@ -90,12 +83,13 @@ static std::string members(const Emitter &Out) {
         Out.Struct.fresh("Kernel" + std::to_string(Index + 1)));
     Types += "using " + KernelNames.back() + " = " +
              kernelType(Out.R, K, Index + 1) + ";\n";
-    Kernels +=
-        member(Out,
-               "template <class " + TeamType + "> __device__ void runTeam(" +
-                   TeamType + " &" + (K.Chain.empty() ? "" : Out.Team) + ", " +
-                   KernelNames.back() + ")",
-               emitKernel(Out, K));
+    Kernels += Out.member("template <class " + TeamType +
+                              "> __device__ void runTeam(" + TeamType + " &" +
+                              (K.Chain.empty() ? "" : Out.Team) + ", " +
+                              KernelNames.back() + ")",
+                          emitKernel(Out, K));
+    if (K.Tiles)
+      Kernels += K.Tiles->members(Out, K, KernelNames.back());
   }
   const bool NeedsScratch = llvm::any_of(P.Kernels, [&](const Kernel &K) {
     return K.HasResults || !K.Totals.empty() ||
@@ -105,15 +99,14 @@ static std::string members(const Emitter &Out) {
       llvm::any_of(Out.R.Variables, std::mem_fn(&Variable::IsLiveOut));
   const std::string Description = emitDescription(Out);
   const std::string Members =
-      member(Out,
-             "void describeArrays(culoom::Region &" +
-                 (Description.empty() ? "" : Out.Running) + ")",
-             Description) +
-      member(Out, "void launchKernels(culoom::Region &" + Out.Running + ")",
-             emitLaunches(Out, KernelNames)) +
+      Out.member("void describeArrays(culoom::Region &" +
+                     (Description.empty() ? "" : Out.Running) + ")",
+                 Description) +
+      Out.member("void launchKernels(culoom::Region &" + Out.Running + ")",
+                 emitLaunches(Out, KernelNames)) +
       Out.Struct.helpers() + Kernels +
-      member(Out, "__device__ void runInOrder()",
-             Out.Struct.deviceText().copyBody(*Out.R.Root.Source));
+      Out.member("__device__ void runInOrder()",
+                 Out.Struct.deviceText().copyBody(*Out.R.Root.Source));
   return Out.Struct.fields() + "\nstatic constexpr bool NeedsScratch = " +
          (NeedsScratch ? "true" : "false") +
          ", ReturnsScalars = " + (Returns ? "true" : "false") + ";\n" + Types +
@@ -147,6 +140,14 @@ static std::string options(const Directive &D, const Region &R) {
 }
 
 namespace {
+
+/// The text for one directive.
+struct LoopRewrite {
+  /// Goes before the function.
+  std::string Definition;
+  /// Replaces the directive, and ends in the `else` of the original loop.
+  std::string Call;
+};
 
 /// The text for the instantiations that agree.
 struct Variant {
@@ -242,10 +243,13 @@ static std::string anyOf(ArrayRef<std::string> Conditions) {
                              : llvm::join(Distinct, "");
 }
 
-std::optional<LoopRewrite>
-culoom::rewriteMapReduce(const Directive &D, const MacroRecord &Macros,
-                         SourceLocation Destination, llvm::StringSet<> &Names,
-                         std::vector<Message> &Messages) {
+/// The definition's name is added to \p Names, and is none of those already
+/// there.
+static std::optional<LoopRewrite> rewriteLoop(const Directive &D,
+                                              const MacroRecord &Macros,
+                                              SourceLocation Destination,
+                                              llvm::StringSet<> &Names,
+                                              std::vector<Message> &Messages) {
   if (followsLoopPragma(D)) {
     Messages.push_back({Diag::LoopPragmaFirst, D.Loc});
     return std::nullopt;
@@ -300,4 +304,18 @@ culoom::rewriteMapReduce(const Directive &D, const MacroRecord &Macros,
         ", \"the kernel was generated for other types: run culoom again\");\n";
   Result.Call += "} else";
   return Result;
+}
+
+void culoom::rewriteMapReduce(ArrayRef<const Directive *> Directives,
+                              const MacroRecord &Macros, FileEditor &Editor,
+                              std::vector<Message> &Messages) {
+  llvm::StringSet<> Names;
+  for (const Directive *D : Directives)
+    if (const std::optional<LoopRewrite> Loop = rewriteLoop(
+            *D, Macros, Editor.placeBefore(*D->Outermost), Names, Messages)) {
+      Editor.define(*D->Outermost, *D->TopLevel, Macros, "runtime.cuh",
+                    "generated from the loop below; edits are lost",
+                    Loop->Definition);
+      Editor.replaceDirective(D->Range, Loop->Call);
+    }
 }

@@ -22,6 +22,9 @@
 
 namespace culoom {
 
+/// Fewer parallel iterations than this can't pay for a launch.
+inline constexpr Integer LittleWork = 256;
+
 /// Loop nodes, outermost first.
 using Nest = std::vector<const Node *>;
 /// Accesses to one scalar, or to one element.
@@ -88,6 +91,8 @@ struct Segment {
   bool NeedsSync = false;
 };
 
+class Tiling;
+
 struct Kernel {
   const Node *Source = nullptr;
   /// The whole perfect nest at Source. Empty if one thread runs Source.
@@ -108,6 +113,8 @@ struct Kernel {
   bool Splits = false, IsForced = false, IsSerial = false, HasResults = false;
   /// The main access's strides, if the team is chosen by them at run time.
   std::optional<std::pair<Poly, Poly>> Strides;
+  /// A faster way to run it where the sizes suit, or null.
+  std::shared_ptr<const Tiling> Tiles;
 };
 
 struct ArrayUse {

@@ -24,12 +24,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "Plan.h"
+#include "culoom/Edit/Excerpt.h"
 
+using namespace clang;
 using namespace culoom;
 
-std::optional<WarpRewrite>
-culoom::rewriteWarp(llvm::ArrayRef<const Directive *> Directives,
-                    const MacroRecord &Macros, std::vector<Message> &Messages) {
+static std::optional<WarpRewrite>
+rewriteFunction(llvm::ArrayRef<const Directive *> Directives,
+                const MacroRecord &Macros, std::vector<Message> &Messages) {
   warp::Plan P;
   WarpRewrite Result;
   warp::Refusal Problem = analyze(P, Directives);
@@ -41,4 +43,38 @@ culoom::rewriteWarp(llvm::ArrayRef<const Directive *> Directives,
   }
   explain(P, Messages);
   return Result;
+}
+
+void culoom::rewriteWarp(ArrayRef<const Directive *> Directives,
+                         const MacroRecord &Macros, FileEditor &Editor,
+                         std::vector<Message> &Messages) {
+  const SourceManager &Sources = Macros.PP.getSourceManager();
+  std::map<SourceLocation, std::vector<const Directive *>> ByFunction;
+  for (const Directive *Each : Directives)
+    ByFunction[Each->Sites[0].Function->getBody()->getBeginLoc()].push_back(
+        Each);
+  const auto InsertBefore = [&](const Decl &D, const std::string &Code) {
+    const SourceLocation At = Editor.placeBefore(D);
+    Editor.edit(
+        {Sources.getFileOffset(At), 0,
+         (Sources.getSpellingColumnNumber(At) == 1 ? "" : "\n") + Code});
+  };
+  // Each declaration may be under another #if, so each gets the runtime.
+  std::set<const Decl *> HasRuntime;
+  for (const auto &[Place, Own] : ByFunction) {
+    const std::optional<WarpRewrite> Function =
+        rewriteFunction(Own, Macros, Messages);
+    if (!Function)
+      continue;
+    if (const Decl *Top = Own[0]->TopLevel; HasRuntime.insert(Top).second)
+      InsertBefore(
+          *Top, includeRuntime(Macros, Editor.placeBefore(*Top), "warp.cuh"));
+    if (const Decl *Around = Own[0]->Outermost; !Function->Helpers.empty())
+      InsertBefore(*Around,
+                   Around->getLexicalDeclContext()->isExternCContext()
+                       ? "extern \"C++\" {\n" + Function->Helpers + "}\n"
+                       : Function->Helpers);
+    for (const TextEdit &Each : Function->Edits)
+      Editor.edit(Each);
+  }
 }

@@ -18,18 +18,27 @@ enum class Diag {
 #include "culoom/Basic/Messages.def"
 };
 
+/// New text for the characters from Begin up to End, which settles a message.
+struct FixIt {
+  clang::SourceLocation Begin, End;
+  std::string Text;
+
+  bool operator==(const FixIt &) const = default;
+};
+
 /// A message as plain data, so that an analysis can return it.
 struct Message {
   Diag Id;
   clang::SourceLocation Loc;
   std::vector<std::string> Arguments = {};
   std::vector<Message> Notes = {};
+  std::vector<FixIt> Fixes = {};
 
   std::string text() const;
   /// What to change, or nothing.
   std::string advice() const;
   bool isError() const;
-  bool isExplanation() const { return Id == Diag::Explain; }
+  bool isExplanation() const { return Id == Diag::Explain || Id == Diag::Gain; }
 
   bool operator==(const Message &) const = default;
 };

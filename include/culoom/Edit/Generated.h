@@ -17,6 +17,7 @@
 
 #include "clang/Tooling/Core/Replacement.h"
 #include <map>
+#include <set>
 
 namespace clang {
 class Decl;
@@ -26,6 +27,8 @@ struct FormatStyle;
 } // namespace clang
 
 namespace culoom {
+
+class MacroRecord;
 
 /// A file as the user wrote it.
 struct Stripped {
@@ -38,10 +41,17 @@ struct Stripped {
 };
 Stripped stripGenerated(llvm::StringRef File);
 
-/// Formats generated text and places it in the main file.
+/// New text for a range of a file, with line feeds for line ends.
+struct TextEdit {
+  unsigned Offset, Length;
+  std::string Text;
+};
+
+/// Formats generated text and places it in one file.
 class FileEditor {
 public:
   static llvm::Expected<FileEditor> create(const clang::SourceManager &Sources,
+                                           clang::FileID File,
                                            llvm::StringRef Path);
 
   /// Where text goes that is to stand before \p D and its comments.
@@ -49,25 +59,45 @@ public:
 
   void insert(clang::SourceLocation At, llvm::StringRef Remark,
               llvm::StringRef Code);
+  /// Inserts \p Code, with C++ linkage, before \p Outermost, and includes the
+  /// runtime's \p Header before
+  /// \p TopLevel. Those are the declarations around a directive at namespace
+  /// scope and at file scope.
+  void define(const clang::Decl &Outermost, const clang::Decl &TopLevel,
+              const MacroRecord &Macros, llvm::StringRef Header,
+              llvm::StringRef Remark, std::string Code);
   /// \p Code ends in a word that the next statement continues, such as `else`.
   void replaceDirective(clang::CharSourceRange Range, llvm::StringRef Code);
+
+  /// An edit that leaves no marker, and so is made only once. Insertions at one
+  /// place keep their order.
+  void edit(const TextEdit &Change);
 
   llvm::Expected<clang::tooling::Replacements> replacements() const;
 
 private:
-  FileEditor(const clang::SourceManager &Sources, llvm::StringRef Path,
+  FileEditor(const clang::SourceManager &Sources, clang::FileID File,
+             llvm::StringRef Path,
              std::shared_ptr<const clang::format::FormatStyle> Style);
 
   size_t lineStart(size_t Offset) const;
   std::string format(llvm::StringRef Code, llvm::StringRef Indent) const;
 
   const clang::SourceManager *Sources;
+  clang::FileID File;
   std::string Path;
   llvm::StringRef Text;
   std::shared_ptr<const clang::format::FormatStyle> Style;
   /// By offset: the length replaced, and the new text.
   std::map<unsigned, std::pair<unsigned, std::string>> Changes;
+  /// Each declaration may be under another #if, so each gets its headers.
+  std::set<std::pair<const clang::Decl *, std::string>> Included;
 };
+
+/// The lines that include <culoom/Header>, out of reach of the user's macros at
+/// \p At.
+std::string includeRuntime(const MacroRecord &Macros, clang::SourceLocation At,
+                           llvm::StringRef Header);
 
 } // namespace culoom
 

@@ -28,10 +28,17 @@ struct Clause {
     Schedule,
     Stream,
     Workspace,
-    // Of `warp`.
+    Reduce,
+    // Of `einsum`.
+    Indices,
+    Init,
+    Combine,
+    Target,
+    // Of `warp` and `coalesce`.
     Array,
     Block,
-    Width
+    Width,
+    Using
   };
 
   Kind Name;
@@ -47,12 +54,14 @@ struct Site {
   const clang::FunctionDecl *Function;
   const clang::Stmt *Body;
   std::vector<const clang::Expr *> Expressions;
-  /// What the directive itself became.
+  /// What the directive itself became. For `coalesce` that is the first
+  /// statement
+  /// of Body, the kernel's.
   const clang::Stmt *Marker;
 };
 
 struct Directive {
-  enum Kind { MapReduce, Warp };
+  enum Kind { MapReduce, Einsum, Warp, Coalesce };
 
   Kind Name = MapReduce;
   clang::SourceLocation Loc;

@@ -165,6 +165,25 @@ public:
     launched(Name::Flags & HasResults ? &Work : nullptr, sizeof Work);
   }
 
+  /// For kernels that schedule themselves. They return no scalars.
+  template <class... Parameters>
+  void launchGrid(void (*Function)(Parameters...), dim3 Grid, dim3 Block,
+                  std::size_t SharedBytes,
+                  std::common_type_t<Parameters>... Values) {
+    void *Arguments[] = {static_cast<void *>(&Values)...};
+    check(cudaLaunchKernel(reinterpret_cast<const void *>(Function), Grid,
+                           Block, Arguments, SharedBytes, Queue));
+    launched(nullptr, 0);
+  }
+  unsigned processors() const { return Processors; }
+
+  void check(cudaError_t Code) const {
+    if (Code) {
+      OnError(Code, File, Line);
+      std::abort();
+    }
+  }
+
   template <class Loop> bool run(Loop &Work) {
     static_assert(sizeof(Loop) + 128 <= detail::Scratch::MaxResultBytes,
                   "the region's variables don't fit a kernel's parameters");
@@ -210,13 +229,6 @@ private:
       if (Chosen.Kind == Kind)
         Function =
             reinterpret_cast<const void *>(detail::kernel<Loop, Name, Kind>);
-  }
-
-  void check(cudaError_t Code) const {
-    if (Code) {
-      OnError(Code, File, Line);
-      std::abort();
-    }
   }
 
   void fail(cudaError_t Code, const char *Problem) const {

@@ -1,0 +1,39 @@
+//===- Passes.cpp - From bound directives to edits ------------------------===//
+
+#include "culoom/Driver/Passes.h"
+#include "culoom/Coalesce/Coalesce.h"
+#include "culoom/Edit/Excerpt.h"
+#include "culoom/MapReduce/MapReduce.h"
+#include "culoom/Warp/Warp.h"
+
+using namespace clang;
+using namespace culoom;
+
+llvm::Expected<FileEdits>
+culoom::runPasses(const std::deque<Directive> &Directives,
+                  const MacroRecord &Macros, FileID File, StringRef Path,
+                  std::vector<Message> &Messages) {
+  const SourceManager &Sources = Macros.PP.getSourceManager();
+  std::map<Directive::Kind, std::vector<const Directive *>> Of;
+  for (const Directive &Each : Directives)
+    if (Each.IsValid && Sources.getFileID(Each.Range.getBegin()) == File)
+      Of[Each.Name].push_back(&Each);
+  if (Of.empty())
+    return FileEdits();
+  llvm::Expected<FileEditor> Editor = FileEditor::create(Sources, File, Path);
+  if (!Editor)
+    return Editor.takeError();
+
+  // `coalesce` must see a kernel as `warp` leaves it.
+  const bool LeavesDirectives =
+      Of.contains(Directive::Warp) && Of.contains(Directive::Coalesce);
+  rewriteWarp(Of[Directive::Warp], Macros, *Editor, Messages);
+  if (!LeavesDirectives) {
+    rewriteMapReduce(Of[Directive::MapReduce], Macros, *Editor, Messages);
+    rewriteCoalesce(Of[Directive::Coalesce], Macros, *Editor, Messages);
+  }
+  llvm::Expected<tooling::Replacements> Edits = Editor->replacements();
+  if (!Edits)
+    return Edits.takeError();
+  return FileEdits{std::move(*Edits), LeavesDirectives};
+}
