@@ -18,6 +18,11 @@ constexpr size_t MaxCallsPerSample = 32;
 constexpr double SampleMicroseconds = 200;
 constexpr double ContenderMicroseconds = 100000;
 
+std::vector<Family::Adder> &families() {
+  static std::vector<Family::Adder> All;
+  return All;
+}
+
 unsigned blocksFor(size_t Count) { return unsigned(Count / BlockSize + 1); }
 
 size_t aligned(size_t Count) {
@@ -68,11 +73,17 @@ public:
   /// Runs every contender once, and reports those with a wrong result.
   bool check(const Row &R) {
     Result Wanted = R.Reference();
+    float Slack = 0;
+    for (float Value : Wanted.Out)
+      Slack = std::max(Slack, R.Tolerance * std::abs(Value));
+    auto Close = [Slack](float A, float B) {
+      return A == B || std::abs(A - B) <= Slack;
+    };
     bool Right = true;
     for (const Contender &C : R.Contenders) {
       Result Got = resultOf(R, C);
-      auto [W, G] =
-          std::mismatch(Wanted.Out.begin(), Wanted.Out.end(), Got.Out.begin());
+      auto [W, G] = std::mismatch(Wanted.Out.begin(), Wanted.Out.end(),
+                                  Got.Out.begin(), Close);
       if (W != Wanted.Out.end())
         std::printf("%s: WRONG: %s gives %.9g for element %td, not %.9g\n",
                     R.Name.c_str(), C.Name.c_str(), *G, W - Wanted.Out.begin(),
@@ -203,7 +214,7 @@ void printTimes(Harness &H, const Row &R) {
 
 int run(bool CheckOnly, const regex_t &Filter) {
   std::vector<Row> Rows;
-  for (auto Add : {addReductions, addMatrixSums, addMaps, addWarpKernels})
+  for (Family::Adder Add : families())
     Add(Rows, CheckOnly);
 
   // Sized before filtering, so that a row's time doesn't depend on the filter.
@@ -234,6 +245,8 @@ int run(bool CheckOnly, const regex_t &Filter) {
 }
 
 } // namespace
+
+Family::Family(Adder Add) noexcept { families().push_back(Add); }
 
 void require(cudaError_t Code) {
   if (Code == cudaSuccess)

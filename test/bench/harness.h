@@ -79,6 +79,8 @@ struct Row {
   size_t Outputs = 1; ///< The elements that it writes to Out.
   size_t Bytes = 0;   ///< The least traffic that does the work.
   float Start = NAN;  ///< What Out holds before a call.
+  /// The error allowed in an output, as a share of the largest one.
+  float Tolerance = 0;
   /// Calls wait for a result in HostOut, and are timed by the wall clock.
   bool Synchronous = false;
   /// The result for inputs that start at index 0.
@@ -91,10 +93,11 @@ struct Row {
   }
 };
 
-/// Each of these adds one family of rows, at tiny sizes if \p Tiny is set.
-void addReductions(std::vector<Row> &Rows, bool Tiny);
-void addMatrixSums(std::vector<Row> &Rows, bool Tiny);
-void addMaps(std::vector<Row> &Rows, bool Tiny);
-void addWarpKernels(std::vector<Row> &Rows, bool Tiny);
+/// A constant of this type at namespace scope adds rows to the benchmark.
+struct Family {
+  /// Appends the rows, at sizes that suit the simulator if \p Tiny is set.
+  using Adder = void (*)(std::vector<Row> &Rows, bool Tiny);
+  explicit Family(Adder Add) noexcept;
+};
 
 } // namespace bench

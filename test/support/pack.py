@@ -74,16 +74,13 @@ def main() -> None:
     (folder / TEST_LIST).touch()
 
     shutil.copy(SUPPORT / "run-packed", folder / "run")
-    place(INCLUDE / "culoom/runtime.cuh", folder)
-    place(INCLUDE / "culoom/warp.cuh", folder)
-    shutil.copytree(INCLUDE / "culoom/runtime", folder / "include/culoom/runtime")
-    for header in [*TESTS.rglob("*.h"), *TESTS.rglob("*.cuh")]:
+    for header in [*INCLUDE.rglob("*.cuh"), *TESTS.rglob("*.h"), *TESTS.rglob("*.cuh")]:
         place(header, folder)
 
     paths = sorted(TESTS.rglob("*.cu"))
     sources = [Test(path) for path in paths if "Inputs" not in path.relative_to(TESTS).parts]
     tests = [test for test in sources if is_differential(test) or test.marked("ALSO-ON-GPU")]
-    everything = tests + [source for source in sources if source.path.parent == BENCH]
+    everything = tests + [source for source in sources if source.path.is_relative_to(BENCH)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         succeeded = list(pool.map(lambda test: pack_source(test, folder), everything))
 

@@ -1,5 +1,5 @@
-#include "harness.h"
-#include "peers.h"
+#include "../libraries.h"
+#include "reduction_peers.h"
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
@@ -7,28 +7,10 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
-#ifndef BENCH_NO_CUBLAS
-#include <cstdio>
-#include <cstdlib>
-#include <cublas_v2.h>
-#endif
-
-using bench::require;
+using namespace bench;
 
 namespace peers {
 namespace {
-
-/// CUB's temporary storage. One block serves every call, so that no call pays
-/// for a size query or an allocation.
-struct Scratch {
-  size_t Bytes = size_t(1) << 20;
-  void *Memory = bench::allocate<char>(Bytes);
-};
-
-Scratch &scratch() {
-  static Scratch S;
-  return S;
-}
 
 struct Product {
   const float *X, *Y;
@@ -90,25 +72,6 @@ void plainSaxpy(int N, float A, const float *X, const float *Y, float *Out,
 #ifndef BENCH_NO_CUBLAS
 namespace {
 
-void requireCublas(cublasStatus_t Status) {
-  if (Status == CUBLAS_STATUS_SUCCESS)
-    return;
-  std::fprintf(stderr, "bench: %s\n", cublasGetStatusString(Status));
-  std::exit(1);
-}
-
-cublasHandle_t handle(cudaStream_t Stream, cublasPointerMode_t Mode) {
-  static cublasHandle_t Handle = nullptr;
-  static cudaStream_t Current = nullptr;
-  if (!Handle)
-    requireCublas(cublasCreate(&Handle));
-  if (Stream != Current)
-    requireCublas(cublasSetStream(Handle, Stream));
-  Current = Stream;
-  requireCublas(cublasSetPointerMode(Handle, Mode));
-  return Handle;
-}
-
 /// At least \p Count ones. The vector grows on a row's first, untimed call.
 const float *ones(int Count, cudaStream_t Stream) {
   static float *Ones = nullptr;
@@ -116,8 +79,8 @@ const float *ones(int Count, cudaStream_t Stream) {
   if (Count > Size) {
     require(cudaFree(Ones));
     Size = Count;
-    Ones = bench::allocate<float>(Size);
-    bench::fill(Ones, Size, 1, Stream);
+    Ones = allocate<float>(Size);
+    fill(Ones, Size, 1, Stream);
   }
   return Ones;
 }
@@ -127,16 +90,16 @@ void timesOnes(cublasOperation_t Op, int Rows, int Cols, const float *A,
                float *Out, cudaStream_t Stream) {
   const float One = 1, Zero = 0;
   const float *Ones = ones(Op == CUBLAS_OP_T ? Cols : Rows, Stream);
-  requireCublas(cublasSgemv(handle(Stream, CUBLAS_POINTER_MODE_HOST), Op, Cols,
-                            Rows, &One, A, Cols, Ones, 1, &Zero, Out, 1));
+  require(cublasSgemv(cublas(Stream), Op, Cols, Rows, &One, A, Cols, Ones, 1,
+                      &Zero, Out, 1));
 }
 
 } // namespace
 
 void cublasDot(int N, const float *X, const float *Y, float *Out,
                cudaStream_t Stream) {
-  requireCublas(cublasSdot(handle(Stream, CUBLAS_POINTER_MODE_DEVICE), N, X, 1,
-                           Y, 1, Out));
+  require(cublasSdot(cublas(Stream, CUBLAS_POINTER_MODE_DEVICE), N, X, 1, Y, 1,
+                     Out));
 }
 
 void cublasRowSums(int Rows, int Cols, const float *A, float *Out,

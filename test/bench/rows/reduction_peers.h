@@ -5,13 +5,6 @@
 
 namespace peers {
 
-// The simulator can't run cuBLAS.
-#ifdef BENCH_NO_CUBLAS
-constexpr bool HasCublas = false;
-#else
-constexpr bool HasCublas = true;
-#endif
-
 void cubSum(int N, const float *X, float *Out, cudaStream_t Stream);
 void cubDot(int N, const float *X, const float *Y, float *Out,
             cudaStream_t Stream);

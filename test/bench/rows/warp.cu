@@ -1,9 +1,9 @@
 // The rows for `warp`, and its kernels as they were written.
-#include "harness.h"
+#include "../harness.h"
 
 #define KERNEL_SET before
 #pragma nv_diag_suppress 20199
-#include "kernels.cu" // NOLINT(bugprone-suspicious-include)
+#include "../annotated/kernels.cu" // NOLINT(bugprone-suspicious-include)
 
 namespace bench {
 namespace {
@@ -33,8 +33,6 @@ Row compare(const std::string &Name, int Power, Launch Set::*Kernel,
   return R;
 }
 
-} // namespace
-
 void addWarpKernels(std::vector<Row> &Rows, bool Tiny) {
   for (int Power : Tiny ? std::vector{11} : std::vector{20, 26}) {
     const int N = 1 << Power;
@@ -63,4 +61,7 @@ void addWarpKernels(std::vector<Row> &Rows, bool Tiny) {
   }
 }
 
+const Family WarpKernels(addWarpKernels);
+
+} // namespace
 } // namespace bench

@@ -1,7 +1,7 @@
 // The problems: for each, its traffic, its reference result and its contenders.
-#include "harness.h"
-#include "loops.h"
-#include "peers.h"
+#include "../annotated/loops.h"
+#include "../libraries.h"
+#include "reduction_peers.h"
 
 namespace bench {
 namespace {
@@ -83,7 +83,7 @@ Row dot(int Power, int Skew) {
   };
   R.add("culoom", With(loops::dot));
   R.add("CUB", With(peers::cubDot));
-  if constexpr (peers::HasCublas)
+  if constexpr (HasCublas)
     R.add("cuBLAS", With(peers::cublasDot));
   return R;
 }
@@ -136,7 +136,7 @@ Row matrixSums(bool OfRows, int Elements, int Cols) {
   R.add("culoom", With(OfRows ? loops::rowSums : loops::columnSums));
   if (OfRows)
     R.add("CUB", With(peers::cubRowSums));
-  if constexpr (peers::HasCublas)
+  if constexpr (HasCublas)
     R.add("cuBLAS",
           With(OfRows ? peers::cublasRowSums : peers::cublasColumnSums));
   return R;
@@ -160,8 +160,6 @@ Row saxpy(int Power) {
   R.add("plain", With(peers::plainSaxpy));
   return R;
 }
-
-} // namespace
 
 void addReductions(std::vector<Row> &Rows, bool Tiny) {
   auto Sweep = [&](auto Make, auto... Arguments) {
@@ -192,4 +190,8 @@ void addMaps(std::vector<Row> &Rows, bool Tiny) {
     Rows.push_back(saxpy(Power));
 }
 
+const Family Reductions(addReductions), MatrixSums(addMatrixSums),
+    Maps(addMaps);
+
+} // namespace
 } // namespace bench
