@@ -22,6 +22,14 @@ namespace {
 
 struct Cost {
   int Shuffles = 0, Selects = 0;
+  /// What they replace.
+  int SharedAccesses = 0;
+
+  int instructions() const { return Shuffles + (Selects / 4); }
+  std::string text() const {
+    return count(Shuffles, "shuffle") + " and " + count(Selects, "select") +
+           " in place of " + count(SharedAccesses, "shared access");
+  }
 };
 
 } // namespace
@@ -57,6 +65,7 @@ static Cost costOf(const Plan &P, const Array &Of) {
   const Layout &Places = Of.Variants[0].Places;
   const int Rounds = llvm::countr_zero(unsigned(Places.Width));
   Cost Total;
+  Total.SharedAccesses = Of.Variants[0].SharedAccesses;
   std::set<Key> Transposed;
   for (const auto &[Place, At] : P.Uses) {
     if (At.Of != &Of)
@@ -81,13 +90,15 @@ static Cost costOf(const Plan &P, const Array &Of) {
 
 void warp::explain(const Plan &P, std::vector<Message> &Messages) {
   constexpr int ManyRegisters = 64;
+  std::map<SourceLocation, Cost> ByDirective;
   for (const Array &Of : P.Arrays) {
     const Variant &First = Of.Variants[0];
     const std::string Name = Of.Decl->getNameAsString();
     const Cost Total = costOf(P, Of);
-    const std::string Costs = count(Total.Shuffles, "shuffle") + " and " +
-                              count(Total.Selects, "select") + " in place of " +
-                              count(First.SharedAccesses, "shared access");
+    const std::string Costs = Total.text();
+    Cost &Sum = ByDirective[Of.Source->Loc];
+    Sum = {Sum.Shuffles + Total.Shuffles, Sum.Selects + Total.Selects,
+           Sum.SharedAccesses + Total.SharedAccesses};
     const std::string Registers =
         count(First.Places.Registers, "register") + " a lane";
     Messages.push_back(
@@ -95,7 +106,7 @@ void warp::explain(const Plan &P, std::vector<Message> &Messages) {
          Of.Source->Loc,
          {llvm::formatv("'{0}' takes {1}, in groups of {2}: {3}", Name,
                         Registers, First.Places.Width, Costs)}});
-    if (2 * (Total.Shuffles + (Total.Selects / 4)) > 3 * First.SharedAccesses)
+    if (2 * Total.instructions() > 3 * Total.SharedAccesses)
       Messages.push_back({Diag::WarpSlower, Of.Source->Loc, {Name, Costs}});
     else if (First.Places.Registers > ManyRegisters)
       Messages.push_back(
@@ -103,6 +114,12 @@ void warp::explain(const Plan &P, std::vector<Message> &Messages) {
            Of.Source->Loc,
            {Name, llvm::formatv("{0}, and {1}", Registers, Costs)}});
   }
+  for (const auto &[Loc, Sum] : ByDirective)
+    if (Sum.instructions() < Sum.SharedAccesses &&
+        llvm::none_of(Messages, [&](const Message &Each) {
+          return Each.Id == Diag::WarpSlower && Each.Loc == Loc;
+        }))
+      Messages.push_back({Diag::Gain, Loc, {Sum.text()}});
   for (const auto &[Place, At] : P.Uses)
     Messages.push_back(
         {Diag::Explain, Place.first, {"this access " + describe(At)}});

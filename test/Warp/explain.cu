@@ -1,9 +1,10 @@
 // RUN: %culoom --explain %s -o %t.cu 2> %t.log
-// RUN: grep -v '^ ' %t.log | FileCheck %s --implicit-check-not=warning:
+// RUN: grep -v '^ ' %t.log | FileCheck %s --implicit-check-not=warning: --implicit-check-not=gain:
 // RUN: %strip-comments < %t.cu | FileCheck %s --check-prefix=TEXT --implicit-check-not=__activemask --implicit-check-not=__syncthreads
 
 __global__ void patterns(const float *__restrict__ in, float *out) {
-  // CHECK: :[[@LINE+1]]:1: remark: 's' takes 1 register a lane, in groups of 8: 4 shuffles and 0 selects in place of 6 shared accesses
+  // CHECK: :[[@LINE+2]]:1: remark: 's' takes 1 register a lane, in groups of 8: 4 shuffles and 0 selects in place of 6 shared accesses
+  // CHECK: :[[@LINE+1]]:1: remark: predicted gain: 4 shuffles and 0 selects in place of 6 shared accesses
 #pragma culoom warp block(64)
   __shared__ float s[64];
   const int t = threadIdx.x, lane = t % 8;
