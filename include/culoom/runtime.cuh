@@ -14,6 +14,7 @@
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
+#include "runtime/Pins.cuh"
 #include "runtime/Region.cuh"
 #include "runtime/Tiles.cuh"
 #pragma GCC diagnostic pop
@@ -77,30 +78,6 @@ inline constexpr bool IsLike<Actual *, Proved *> =
     IsLike<std::remove_cv_t<std::remove_all_extents_t<Actual>>,
            std::remove_cv_t<std::remove_all_extents_t<Proved>>>;
 
-/// Whether two texts differ in nothing but spaces.
-constexpr bool sameTokens(const char *Left, const char *Right) {
-  for (;; ++Left, ++Right) {
-    while (*Left == ' ')
-      ++Left;
-    while (*Right == ' ')
-      ++Right;
-    if (*Left != *Right || !*Left)
-      return *Left == *Right;
-  }
-}
-
-/// Whether \p Name is in the name of a type that can't be named yet.
-template <class Type> constexpr bool isNamed(const char *Name) {
-  for (const char *Start = __PRETTY_FUNCTION__; *Start; ++Start) {
-    int Length = 0;
-    while (Name[Length] && Start[Length] == Name[Length])
-      ++Length;
-    if (!Name[Length])
-      return true;
-  }
-  return false;
-}
-
 /// std::min, std::max and std::clamp for the device. They take values, so that
 /// a host constant can be passed.
 template <class Value>
@@ -124,9 +101,5 @@ __device__ std::remove_const_t<Value> loadIf(bool Touched, Value *Element) {
 }
 
 } // namespace culoom
-
-/// The text that a macro expands to.
-#define CULOOM_EXPANSION(...) CULOOM_STRING(__VA_ARGS__)
-#define CULOOM_STRING(...) #__VA_ARGS__
 
 #endif // CULOOM_RUNTIME_CUH

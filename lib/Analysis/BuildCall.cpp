@@ -279,7 +279,7 @@ Place Builder::invoke(const FunctionDecl &Callee, const Place &This,
   }
   const std::string Key = (Frames.empty() ? "" : Frames.back().Key) + "/" +
                           std::to_string(E.getID(Context));
-  Frames.push_back({Definition, Key, Loops.size(), This});
+  Frames.push_back({Definition, Key, Loops.size(), This, &E});
   const llvm::SaveAndRestore OwnLoops(Breakable, {});
   const llvm::SaveAndRestore Unseeded(SeededMentions, {});
   const Poly Guard = Now.Guard;
@@ -310,8 +310,12 @@ void Builder::leave(const ReturnStmt &Return) {
   if (Frames.empty())
     return refuse(Diag::LeavesRegion, Return.getBeginLoc(), {"return"});
   const QualType Type = Frames.back().Callee->getReturnType();
+  const auto *Body = dyn_cast<CompoundStmt>(Frames.back().Callee->getBody());
+  const bool IsOnlyReturn =
+      !Frames.back().Returned && Body && Body->body_back() == &Return;
   const bool NamesPlace =
-      Type->isReferenceType() && !Type->getPointeeType().isConstQualified();
+      Type->isReferenceType() && (!Type->getPointeeType().isConstQualified() ||
+                                  (isGrid() && IsOnlyReturn));
   Place Given;
   if (const Expr *E = Return.getRetValue(); E && NamesPlace)
     Given = place(E);

@@ -381,6 +381,8 @@ Access &Builder::record(const Place &At, bool IsWrite, const Expr *E) {
   A.Order = R.Accesses.size() - 1;
   A.Origin = At.Origin;
   A.Row = At.Row;
+  for (const Frame &Open : Frames)
+    A.Calls.push_back(Open.Call);
   if (!E)
     return A;
   A.Source = E->IgnoreParenImpCasts();

@@ -91,6 +91,7 @@ private:
     std::string Key;
     size_t LoopDepth;
     Place This = {};
+    const clang::Expr *Call = nullptr;
     std::optional<State> Returned = {};
     Place Result = {};
   };
@@ -212,7 +213,18 @@ private:
   void touchMemory(const clang::Stmt &S, Variable *Array = nullptr);
   void skip(const clang::Stmt &S);
 
+  // BuildGrid.cpp
+  bool isGrid() const { return R.IsKernel && R.Shape == AnyShape; }
+  std::optional<Value> gridValue(const clang::Expr &E);
+  std::optional<Place> gridCall(const clang::CallExpr &Call);
+  std::optional<Place> viewCall(const clang::CallExpr &Call);
+  Variable *argumentAt(const Place &At, const clang::Expr &E);
+  Variable &partOf(const Variable &Whole, llvm::StringRef Key,
+                   llvm::StringRef Suffix, clang::QualType Type,
+                   const clang::Expr &E);
+
   // BuildKernelLoop.cpp
+  void inductTrips(const LoopParts &Parts, Loop &L, Node &N);
   void kernelLoop(const clang::Stmt &S, Node &N);
   bool unroll(const LoopParts &Parts, Loop &L, Node &N);
   void summarizeTrips(const LoopParts &Parts, Loop &L, Node &N);

@@ -177,9 +177,13 @@ void FileEditor::replaceDirective(CharSourceRange Range, StringRef Code) {
   // Pragmas often stand at the margin, so the next statement sets the indent.
   const StringRef Rest = Text.substr(Begin + Written.size());
   const size_t Next = Text.size() - Rest.ltrim().size();
-  const StringRef Indent = Text.substr(lineStart(Next)).take_while([](char C) {
-    return C == ' ' || C == '\t';
-  });
+  const auto IndentAt = [&](size_t Offset) {
+    return Text.substr(lineStart(Offset)).take_while([](char C) {
+      return C == ' ' || C == '\t';
+    });
+  };
+  const StringRef Indent =
+      std::ranges::max(IndentAt(Next), IndentAt(Begin), {}, &StringRef::size);
   const bool EndsLine = Rest.ltrim(" \t\r").starts_with("\n");
   edit({Begin, unsigned(EndsLine ? Written.size() : Next - Begin),
         (Replaces + Version + OneLine + "\n" + format(Code, Indent) + Indent +

@@ -76,3 +76,30 @@ std::vector<std::string> MacroRecord::definedAt(SourceLocation Loc) const {
   llvm::sort(Names);
   return Names;
 }
+
+std::vector<std::string> MacroRecord::pins(ArrayRef<SourceRange> Analyzed,
+                                           const std::set<SourceLocation> &Free,
+                                           SourceLocation At) const {
+  const SourceManager &Sources = PP.getSourceManager();
+  const std::vector<std::string> Defined = definedAt(At);
+  std::vector<std::string> Pins;
+  for (const SourceRange Range : Analyzed) {
+    const CharSourceRange InFile = Sources.getExpansionRange(Range);
+    for (const auto &[Start, Whole] :
+         within(InFile.getBegin(), InFile.getEnd().getLocWithOffset(1))) {
+      const StringRef Written =
+          Lexer::getSourceText(CharSourceRange::getCharRange(Start, Whole.End),
+                               Sources, PP.getLangOpts());
+      if (!Whole.UsesSystemMacros && !Free.contains(Start) &&
+          !Whole.Tokens.empty() &&
+          llvm::is_contained(Defined, Written.take_until([](char C) {
+            return C == '(' || isWhitespace(C);
+          })))
+        Pins.push_back(
+            "culoom::sameTokens(CULOOM_EXPANSION(" +
+            llvm::join(llvm::to_vector(llvm::split(Written, '\r')), "") +
+            "), " + quoted(llvm::join(Whole.Tokens, " ")) + ")");
+    }
+  }
+  return Pins;
+}

@@ -508,25 +508,7 @@ std::vector<std::string> Outline::valuePins() const {
   std::vector<SourceRange> Analyzed{R.Root.Source->getSourceRange()};
   for (const FunctionDecl *Callee : R.Inlined)
     Analyzed.push_back(Callee->getBody()->getSourceRange());
-  const std::vector<std::string> Defined =
-      Macros.definedAt(Sources.getExpansionLoc(R.Root.Source->getBeginLoc()));
-  for (const SourceRange Range : Analyzed) {
-    const CharSourceRange InFile = Sources.getExpansionRange(Range);
-    for (const auto &[Start, Whole] : Macros.within(
-             InFile.getBegin(), InFile.getEnd().getLocWithOffset(1))) {
-      const StringRef Written =
-          Lexer::getSourceText(CharSourceRange::getCharRange(Start, Whole.End),
-                               Sources, R.Context->getLangOpts());
-      if (!Whole.UsesSystemMacros && !Free.contains(Start) &&
-          !Whole.Tokens.empty() &&
-          llvm::is_contained(Defined, Written.take_until([](char C) {
-            return C == '(' || isWhitespace(C);
-          })))
-        Pins.insert(
-            "culoom::sameTokens(CULOOM_EXPANSION(" +
-            llvm::join(llvm::to_vector(llvm::split(Written, '\r')), "") +
-            "), " + quoted(llvm::join(Whole.Tokens, " ")) + ")");
-    }
-  }
+  Pins.insert_range(Macros.pins(
+      Analyzed, Free, Sources.getExpansionLoc(R.Root.Source->getBeginLoc())));
   return Pins.takeVector();
 }

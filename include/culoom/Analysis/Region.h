@@ -184,6 +184,8 @@ struct Access {
   /// In a kernel: the last expression that named the memory.
   const clang::Expr *Origin = nullptr;
   std::optional<RowBounds> Row;
+  /// The calls that it is in, outermost first.
+  std::vector<const clang::Expr *> Calls;
 
   bool isWhole() const { return Path.empty() && !IsPartial; }
   /// Whether both always name the same memory in one iteration.
@@ -233,6 +235,8 @@ struct BlockShape {
   std::array<unsigned, 3> sizes() const { return {X, Y, Z}; }
   bool operator==(const BlockShape &) const = default;
 };
+/// For a model of the whole grid, in which the launch's sizes are invariants.
+inline constexpr BlockShape AnyShape{0, 0, 0};
 
 /// A place where threads wait for each other.
 struct Barrier {

@@ -13,6 +13,7 @@
 #include "llvm/ADT/StringSet.h"
 #include <functional>
 #include <map>
+#include <set>
 
 namespace clang {
 class Preprocessor;
@@ -46,6 +47,12 @@ public:
 
   /// The user's macros that are defined at \p Loc.
   std::vector<std::string> definedAt(clang::SourceLocation Loc) const;
+
+  /// Conditions, to stand at \p At, that the user's macros in \p Analyzed still
+  /// expand as they did. The expansions that start in \p Free need none.
+  std::vector<std::string> pins(llvm::ArrayRef<clang::SourceRange> Analyzed,
+                                const std::set<clang::SourceLocation> &Free,
+                                clang::SourceLocation At) const;
 
   clang::Preprocessor &PP;
   std::map<clang::SourceLocation, Expansion> Expansions;

@@ -66,7 +66,8 @@ public:
   void define(const clang::Decl &Outermost, const clang::Decl &TopLevel,
               const MacroRecord &Macros, llvm::StringRef Header,
               llvm::StringRef Remark, std::string Code);
-  /// \p Code ends in a word that the next statement continues, such as `else`.
+  /// \p Code may end in a word that the next statement continues, such as
+  /// `else`. Any text will do for a directive, if its lines can be joined.
   void replaceDirective(clang::CharSourceRange Range, llvm::StringRef Code);
 
   /// An edit that leaves no marker, and so is made only once. Insertions at one
