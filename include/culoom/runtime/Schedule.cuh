@@ -96,6 +96,16 @@ struct Tuning {
   /// Columns in a block, a thread's trips in a chunk of them, and the fewest
   /// trips worth a thread of their own.
   unsigned TileColumns = 32, ColumnChunk = 16, FewTrips = 64;
+  /// A contraction's fewest rows, columns and trips, and the most trips that
+  /// it takes with too few tiles to occupy an eighth of the GPU.
+  unsigned TiledSide = 12, TiledTrips = 4, LoneTileTrips = 2048;
+  /// Its large tiles for each 100 multiprocessors, below which it takes small
+  /// ones, and the rows of tiles that run together and share the L2 cache.
+  unsigned LargeTiles = 90, TileBand = 8;
+  /// The fewest iterations in a permuting map's plane, and in a stencil's row.
+  unsigned TurnedPlane = 512, WindowedRow = 24;
+  /// The most rows of outputs in a stencil's tile.
+  unsigned WindowRows = 32;
 };
 inline Tuning Tuned;
 
