@@ -1,8 +1,16 @@
 //===- Tiles.cuh - Kernels that work on tiles -----------------------------===//
+//
+// A loop of a known shape gets a second kernel, `runTile`, and a call that
+// launches it: `contract`, `permute` or `slide`. Where the sizes don't suit,
+// the call gives false and the teams run instead.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CULOOM_RUNTIME_TILES_CUH
 #define CULOOM_RUNTIME_TILES_CUH
 
-#include "Region.cuh"
+#include "TileContraction.cuh"
+#include "TilePermutation.cuh"
+#include "TileStencil.cuh"
 
 #endif // CULOOM_RUNTIME_TILES_CUH

@@ -1,0 +1,325 @@
+//===- TileContraction.cpp - Matrix products and their like ---------------===//
+//
+// An output has one shared loop, and two of that loop's streams each ignore
+// some of the output loops that the other follows:
+//
+//   for (i ...) for (j ...) {          rows, columns
+//     float acc = 0;                   the opening
+//     for (k ...)                      the trips
+//       acc += a[i][k] * b[k][j];      the left and the right input
+//     c[i][j] = acc;                   the closing
+//   }
+//
+// The trips stay in order, so they may do anything to a few scalars.
+// runtime/TileProduct.cuh shows the text that is written.
+//
+//===----------------------------------------------------------------------===//
+
+#include "TileShapes.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Expr.h"
+#include "clang/AST/StmtCXX.h"
+
+using namespace clang;
+using namespace culoom;
+
+/// A thread has 32 outputs or more, and two vectors of each input.
+static constexpr uint64_t MaxKeptBytes = 16, MaxInputBytes = 8;
+/// A trip with more operations than this gains nothing from unrolling.
+static constexpr unsigned FewOperations = 12;
+
+static uint64_t bytesOf(const Region &R, QualType Type) {
+  return R.Context->getTypeSizeInChars(Type).getQuantity();
+}
+
+/// Roughly the instructions of \p S, without those in \p Free.
+static unsigned costOf(const Stmt &S,
+                       const llvm::DenseSet<const Stmt *> &Free) {
+  static const llvm::StringSet<> Quick = {
+      "fma",   "fmaf",   "fmin",     "fminf",        "fmax",
+      "fmaxf", "fabs",   "fabsf",    "abs",          "min",
+      "max",   "__popc", "__popcll", "__half2float", "__bfloat162float"};
+  if (Free.contains(&S))
+    return 0;
+  unsigned Cost = 0;
+  if (const auto *Op = dyn_cast<BinaryOperator>(&S)) {
+    Cost = llvm::is_contained({BO_Div, BO_Rem, BO_DivAssign, BO_RemAssign},
+                              Op->getOpcode())
+               ? FewOperations
+               : 1;
+  } else if (const auto *Call = dyn_cast<CallExpr>(&S)) {
+    const FunctionDecl *Callee = Call->getDirectCallee();
+    if (Callee && !isLibrary(*Callee) && Callee->hasBody())
+      Cost = costOf(*Callee->getBody(), Free);
+    else
+      Cost = !Callee || !Callee->getIdentifier() ||
+                     Quick.contains(Callee->getName())
+                 ? 1
+                 : FewOperations;
+  }
+  for (const Stmt *Child : S.children())
+    Cost += Child ? costOf(*Child, Free) : 0;
+  return Cost;
+}
+
+namespace {
+
+class Contraction : public Tiling {
+public:
+  /// Each returns false if \p K isn't one.
+  bool findSections(const Region &R, const Kernel &K);
+  bool findKept(const Region &R, const Kernel &K);
+  bool findInputs(const Region &R, const Kernel &K);
+  void findFlags(const Region &R, const Kernel &K);
+
+  std::string members(const Emitter &Out, const Kernel &K,
+                      const std::string &Name) const override;
+  std::string launch(const Emitter &Out, const Kernel &K,
+                     const std::string &Name) const override;
+  std::string describe() const override;
+
+private:
+  bool divideOutputs(const Region &R, const Kernel &K);
+
+  TileGrid Grid;
+  Nest Trips;
+  std::vector<const Node *> Opening, Closing;
+  /// A write of each variable or cell that is carried from trip to trip.
+  Slot Kept;
+  Slot Left, Right;
+  std::vector<std::string> Flags;
+  bool UsesTensorCores = false;
+};
+
+} // namespace
+
+static const Cell *cellOf(const Kernel &K, const Access &A) {
+  const auto Found = llvm::find_if(K.Cells, [&](const Cell &Each) {
+    return llvm::is_contained(Each.Accesses, &A);
+  });
+  return Found == K.Cells.end() ? nullptr : &*Found;
+}
+
+bool Contraction::findSections(const Region &R, const Kernel &K) {
+  const SharedLoop &Main = K.Shared.front();
+  if (K.Outputs.size() < 2 || K.Shared.size() > 1 || !Main.IsUniform ||
+      !Main.Inner.empty())
+    return false;
+  Trips = Main.Loops;
+  std::ranges::sort(Trips, {}, [](const Node *N) { return N->Loops.size(); });
+  for (const Segment &Part : K.Segments)
+    if (Part.Source != Main.Source)
+      (Part.Source < Main.Source ? Opening : Closing).push_back(Part.Source);
+
+  // The opening is repeated, so it must be quick, and have no effect.
+  return llvm::none_of(Opening,
+                       [](const Node *N) {
+                         return anySubStmt(*N->Source, [](const Stmt &S) {
+                           return isa<ForStmt, WhileStmt, DoStmt,
+                                      CXXForRangeStmt, ContinueStmt>(S);
+                         });
+                       }) &&
+         llvm::none_of(R.accesses(K.Source->Begin, Main.Source->End),
+                       [&](const Access &A) {
+                         return A.IsWrite && A.Var->IsArray &&
+                                A.Var->From != Variable::Local && !cellOf(K, A);
+                       });
+}
+
+bool Contraction::findKept(const Region &R, const Kernel &K) {
+  const SharedLoop &Main = K.Shared.front();
+  const ArrayRef<Access> All = R.accesses(*Main.Source);
+  uint64_t Bytes = 0;
+  for (const Access &A : All) {
+    const Variable &Var = *A.Var;
+    const Cell *Own = cellOf(K, A);
+    if (!A.IsWrite || Var.InCall ||
+        (Var.From == Variable::Local && Var.DeclaredAt >= Main.Source->Begin) ||
+        llvm::any_of(
+            llvm::concat<const Node *const>(K.Chain, Main.Loops),
+            [&](const Node *N) { return N->Repeats->Counter == &Var; }) ||
+        llvm::any_of(Kept, [&](const Access *Other) {
+          return Other->Var == &Var && cellOf(K, *Other) == Own;
+        }))
+      continue;
+    if (Var.IsArray && !Own)
+      return false;
+    // A temporary that is declared further out, as in old C.
+    if (!Var.IsArray && !R.isLiveAfter(Var, *Main.Source) &&
+        llvm::all_of(All, [&](const Access &Use) {
+          return Use.Var != &Var || Use.IsWrite ||
+                 Use.AssignedSince >= int(Main.Body->Begin);
+        }))
+      continue;
+    const QualType Type = Own ? A.Source->getType() : Var.Type;
+    if (!Type.isTrivialType(*R.Context) || Type.isVolatileQualified())
+      return false;
+    Bytes = llvm::alignTo(Bytes,
+                          R.Context->getTypeAlignInChars(Type).getQuantity()) +
+            bytesOf(R, Type);
+    Kept.push_back(&A);
+  }
+  if (Bytes <= 4)
+    Flags.emplace_back("OneWordKept");
+  return !Kept.empty() && Bytes <= MaxKeptBytes;
+}
+
+static void moveLast(Nest &Loops, llvm::function_ref<bool(const Node *)> Test) {
+  if (const auto Found = llvm::find_if(Loops, Test); Found != Loops.end())
+    std::rotate(Found, std::next(Found), Loops.end());
+}
+
+bool Contraction::divideOutputs(const Region &R, const Kernel &K) {
+  Grid = {};
+  for (const Node *N : K.Outputs) {
+    const bool InLeft = Left[0]->Offset.variesIn(N->Repeats),
+               InRight = Right[0]->Offset.variesIn(N->Repeats);
+    (InLeft == InRight ? Grid.Planes
+     : InLeft          ? Grid.Rows
+                       : Grid.Columns)
+        .push_back(N);
+  }
+  const Node *Stored = storeDirection(R, K, K.Outputs);
+  if (llvm::is_contained(Grid.Rows, Stored)) {
+    std::swap(Grid.Rows, Grid.Columns);
+    std::swap(Left, Right);
+  }
+  moveLast(Grid.Rows,
+           [&](const Node *N) { return isContiguous(*Left[0], *N); });
+  moveLast(Grid.Columns, [&](const Node *N) { return N == Stored; });
+
+  // Teams do better where planes are interleaved, or an input has no reuse.
+  const auto VariesIn = [](const Access &A, const Nest &Loops) {
+    return llvm::any_of(
+        Loops, [&](const Node *N) { return A.Offset.variesIn(N->Repeats); });
+  };
+  return !Grid.Rows.empty() && !Grid.Columns.empty() &&
+         llvm::none_of(Grid.Planes,
+                       [&](const Node *N) {
+                         return isContiguous(*Left[0], *N) &&
+                                isContiguous(*Right[0], *N);
+                       }) &&
+         llvm::none_of(K.Shared[0].Streams, [&](const Stream &Each) {
+           const Access &A = *Each.Accesses[0];
+           return VariesIn(A, Grid.Rows) && VariesIn(A, Grid.Columns) &&
+                  VariesIn(A, Trips);
+         });
+}
+
+bool Contraction::findInputs(const Region &R, const Kernel &K) {
+  std::vector<Slot> Inputs;
+  for (const Stream &Each : K.Shared[0].Streams) {
+    const Access &A = *Each.Accesses[0];
+    const QualType Type = A.Source->getType();
+    const std::optional<Poly> Step = stepOf(A, *Trips.back()->Repeats);
+    if (!Each.Writes && Step && (Step != 0 || Trips.size() > 1) &&
+        !Type.isVolatileQualified() && bytesOf(R, Type) <= MaxInputBytes &&
+        llvm::isPowerOf2_64(bytesOf(R, Type)))
+      Inputs.push_back(Each.Accesses);
+  }
+  for (size_t Second = 1; Second < Inputs.size(); ++Second)
+    for (size_t First = 0; First < Second; ++First) {
+      Left = Inputs[First];
+      Right = Inputs[Second];
+      if (divideOutputs(R, K))
+        return true;
+    }
+  return false;
+}
+
+void Contraction::findFlags(const Region &R, const Kernel &K) {
+  const SharedLoop &Main = K.Shared.front();
+  // Where the strides come at run time, matrices are taken to be row-major.
+  const auto AlongTrips = [&](const Access &A, const Nest &Span, bool IsLeft) {
+    return isContiguous(A, *Trips.back()) ||
+           (!isContiguous(A, *Span.back()) &&
+            (IsLeft || llvm::any_of(Trips, [&](const Node *N) {
+               return isContiguous(A, *N);
+             })));
+  };
+  if (AlongTrips(*Left[0], Grid.Rows, true))
+    Flags.emplace_back("LeftAlongTrips");
+  if (AlongTrips(*Right[0], Grid.Columns, false))
+    Flags.emplace_back("RightAlongTrips");
+
+  llvm::DenseSet<const Stmt *> Free;
+  for (const Access *A : llvm::concat<const Access *const>(Left, Right))
+    Free.insert(A->Source);
+  for (const Cell &Each : K.Cells)
+    for (const Access *A : Each.Accesses)
+      Free.insert(A->Source);
+  if (costOf(*Main.Body->Source, Free) <= FewOperations)
+    Flags.emplace_back("CheapTrips");
+
+  const StringRef Tensor =
+      Kept.size() == 1 ? tensorFlag(R, Main, Left, Right) : "";
+  UsesTensorCores = !Tensor.empty();
+  if (UsesTensorCores)
+    Flags.push_back(Tensor.str());
+}
+
+std::string Contraction::members(const Emitter &Out, const Kernel &K,
+                                 const std::string &Name) const {
+  const SharedLoop &Main = K.Shared.front();
+  TileWriter Write(Out, K, Grid);
+  const std::string FromLeft = Write.keep(Left, "left"),
+                    FromRight = Write.keep(Right, "right"),
+                    Next = Out.Struct.fresh("next"),
+                    Result = Out.Struct.fresh("kept");
+  const std::string Variables =
+      listOf(Kept, [&](const Access *A) { return Write.nameOf(*A); });
+  Write.returnForContinue(*K.Chain.back());
+  if (K.Body)
+    Write.returnForContinue(*Trips.back());
+
+  const std::string Step =
+      Write.lambda(Trips,
+                   "const auto &" + FromLeft + ", const auto &" + FromRight) +
+      Write.after(Main.Prelude, Write.statements(statementsOf(*Main.Body))) +
+      "}";
+  const auto Section = [&](const std::string &Parameter,
+                           const std::string &Rest) {
+    return Write.lambda(Grid.loops(), "auto " + Parameter) + Write.loadCells() +
+           Write.after(K.Prelude, Write.statements(Opening) + Rest);
+  };
+  return Write.kernel(
+      Name, {Out.nest(Trips, Out.Struct.deviceText(), *K.Source),
+             Section(Next, "return " + Next + "(" +
+                               Write.locator(Trips, Left, *Main.Source) + ", " +
+                               Write.locator(Trips, Right, *Main.Source) +
+                               ", " + Step + ", " + Variables + ");\n") +
+                 "}",
+             Section(Result, Result + ".restore(" + Variables + ");\n" +
+                                 Write.statements(Closing)) +
+                 Write.storeCells() + "}"});
+}
+
+std::string Contraction::launch(const Emitter &Out, const Kernel &K,
+                                const std::string &Name) const {
+  return launchTiles(
+      Out, K, Name, Grid,
+      "contract<" +
+          (Flags.empty() ? "0"
+                         : "culoom::" + llvm::join(Flags, " | culoom::")) +
+          ">",
+      {Out.nest(Trips, Out.Struct.hostText(), *K.Source) + ".size()",
+       Left[0]->Var->Name, Right[0]->Var->Name});
+}
+
+std::string Contraction::describe() const {
+  return "a contraction: where the sizes suit, tiles of " + namesOf(Grid.Rows) +
+         " by " + namesOf(Grid.Columns) + " share '" + Left[0]->Var->Spelling +
+         "' and '" + Right[0]->Var->Spelling + "'" +
+         (UsesTensorCores ? ", on the tensor cores"
+                          : ", in the loop's own order");
+}
+
+std::shared_ptr<const Tiling> culoom::findContraction(const Region &R,
+                                                      const Kernel &K) {
+  auto Found = std::make_shared<Contraction>();
+  if (!Found->findSections(R, K) || !Found->findInputs(R, K) ||
+      !Found->findKept(R, K))
+    return nullptr;
+  Found->findFlags(R, K);
+  return Found;
+}

@@ -1,0 +1,89 @@
+//===- TileShapes.h - The shapes that get tiles -----------------*- C++ -*-===//
+
+#ifndef CULOOM_LIB_MAPREDUCE_TILESHAPES_H
+#define CULOOM_LIB_MAPREDUCE_TILESHAPES_H
+
+#include "Planner.h"
+#include "Tiling.h"
+
+namespace culoom {
+
+/// A kernel's outputs, as planes that are cut into tiles. Neighbouring lanes
+/// take neighbouring columns.
+struct TileGrid {
+  Nest Planes, Rows, Columns;
+
+  Nest loops() const;
+};
+
+/// Each returns null if \p K doesn't have the shape.
+std::shared_ptr<const Tiling> findContraction(const Region &R, const Kernel &K);
+std::shared_ptr<const Tiling> findStencil(const Region &R, const Kernel &K);
+std::shared_ptr<const Tiling> findPermutation(const Region &R, const Kernel &K);
+
+/// The runtime's flag for the tensor cores, if each trip of \p Trips does
+/// nothing but add the exact product of \p Left and \p Right to a float.
+/// Otherwise it is empty.
+llvm::StringRef tensorFlag(const Region &R, const SharedLoop &Trips,
+                           const Slot &Left, const Slot &Right);
+
+/// Whether the iterations of \p N take neighbouring elements in \p A.
+bool isContiguous(const Access &A, const Node &N);
+/// The one of \p Loops along which \p K's stores are contiguous, or null.
+const Node *storeDirection(const Region &R, const Kernel &K, const Nest &Loops);
+/// For `--explain`.
+std::string namesOf(const Nest &Loops);
+
+/// The pieces of a tiled kernel's text.
+class TileWriter {
+public:
+  TileWriter(const Emitter &Out, const Kernel &K, const TileGrid &Grid);
+
+  /// Gives an element a variable of its own, and returns its name.
+  std::string keep(const Slot &Accesses, const std::string &Suffix);
+  std::string nameOf(const Access &A) const;
+  void returnForContinue(const Node &N);
+
+  /// The start of a lambda over the counters of \p Loops, and then \p More.
+  std::string lambda(const Nest &Loops, const std::string &More = "") const;
+  /// A lambda over \p Loops for the address of an element, as it is at the
+  /// start of \p Scope.
+  std::string locator(const Nest &Loops, const Slot &Accesses,
+                      const Node &Scope) const;
+
+  /// Their variables may be unused in this copy.
+  std::string statements(llvm::ArrayRef<const Node *> Nodes) const;
+  /// \p Inner, in a scope of its own after \p Prelude.
+  std::string after(llvm::ArrayRef<const Node *> Prelude,
+                    const std::string &Inner) const;
+  std::string loadCells() const;
+  std::string storeCells() const;
+
+  /// The member that passes the grid and \p Arguments to the runtime's tile.
+  std::string kernel(const std::string &Name,
+                     llvm::ArrayRef<std::string> Arguments) const;
+
+  /// The user's text, with this kernel's edits.
+  Excerpt Text;
+
+private:
+  std::string element(const Slot &Accesses, const Node &Scope) const;
+
+  const Emitter &Out;
+  const Kernel &K;
+  const TileGrid &Grid;
+  llvm::DenseMap<const Access *, std::string> Names;
+};
+
+/// A call of the runtime's \p Function, with \p Arguments after the sizes.
+std::string launchTiles(const Emitter &Out, const Kernel &K,
+                        const std::string &Name, const TileGrid &Grid,
+                        const std::string &Function,
+                        llvm::ArrayRef<std::string> Arguments);
+
+/// The statements of a loop's body.
+std::vector<const Node *> statementsOf(const Node &Body);
+
+} // namespace culoom
+
+#endif // CULOOM_LIB_MAPREDUCE_TILESHAPES_H
