@@ -14,17 +14,12 @@
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
+#include "runtime/Error.cuh"
 #include "runtime/Pins.cuh"
 #include "runtime/Region.cuh"
+#include "runtime/StandIns.cuh"
 #include "runtime/Tiles.cuh"
 #pragma GCC diagnostic pop
-
-#ifndef CULOOM_ON_ERROR
-#define CULOOM_ON_ERROR(Code, File, Line)                                      \
-  (std::fprintf(stderr, "%s:%d: culoom: CUDA error %d: %s\n", File, Line,      \
-                int(Code), cudaGetErrorString(Code)),                          \
-   std::abort())
-#endif
 
 namespace culoom {
 
@@ -39,12 +34,7 @@ static bool run(Loop &Work, const char *File, int Line,
 #else
   cudaStream_t DefaultQueue = cudaStreamLegacy;
 #endif
-  Region Running(File, Line, Clauses, DefaultQueue,
-                 []([[maybe_unused]] cudaError_t Code,
-                    [[maybe_unused]] const char *InFile,
-                    [[maybe_unused]] int AtLine) {
-                   CULOOM_ON_ERROR(Code, InFile, AtLine);
-                 });
+  Region Running(File, Line, Clauses, DefaultQueue, detail::raise);
   return Running.run(Work);
 }
 
@@ -67,6 +57,14 @@ template <class Pointer, unsigned Dimension>
 inline constexpr Count Extent =
     std::extent_v<std::remove_pointer_t<Pointer>, Dimension>;
 
+/// Whether two types are one, but for the constness of what they point to.
+template <class Actual, class Proved>
+inline constexpr bool IsExactly = std::is_same_v<Actual, Proved>;
+template <class Actual, class Proved>
+inline constexpr bool IsExactly<Actual *, Proved *> =
+    IsExactly<std::remove_cv_t<std::remove_all_extents_t<Actual>>,
+              std::remove_cv_t<std::remove_all_extents_t<Proved>>>;
+
 /// Whether what was proved for one type holds for the other.
 template <class Actual, class Proved>
 inline constexpr bool IsLike =
@@ -77,22 +75,6 @@ template <class Actual, class Proved>
 inline constexpr bool IsLike<Actual *, Proved *> =
     IsLike<std::remove_cv_t<std::remove_all_extents_t<Actual>>,
            std::remove_cv_t<std::remove_all_extents_t<Proved>>>;
-
-/// std::min, std::max and std::clamp for the device. They take values, so that
-/// a host constant can be passed.
-template <class Value>
-__host__ __device__ constexpr Value lesser(Value First, Value Second) {
-  return Second < First ? Second : First;
-}
-template <class Value>
-__host__ __device__ constexpr Value greater(Value First, Value Second) {
-  return First < Second ? Second : First;
-}
-template <class Value>
-__host__ __device__ constexpr Value clamped(Value Given, Value Low,
-                                            Value High) {
-  return Given < Low ? Low : High < Given ? High : Given;
-}
 
 /// The start value of an element that is kept in a register.
 template <class Value>

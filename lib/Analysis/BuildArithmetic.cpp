@@ -132,7 +132,8 @@ Poly Builder::compare(BinaryOperatorKind Op, const Poly &Left,
 }
 
 Poly Builder::truth(const Value &Given, QualType Type) {
-  if (R.IsKernel && Given.Array && Given.Number != 0)
+  if (Given.Array && (Given.Array->Table || !Given.Array->Alternates.empty() ||
+                      (R.IsKernel && Given.Number != 0)))
     return unknown(Context.BoolTy);
   if (Given.Array && Given.Array->From == Variable::Captured &&
       Given.Array->Type->isPointerType())

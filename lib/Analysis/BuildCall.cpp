@@ -1,130 +1,18 @@
-//===- BuildCall.cpp - Calls ----------------------------------------------===//
+//===- BuildCall.cpp - Calls to the user's functions ----------------------===//
 //
-// A function of the user's is inlined into the model. A library's is trusted to
-// touch only its arguments, if it has a device version and takes no pointer.
+// A function, a method or a lambda is inlined into the model.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Builder.h"
+#include "clang/AST/ASTLambda.h"
+#include "clang/Basic/SourceManager.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using namespace culoom;
 
 static constexpr unsigned MaxCallDepth = 32;
-
-/// The functions of <cmath> and <cstdlib> that nvcc has for the device.
-static bool isMathName(StringRef Name) {
-  static const llvm::StringSet<> Known = {
-      "abs",       "labs",      "llabs",    "acos",
-      "acosh",     "asin",      "asinh",    "atan",
-      "atan2",     "atanh",     "cbrt",     "ceil",
-      "copysign",  "cos",       "cosh",     "erf",
-      "erfc",      "exp",       "exp10",    "exp2",
-      "expm1",     "fabs",      "fdim",     "floor",
-      "fma",       "fmax",      "fmin",     "fmod",
-      "hypot",     "ilogb",     "isfinite", "isinf",
-      "isnan",     "ldexp",     "lgamma",   "llrint",
-      "llround",   "log",       "log10",    "log1p",
-      "log2",      "logb",      "lrint",    "lround",
-      "nearbyint", "nextafter", "pow",      "remainder",
-      "rint",      "round",     "scalbn",   "signbit",
-      "sin",       "sinh",      "sqrt",     "tan",
-      "tanh",      "tgamma",    "trunc",    "rsqrt",
-      "min",       "max",       "clamp",    "sinpi",
-      "cospi",     "erfinv",    "normcdf",  "__builtin_expect"};
-  return Known.contains(Name) ||
-         (Name.ends_with("f") && Known.contains(Name.drop_back()));
-}
-
-static bool isEffectName(StringRef Name) {
-  return Name.contains("print") || Name.contains("scanf") ||
-         llvm::is_contained({"puts", "fputs", "putchar", "fputc", "fwrite",
-                             "fread", "fflush", "rand", "drand48", "random",
-                             "exit", "abort", "clock", "time", "malloc", "free",
-                             "operator<<", "operator>>"},
-                            Name);
-}
-
-std::optional<Value> Builder::mathCall(const CallExpr &Call) {
-  const FunctionDecl &Callee = *Call.getDirectCallee();
-  if (!Callee.getIdentifier() || !isMathName(Callee.getName()) ||
-      !(Callee.isInStdNamespace() ||
-        Callee.getDeclContext()->getRedeclContext()->isTranslationUnit()) ||
-      !llvm::all_of(Call.arguments(), [](const Expr *Argument) {
-        return Argument->getType()->isArithmeticType();
-      }))
-    return std::nullopt;
-  const StringRef Name = Callee.getName();
-  const QualType Type = Call.getType();
-  const bool Chooses = Name == "min" || Name == "max" || Name == "clamp";
-  if (Chooses && Callee.isInStdNamespace())
-    R.Calls.insert(&Call);
-
-  std::vector<Poly> Operands;
-  std::string Text;
-  bool AreIntegers = limitsOf(Type).has_value();
-  for (const Expr *Argument : Call.arguments()) {
-    Operands.push_back(value(Argument).Number);
-    AreIntegers &= Context.hasSameUnqualifiedType(Argument->getType(), Type);
-    Text +=
-        (Text.empty() ? "" : ", ") +
-        operandText(Operands.size() - 1, Operands.back(), Argument->getType());
-  }
-  if (Name == "__builtin_expect")
-    return Value{Operands[0]};
-  if (AreIntegers && (Chooses || Name.ends_with("abs"))) {
-    for (Poly &Operand : Operands)
-      Operand = forComparison(Operand);
-    if (Name == "clamp")
-      return Value{Math.min(Math.max(Operands[0], Operands[1]), Operands[2])};
-    return Value{Name == "min"   ? Math.min(Operands[0], Operands[1])
-                 : Name == "max" ? Math.max(Operands[0], Operands[1])
-                                 : Math.max(Operands[0], -Operands[0])};
-  }
-  const std::string Spelled = !Callee.isInStdNamespace() ? "::" + Name.str()
-                              : !Chooses                 ? "std::" + Name.str()
-                              : Name == "min"            ? "culoom::lesser"
-                              : Name == "max"            ? "culoom::greater"
-                                                         : "culoom::clamped";
-  return Value{foreign(Spelled + "(" + Text + ")", Operands, Type)};
-}
-
-/// `v[i]` and `v.size()` of a standard container with contiguous elements.
-std::optional<Place> Builder::containerCall(const CallExpr &Call,
-                                            const Expr *Object) {
-  const auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
-      Object->getType()->getAsCXXRecordDecl());
-  if (!Class || !Class->isInStdNamespace() ||
-      !llvm::is_contained({"vector", "array", "span"}, Class->getName()) ||
-      (Class->getName() == "vector" &&
-       Class->getTemplateArgs()[0].getAsType()->isBooleanType()))
-    return std::nullopt;
-  const FunctionDecl &Callee = *Call.getDirectCallee();
-  const bool IsSubscript = Callee.getOverloadedOperator() == OO_Subscript &&
-                           isa<CXXOperatorCallExpr>(Call);
-  if (!IsSubscript && Callee.getNameAsString() != "size")
-    return std::nullopt;
-
-  const Expr *Name = Object->IgnoreParenImpCasts();
-  const std::optional<std::string> Key = keyOf(*Name);
-  if (!Key) {
-    unsupported(*Object, "a container that isn't a variable from outside",
-                "keep the elements in one flat container");
-    return Place();
-  }
-  if (!IsSubscript) {
-    Variable &Size = captureAs(Call, *Key + "()", spell(*Name) + ".size");
-    Size.Type = Context.getSizeType();
-    Size.Precondition = preconditionOf(*Name);
-    Place Result;
-    Result.Temporary = load({&Size}, Call);
-    return Result;
-  }
-  Variable *Array = container(*Object);
-  Array->Element = Call.getType();
-  return element({0, Array}, value(Call.getArg(1)).Number, Call);
-}
 
 Place Builder::call(const CallExpr &Call) {
   if (const std::optional<Place> Own =
@@ -138,11 +26,6 @@ Place Builder::call(const CallExpr &Call) {
   }
   if (Callee->getNameAsString() == "__assert_fail")
     return {};
-  if (Place Result; isLibrary(*Callee))
-    if (const std::optional<Value> Computed = mathCall(Call)) {
-      Result.Temporary = *Computed;
-      return Result;
-    }
 
   ArrayRef<const Expr *> Arguments(Call.getArgs(), Call.getNumArgs());
   const Expr *Object = nullptr;
@@ -151,42 +34,22 @@ Place Builder::call(const CallExpr &Call) {
     Object = Member->getImplicitObjectArgument();
   else if (Method && isa<CXXOperatorCallExpr>(Call))
     Object = Arguments.consume_front();
-  if (Object)
+  if (Object && !R.IsKernel) {
     if (std::optional<Place> Result = containerCall(Call, Object))
       return *Result;
-
+    if (std::optional<Place> Result = proxyCall(Call, Object))
+      return *Result;
+  }
   if (Method && Method->isTrivial() && Arguments.size() == 1) {
     const Value Copied = value(Arguments[0]);
     const Place Into = place(Object);
     store(Into, Copied, Object, &Call);
     return Into;
   }
-  const std::string Name = Callee->getNameAsString();
-  if (isLibrary(*Callee) && isEffectName(Name) &&
-      !(Callee->isOverloadedOperator() && isDeviceCallable(*Callee))) {
-    refuse(Diag::InputOutput, Call.getExprLoc(), {Name});
-    return {};
-  }
-  if (!R.IsKernel && !isDeviceCallable(*Callee) &&
-      (isLibrary(*Callee) || Method || !Callee->getIdentifier()) &&
-      (isLibrary(*Callee) || Callee->hasBody()))
-    refuse(Diag::HostOnlyCall, Call.getExprLoc(),
-           {Name, isLibrary(*Callee)
-                      ? "call it before the loop, or write out what it does"
-                      : "mark it __host__ __device__, or make it a plain "
-                        "function"});
-
-  Place This;
-  if (Object && isa<CXXThisExpr>(Object->IgnoreParenImpCasts()) &&
-      !Frames.empty())
-    This = Frames.back().This;
-  else if (Object && Object->getType()->isPointerType())
-    This = element(value(Object), 0, Call);
-  else if (Object)
-    This = lend(place(Object), *Object);
-  if (!isLibrary(*Callee))
-    R.Calls.insert(&Call);
-  return invoke(*Callee, This, Object, Arguments, Call);
+  if (isLibrary(*Callee))
+    if (std::optional<Place> Result = libraryCall(Call))
+      return *Result;
+  return invoke(*Callee, Object, Arguments, Call);
 }
 
 Value Builder::construct(const CXXConstructExpr &Construct) {
@@ -196,62 +59,159 @@ Value Builder::construct(const CXXConstructExpr &Construct) {
   if (Callee.isTrivial())
     return Arguments.empty() ? Value{unknown(Construct.getType())}
                              : value(Arguments[0]);
-  if (!R.IsKernel && !isDeviceCallable(Callee))
+  if (!R.IsKernel && !isDeviceCallable(Callee) &&
+      !(isLibrary(Callee) && liftComplex(Construct, Callee)))
     refuse(Diag::HostOnlyCall, Construct.getExprLoc(),
            {Callee.getNameAsString(),
             "use a type whose constructor is __host__ __device__"});
-  invoke(Callee, {}, nullptr, Arguments, Construct);
+  invoke(Callee, nullptr, Arguments, Construct);
   return {unknown(Construct.getType())};
 }
 
-Place Builder::opaqueCall(const FunctionDecl &Callee, const Place &This,
-                          const Expr *Object, ArrayRef<const Expr *> Arguments,
-                          const Expr &E) {
-  Place Result;
-  Result.Temporary = {unknown(E.getType())};
-  std::optional<Place> Changed;
-  const auto Pass = [&](const Place &At, const Expr &Argument, bool MayChange) {
-    const QualType Type = Argument.getType();
-    const RecordDecl *Record = Type->getAsRecordDecl();
-    if (!R.IsKernel &&
-        (Type->isPointerType() || (Record && holdsPointer(*Record))))
-      unsupported(Argument, "passing a pointer or a view to a library",
-                  "subscript a plain pointer in the loop");
-    // An assignment doesn't look at what it replaces.
-    if (&Argument != Object || Callee.getOverloadedOperator() != OO_Equal)
-      load(At, Argument);
-    if (MayChange) {
-      store(At, {unknown(Type)}, &Argument, &E);
-      Changed = At;
-    }
-  };
-  for (const auto [Argument, Parameter] :
-       llvm::zip(Arguments, Callee.parameters())) {
-    const QualType Type = Parameter->getType();
-    Pass(place(Argument), *Argument,
-         Type->isLValueReferenceType() &&
-             !Type->getPointeeType().isConstQualified());
+/// A lambda of the region's stays where it is, and sees the variables around it
+/// by reference.
+void Builder::declareLambda(const VarDecl &Decl, const LambdaExpr &Lambda) {
+  if (Lambda.isMutable() || Lambda.isGenericLambda())
+    return unsupported(Lambda, "a mutable or generic lambda",
+                       "make it a function");
+  for (const LambdaCapture &Each : Lambda.captures()) {
+    if (Lambda.isInitCapture(&Each) ||
+        !(Each.capturesVariable() || Each.getCaptureKind() == LCK_This))
+      return unsupported(Lambda, "this capture",
+                         "capture variables by their names");
+    if (Each.getCaptureKind() != LCK_ByCopy)
+      continue;
+    const auto *Var = dyn_cast<VarDecl>(Each.getCapturedVar());
+    if (!Var || !Var->getType()->isScalarType())
+      return unsupported(Lambda, "a lambda that copies an object",
+                         "capture it by reference");
+    const Variable *Copied =
+        Locals.contains(Var)
+            ? Locals[Var].Var
+            : capture(
+                  Route{"@" + std::to_string(Var->getCanonicalDecl()->getID()),
+                        Var->getNameAsString(), Var->getNameAsString(), "",
+                        Var->getType(), Var, Var, Lambda.getBeginLoc()});
+    if (!Copied->IsArray)
+      Copies.emplace_back(Copied, R.Accesses.size(), Lambda.getBeginLoc());
   }
-  if (Object)
-    Pass(This, *Object, !llvm::cast<CXXMethodDecl>(Callee).isConst());
-  if (!E.isGLValue() || E.getType().isConstQualified())
-    return Result;
-  if (!Changed || !Context.hasSameUnqualifiedType(
-                      E.getType(), (Object ? Object : Arguments[0])->getType()))
-    unsupported(E, "a library function that returns a reference",
-                "use a plain array");
-  return Changed.value_or(Result);
+  respell(Lambda.getIntroducerRange(), {"[&]"});
+  R.References[&Decl] = nullptr;
+  Locals[&Decl] = {};
 }
 
-Place Builder::invoke(const FunctionDecl &Callee, const Place &This,
-                      const Expr *Object, ArrayRef<const Expr *> Arguments,
-                      const Expr &E) {
+/// Whether a lambda from before the region still means what its text says.
+bool Builder::admitLambda(const Expr &Object) {
+  const auto *Name = dyn_cast<DeclRefExpr>(Object.IgnoreParenImpCasts());
+  const auto *Var = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+  const auto *Lambda =
+      Var && Var->getInit() && !isa<ParmVarDecl>(Var)
+          ? dyn_cast<LambdaExpr>(Var->getInit()->IgnoreImplicit())
+          : nullptr;
+  if (!Lambda || Lambda->isMutable() ||
+      (Lambda->capture_size() && Var->getDeclContext() != &Function)) {
+    unsupported(Object,
+                "a lambda that is mutable, or was made in another function",
+                "make it a function, or a struct with operator()");
+    return false;
+  }
+  const SourceManager &Sources = Context.getSourceManager();
+  for (const LambdaCapture &Each : Lambda->captures()) {
+    const auto *Seen = Each.capturesVariable()
+                           ? dyn_cast<VarDecl>(Each.getCapturedVar())
+                           : nullptr;
+    if (Each.getCaptureKind() == LCK_This)
+      continue;
+    if (!Seen || Seen->isInitCapture() ||
+        (Each.getCaptureKind() == LCK_ByCopy &&
+         !isNeverChanged(*Seen, *Function.getBody())))
+      unsupported(Object,
+                  "a lambda with its own copy of a variable that may change",
+                  "capture it by reference, or make it const");
+    else if (anySubStmt(*Function.getBody(), [&](const Stmt &S) {
+               return isa<DeclStmt>(S) &&
+                      Sources.isPointWithin(S.getBeginLoc(),
+                                            Lambda->getEndLoc(), RegionStart) &&
+                      llvm::any_of(
+                          llvm::cast<DeclStmt>(S).decls(),
+                          [&](const Decl *Later) {
+                            return isa<VarDecl>(Later) &&
+                                   llvm::cast<VarDecl>(Later)->getDeclName() ==
+                                       Seen->getDeclName();
+                          });
+             }))
+      unsupported(Object,
+                  "a lambda whose '" + Seen->getNameAsString() +
+                      "' may be hidden",
+                  "rename the later variable");
+  }
+  return !Refusal;
+}
+
+/// The object of the method that is being inlined.
+Place Builder::self(const Expr &E) {
+  if (!R.IsKernel && (Frames.back().Objects.contains(nullptr) ||
+                      isLambdaCallOperator(Frames.back().Callee)))
+    unsupported(E, "this use of 'this'", "use the members that are needed");
+  return Frames.back().This;
+}
+
+Place Builder::objectOf(const Expr &Object, const Expr &Call) {
+  if (isa<CXXThisExpr>(Object.IgnoreParenImpCasts()) && !Frames.empty())
+    return self(Object);
+  if (Object.getType()->isPointerType())
+    return element(value(&Object), 0, Call);
+  return lend(place(&Object), Object);
+}
+
+Passage &Builder::passageFor(const Frame &Callee, bool TakesSelf) {
+  Passage Wanted{Callee.Callee, "", {}, TakesSelf};
+  if (Callee.Objects.contains(nullptr))
+    Wanted.Objects = Callee.Objects.at(nullptr).Key;
+  for (const auto [Index, Parameter] :
+       llvm::enumerate(Callee.Callee->parameters()))
+    if (Callee.Objects.contains(Parameter)) {
+      Wanted.Objects +=
+          "," + std::to_string(Index) + Callee.Objects.at(Parameter).Key;
+      Wanted.Dropped.push_back(Index);
+    }
+  for (Passage &Each : R.Passages)
+    if (Each.Callee == Wanted.Callee && Each.Objects == Wanted.Objects)
+      return Each;
+  return R.Passages.emplace_back(std::move(Wanted));
+}
+
+/// Whether the device can't just have a copy of an object of this type.
+static bool leadsToArrays(QualType Type) {
+  const RecordDecl *Record = Type->getAsRecordDecl();
+  return Record && Record->getDefinition() &&
+         (holdsPointer(*Record) || libraryClass(Type) == "std::array");
+}
+
+/// Whether a pointer is used for nothing but `pointer->member`.
+static bool isOnlyFollowed(const ParmVarDecl &Pointer, const Stmt &Body) {
+  int Others = 0;
+  const auto IsName = [&](const Stmt &S) {
+    return isa<DeclRefExpr>(S) && cast<DeclRefExpr>(S).getDecl() == &Pointer;
+  };
+  anySubStmt(Body, [&](const Stmt &S) {
+    Others += IsName(S) -
+              (isa<MemberExpr>(S) &&
+               IsName(*cast<MemberExpr>(S).getBase()->IgnoreParenImpCasts()));
+    return false;
+  });
+  return Others == 0;
+}
+
+Place Builder::invoke(const FunctionDecl &Callee, const Expr *Object,
+                      ArrayRef<const Expr *> Arguments, const Expr &E) {
   if (Refusal)
     return {};
   if (Callee.isVariadic())
     unsupported(E, "a variadic function", "give it fixed parameters");
   if (isLibrary(Callee))
-    return opaqueCall(Callee, This, Object, Arguments, E);
+    return opaqueCall(Callee, Object ? objectOf(*Object, E) : Place(), Object,
+                      Arguments, E);
   const FunctionDecl *Definition = nullptr;
   const Stmt *Body = Callee.getBody(Definition);
   if (!Body)
@@ -266,30 +226,86 @@ Place Builder::invoke(const FunctionDecl &Callee, const Place &This,
     unsupported(E, "recursion", "write it as a loop");
   if (Refusal)
     return {};
-  R.Inlined.insert(Definition);
+
+  const std::string Key = (Frames.empty() ? "" : Frames.back().Key) + "/" +
+                          std::to_string(E.getID(Context));
+  Frame Own{Definition, Key, Loops.size(), {}, &E};
+  const auto Adopt = [&](const VarDecl *Parameter, const Expr &Argument,
+                         bool IsCopy) {
+    std::optional<Route> Way = R.IsKernel ? std::nullopt : routeTo(Argument);
+    if (!Way || (Way->Type->isPointerType() &&
+                 (Remote.contains(Way->Key) || Known.Moved.contains(Way->Key))))
+      return false;
+    Way->IsCopy |= IsCopy;
+    if (isInTemplate(Function) || isInTemplate(*Definition))
+      R.ExactTypes["std::decay_t<decltype(" +
+                   std::string(Way->Type->isPointerType() ? "*" : "") +
+                   Way->Spelling + ")>"] =
+          (Way->Type->isPointerType() ? Way->Type->getPointeeType() : Way->Type)
+              .getUnqualifiedType();
+    return Own.Objects.emplace(Parameter, *Way).second;
+  };
+  const bool IsLambda = isLambdaCallOperator(Definition) && !R.IsKernel;
+  const auto *Named =
+      Object ? dyn_cast<DeclRefExpr>(Object->IgnoreParenImpCasts()) : nullptr;
+  const bool IsInPlace =
+      IsLambda && Named &&
+      R.References.contains(dyn_cast<VarDecl>(Named->getDecl()));
+  if (IsLambda && !IsInPlace && !admitLambda(*Object))
+    return {};
+  const bool TakesSelf =
+      Object && !IsLambda &&
+      !((!isDeviceCallable(Callee) ||
+         isa<CXXThisExpr>(Object->IgnoreParenImpCasts()) ||
+         leadsToArrays(Object->getType()->isPointerType()
+                           ? Object->getType()->getPointeeType()
+                           : Object->getType())) &&
+        Adopt(nullptr, *Object, false));
+  if (TakesSelf)
+    Own.This = objectOf(*Object, E);
 
   std::vector<Place> Passed;
   for (const auto [Argument, Parameter] :
        llvm::zip(Arguments, Definition->parameters())) {
     Place &Each = Passed.emplace_back();
-    if (Parameter->getType()->isReferenceType())
+    const QualType Type = Parameter->getType();
+    const auto *Copy = dyn_cast<CXXConstructExpr>(Argument->IgnoreImplicit());
+    const bool IsCopy = Copy && Copy->getConstructor()->isCopyConstructor();
+    if (!IsInPlace && isa<CallExpr>(E) &&
+        leadsToArrays(Type->isPointerOrReferenceType() ? Type->getPointeeType()
+                                                       : Type) &&
+        (!Type->isPointerType() || isOnlyFollowed(*Parameter, *Body)) &&
+        Adopt(Parameter, IsCopy ? *Copy->getArg(0) : *Argument,
+              !Type->isPointerOrReferenceType()))
+      continue;
+    if (Type->isReferenceType())
       Each = lend(place(Argument), *Argument);
     else
       Each.Temporary = value(Argument);
   }
-  const std::string Key = (Frames.empty() ? "" : Frames.back().Key) + "/" +
-                          std::to_string(E.getID(Context));
-  Frames.push_back({Definition, Key, Loops.size(), This, &E});
+  Own.Text = IsInPlace ? &passage() : &passageFor(Own, TakesSelf);
+  if (!IsInPlace) {
+    R.Inlined.insert(Definition);
+    if (const auto *Call = dyn_cast<CallExpr>(&E))
+      passage().Calls[Call] = Own.Text;
+  }
+
+  Frames.push_back(Own);
   const llvm::SaveAndRestore OwnLoops(Breakable, {});
   const llvm::SaveAndRestore Unseeded(SeededMentions, {});
   const Poly Guard = Now.Guard;
+  const unsigned Begin = R.Accesses.size();
   for (const auto [Each, Parameter] :
        llvm::zip(Passed, Definition->parameters()))
-    initialize(*Parameter, &Each, nullptr);
+    if (!Own.Objects.contains(Parameter))
+      initialize(*Parameter, &Each, nullptr);
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Definition))
     for (const CXXCtorInitializer *Each : Constructor->inits())
       value(Each->getInit());
   statement(Body);
+  if (Own.Text->UsesFields && isa<CXXConstructorDecl>(Definition))
+    unsupported(E, "a constructor that uses a global variable",
+                "pass its value as an argument");
 
   const Frame Done = std::move(Frames.back());
   Frames.pop_back();
@@ -301,8 +317,18 @@ Place Builder::invoke(const FunctionDecl &Callee, const Place &This,
   });
   Place Result = Done.Result;
   Result.ThroughReference = true;
+  Result.NamedBy = nullptr;
   if (!Done.Returned)
     Result.Temporary = {unknown(E.getType())};
+  if (!IsInPlace &&
+      llvm::all_of(llvm::drop_begin(R.Accesses, Begin), [&](const Access &A) {
+        return StringRef(Keys[A.Var]).starts_with(Key) ||
+               (!A.Var->IsArray && A.Var->From != Variable::Local &&
+                !Known.writesIn(nullptr).contains(Keys[A.Var]));
+      })) {
+    R.PureCalls.insert(&E);
+    Result.NamedBy = Result.IsElement && !Own.Objects.empty() ? &E : nullptr;
+  }
   return Result;
 }
 
@@ -315,7 +341,7 @@ void Builder::leave(const ReturnStmt &Return) {
       !Frames.back().Returned && Body && Body->body_back() == &Return;
   const bool NamesPlace =
       Type->isReferenceType() && (!Type->getPointeeType().isConstQualified() ||
-                                  (isGrid() && IsOnlyReturn));
+                                  ((isGrid() || !R.IsKernel) && IsOnlyReturn));
   Place Given;
   if (const Expr *E = Return.getRetValue(); E && NamesPlace)
     Given = place(E);

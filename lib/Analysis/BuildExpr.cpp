@@ -77,7 +77,7 @@ std::optional<Poly> Builder::constant(const Expr *E) {
     R.ConstantMacros.insert(E);
   } else if (IsGlobal) {
     Named.Text = spellGlobal(*Name->getDecl());
-  } else if (!Frames.empty()) {
+  } else if (!isInFunction()) {
     if (IsHostCall)
       refuse(Diag::HostOnlyCall, E->getBeginLoc(),
              {Named.Text, "pass its value in as an argument"});
@@ -89,9 +89,12 @@ std::optional<Poly> Builder::constant(const Expr *E) {
              })) {
     return Named.Value ? *Named.Value : unknown(Type, /*IsVague=*/true);
   } else {
-    Variable &Var = captureAs(*E, "=" + Named.Text, Named.Text);
+    Variable &Var = captureAs({"=" + Named.Text, Named.Text, Named.Text, "",
+                               Type, nullptr, nullptr, E->getExprLoc()});
     if (Named.IsInteger && !Type->isScopedEnumeralType())
       Var.From = Variable::Constant;
+    Var.Value = E;
+    mention(Var, *E);
     Named.Text = Var.Name;
   }
   return Math.unique(Named);
@@ -153,6 +156,9 @@ Value Builder::compute(const Expr *E) {
     return unary(*Op);
   if (const auto *Op = dyn_cast<BinaryOperator>(E))
     return binary(*Op);
+  if (referentOf(Type) != Type)
+    unsupported(*E, "keeping a reference to a device vector's element",
+                "convert it to the element's type");
   if (const auto *Call = dyn_cast<CallExpr>(E))
     return call(*Call).Temporary;
   if (const auto *Construct = dyn_cast<CXXConstructExpr>(E))
@@ -170,7 +176,8 @@ Value Builder::compute(const Expr *E) {
   }
 
   if (isa<LambdaExpr>(E))
-    unsupported(*E, "a lambda", "make it a function");
+    unsupported(*E, "a lambda that is passed on",
+                "give it a name with 'auto', and call that");
   else if (isa<CXXThrowExpr>(E))
     refuse(Diag::LeavesRegion, E->getBeginLoc(), {"throw"});
   else if (isa<CXXThisExpr>(E))
@@ -310,7 +317,8 @@ Value Builder::binary(const BinaryOperator &Op) {
   const Value Left = value(Op.getLHS()), Right = value(Op.getRHS());
   // A copy on the device would give another answer.
   if (LeftType->isPointerType() && RightType->isPointerType() &&
-      (!Left.Array || Left.Array != Right.Array || R.IsKernel)) {
+      (!Left.Array || Left.Array != Right.Array || Left.Array->Table ||
+       R.IsKernel)) {
     if (R.IsKernel)
       return {unknown(Op.getType())};
     unsupported(Op, "comparing pointers into different arrays",

@@ -1,8 +1,7 @@
-//===- BuildLoop.cpp - Loops and their counters ---------------------------===//
+//===- BuildLoop.cpp - Loops ----------------------------------------------===//
 //
-// A loop is counted if its trips are known on entry: one integer moves by a
-// fixed step towards a fixed bound. That it gets there without wrapping is an
-// assumption. Any other loop only makes what it assigns unknown.
+// A loop's body is run once, for any trip. What the loop assigns is unknown in
+// and after it, but for its counter and its inductions.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,254 +13,24 @@ using namespace culoom;
 
 static constexpr unsigned MaxLoopDepth = 16;
 
-static const ValueDecl *nameIn(const Expr *E) {
-  const auto *Name = dyn_cast<DeclRefExpr>(E->IgnoreParenImpCasts());
-  return Name ? Name->getDecl() : nullptr;
-}
-
-/// The `i--` in a test `i-- > bound` or `i--`.
-static const UnaryOperator *countdownIn(const Expr &Test) {
-  const Expr *E = Test.IgnoreParenImpCasts();
-  if (const auto *Comparison = dyn_cast<BinaryOperator>(E))
-    if (Comparison->getOpcode() == BO_GT)
-      E = Comparison->getLHS()->IgnoreParens();
-  const auto *Decrement = dyn_cast<UnaryOperator>(E);
-  return Decrement && Decrement->getOpcode() == UO_PostDec ? Decrement
-                                                           : nullptr;
-}
-
-/// Returns the signed step, and sets \p Counter if the form is understood.
-Poly Builder::stepOf(const Expr &Increment, Loop &L, const Expr *&Counter) {
-  const Expr *E = Increment.IgnoreParenImpCasts();
-  if (const auto *Op = dyn_cast<UnaryOperator>(E);
-      Op && Op->isIncrementDecrementOp()) {
-    Counter = Op->getSubExpr();
-    L.IndexFalls = Op->isDecrementOp();
-    return L.IndexFalls ? -1 : 1;
-  }
-  const auto *Op = dyn_cast<BinaryOperator>(E);
-  if (!Op || !nameIn(Op->getLHS()))
-    return 0;
-  BinaryOperatorKind Kind = Op->getOpcode();
-  L.Step = Op->getRHS();
-  if (const auto *Sum = dyn_cast<BinaryOperator>(L.Step->IgnoreParenImpCasts());
-      Sum && Kind == BO_Assign && Sum->isAdditiveOp()) {
-    const bool Leads = nameIn(Sum->getLHS()) == nameIn(Op->getLHS());
-    if (!Leads && (Sum->getOpcode() == BO_Sub ||
-                   nameIn(Sum->getRHS()) != nameIn(Op->getLHS())))
-      return 0;
-    Kind = Sum->getOpcode() == BO_Add ? BO_AddAssign : BO_SubAssign;
-    L.Step = Leads ? Sum->getRHS() : Sum->getLHS();
-  }
-  if ((Kind != BO_AddAssign && Kind != BO_SubAssign) ||
-      !limitsOf(L.Step->getType()))
-    return 0;
-  Counter = Op->getLHS();
-  L.Step =
-      L.Step->IgnoreImpCasts()->isPRValue() ? L.Step->IgnoreImpCasts() : L.Step;
-  const Poly Size = pin(unwrap(value(L.Step).Number));
-  const Poly Step = Kind == BO_AddAssign ? Size : -Size;
-  L.IndexFalls =
-      Step.asConstant() ? *Step.asConstant() < 0 : Kind != BO_AddAssign;
-  if (Size.asConstant() && *Size.asConstant() < 0) {
-    L.Stride = -*Size.asConstant();
-    L.Step = nullptr;
-  }
-  return Step;
-}
-
-/// Reads the test into BoundValue, the last value that passes it. Returns why
-/// that fails, if it does.
-std::string Builder::bound(const Expr &Test, Loop &L, Variable &Counter,
-                           const Poly &First, const Poly &Step) {
-  const Poly Index(L.Index), Direction = L.IndexFalls ? -1 : 1;
-  const size_t OldAssumptions = R.Assumptions.size();
-  Now.Scalars[&Counter].Held = {Index};
-  const llvm::SaveAndRestore Strict(InLoopTest, true);
-  const Poly Holds = condition(&Test);
-
-  std::optional<Poly> Last;
-  bool IsInequality = false;
-  for (const Poly &Part : conjuncts(Holds)) {
-    const Atom *A = Part.asAtom();
-    if (A && A->Op == Atom::Not) {
-      A = A->Operands[0].asAtom();
-      IsInequality = true;
-    }
-    if (!A || A->Op != (IsInequality ? Atom::IsZero : Atom::NonNegative) ||
-        (IsInequality && Last))
-      return "its test isn't a comparison of integers";
-    Poly Margin = A->Operands[0];
-    if (IsInequality)
-      Margin = (Margin.strideOf(L.Index) == Direction ? -Margin : Margin) - 1;
-    if (Margin.strideOf(L.Index) != -Direction)
-      return "its test doesn't bound the counter in the way that it moves";
-    const Poly Limit = Direction * Margin + Index;
-    Last = !Last          ? Limit
-           : L.IndexFalls ? Math.max(*Last, Limit)
-                          : Math.min(*Last, Limit);
-  }
-  if (!Last)
-    return "its test is always true";
-  L.BoundValue = *Last;
-
-  // The test is made on entry, and after each step.
-  std::vector<const Loop *> Inside = Loops;
-  Inside.push_back(&L);
-  for (size_t At = OldAssumptions, End = R.Assumptions.size(); At < End; ++At) {
-    Assumption Later = R.Assumptions[At];
-    R.Assumptions[At].Guard = Later.Guard = Now.Guard;
-    if (!Later.Value.variesIn(&L))
-      continue;
-    R.Assumptions[At].Value = Math.substitute(Later.Value, L.Index, First);
-    Later.Value = Math.substitute(Later.Value, L.Index, Index + Step);
-    Later.Loops = Inside;
-    R.Assumptions.push_back(std::move(Later));
-  }
-  if (IsInequality) {
-    const Poly Distance = Direction * (*Last - First) + 1;
-    assume(Distance, {0, Integer(1) << 64}, "a loop starts past its end");
-    if (Step != Direction)
-      assume(Math.apply(Atom::Remainder, {Distance, Step}), {0, 0},
-             "a loop steps over its end");
-  }
-
-  L.Comparison = L.IndexFalls ? Loop::DownTo : Loop::UpTo;
-  if (const auto *Op = dyn_cast<BinaryOperator>(Test.IgnoreParenImpCasts());
-      Op && Op->isComparisonOp())
-    for (const auto &[Own, Other] : {std::pair(Op->getLHS(), Op->getRHS()),
-                                     std::pair(Op->getRHS(), Op->getLHS())})
-      if (nameIn(Own) == Counter.Decl) {
-        L.Bound = Other;
-        if (Op->getOpcode() != BO_LE && Op->getOpcode() != BO_GE)
-          L.Comparison = L.IndexFalls ? Loop::Above : Loop::Below;
-      }
-  return "";
-}
-
-/// Fills in a counted loop's header. Returns why it isn't one, if it isn't.
-std::string Builder::count(const ForStmt &For, Loop &L) {
-  const Expr *Test = For.getCond(), *Name = nullptr;
-  const UnaryOperator *Countdown =
-      Test && !For.getInc() ? countdownIn(*Test) : nullptr;
-  if (!Test || For.getConditionVariable() || !(For.getInc() || Countdown))
-    return "it has no test or no step";
-  const unsigned Begin = R.Accesses.size();
-  const Poly Step = stepOf(Countdown ? *Countdown : *For.getInc(), L, Name);
-  const Place At = Name && nameIn(Name) ? place(Name) : Place();
-  if (!At.Var || At.IsElement || At.ThroughReference || Step == 0 ||
-      !At.Var->Type->isIntegerType() || !limitsOf(At.Var->Type) ||
-      At.Var->Type->isBooleanType())
-    return "it doesn't add a fixed step to one integer";
-  Variable &Counter = *At.Var;
-  const Limits Type = *limitsOf(Counter.Type);
-  const llvm::StringMap<bool> &Changed = Known.writesIn(&For);
-  if (Changed.contains(Keys.lookup(&Counter)))
-    return "its body changes '" + Counter.Spelling + "'";
-
-  const Stmt *Init = For.getInit();
-  const auto *Assignment = dyn_cast_or_null<BinaryOperator>(Init);
-  if (Assignment && Assignment->getOpcode() == BO_Assign &&
-      nameIn(Assignment->getLHS()) == Counter.Decl)
-    L.First = Assignment->getRHS();
-  else if (const auto *Declarations = dyn_cast_or_null<DeclStmt>(Init);
-           Declarations &&
-           llvm::is_contained(Declarations->decls(), Counter.Decl))
-    L.First = Counter.Decl->getInit();
-  L.HasPlainHeader = L.First;
-  for (const Access &A : R.accesses(Begin, R.Accesses.size()))
-    if (A.Var == &Counter)
-      return "its step depends on its counter";
-  Poly First = unwrap(L.First ? current(Now, Counter).Held.Number
-                              : load(At, *Name).Number);
-  if (!L.First)
-    store(At, {First}, Name, nullptr);
-  const unsigned AfterStart = R.Accesses.size();
-
-  Atom Index{Atom::Counter, {}, Counter.Name, Type};
-  Index.Loops = {&L};
-  L.Index = Math.fresh(Index).asAtom();
-  if (Countdown) {
-    const auto *Op = dyn_cast<BinaryOperator>(Test->IgnoreParenImpCasts());
-    L.Bound = Op ? Op->getRHS() : nullptr;
-    L.BoundValue = Op ? unwrap(value(L.Bound).Number) : 0;
-    L.Comparison = Loop::Countdown;
-    if (!Op)
-      assume(First, {0, Type.High}, "a loop starts past its end");
-    First = First - 1;
-  } else if (std::string Why = bound(*Test, L, Counter, First, Step);
-             !Why.empty()) {
-    return Why;
-  }
-  for (const Access &A : R.accesses(Begin, R.Accesses.size())) {
-    if (A.Var == &Counter && A.Order < AfterStart)
-      continue;
-    if (A.IsWrite
-            ? !A.Var->InCall
-            : A.Var->IsArray && (A.Offset.variesIn(&L) || A.Guard.variesIn(&L)))
-      return "its test does more than compare";
-    if (!A.Var->InCall && Changed.contains(Keys.lookup(A.Var)))
-      return "its body changes '" + A.Var->Spelling + "', which bounds it";
-  }
-  for (Access &A : llvm::drop_begin(R.Accesses, Begin))
-    A.Guard = A.Guard.variesIn(&L) ? Now.Guard : A.Guard;
-
-  // Signed overflow needs no check: the original may not have any.
-  std::vector<const Loop *> Inside = Loops;
-  Inside.push_back(&L);
-  const bool IsByData = First.dependsOnData() || L.BoundValue.dependsOnData() ||
-                        Step.dependsOnData();
-  const bool StopsInRange =
-      Countdown ||
-      (Step.asConstant() && (Step == 1 || Step == -1) && L.Bound &&
-       (L.Comparison == Loop::Below || L.Comparison == Loop::Above) &&
-       limitsOf(L.Bound->IgnoreParenImpCasts()->getType()) &&
-       Type.contains(*limitsOf(L.Bound->IgnoreParenImpCasts()->getType())));
-  if (!StopsInRange && (Type.Low == 0 || Type.High < INT32_MAX))
-    R.Assumptions.push_back({Poly(L.Index) + Step, Type, Now.Guard, Inside,
-                             "the counter " + Counter.Name + " wraps"});
-  else if (!StopsInRange && !IsByData && Type.High == INT32_MAX && L.Bound &&
-           !Type.contains(*limitsOf(L.Bound->getType())))
-    R.Assumptions.push_back({Poly(L.Index), Type, Now.Guard, Inside,
-                             "the counter " + Counter.Name + " overflows"});
-
-  Poly Value(L.Index);
-  if (const auto Size = Step.asConstant()) {
-    L.Stride = *Size < 0 ? -*Size : *Size;
-    L.Low = L.IndexFalls ? L.BoundValue : First;
-    L.High = L.IndexFalls ? First : L.BoundValue;
-  } else {
-    const Poly Direction = L.IndexFalls ? -1 : 1;
-    assume(Direction * Step, {1, Type.High}, "a loop's step isn't positive");
-    const Atom *Old = L.Index;
-    Index.Text += "_trip";
-    Index.Range = {0, Type.size()};
-    L.Index = Math.fresh(Index).asAtom();
-    L.IndexFalls = false;
-    L.High =
-        Math.apply(Atom::FloorQuotient, {Direction * (L.BoundValue - First),
-                                         Math.max(Direction * Step, 1)});
-    Value = First + Poly(L.Index) * Step;
-    for (Assumption &Each : R.Assumptions)
-      Each.Value = Math.substitute(Each.Value, Old, Value);
-  }
-  Now.Scalars[&Counter].Held = {Value};
-  L.Counter = &Counter;
-  return "";
+Loop &Builder::openLoop(const Stmt &S, Node &N) {
+  if (Loops.size() >= MaxLoopDepth)
+    refuse(
+        Diag::TooComplex, S.getBeginLoc(),
+        {"loops nested more than " + std::to_string(MaxLoopDepth) + " deep"});
+  Loop &L = R.Loops.emplace_back();
+  L.Source = &S;
+  L.Outer = Loops;
+  L.Guard = Now.Guard;
+  N.Shape = Node::Repeat;
+  N.Repeats = &L;
+  return L;
 }
 
 void Builder::loop(const Stmt &S, Node &N) {
-  if (Loops.size() >= MaxLoopDepth)
-    return refuse(
-        Diag::TooComplex, S.getBeginLoc(),
-        {"loops nested more than " + std::to_string(MaxLoopDepth) + " deep"});
   const auto *For = dyn_cast<ForStmt>(&S);
   const auto *While = dyn_cast<WhileStmt>(&S);
   const auto *Do = dyn_cast<DoStmt>(&S);
-  const Stmt *Body = For     ? For->getBody()
-                     : While ? While->getBody()
-                             : Do->getBody();
-  const Expr *Test = For ? For->getCond() : While ? While->getCond() : nullptr;
   if ((For && For->getConditionVariable()) ||
       (While && While->getConditionVariable()))
     return unsupported(S, "a declaration in a loop's test",
@@ -269,17 +38,12 @@ void Builder::loop(const Stmt &S, Node &N) {
   if (For && For->getInit())
     statement(For->getInit());
 
-  Loop &L = R.Loops.emplace_back();
-  L.Source = &S;
-  L.Outer = Loops;
-  L.Guard = Now.Guard;
-  N.Shape = Node::Repeat;
-  N.Repeats = &L;
-
+  Loop &L = openLoop(S, N);
   const State Entry = Now;
   const size_t OldAccesses = R.Accesses.size(),
                OldAssumptions = R.Assumptions.size();
-  L.WhyNotCounted = For ? count(*For, L) : "it isn't a 'for' loop";
+  const Expr *Counts = nullptr;
+  L.WhyNotCounted = For ? count(*For, L, Counts) : "it isn't a 'for' loop";
   // Nothing could check, before the launch, what depends on data.
   if (L.Counter &&
       llvm::any_of(llvm::drop_begin(R.Assumptions, OldAssumptions),
@@ -291,55 +55,86 @@ void Builder::loop(const Stmt &S, Node &N) {
     L.Counter = nullptr;
     L.WhyNotCounted = "its counter might wrap on bounds that come from data";
   }
+
+  Trip Parts{For ? For->getBody() : While ? While->getBody() : Do->getBody()};
   if (!L.Counter) {
     Now = Entry;
     R.Accesses.resize(OldAccesses);
     R.Assumptions.resize(OldAssumptions);
+    Parts.TestBefore = For     ? For->getCond()
+                       : While ? While->getCond()
+                               : nullptr;
+    Parts.TestAfter = Do ? Do->getCond() : nullptr;
   }
+  if (For && For->getInc())
+    for (const Expr *Each : commaParts(*For->getInc()))
+      if (!L.Counter || Each != Counts->IgnoreParenImpCasts()) {
+        Parts.Step = For->getInc();
+        Parts.Steps.push_back(Each);
+      }
+  repeat(L, N, Parts);
+}
 
-  const llvm::SaveAndRestore OuterSeeds(Seeds);
-  for (const Variable &Var : R.Variables)
-    if (Known.writesIn(&S).lookup(Keys.lookup(&Var)))
-      Seeds.try_emplace(&Var, current(Now, Var).Held);
-  Loops.push_back(&L);
-  Breakable.push_back(&L);
-  const Expr *Step = For && !L.Counter ? For->getInc() : nullptr;
-
-  forget(&S);
-  if (Step)
-    forget(Step);
+void Builder::runTrip(Loop &L, Node &N, const Trip &Parts) {
   const State Start = Now;
   L.Begin = R.Accesses.size();
-  if (!L.Counter && Test) {
-    const Poly Holds = condition(Test);
+  Parts.Open();
+  if (Parts.TestBefore) {
+    const Poly Holds = condition(Parts.TestBefore);
     Now.Guard = Math.both(Now.Guard, Holds);
   }
-  N.Children.push_back(statement(Body));
+  N.Children = {statement(Parts.Body)};
   const unsigned BodyEnd = R.Accesses.size();
 
-  if (!L.Counter) {
-    // The step is also reached by `continue`.
-    if (!L.Continues.empty() || Now.Guard == 0) {
-      Now = Start;
-      forget(&S);
-    }
-    if (Step) {
-      discard(Step);
-      Spans.emplace_back(Step, BodyEnd, R.Accesses.size());
-    }
-    if (Do)
-      condition(Do->getCond());
+  // The step is also reached by `continue`.
+  if (!L.Continues.empty() || Now.Guard == 0) {
+    Now = Start;
+    forget(L.Source);
   }
+  for (const Expr *Each : Parts.Steps)
+    discard(Each);
+  if (Parts.Step)
+    Spans.emplace_back(Parts.Step, BodyEnd, R.Accesses.size());
+  if (Parts.TestAfter)
+    condition(Parts.TestAfter);
   L.End = R.Accesses.size();
-  Spans.emplace_back(&S, L.Begin, For ? BodyEnd : L.End);
+  Spans.emplace_back(L.Source, L.Begin, Parts.Step ? BodyEnd : L.End);
+}
 
+void Builder::repeat(Loop &L, Node &N, const Trip &Parts) {
+  const llvm::SaveAndRestore OuterSeeds(Seeds);
+  for (const Variable &Var : R.Variables)
+    if (Known.writesIn(L.Source).lookup(Keys.lookup(&Var)))
+      Seeds.try_emplace(&Var, current(Now, Var).Held);
+  const auto Forget = [&] {
+    forget(L.Source);
+    if (Parts.Step)
+      forget(Parts.Step, L.Source);
+  };
+  const State Entry = Now;
+  Loops.push_back(&L);
+  Breakable.push_back(&L);
+  Forget();
+  const std::vector<Stride> Strides = probe(L, [&] { runTrip(L, N, Parts); });
+  if (!Strides.empty())
+    advance(Entry, Strides, tripNumber(L, Poly(L.Index)));
+  const State Start = Now;
+  runTrip(L, N, Parts);
+  learnStrides(L, Start);
+  followPointers(L, Start);
+  L.HasOtherSteps =
+      llvm::any_of(R.accesses(N.Children[0].End, L.End), [&](const Access &A) {
+        return A.Var->IsArray ||
+               (A.IsWrite && !A.Var->InCall && !L.inductionOf(A.Var));
+      });
   Loops.pop_back();
   Breakable.pop_back();
 
   Now = Start;
-  forget(&S);
-  if (Step)
-    forget(Step);
+  Forget();
+  if (!Strides.empty() && !L.Break)
+    advance(Entry, Strides,
+            Math.max(tripNumber(L, L.IndexFalls ? L.Low : L.High) + 1, 0));
   if (L.Counter)
     Now.Scalars[L.Counter].Held = {L.Stride == 1 && !L.Break &&
                                            !L.countsDown() && !L.Step

@@ -1,184 +1,9 @@
-//===- BuildPlace.cpp - Lvalues, captures and accesses --------------------===//
+//===- BuildPlace.cpp - Lvalues and accesses ------------------------------===//
 
 #include "Builder.h"
-#include "clang/AST/Attr.h"
-#include "clang/Lex/Lexer.h"
 
 using namespace clang;
 using namespace culoom;
-
-std::string Builder::spell(const Expr &E) const {
-  const SourceManager &Sources = Context.getSourceManager();
-  const CharSourceRange Range = Lexer::makeFileCharRange(
-      CharSourceRange::getTokenRange(E.getSourceRange()), Sources,
-      Context.getLangOpts());
-  if (Range.isValid())
-    return Lexer::getSourceText(Range, Sources, Context.getLangOpts()).str();
-  if (const auto *Parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(&E))
-    return Parameter->getParameter()->getNameAsString();
-  std::string Text;
-  llvm::raw_string_ostream Out(Text);
-  PrintingPolicy Policy = Context.getPrintingPolicy();
-  Policy.SuppressImplicitBase = true;
-  E.printPretty(Out, nullptr, Policy);
-  return Text;
-}
-
-namespace {
-
-/// A way to a variable through members, from a name or from `this`.
-struct Route {
-  std::string Key, Name;
-  const VarDecl *Root = nullptr;
-  /// The pointers that it follows.
-  std::vector<const Expr *> Pointers = {};
-};
-
-} // namespace
-
-static std::optional<Route> routeTo(const Expr *E) {
-  E = E->IgnoreParenImpCasts();
-  if (isa<CXXThisExpr>(E))
-    return Route{"this", ""};
-  const ValueDecl *Named = nullptr;
-  const auto *Member = dyn_cast<MemberExpr>(E);
-  if (const auto *Name = dyn_cast<DeclRefExpr>(E))
-    Named = Name->getDecl();
-  else if (Member)
-    Named = Member->getMemberDecl();
-  if (const auto *Var = dyn_cast_or_null<VarDecl>(Named))
-    return Route{"@" + std::to_string(Var->getCanonicalDecl()->getID()),
-                 Var->getNameAsString(), Var};
-  if (!Member || !isa<FieldDecl>(Named))
-    return std::nullopt;
-  std::optional<Route> Way = routeTo(Member->getBase());
-  if (!Way)
-    return std::nullopt;
-  const bool Follows = Member->isArrow() && Way->Key != "this";
-  if (Follows)
-    Way->Pointers.push_back(Member->getBase());
-  Way->Key += (Follows ? "->" : ".") + std::to_string(Named->getID());
-  if (!Way->Name.empty() && Named->getIdentifier())
-    Way->Name += "_";
-  Way->Name += Named->getNameAsString();
-  return Way;
-}
-
-/// An identifier like \p Wanted. Only a variable's own \p Spelling is sure not
-/// to be hidden where it is mentioned, so any other must be new to the file.
-std::string Builder::freshName(StringRef Wanted, StringRef Spelling) {
-  std::string Base;
-  for (const char C : Wanted)
-    if (isAsciiIdentifierContinue(C) || !isASCII(C))
-      Base += C;
-    else if (!Base.empty() && Base.back() != '_')
-      Base += '_';
-  if (Base != Wanted)
-    Base = StringRef(Base).rtrim('_').str();
-  std::string Name = Base;
-  for (int Number = 2; (Name != Spelling &&
-                        Context.Idents.find(Name) != Context.Idents.end()) ||
-                       !Names.insert(Name).second;
-       ++Number)
-    Name = Base + std::to_string(Number);
-  return Name;
-}
-
-Variable &Builder::captureAs(const Expr &E, StringRef Key, StringRef Name) {
-  Variable *&Slot = ByKey[Key];
-  if (!Slot) {
-    Slot = &R.Variables.emplace_back();
-    Slot->From = Variable::Captured;
-    Slot->Spelling = spell(E);
-    Slot->Type = E.getType();
-    Keys[Slot] = Key;
-    Slot->Name = freshName(Name, Slot->Spelling);
-  }
-  Slot->Mentions.insert(&E);
-  return *Slot;
-}
-
-std::optional<std::string> Builder::keyOf(const Expr &E) const {
-  const std::optional<Route> Way = routeTo(&E);
-  if (!Way || Locals.contains(Way->Root) || !Frames.empty())
-    return std::nullopt;
-  return Way->Key;
-}
-
-/// The loop may never have followed a null pointer that a capture would.
-std::string Builder::preconditionOf(const Expr &E) const {
-  std::string Text;
-  const std::optional<Route> Way = routeTo(&E);
-  for (const Expr *Pointer : Way->Pointers)
-    if (Pointer->IgnoreParenImpCasts()->getType()->isPointerType())
-      Text += (Text.empty() ? "" : " && ") + spell(*Pointer);
-  return Text;
-}
-
-/// The variable from outside the region that \p E names, if it names one.
-Variable *Builder::capture(const Expr &E) {
-  const std::optional<Route> Way = routeTo(&E);
-  if (!Way || isa<CXXThisExpr>(E) || Locals.contains(Way->Root) ||
-      (!Way->Root && !Frames.empty()))
-    return nullptr;
-  if (llvm::any_of(Way->Pointers, [&](const Expr *Pointer) {
-        return Remote.contains(routeTo(Pointer)->Key);
-      }))
-    return nullptr;
-  if (!Frames.empty())
-    unsupported(E, "a global variable in a called function",
-                "pass '" + spell(E) + "' as an argument");
-  if (const VarDecl *Root = Way->Root; Root && !Root->hasAttr<HIPManagedAttr>())
-    for (const Attr *Each : Root->attrs())
-      if (isa<CUDADeviceAttr, CUDAConstantAttr>(Each) && !Each->isImplicit())
-        refuse(Diag::DeviceVariable, E.getExprLoc(), {Root->getNameAsString()});
-
-  Variable &Var = captureAs(E, Way->Key, Way->Name);
-  if (isa<DeclRefExpr>(E))
-    Var.Decl = Way->Root;
-  const auto *Member = dyn_cast<MemberExpr>(&E);
-  const auto *Field =
-      Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
-  if (Field && (Field->isBitField() || Field->getParent()->isUnion()) &&
-      Known.writesIn(nullptr).contains(Way->Key))
-    unsupported(E, "assigning to a bit-field or a union's member",
-                "use a plain variable, and store it after the loop");
-  Var.MayAlias = !(Field && Field->isBitField()) &&
-                 !(Var.Decl && Var.Decl->getType().isConstQualified());
-  Var.Precondition = preconditionOf(E);
-  Var.IsArray |= Var.Type->isPointerType() || Var.Type->isArrayType();
-  if (Var.Type->isVariablyModifiedType())
-    unsupported(E, "an array of run-time size", "index a flat pointer");
-  if (Var.Type->isPointerType())
-    Var.RowLength = elementsIn(Var.Type->getPointeeType(), Var);
-  else if (const ArrayType *Rows = Context.getAsArrayType(Var.Type))
-    Var.RowLength = elementsIn(Rows->getElementType(), Var);
-  if (Var.Type->isConstantArrayType() && Var.Precondition.empty() &&
-      !Var.Length) {
-    // By name, like any constant.
-    const std::string Rows = "std::extent_v<std::remove_reference_t<decltype(" +
-                             Var.Spelling + ")>>";
-    Variable &Count = R.Variables.emplace_back();
-    Count.From = Variable::Constant;
-    Count.Name = freshName(Var.Name + "_rows", Rows);
-    Count.Spelling = Rows;
-    Count.Type = Context.getSizeType();
-    Var.Length =
-        Math.unique({Atom::Invariant, {}, Count.Name, Limits{1, INT64_MAX}}) *
-        Var.RowLength;
-  }
-  return &Var;
-}
-
-/// The array that holds the elements of the container \p E.
-Variable *Builder::container(const Expr &E) {
-  Variable *Var = capture(*E.IgnoreParenImpCasts());
-  if (Var) {
-    Var->IsArray = true;
-    Var->Suffix = ".data()";
-  }
-  return Var;
-}
 
 /// The number of elements in a row of type \p Type. A captured array's sizes go
 /// by name, like other constants.
@@ -252,9 +77,15 @@ Place Builder::member(const MemberExpr &Member) {
     return {};
   }
   Place Result;
-  if (isa<CXXThisExpr>(Base->IgnoreParenImpCasts()) && !Frames.empty())
-    Result = Frames.back().This;
-  else if (Member.isArrow())
+  if (isa<CXXThisExpr>(Base->IgnoreParenImpCasts()) && !Frames.empty()) {
+    Result = self(*Base);
+    if (passage().TakesSelf && Field->getAccess() != AS_public &&
+        !isDeviceCallable(*Frames.back().Callee))
+      refuse(Diag::HostOnlyCall, Member.getExprLoc(),
+             {Frames.back().Callee->getNameAsString(),
+              "mark it __host__ __device__, or make '" +
+                  Field->getNameAsString() + "' public"});
+  } else if (Member.isArrow())
     Result = element(value(Base), 0, Member);
   else
     Result = place(Base);
@@ -291,8 +122,15 @@ Place Builder::locate(const Expr *E) {
     return *Own;
   if (const auto *Name = dyn_cast<DeclRefExpr>(E))
     if (const auto Found = Locals.find(dyn_cast<VarDecl>(Name->getDecl()));
-        Found != Locals.end())
-      return Found->second;
+        Found != Locals.end()) {
+      Place Named = Found->second;
+      if (const auto Text = Elements.find(Found->first);
+          Text != Elements.end()) {
+        respell(E->getSourceRange(), Text->second);
+        Named.NamedBy = E;
+      }
+      return Named;
+    }
   if (isa<DeclRefExpr, MemberExpr>(E))
     if (Variable *Var = capture(*E))
       return {Var};
@@ -320,7 +158,7 @@ Place Builder::locate(const Expr *E) {
   if (const auto *Op = dyn_cast<UnaryOperator>(E)) {
     if (Op->getOpcode() == UO_Deref &&
         isa<CXXThisExpr>(Op->getSubExpr()->IgnoreParens()) && !Frames.empty())
-      return Frames.back().This;
+      return self(*E);
     if (Op->getOpcode() == UO_Deref)
       return element(value(Op->getSubExpr()), 0, *E);
     if (Value Old; Op->isIncrementDecrementOp())
@@ -361,6 +199,8 @@ Place Builder::locate(const Expr *E) {
 Builder::Binding Builder::current(const State &In, const Variable &Var) {
   if (const auto *Found = In.Scalars.find(&Var); Found != In.Scalars.end())
     return Found->second;
+  if (Var.StartsIn)
+    return {{0, Var.StartsIn}};
   if (Var.From == Variable::Local || !Var.Type->isScalarType())
     return {{unknown(Var.Type, Var.From != Variable::Local && !Var.Writes)}};
   Atom Initial{Atom::Invariant, {}, Var.Name, limitsOf(Var.Type)};
@@ -383,16 +223,19 @@ Access &Builder::record(const Place &At, bool IsWrite, const Expr *E) {
   A.Row = At.Row;
   for (const Frame &Open : Frames)
     A.Calls.push_back(Open.Call);
+  A.Type = At.Var->Type;
   if (!E)
     return A;
   A.Source = E->IgnoreParenImpCasts();
   A.Loc = A.Source->getBeginLoc();
-  const auto *Operator = dyn_cast<CXXOperatorCallExpr>(A.Source);
+  A.Type = referentOf(A.Source->getType());
+
   const auto *Unary = dyn_cast<UnaryOperator>(A.Source);
-  A.IsDirect = Frames.empty() && !At.ThroughReference &&
-               (isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr>(A.Source) ||
-                (Unary && Unary->getOpcode() == UO_Deref) ||
-                (Operator && Operator->getOperator() == OO_Subscript));
+  A.IsDirect = Frames.empty() &&
+               (At.NamedBy == A.Source ||
+                (!At.ThroughReference &&
+                 (isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr>(A.Source) ||
+                  (Unary && Unary->getOpcode() == UO_Deref))));
   if (R.IsKernel)
     return A;
   if (E->getType().isVolatileQualified())
@@ -404,6 +247,19 @@ Access &Builder::record(const Place &At, bool IsWrite, const Expr *E) {
   return A;
 }
 
+/// The rows of a `T **` are taken to lie further apart than any is long. That
+/// they don't overlap is checked.
+Value Builder::rowOf(const Place &Pointer, QualType Type) {
+  Route Way = Routes.at(Pointer.Var);
+  Way.Key += "[]";
+  Way.Name += "_rows";
+  Way.Type = Type;
+  Variable &Rows = captureAs(Way);
+  Rows.IsArray = true;
+  Rows.Table = Pointer.Var;
+  return {Pointer.Offset * rowPitch(Math), &Rows};
+}
+
 Value Builder::load(const Place &From, const Expr &E) {
   if (!From.Var)
     return From.Temporary;
@@ -412,12 +268,15 @@ Value Builder::load(const Place &From, const Expr &E) {
       unsupported(E, "using a whole array or container", "subscript it");
     return {0, From.Var};
   }
-  const QualType Type = E.getType();
+  const QualType Type = referentOf(E.getType());
   Access &A = record(From, /*IsWrite=*/false, &E);
   if (R.IsKernel && From.IsElement)
     return kernelLoad(From, Type, Type.isVolatileQualified());
   if (R.IsKernel && Known.Lost.contains(Keys[From.Var]))
     return {unknown(Type)};
+  if (From.IsElement && Type->isPointerType() && A.isWhole() &&
+      Remote.contains(Keys[From.Var]))
+    return rowOf(From, Type);
   if (From.IsElement) {
     const bool IsFixed = A.isWhole() && From.Var->From == Variable::Captured &&
                          !Known.writesIn(nullptr).contains(Keys[From.Var]) &&
@@ -444,9 +303,13 @@ void Builder::store(const Place &Into, const Value &Given, const Expr *E,
                     const Expr *Writer) {
   if (!Into.Var)
     return;
-  if (Into.Var->IsArray && !Into.IsElement && E)
-    return unsupported(*E, "changing a pointer that is declared outside",
-                       "subscript it, or copy it into a pointer in the loop");
+  if (Into.Var->IsArray && !Into.IsElement && E) {
+    HasMisread = !R.IsKernel && !Refusal && Into.Var->Type->isPointerType()
+                     ? Learned.Moved.insert(Keys[Into.Var]).second
+                     : HasMisread;
+    return unsupported(*E, "assigning to a whole container",
+                       "assign to its elements");
+  }
   Access &A = record(Into, /*IsWrite=*/true, E);
   A.Writer = Writer;
   ++Into.Var->Writes;
@@ -454,13 +317,15 @@ void Builder::store(const Place &Into, const Value &Given, const Expr *E,
     return;
   const Binding Old = current(Now, *Into.Var);
   // A loop forgets a pointer's offset, but not its array.
-  if (Writer && Old.Held.Array && Old.Held.Array != Given.Array &&
-      !Loops.empty() && Into.Var->DeclaredAt < Loops.back()->Begin) {
-    if (R.IsKernel)
-      lose(*Into.Var);
-    else
-      refuse(Diag::UnknownPointer, A.Loc);
-  }
+  if (Writer && Old.Held.Array && Old.Held.Array != Given.Array)
+    for (const Loop *L : Loops) {
+      if (Into.Var->From == Variable::Local && Into.Var->DeclaredAt >= L->Begin)
+        continue;
+      if (R.IsKernel)
+        lose(*Into.Var);
+      else
+        Turned.emplace(L, Into.Var);
+    }
   if (A.isWhole())
     Now.Scalars[Into.Var] = {Given, int(A.Order)};
   else

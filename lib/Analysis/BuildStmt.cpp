@@ -56,8 +56,9 @@ Node Builder::statement(const Stmt *S) {
     leave(*Return);
   } else if (isa<GotoStmt, IndirectGotoStmt>(S)) {
     refuse(Diag::LeavesRegion, S->getBeginLoc(), {"goto"});
-  } else if (isa<CXXForRangeStmt>(S)) {
-    unsupported(*S, "a range-based 'for'", "loop over an index");
+  } else if (const auto *For = dyn_cast<CXXForRangeStmt>(S);
+             For && !R.IsKernel) {
+    rangeLoop(*For, N);
   } else if (!isa<NullStmt>(S)) {
     unsupported(*S, "this statement", "move it out of the loop");
   }
@@ -83,6 +84,12 @@ void Builder::declare(const VarDecl &Decl) {
                   {Problem, "use plain variables and arrays of constant size"});
 
   const Expr *Init = Decl.getInit();
+  if (const auto *Lambda = Init && !R.IsKernel
+                               ? dyn_cast<LambdaExpr>(Init->IgnoreImplicit())
+                               : nullptr)
+    return declareLambda(Decl, *Lambda);
+  if (Init && Type->isReferenceType())
+    R.References[&Decl] = nullptr;
   if (const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(Init);
       Construct && Construct->getNumArgs() == 0 &&
       Construct->getConstructor()->isTrivial())
@@ -91,6 +98,7 @@ void Builder::declare(const VarDecl &Decl) {
     const Place Referent = place(Init);
     return initialize(Decl, &Referent, nullptr);
   }
+  const llvm::SaveAndRestore<const VarDecl *> Own(Declaring, &Decl);
   const Value Initial = Init ? value(Init) : Value();
   initialize(Decl, nullptr, Init ? &Initial : nullptr);
 }
@@ -99,6 +107,7 @@ void Builder::initialize(const VarDecl &Decl, const Place *Referent,
                          const Value *Initial) {
   if (Referent && Referent->Var) {
     (Locals[&Decl] = *Referent).ThroughReference = true;
+    Locals[&Decl].NamedBy = nullptr;
     return;
   }
   if (Referent)
@@ -141,13 +150,19 @@ void Builder::discard(const Expr *E) {
     return;
   }
   std::optional<Update> Form =
-      Frames.empty() && !R.IsKernel ? matchUpdate(*E, Context) : std::nullopt;
+      Frames.empty() && !R.IsKernel
+          ? matchObjectUpdate(*E, Context, Request->Reductions)
+          : std::nullopt;
+  if (!Form && Frames.empty() && !R.IsKernel)
+    Form = matchUpdate(*E, Context);
   const unsigned Begin = R.Accesses.size();
   {
     const llvm::SaveAndRestore Seeded(SeededMentions);
     if (Form && Form->Form == Update::ByIndex)
       SeededMentions = Form->Mentions;
-    if (E->isGLValue() && !isa<ConditionalOperator>(E))
+    if (referentOf(E->getType()) != E->getType() && isa<CallExpr>(E))
+      call(*llvm::cast<CallExpr>(E));
+    else if (E->isGLValue() && !isa<ConditionalOperator>(E))
       place(E);
     else
       value(E);
@@ -160,9 +175,14 @@ void Builder::discard(const Expr *E) {
 void Builder::tag(Update Form, unsigned Begin) {
   std::vector<Access *> Members;
   const Access *Target = nullptr;
+  // A function may take its accumulator by reference.
+  const auto *Name = dyn_cast<DeclRefExpr>(Form.Target);
   for (Access &A : llvm::drop_begin(R.Accesses, Begin)) {
-    const bool IsTarget = llvm::is_contained(Form.Mentions, A.Source);
-    if (IsTarget && Target && !A.hasSameTarget(*Target))
+    const bool IsTarget = llvm::is_contained(Form.Mentions, A.Source) ||
+                          (Form.Op == Update::Custom && Name &&
+                           !A.Var->IsArray && A.Var->Decl == Name->getDecl());
+    if (IsTarget && Target && !A.hasSameTarget(*Target) &&
+        (Form.Op != Update::Custom || A.Var->IsArray))
       return;
     if (IsTarget)
       Target = &A;
@@ -183,6 +203,7 @@ void Builder::tag(Update Form, unsigned Begin) {
 void Builder::tagPayloads(const Node &Block) {
   const Node &Last = Block.Children.back();
   if (R.Updates.empty() || !R.Updates.back().Candidate ||
+      R.Updates.back().Op == Update::Custom ||
       R.Updates.back().Begin != Last.Begin ||
       R.Updates.back().End != Last.End ||
       (Last.Shape == Node::Branch &&
@@ -285,12 +306,18 @@ Value Builder::merge(const Poly &Condition, const Value &Then,
                   Type)};
 }
 
-/// Makes unknown all that \p Changer assigns.
-void Builder::forget(const Stmt *Changer) {
+/// Makes unknown all that \p Changer assigns. That is a loop, a switch, or the
+/// step of the loop \p Around.
+void Builder::forget(const Stmt *Changer, const Stmt *Around) {
   for (const Variable &Var : R.Variables) {
     if (Var.IsArray || !Known.writesIn(Changer).contains(Keys[&Var]))
       continue;
     Binding Bound = current(Now, Var);
+    const std::pair Key(Around ? Around : Changer, Keys[&Var]);
+    if (Known.Redirected.contains(Key))
+      Bound.Held.Array = nullptr;
+    else if (Known.Swapped.contains(Key))
+      continue;
     Bound.Held.Row.reset();
     Bound.Held.Number =
         unknown(Bound.Held.Array ? Context.getPointerDiffType() : Var.Type);
@@ -335,7 +362,7 @@ void Builder::choose(const SwitchStmt &Switch) {
   Spans.emplace_back(&Switch, Begin, R.Accesses.size());
   for (const Access &A : R.accesses(Begin, R.Accesses.size()))
     if (A.Writer && !A.Var->IsArray && A.Var->Type->isPointerType() &&
-        A.Var->DeclaredAt < Begin)
+        (A.Var->From != Variable::Local || A.Var->DeclaredAt < Begin))
       refuse(Diag::UnknownPointer, A.Loc);
   Now = Before;
   forget(&Switch);

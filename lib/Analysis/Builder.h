@@ -24,15 +24,39 @@
 
 namespace culoom {
 
+/// A way to a variable from outside the region: from a name or from `this`,
+/// through members.
+struct Route {
+  std::string Key, Name;
+  /// An expression for it where the region stands, and a condition under which
+  /// that can be evaluated.
+  std::string Spelling, Precondition;
+  clang::QualType Type;
+  const clang::VarDecl *Root = nullptr;
+  const clang::ValueDecl *Last = nullptr;
+  /// Where it was first met.
+  clang::SourceLocation Loc = {};
+  /// Whether the code has only a copy of it.
+  bool IsCopy = false;
+};
+
 /// What earlier passes learned. Variables go by their keys.
 struct Summary {
   /// What each loop, each switch and (under null) the region writes, and
   /// whether all those writes are ByIndex updates.
   std::map<const clang::Stmt *, llvm::StringMap<bool>> Writes;
 
-  /// An expression for each captured variable that is written, so that a loop
-  /// can forget one that it hasn't met yet.
-  std::vector<const clang::Expr *> Assigned;
+  /// The captured variables that are written, so that a loop can forget one
+  /// that it hasn't met yet.
+  std::vector<Route> Assigned;
+  /// The captured pointers that are.
+  std::set<std::string> Moved;
+  /// A loop's inductions, the pointers that it swaps, and those that it turns
+  /// to another array in any other way.
+  std::set<std::pair<const clang::Stmt *, std::string>> Stepping, Swapped,
+      Redirected;
+  /// The range-based loops whose variable must be a copy.
+  std::set<const clang::Stmt *> Copying;
 
   /// In a kernel: the loops that touch shared memory, those of them that can't
   /// be unrolled, and the variables that may change out of sight.
@@ -63,6 +87,8 @@ struct Place {
   Value Temporary = {};
   const clang::Expr *Origin = nullptr;
   std::optional<RowBounds> Row = {};
+  /// An expression that names it and does nothing else, whatever its form.
+  const clang::Expr *NamedBy = nullptr;
 };
 
 class Builder {
@@ -74,6 +100,10 @@ public:
   /// Returns the first refusal, if there is one.
   std::optional<Message> build(const clang::Stmt &Body, const Query &Asked);
   Summary summarize() const;
+
+  /// Whether this pass took a variable for what it isn't, so that its refusal
+  /// means nothing.
+  bool HasMisread = false;
 
 private:
   struct Binding {
@@ -94,6 +124,24 @@ private:
     const clang::Expr *Call = nullptr;
     std::optional<State> Returned = {};
     Place Result = {};
+    Passage *Text = nullptr;
+    /// The objects from outside the region that parameters stand for. Null is
+    /// `this`.
+    std::map<const clang::VarDecl *, Route> Objects = {};
+  };
+  /// What each trip of a loop runs, apart from counting.
+  struct Trip {
+    const clang::Stmt *Body;
+    const clang::Expr *TestBefore = nullptr, *TestAfter = nullptr;
+    /// The header's whole step, and its parts that don't count.
+    const clang::Expr *Step = nullptr;
+    std::vector<const clang::Expr *> Steps = {};
+    std::function<void()> Open = [] {};
+  };
+  /// How a scalar changes in one trip of a loop.
+  struct Stride {
+    const Variable *Var;
+    Poly Step;
   };
 
   // BuildStmt.cpp
@@ -111,13 +159,28 @@ private:
   void merge(const Poly &Condition, const State &Then);
   Value merge(const Poly &Condition, const Value &Then, const Value &Else,
               clang::QualType Type);
-  void forget(const clang::Stmt *Changer);
+  void forget(const clang::Stmt *Changer, const clang::Stmt *Around = nullptr);
   void tag(Update Form, unsigned Begin);
   void tagPayloads(const Node &Block);
 
   // BuildLoop.cpp
   void loop(const clang::Stmt &S, Node &N);
-  std::string count(const clang::ForStmt &For, Loop &L);
+  Loop &openLoop(const clang::Stmt &S, Node &N);
+  void repeat(Loop &L, Node &N, const Trip &Parts);
+  void runTrip(Loop &L, Node &N, const Trip &Parts);
+
+  // BuildInduction.cpp
+  std::vector<Stride> stridesOf(const Loop &L, const State &Start) const;
+  std::vector<Stride> probe(Loop &L, llvm::function_ref<void()> Run);
+  void advance(const State &Entry, llvm::ArrayRef<Stride> Strides,
+               const Poly &Trips);
+  void learnStrides(const Loop &L, const State &Start);
+  void followPointers(const Loop &L, const State &Start);
+  Poly tripNumber(const Loop &L, const Poly &Index);
+
+  // BuildHeader.cpp
+  std::string count(const clang::ForStmt &For, Loop &L,
+                    const clang::Expr *&Own);
   std::string bound(const clang::Expr &Test, Loop &L, Variable &Counter,
                     const Poly &First, const Poly &Step);
   Poly stepOf(const clang::Expr &Increment, Loop &L,
@@ -163,30 +226,62 @@ private:
   Place element(const Value &Pointer, const Poly &Index, const clang::Expr &E);
   Value address(const Place &Of, const clang::Expr &E);
   Poly elementsIn(clang::QualType Type, const Variable &Array);
-  std::string freshName(llvm::StringRef Wanted, llvm::StringRef Spelling);
-  Variable *capture(const clang::Expr &E);
-  Variable &captureAs(const clang::Expr &E, llvm::StringRef Key,
-                      llvm::StringRef Name);
-  std::optional<std::string> keyOf(const clang::Expr &E) const;
-  std::string preconditionOf(const clang::Expr &E) const;
-  Variable *container(const clang::Expr &E);
+  Value rowOf(const Place &Pointer, clang::QualType Type);
   Value load(const Place &From, const clang::Expr &E);
   void store(const Place &Into, const Value &Given, const clang::Expr *E,
              const clang::Expr *Writer);
   Access &record(const Place &At, bool IsWrite, const clang::Expr *E);
   Binding current(const State &In, const Variable &Var);
+  // BuildCapture.cpp
   std::string spell(const clang::Expr &E) const;
+  std::string freshName(llvm::StringRef Wanted, llvm::StringRef Spelling);
+  std::optional<Route> routeTo(const clang::Expr &E);
+  std::optional<Route> routeThrough(Route Way, const clang::FieldDecl &Field,
+                                    bool IsWritten);
+  Variable *capture(const clang::Expr &E);
+  Variable *capture(const Route &Way);
+  Variable &captureAs(const Route &Way);
+  void mention(Variable &Var, const clang::Expr &E);
+  std::string fieldText(Variable &Var);
+  void respell(clang::SourceRange Tokens, Pieces Text);
+  void checkCaptures();
+  Passage &passage() {
+    return Frames.empty() ? R.Passages[0] : *Frames.back().Text;
+  }
+  /// Whether names mean what they do where the region stands.
+  bool isInFunction() const;
+
+  // BuildContainer.cpp
+  std::optional<Place> containerCall(const clang::CallExpr &Call,
+                                     const clang::Expr *Object);
+  std::optional<Place> proxyCall(const clang::CallExpr &Call,
+                                 const clang::Expr *Object);
+  Variable &elementsOf(const Route &Way);
+  Variable &property(const Route &Of, const std::string &Call,
+                     clang::QualType Type);
+  Place subscript(const Route &Way, const Poly &Offset, const clang::Expr &E);
+  Place view(const Route &Way, const clang::CallExpr &Call);
+  Place innerArray(const clang::Expr &Object, const clang::Expr *Index,
+                   Pieces &Text);
+  void rangeLoop(const clang::CXXForRangeStmt &For, Node &N);
+
+  // BuildLibrary.cpp
+  std::optional<Place> libraryCall(const clang::CallExpr &Call);
+  std::optional<Value> mathCall(const clang::CallExpr &Call);
+  bool liftComplex(const clang::Expr &E, const clang::FunctionDecl &Callee);
 
   // BuildCall.cpp
   Place call(const clang::CallExpr &Call);
-  std::optional<Place> containerCall(const clang::CallExpr &Call,
-                                     const clang::Expr *Object);
-  std::optional<Value> mathCall(const clang::CallExpr &Call);
+  void declareLambda(const clang::VarDecl &Decl,
+                     const clang::LambdaExpr &Lambda);
+  bool admitLambda(const clang::Expr &Object);
+  Passage &passageFor(const Frame &Callee, bool TakesSelf);
   Value construct(const clang::CXXConstructExpr &Construct);
-  Place invoke(const clang::FunctionDecl &Callee, const Place &This,
-               const clang::Expr *Object,
+  Place invoke(const clang::FunctionDecl &Callee, const clang::Expr *Object,
                llvm::ArrayRef<const clang::Expr *> Arguments,
                const clang::Expr &E);
+  Place self(const clang::Expr &E);
+  Place objectOf(const clang::Expr &Object, const clang::Expr &Call);
   Place opaqueCall(const clang::FunctionDecl &Callee, const Place &This,
                    const clang::Expr *Object,
                    llvm::ArrayRef<const clang::Expr *> Arguments,
@@ -246,6 +341,9 @@ private:
   clang::ASTContext &Context;
   const clang::FunctionDecl &Function;
   Summary &Known;
+  const Query *Request = nullptr;
+  /// Where the region starts.
+  clang::SourceLocation RegionStart;
   std::optional<Message> Refusal;
 
   State Now;
@@ -259,12 +357,24 @@ private:
   llvm::DenseMap<const clang::VarDecl *, Place> Locals;
   llvm::StringMap<Variable *> ByKey;
   llvm::DenseMap<const Variable *, std::string> Keys;
+  std::map<const Variable *, Route> Routes;
   llvm::StringSet<> Names;
+  /// What the variable of a range-based loop reads as, and the name of each
+  /// such loop's counter.
+  llvm::DenseMap<const clang::VarDecl *, Pieces> Elements;
+  llvm::DenseMap<const clang::Stmt *, std::string> Counters;
+  /// The pointers that each loop turns to another array.
+  std::set<std::pair<const Loop *, const Variable *>> Turned;
+  /// The variables that a lambda of the region's copied, and when.
+  std::vector<std::tuple<const Variable *, unsigned, clang::SourceLocation>>
+      Copies;
   /// The keys of the pointers that clauses name, which the host may not follow.
   llvm::StringSet<> Remote;
   /// What a ByIndex target held before its loop, and the mentions to read so.
   llvm::DenseMap<const Variable *, Value> Seeds;
   llvm::ArrayRef<const clang::Expr *> SeededMentions;
+  /// The variable whose initializer is being read.
+  const clang::VarDecl *Declaring = nullptr;
   /// Whether a loop's test is being read, where wrapping is assumed away.
   bool InLoopTest = false;
   unsigned Depth = 0, ExpressionDepth = 0;
@@ -276,9 +386,13 @@ private:
   bool HasNestedTiles = false;
 };
 
-/// Recognizes an expression statement or an `if` as a reduction's update.
-std::optional<Update> matchUpdate(const clang::Stmt &S,
-                                  const clang::ASTContext &Context);
+/// As matchUpdate, for objects: the arithmetic of the toolkit's number classes,
+/// and what \p Asserted names.
+std::optional<Update>
+matchObjectUpdate(const clang::Expr &E, const clang::ASTContext &Context,
+                  llvm::ArrayRef<std::pair<std::string, std::string>> Asserted);
+/// Whether two expressions without effects are written alike.
+bool areAlike(const clang::Expr &Left, const clang::Expr &Right);
 
 /// Adds the statement \p Before to a minimum or a maximum, if it assigns under
 /// the same test: `at = x > m ? i : at;` before `m = x > m ? x : m;`.
@@ -291,6 +405,8 @@ struct Usage {
 };
 Usage usageOf(const clang::VarDecl &Var, const clang::Stmt &Body,
               const clang::FunctionDecl &Function);
+/// Whether \p Var keeps its first value throughout \p Scope.
+bool isNeverChanged(const clang::VarDecl &Var, const clang::Stmt &Scope);
 
 } // namespace culoom
 

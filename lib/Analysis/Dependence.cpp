@@ -20,7 +20,9 @@ static bool areDifferentMembers(const Access &First, const Access &Second) {
 static std::optional<Poly> isOneToOne(Solver &Sets, const Layout &Shape,
                                       const Access &First,
                                       const Access &Second) {
-  if (Shape.Strides.size() == 1)
+  if (Shape.Strides.size() == 1 ||
+      (First.Var->Table && Shape.Strides.size() == 2 &&
+       Shape.Strides[0] == rowPitch(Sets.R.Math)))
     return 1;
   Algebra &Math = Sets.R.Math;
   const Solver::Box Left =

@@ -28,6 +28,17 @@ bool Region::isLiveAfter(const Variable &Var, const Node &N) const {
   return Var.IsLiveOut && !IsOverwritten;
 }
 
+Poly culoom::rowPitch(Algebra &Math) {
+  constexpr Integer Pitch = Integer(1) << 64;
+  return Math.unique(
+      {Atom::Invariant, {}, "culoom::RowPitch", Limits{Pitch, Pitch}});
+}
+
+const Induction *Loop::inductionOf(const Variable *Var) const {
+  const auto Found = std::ranges::find(Inductions, Var, &Induction::Var);
+  return Found == Inductions.end() ? nullptr : &*Found;
+}
+
 bool Summary::absorb(const Summary &Other) {
   bool Grew = false;
   for (const auto &[S, Written] : Other.Writes)
@@ -37,6 +48,11 @@ bool Summary::absorb(const Summary &Other) {
       At->second &= IsByIndex;
     }
   Assigned = Other.Assigned;
+  Grew |= llvm::set_union(Moved, Other.Moved);
+  Grew |= llvm::set_union(Stepping, Other.Stepping);
+  Grew |= llvm::set_union(Swapped, Other.Swapped);
+  Grew |= llvm::set_union(Redirected, Other.Redirected);
+  Grew |= llvm::set_union(Copying, Other.Copying);
   Grew |= llvm::set_union(OverShared, Other.OverShared);
   Grew |= llvm::set_union(Endless, Other.Endless);
   Grew |= llvm::set_union(Lost, Other.Lost);
@@ -44,11 +60,13 @@ bool Summary::absorb(const Summary &Other) {
 }
 
 std::optional<Message> Builder::build(const Stmt &Body, const Query &Asked) {
+  Request = &Asked;
+  RegionStart = Body.getBeginLoc();
   for (const Expr *E : Asked.Arrays)
-    if (const std::optional<std::string> Key = keyOf(*E))
-      Remote.insert(*Key);
-  for (const Expr *E : Known.Assigned)
-    capture(*E);
+    if (const std::optional<Route> Way = routeTo(*E))
+      Remote.insert(Way->Key);
+  for (const Route &Way : Known.Assigned)
+    capture(Way);
   // Asked first, a variable still has the value that it comes in with.
   for (const Expr *E : Asked.Values)
     R.QueriedValues.push_back(unwrap(value(E).Number));
@@ -61,7 +79,13 @@ std::optional<Message> Builder::build(const Stmt &Body, const Query &Asked) {
     return Refusal;
   }
   for (const Expr *E : Asked.Arrays) {
-    const Variable *Array = capture(*E->IgnoreParenImpCasts());
+    const std::optional<Route> Way = routeTo(*E);
+    const Variable *Array = Way ? ByKey.lookup(Way->Key) : nullptr;
+    if (Array && Array->StartsIn)
+      Array = Array->StartsIn;
+    else if (!Array && Way &&
+             (Way->Type->isPointerType() || Way->Type->isArrayType()))
+      Array = capture(*Way);
     R.QueriedArrays.push_back(Array && Array->IsArray ? Array : nullptr);
   }
 
@@ -75,20 +99,17 @@ std::optional<Message> Builder::build(const Stmt &Body, const Query &Asked) {
     Var.MayAlias &= Use.Escapes;
     Var.IsLiveOut = Var.Writes && Use.IsLiveAfter;
   }
-  // Each has its own copy, so a struct and its member must not both be there.
-  for (const auto &[Key, Var] : ByKey)
-    for (const auto &[OtherKey, Other] : ByKey)
-      if (Var->From == Variable::Captured &&
-          OtherKey.starts_with((Key + ".").str()) &&
-          (Var->Writes || Other->Writes))
-        unsupported(*Other->Mentions.front(),
-                    "changing a struct that is used both whole and by member",
-                    "copy '" + Other->Spelling + "' into a variable");
+  checkCaptures();
   return Refusal;
 }
 
 Summary Builder::summarize() const {
   Summary Result = Learned;
+  if (HasMisread) {
+    Result = {};
+    Result.Moved = Learned.Moved;
+    return Result;
+  }
   const auto Add = [&](const Stmt *S, llvm::ArrayRef<Access> Accesses) {
     for (const Access &A : Accesses)
       if (A.IsWrite)
@@ -98,7 +119,11 @@ Summary Builder::summarize() const {
   Add(nullptr, R.Accesses);
   for (const Variable &Var : R.Variables)
     if (Var.From == Variable::Captured && Var.Writes && !Var.IsArray)
-      Result.Assigned.push_back(Var.Mentions.front());
+      Result.Assigned.push_back(Routes.at(&Var));
+  for (const Variable &Var : R.Variables)
+    for (const Variable *Other : Var.Alternates)
+      if (Other->Writes)
+        Result.Writes[nullptr][Keys.lookup(&Var)] = false;
   for (const auto &[S, Begin, End] : Spans)
     Add(S, R.accesses(Begin, End));
   return Result;
@@ -116,11 +141,12 @@ settle(const Stmt &Body, const FunctionDecl &Function, const Query &Asked,
     Result->IsKernel = Shape.has_value();
     Result->Shape = Shape.value_or(BlockShape());
     Builder Walker(*Result, Function, Known);
-    if (std::optional<Message> Refusal = Walker.build(Body, Asked)) {
+    std::optional<Message> Refusal = Walker.build(Body, Asked);
+    IsSettled = !Known.absorb(Walker.summarize());
+    if (Refusal && !Walker.HasMisread) {
       Problems.push_back(std::move(*Refusal));
       return nullptr;
     }
-    IsSettled = !Known.absorb(Walker.summarize());
   }
   return Result;
 }

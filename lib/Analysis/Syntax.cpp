@@ -4,6 +4,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/AST/QualTypeNames.h"
 #include "clang/Basic/SourceManager.h"
 
 using namespace clang;
@@ -68,6 +69,86 @@ std::string culoom::spellGlobal(const NamedDecl &Decl) {
   llvm::raw_string_ostream Out(Text);
   Decl.getNameForDiagnostic(Out, Policy, /*Qualified=*/true);
   return Text;
+}
+
+std::vector<const Expr *> culoom::commaParts(const Expr &E) {
+  const Expr *Bare = E.IgnoreParenImpCasts();
+  if (const auto *Cast = dyn_cast<CastExpr>(Bare);
+      Cast && Cast->getCastKind() == CK_ToVoid)
+    return commaParts(*Cast->getSubExpr());
+  const auto *Comma = dyn_cast<BinaryOperator>(Bare);
+  if (!Comma || !Comma->isCommaOp())
+    return {Bare};
+  std::vector<const Expr *> Parts = commaParts(*Comma->getLHS());
+  llvm::append_range(Parts, commaParts(*Comma->getRHS()));
+  return Parts;
+}
+
+const Expr *culoom::firstValueIn(const ForStmt &For, const VarDecl *Var) {
+  if (const auto *Declarations = dyn_cast_or_null<DeclStmt>(For.getInit()))
+    return llvm::is_contained(Declarations->decls(), Var) ? Var->getInit()
+                                                          : nullptr;
+  const Expr *First = nullptr;
+  if (const auto *Init = dyn_cast_or_null<Expr>(For.getInit()))
+    for (const Expr *Part : commaParts(*Init))
+      if (const auto *Op = dyn_cast<BinaryOperator>(Part);
+          Op && Op->getOpcode() == BO_Assign)
+        if (const auto *Name =
+                dyn_cast<DeclRefExpr>(Op->getLHS()->IgnoreParens());
+            Name && Name->getDecl() == Var)
+          First = Op->getRHS();
+  return First;
+}
+
+std::string culoom::libraryClass(QualType Type) {
+  const NamedDecl *Class = Type->getAsCXXRecordDecl();
+  if (const auto *Generic =
+          Type.getCanonicalType()->getAs<TemplateSpecializationType>();
+      Generic && !Class)
+    Class = Generic->getTemplateName().getAsTemplateDecl();
+  if (!Class || !isLibrary(*Class))
+    return "";
+  std::string Name = Class->getNameAsString();
+  for (const DeclContext *Scope = Class->getDeclContext(); Scope;
+       Scope = Scope->getParent())
+    if (const auto *Space = dyn_cast<NamespaceDecl>(Scope);
+        Space &&
+        llvm::is_contained({"std", "cuda", "thrust"}, Space->getName()))
+      Name.insert(0, Space->getNameAsString() + "::");
+  return Name;
+}
+
+bool culoom::isMdspan(QualType Type) {
+  return StringRef(libraryClass(Type)).ends_with("std::mdspan");
+}
+
+bool culoom::ownsElements(QualType Type) {
+  const std::string Name = libraryClass(Type);
+  return !Name.empty() && !StringRef(Name).ends_with("span") &&
+         !StringRef(Name).ends_with("_view") && Name != "thrust::device_ptr";
+}
+
+QualType culoom::referentOf(QualType Type) {
+  const auto *Class = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+      Type->getAsCXXRecordDecl());
+  if (!Class ||
+      !llvm::is_contained({"thrust::device_reference", "thrust::reference"},
+                          libraryClass(Type)))
+    return Type;
+  return Class->getTemplateArgs()[0].getAsType();
+}
+
+bool culoom::isNumberClass(QualType Type) {
+  const std::string Name = libraryClass(Type);
+  return Name == "__half" || Name == "__nv_bfloat16" ||
+         StringRef(Name).ends_with("::complex");
+}
+
+std::string culoom::spellCanonical(QualType Type, const ASTContext &Context) {
+  PrintingPolicy Policy = Context.getPrintingPolicy();
+  Policy.SuppressUnwrittenScope = true;
+  return TypeName::getFullyQualifiedName(Type.getCanonicalType(), Context,
+                                         Policy);
 }
 
 bool culoom::anySubStmt(const Stmt &S,

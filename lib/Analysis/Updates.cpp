@@ -92,6 +92,13 @@ public:
     return result();
   }
 
+  /// `a[i] += a[i - 1]`, where the target is on the right.
+  std::optional<Update> joined(const CompoundAssignOperator &Op) {
+    return Op.getOpcode() != BO_SubAssign && isTarget(Op.getRHS())
+               ? compound(Op)
+               : std::nullopt;
+  }
+
   std::optional<Update> increment() {
     Found.Op = Update::Sum;
     return result();
@@ -346,8 +353,21 @@ static bool listAssignments(const Stmt *S,
   return isa<NullStmt>(S) || (Op && Op->getOpcode() == BO_Assign);
 }
 
+bool culoom::areAlike(const Expr &Left, const Expr &Right) {
+  return Comparer().same(&Left, &Right);
+}
+
 std::optional<Update> culoom::matchUpdate(const Stmt &S,
-                                          const ASTContext &Context) {
+                                          const ASTContext &Context,
+                                          const Expr *Previous) {
+  if (const auto *Op = dyn_cast<BinaryOperator>(&S); Op && Previous) {
+    Matcher Attempt(Context, *Op, *Previous);
+    return Op->isCompoundAssignmentOp()
+               ? Attempt.joined(*cast<CompoundAssignOperator>(Op))
+               : Attempt.assigned(Op->getRHS());
+  }
+  if (Previous)
+    return std::nullopt;
   if (const auto *If = dyn_cast<IfStmt>(&S)) {
     std::vector<const BinaryOperator *> Assignments;
     if (If->getElse() || If->isConstexpr() ||

@@ -114,6 +114,21 @@ struct Scanner {
 
 } // namespace
 
+bool culoom::isNeverChanged(const VarDecl &Var, const Stmt &Scope) {
+  if (Var.getType().isConstQualified())
+    return true;
+  unsigned Names = 0, Loads = 0;
+  const Scanner Scan{Var};
+  anySubStmt(Scope, [&](const Stmt &S) {
+    const auto *Cast = dyn_cast<CastExpr>(&S);
+    Names += Scan.isName(S);
+    Loads += Cast && Cast->getCastKind() == CK_LValueToRValue &&
+             Scan.isName(*Cast->getSubExpr()->IgnoreParens());
+    return false;
+  });
+  return Names == Loads && !Var.getType()->isReferenceType();
+}
+
 Usage culoom::usageOf(const VarDecl &Var, const Stmt &Body,
                       const FunctionDecl &Function) {
   Stmt *Whole = Function.getBody();

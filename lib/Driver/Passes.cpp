@@ -24,9 +24,12 @@ culoom::runPasses(const std::deque<Directive> &Directives,
   if (!Editor)
     return Editor.takeError();
 
-  // `coalesce` must see a kernel as `warp` leaves it.
+  // `coalesce` must see a kernel as `warp` leaves it, and `einsum` writes loops
+  // for `map_reduce`.
   const bool LeavesDirectives =
-      Of.contains(Directive::Warp) && Of.contains(Directive::Coalesce);
+      Of.contains(Directive::Einsum) ||
+      (Of.contains(Directive::Warp) && Of.contains(Directive::Coalesce));
+  expandEinsum(Of[Directive::Einsum], Macros, *Editor, Messages);
   rewriteWarp(Of[Directive::Warp], Macros, *Editor, Messages);
   if (!LeavesDirectives) {
     rewriteMapReduce(Of[Directive::MapReduce], Macros, *Editor, Messages);

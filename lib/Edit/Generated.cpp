@@ -22,7 +22,7 @@ Stripped culoom::stripGenerated(StringRef File) {
             Buffer.data(), Buffer.data() + Buffer.size());
   Raw.SetCommentRetentionState(true);
   size_t Copied = 0, Counted = 0;
-  unsigned Line = 1;
+  unsigned Line = 1, Depth = 0;
   StringRef Open;
   const auto Broken = [&](StringRef Problem, size_t Offset) {
     return Stripped{Buffer, {}, Problem.str(), unsigned(Offset)};
@@ -34,6 +34,9 @@ Stripped culoom::stripGenerated(StringRef File) {
     const StringRef Comment = File.slice(End - Next.getLength(), End).rtrim();
     const size_t Offset = Comment.begin() - File.begin();
     if (Comment.starts_with(Begins) || Comment.starts_with(Replaces)) {
+      // What one pass generates may hold another's.
+      if (Depth++ > 0 && Open.starts_with(Replaces))
+        continue;
       if (!Open.empty())
         break;
       if (!Comment.split('(').second.starts_with(Version))
@@ -44,6 +47,8 @@ Stripped culoom::stripGenerated(StringRef File) {
     } else if (Comment == Ends) {
       if (Open.empty())
         return Broken("this ends generated text that never began", Offset);
+      if (--Depth > 0)
+        continue;
       Result.Text += File.slice(Copied, Open.begin() - File.begin());
       const StringRef Rest = File.substr(End);
       const size_t LineEnd = std::min(Rest.find('\n'), Rest.size() - 1) + 1;

@@ -3,6 +3,7 @@
 #include "culoom/Edit/Outline.h"
 #include "culoom/Analysis/Syntax.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/QualTypeNames.h"
@@ -40,11 +41,45 @@ public:
   explicit NameFinder(Outline &Owner) : Owner(Owner) {
     for (const Variable &Var : Owner.R.Variables)
       Captured.insert_range(Var.Mentions);
+    for (const Passage &Each : Owner.R.Passages)
+      for (const auto &[Range, Parts] : Each.Respellings)
+        Respelled[{Range.getBegin(), Range.getEnd()}] = &Parts;
+  }
+
+  // Only the header's own declaration and its range are written.
+  bool TraverseCXXForRangeStmt(const CXXForRangeStmt *For) override {
+    Own.insert(For->getLoopVariable());
+    if (!Owner.R.References.lookup(For->getLoopVariable()))
+      TraverseTypeLoc(
+          For->getLoopVariable()->getTypeSourceInfo()->getTypeLoc());
+    return TraverseStmt(For->getBody());
+  }
+
+  bool TraverseLambdaExpr(const LambdaExpr *Lambda) override {
+    for (const ParmVarDecl *Parameter : Lambda->getCallOperator()->parameters())
+      TraverseDecl(Parameter);
+    return TraverseStmt(Lambda->getBody());
   }
 
   bool TraverseStmt(const Stmt *S) override {
     if (!S || Captured.contains(S))
       return true;
+    // Of a respelled expression only the parts that are copied count, and of a
+    // call to a copy of a method only the arguments.
+    if (const Pieces *Parts =
+            Respelled.lookup({S->getBeginLoc(), S->getEndLoc()});
+        Parts &&
+        !isa<CastExpr, CXXConstructExpr, FullExpr, MaterializeTemporaryExpr>(S))
+      return llvm::all_of(S->children(), [&](const Stmt *Child) {
+        return !llvm::is_contained(
+                   *Parts, Pieces::value_type(Child->getSourceRange())) ||
+               TraverseStmt(Child);
+      });
+    for (const Passage &Each : Owner.R.Passages)
+      if (const Passage *Callee = Each.Calls.lookup(dyn_cast<CallExpr>(S)))
+        return llvm::all_of(
+            argumentsFor(*cast<CallExpr>(S), *Callee),
+            [&](const Expr *Argument) { return TraverseStmt(Argument); });
     if (const auto *Given = dyn_cast<SubstNonTypeTemplateParmExpr>(S))
       return constant(*Given->getParameter(), *Given);
     return ConstDynamicRecursiveASTVisitor::TraverseStmt(S);
@@ -109,62 +144,46 @@ private:
   Outline &Owner;
   llvm::SmallPtrSet<const Stmt *, 32> Captured;
   llvm::SmallPtrSet<const Decl *, 16> Own;
+  llvm::DenseMap<std::pair<SourceLocation, SourceLocation>, const Pieces *>
+      Respelled;
 };
 
 Outline::Outline(const Region &R, const FunctionDecl &Function,
                  const MacroRecord &Macros, SourceLocation Start,
                  SourceLocation Destination, std::vector<Message> &Problems)
     : R(R), Function(Function), Macros(Macros), Destination(Destination),
-      Problems(Problems), HostText(Macros, Destination), DeviceText(HostText) {
+      Problems(Problems), Text(Macros, Destination) {
   const Stmt &Body = *R.Root.Source;
   reserve(Body.getSourceRange());
+  for (const FunctionDecl *Callee : R.Inlined)
+    reserve(Callee->getSourceRange());
   for (const Variable &Var : R.Variables)
     Taken.insert(Var.Name);
-  if (auto Refusal = HostText.dropPreprocessorLines({Start, Body.getEndLoc()}))
+  if (auto Refusal = Text.dropPreprocessorLines({Start, Body.getEndLoc()}))
     Problems.push_back(*Refusal);
   for (const Variable &Var : R.Variables)
-    if (Var.From != Variable::Local)
+    if (Var.From != Variable::Local && !Var.Table)
       capture(Var);
   NameFinder(*this).TraverseStmt(&Body);
   findUsings();
 
-  DeviceText = HostText;
-  for (const FunctionDecl *Callee : R.Inlined) {
-    reserve(Callee->getSourceRange());
-    // A function with a device version is written for both sides.
-    if (!isDeviceCallable(*Callee))
-      if (auto Refusal =
-              DeviceText.dropPreprocessorLines(Callee->getSourceRange()))
-        Problems.push_back(*Refusal);
-  }
-  for (const CallExpr *Call : R.Calls)
-    redirect(*Call);
-  promoteMathArguments(Body);
-  for (const Helper &Each : Helpers)
-    for (const FunctionDecl *Callee : R.Inlined)
-      if (Callee->getLocation() == Each.Pattern->getLocation())
-        promoteMathArguments(*Callee->getBody());
-}
-
-/// `sqrt(n)` and `pow(x, 2)` call templates of the host's <cmath>, which
-/// compute in double.
-void Outline::promoteMathArguments(const Stmt &Body) {
-  anySubStmt(Body, [&](const Stmt &Part) {
-    const auto *Call = dyn_cast<CallExpr>(&Part);
-    const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-    if (Callee && Callee->getPrimaryTemplate() && Callee->isInStdNamespace() &&
-        Callee->getIdentifier() && !R.Calls.contains(Call) &&
-        Redirected.emplace(Call->getRParenLoc(), "").second)
-      for (const Expr *Argument : Call->arguments())
-        if (Argument->getType()->isArithmeticType())
-          DeviceText.surround(Argument->getSourceRange(), "double(", ")",
-                              Excerpt::Outermost);
-    return false;
-  });
+  rewrite(R.Passages[0], Text, nullptr);
+  for (const Passage &Each : R.Passages)
+    if (Each.Callee && isLambdaCallOperator(Each.Callee)) {
+      NameFinder Finder(*this);
+      for (const ParmVarDecl *Parameter : Each.Callee->parameters())
+        Each.Callee->isTemplateInstantiation() &&
+                Each.Callee->getPrimaryTemplate()
+            ? Finder.VisitDecl(Parameter)
+            : Finder.TraverseDecl(Parameter);
+      Finder.TraverseStmt(Each.Callee->getBody());
+    }
+  for (const auto &[Spelling, Type] : R.ExactTypes)
+    PinnedTypes[Spelling] = Type;
 }
 
 void Outline::reserve(SourceRange Tokens) {
-  HostText.listIdentifiers(Tokens, Taken);
+  Text.listIdentifiers(Tokens, Taken);
 }
 
 std::string Outline::fresh(StringRef Wanted) {
@@ -190,6 +209,21 @@ bool Outline::isVisible(const NamedDecl &Decl) const {
          Decl.getDeclContext()->getRedeclContext()->isFileContext() &&
          (isLibrary(*Known) ||
           Sources.isBeforeInTranslationUnit(Known->getLocation(), Destination));
+}
+
+/// Whether a pin can spell a class. \p Tries says that it is worth looking into
+/// a template's arguments.
+bool Outline::isNameable(const NamedDecl &Class, bool Tries) const {
+  const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(&Class);
+  return isVisible(Class) &&
+         (!Instance ||
+          (Tries &&
+           llvm::all_of(Instance->getTemplateArgs().asArray(),
+                        [](const TemplateArgument &Each) {
+                          return Each.getKind() == TemplateArgument::Integral ||
+                                 (Each.getKind() == TemplateArgument::Type &&
+                                  Each.getAsType()->isBuiltinType());
+                        })));
 }
 
 std::string Outline::integerKind(QualType Type) const {
@@ -270,19 +304,16 @@ bool Outline::isWrittenAround(const NamedDecl &Parameter) const {
 /// Whether the variable's declaration may give it another type in another
 /// build.
 static bool hasTypeFromMacro(const Variable &Var) {
-  const Expr *Mention = Var.Mentions.front();
-  const auto *Member = dyn_cast<MemberExpr>(Mention);
-  const auto *Decl =
-      Member ? dyn_cast<DeclaratorDecl>(Member->getMemberDecl()) : Var.Decl;
+  const auto *Decl = dyn_cast_or_null<DeclaratorDecl>(Var.Declared);
   return Decl && Decl->getTypeSpecStartLoc().isMacroID();
 }
 
 void Outline::capture(const Variable &Var) {
   for (const Expr *Mention : Var.Mentions)
-    if (HostText.copy(Mention->getSourceRange()) != Var.Name &&
+    if (Text.copy(Mention->getSourceRange()) != Var.Name &&
         !(isa<DeclRefExpr>(Mention) && Var.Spelling == Var.Name &&
           !cast<DeclRefExpr>(Mention)->hasQualifier())) {
-      HostText.replace(Mention->getSourceRange(), Var.Name);
+      Text.replace(Mention->getSourceRange(), Var.Name);
       for (const Variable &Other : R.Variables)
         if (Other.From == Variable::Local && !Other.InCall &&
             Other.Name == Var.Name)
@@ -294,19 +325,18 @@ void Outline::capture(const Variable &Var) {
     }
   if (Var.From == Variable::Constant)
     return addParameter(
-        {integerKind(Var.Type), Var.Name, Var.Spelling,
-         Var.Mentions.empty() ? nullptr : Var.Mentions.front()});
+        {integerKind(Var.Type), Var.Name, Var.Spelling, Var.Value});
 
   ASTContext &Context = *R.Context;
-  const std::string Given = Var.Spelling + Var.Suffix;
+  const std::string Given = Var.Address.empty() ? Var.Spelling : Var.Address;
   QualType Type = Var.Type.getUnqualifiedType();
   if (Type->isArrayType())
     Type = Context.getArrayDecayedType(Var.Type);
-  if (!Var.Suffix.empty())
+  if (!Var.Address.empty())
     Type = Context.getPointerType(Var.Element);
   const std::string Deduced = "culoom::Capture<decltype(" + Given + ")>";
   std::optional<std::string> Spelled;
-  if (!hasTypeFromMacro(Var) && Var.Suffix.empty())
+  if (!hasTypeFromMacro(Var) && Var.Address.empty())
     Spelled = spell(Type);
   if (!Spelled) {
     Spelled = fresh(Var.Name + "_type");
@@ -339,16 +369,6 @@ void Outline::addField(const Variable &Local) {
     LocalFields.push_back({*Spelled, Local.Name, ""});
 }
 
-static std::string usingNamespaceOf(const Decl &D) {
-  const auto *Space = dyn_cast<NamespaceDecl>(
-      D.getDeclContext()->getEnclosingNamespaceContext());
-  std::string Text;
-  for (; Space; Space = dyn_cast<NamespaceDecl>(Space->getParent()))
-    if (!Space->isAnonymousNamespace())
-      Text += "using namespace " + spellGlobal(*Space) + ";\n";
-  return Text;
-}
-
 void Outline::findUsings() {
   const SourceManager &Sources = R.Context->getSourceManager();
   for (const DeclContext *Scope = &Function; !Scope->isFileContext();
@@ -357,7 +377,7 @@ void Outline::findUsings() {
     if (!Around || !Around->getBody())
       continue;
     if (Around->isOutOfLine())
-      Usings += usingNamespaceOf(*Around);
+      Usings += usingNamespacesOf(*Around);
     anySubStmt(*Around->getBody(), [&](const Stmt &S) {
       const SourceLocation Start = R.Root.Source->getBeginLoc();
       const auto *Block = dyn_cast<CompoundStmt>(&S);
@@ -370,58 +390,10 @@ void Outline::findUsings() {
             isa<UsingDirectiveDecl, UsingDecl, NamespaceAliasDecl>(
                 Each->getSingleDecl()) &&
             Sources.isBeforeInTranslationUnit(Each->getEndLoc(), Start))
-          Usings += HostText.copyStatement(*Each) + "\n";
+          Usings += Text.copyStatement(*Each) + "\n";
       return false;
     });
   }
-}
-
-/// Points a call at a version that runs on the device.
-void Outline::redirect(const CallExpr &Call) {
-  const FunctionDecl *Callee = Call.getDirectCallee();
-  const auto *Name =
-      dyn_cast<DeclRefExpr>(Call.getCallee()->IgnoreParenImpCasts());
-  if (!Name || isa<CXXOperatorCallExpr>(Call))
-    return;
-  std::string Target;
-  if (isLibrary(*Callee)) {
-    Target = Callee->getName() == "min"   ? "culoom::lesser"
-             : Callee->getName() == "max" ? "culoom::greater"
-                                          : "culoom::clamped";
-  } else if (!isDeviceCallable(*Callee) ||
-             (isa<CXXMethodDecl>(Callee) && !Name->hasQualifier())) {
-    const FunctionDecl *Pattern = Callee->getTemplateInstantiationPattern();
-    Pattern = (Pattern ? Pattern : Callee)->getDefinition();
-    auto Known = std::ranges::find(Helpers, Pattern, &Helper::Pattern);
-    if (Known == Helpers.end())
-      Known = Helpers.insert(
-          Known, {Pattern, fresh(Pattern->getNameAsString() + "_device")});
-    Target = Known->Name;
-  }
-  const auto [Earlier, IsNew] = Redirected.emplace(Name->getLocation(), Target);
-  if (Earlier->second != Target)
-    Problems.push_back({Diag::InstancesDisagree, Name->getLocation()});
-  else if (IsNew && !Target.empty())
-    DeviceText.replace({Name->getBeginLoc(), Name->getLocation()}, Target);
-}
-
-std::string Outline::helpers() const {
-  std::string Text;
-  for (const auto &[Pattern, Name] : Helpers) {
-    if (const FunctionTemplateDecl *Generic =
-            Pattern->getDescribedFunctionTemplate())
-      Text +=
-          DeviceText.copy(Generic->getTemplateParameters()->getSourceRange()) +
-          "\n";
-    const FunctionTypeLoc Signature = Pattern->getFunctionTypeLoc();
-    PrintingPolicy Policy = R.Context->getPrintingPolicy();
-    Text += "static __device__ " +
-            Pattern->getDeclaredReturnType().getAsString(Policy) + " " + Name +
-            DeviceText.copy(Signature.getParensRange()) + " {\n" +
-            usingNamespaceOf(*Pattern) +
-            DeviceText.copyBody(*Pattern->getBody()) + "}\n\n";
-  }
-  return Text;
 }
 
 template <class Range, class Printer>
@@ -460,21 +432,28 @@ std::string Outline::initializers() const {
   return joined(Fields, ", ", [](const Field &F) { return F.Initializer; });
 }
 
-std::vector<std::string> Outline::typePins() const {
+std::vector<std::string> Outline::typePins(bool AreExact) const {
+  AreExact |= llvm::any_of(Helpers, std::mem_fn(&Helper::IsConcrete));
   std::vector<std::string> Pins;
   for (const auto &[Name, Type] : PinnedTypes) {
+    // A key compiles for one class only, which is pinned itself.
+    if (isInTemplate(Function) &&
+        llvm::any_of(R.Sealed, [&](const SealedMember &Each) {
+          return StringRef(Name).contains(Each.Key);
+        }))
+      continue;
     // A template's argument may be declared long after the template.
     const TagDecl *Tag = innermostOf(Type)->getAsTagDecl();
     const NamedDecl *Named =
         Tag && !Tag->getIdentifier()
             ? static_cast<const NamedDecl *>(Tag->getTypedefNameForAnonDecl())
             : Tag;
-    if (Named &&
-        (!isVisible(*Named) || isa<ClassTemplateSpecializationDecl>(Named)))
+    if (Named && !isNameable(*Named, R.ExactTypes.contains(Name) || AreExact))
       Pins.push_back("culoom::isNamed<" + Name + ">(" +
                      quoted(Named->getName()) + ")");
     else
-      Pins.push_back("culoom::IsLike<" + Name + ", " +
+      Pins.push_back((AreExact ? "culoom::IsExactly<" : "culoom::IsLike<") +
+                     Name + ", " +
                      printed(Type.getCanonicalType(), *R.Context) + ">");
   }
   return Pins;

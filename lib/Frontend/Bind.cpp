@@ -8,6 +8,7 @@
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -180,6 +181,49 @@ static const Decl *childAround(const DeclContext &Scope, SourceLocation Loc) {
   return nullptr;
 }
 
+/// The declaration that starts with the first token after a directive.
+static const Decl *declarationAfter(const DeclContext &Scope,
+                                    const Directive &D) {
+  const ASTContext &Context = Scope.getParentASTContext();
+  const SourceManager &Sources = Context.getSourceManager();
+  if (const Decl *Around = childAround(Scope, D.Range.getBegin()))
+    return isa<NamespaceDecl, LinkageSpecDecl>(Around)
+               ? declarationAfter(*cast<DeclContext>(Around), D)
+               : nullptr;
+  for (const Decl *Child : Scope.decls())
+    if (const SourceLocation Start =
+            Sources.getExpansionLoc(Child->getBeginLoc());
+        !Child->isImplicit() && Start.isValid() &&
+        Sources.isWrittenInSameFile(Start, D.Range.getEnd()) &&
+        D.Range.getEnd() <= Start) {
+      const StringRef Between = Lexer::getSourceText(
+          CharSourceRange::getCharRange(D.Range.getEnd(), Start), Sources,
+          Context.getLangOpts());
+      return Between.contains("#") && Between.contains("culoom einsum")
+                 ? nullptr
+                 : Child;
+    }
+  return nullptr;
+}
+
+static void bindEinsum(Directive &D, const ASTContext &Context,
+                       Finder &Search) {
+  D.Outermost = declarationAfter(*Context.getTranslationUnitDecl(), D);
+  const Decl *Declared = D.Outermost;
+  if (const auto *Linkage = dyn_cast_or_null<LinkageSpecDecl>(Declared);
+      Linkage && !Linkage->hasBraces())
+    Declared = *Linkage->decls_begin();
+  const FunctionDecl *Function = Declared ? Declared->getAsFunction() : nullptr;
+  if (!Function || Function->isDefined() || isa<CXXMethodDecl>(Function) ||
+      mayRunOnDevice(*Function))
+    return Search.reject(D, Diag::EinsumMisplaced);
+  D.TopLevel = childAround(
+      *Context.getTranslationUnitDecl(),
+      Context.getSourceManager().getExpansionLoc(Function->getLocation()));
+  D.IsValid = !Function->isInvalidDecl();
+  D.Sites = {{Function, nullptr, {}, nullptr}};
+}
+
 void culoom::bindDirectives(ASTContext &Context, std::deque<Directive> &Found,
                             std::vector<Message> &Problems) {
   if (Found.empty())
@@ -190,7 +234,9 @@ void culoom::bindDirectives(ASTContext &Context, std::deque<Directive> &Found,
   for (Directive &Each : Found) {
     const SourceLocation Start =
         Search.Anchors.lookup_or(&Each, Each.Range.getBegin());
-    if (!Each.IsValid)
+    if (Each.IsValid && Each.Name == Directive::Einsum)
+      bindEinsum(Each, Context, Search);
+    if (!Each.IsValid || Each.Name == Directive::Einsum)
       continue;
     Each.Outermost = Each.TopLevel =
         childAround(*Context.getTranslationUnitDecl(), Start);

@@ -2,6 +2,7 @@
 
 #include "Marker.h"
 #include "culoom/Frontend/Directive.h"
+#include "clang/Lex/LiteralSupport.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -20,9 +21,12 @@ static constexpr StringRef ClauseNames[] = {
     "combine",  "target", "array",     "block",  "width",       "using"};
 static constexpr StringRef DirectiveNames[] = {"map_reduce", "einsum", "warp",
                                                "coalesce"};
+static constexpr StringRef TargetNames[] = {"host", "device"};
 static constexpr StringRef RemedyNames[] = {"swap", "tile", "copy"};
 static constexpr StringRef ScheduleNames[] = {"thread", "warp", "block",
                                               "grid"};
+
+StringRef culoom::nameOf(Clause::Kind Name) { return ClauseNames[Name]; }
 
 static std::vector<Clause::Kind> clausesOf(Directive::Kind Name) {
   using enum Clause::Kind;
@@ -31,8 +35,8 @@ static std::vector<Clause::Kind> clausesOf(Directive::Kind Name) {
     return {Async,   Device,   Extent, If,        Independent,
             Ordered, Schedule, Stream, Workspace, Reduce};
   case Directive::Einsum:
-    return {Init, Combine, Target,   Async,    Device,
-            If,   Ordered, Schedule, Workspace};
+    return {Init, Combine, Target,   Async,  Device,
+            If,   Ordered, Schedule, Stream, Workspace};
   case Directive::Warp:
     return {Array, Block, Width};
   case Directive::Coalesce:
@@ -71,6 +75,8 @@ public:
                     Marker.back(), Result.Loc, Result.Loc);
     if (const auto Which = name("directive", DirectiveNames))
       Result.Name = static_cast<Directive::Kind>(*Which);
+    if (Result.Name == Directive::Einsum)
+      indices();
     while (Result.IsValid && Rest.front().isNot(tok::eod))
       if (Result.Clauses.empty() || !accept(tok::comma))
         clause();
@@ -216,6 +222,39 @@ private:
   }
   void pointer() { expression(); }
 
+  void indices() {
+    Result.Clauses.push_back({Clause::Indices, Rest.front().getLocation()});
+    expect(tok::l_paren);
+    const ArrayRef<Token> Parts = Rest.take_while(
+        [](const Token &Each) { return Each.is(tok::string_literal); });
+    if (Parts.empty())
+      return expected("a string such as \"ik,kj->ij\"");
+    Result.Clauses.back().Loc = Parts[0].getLocation();
+    Result.Clauses.back().Arguments = {
+        StringLiteralParser(Parts, PP).GetString().str()};
+    Rest = Rest.drop_front(Parts.size());
+    expect(tok::r_paren);
+  }
+
+  /// Takes the text up to the next of \p Ends. The accumulator of a `reduce`
+  /// may not be declared yet.
+  void words(ArrayRef<tok::TokenKind> Ends, StringRef What) {
+    size_t Length = 0;
+    for (int Depth = 0;
+         Rest[Length].isNot(tok::eod) &&
+         (Depth > 0 || !llvm::is_contained(Ends, Rest[Length].getKind()));
+         ++Length)
+      Depth += Rest[Length].isOneOf(tok::l_paren, tok::l_square) -
+               Rest[Length].isOneOf(tok::r_paren, tok::r_square);
+    if (Length == 0)
+      return expected(What);
+    std::string &Text = Result.Clauses.back().Arguments.emplace_back();
+    for (const Token &Each : Rest.take_front(Length))
+      Text += PP.getSpelling(Each);
+    Rest = Rest.drop_front(Length);
+  }
+  void accumulator() { words({tok::comma, tok::r_paren}, "an accumulator"); }
+
   void keyword(StringRef What, ArrayRef<StringRef> Known) {
     if (const auto Which = name(What, Known))
       Result.Clauses.back().Arguments = {Known[*Which].str()};
@@ -231,7 +270,8 @@ private:
     if (!Which)
       return;
     const Clause::Kind Kind = Allowed[*Which];
-    if (Result.find(Kind) && Kind != Clause::Device && Kind != Clause::Extent)
+    if (Result.find(Kind) && Kind != Clause::Device && Kind != Clause::Extent &&
+        Kind != Clause::Reduce)
       return fail({Diag::RepeatedClause, Loc, {ClauseNames[Kind].str()}});
     Result.Clauses.push_back({Kind, Loc, {}, Expressions});
     if (Kind == Clause::Async || Kind == Clause::Ordered ||
@@ -253,6 +293,14 @@ private:
       expression({tok::kw_void, tok::star});
       expect(tok::comma);
       size();
+    } else if (Kind == Clause::Reduce) {
+      words({tok::colon, tok::r_paren}, "a function or an operator");
+      expect(tok::colon);
+      list(&Parser::accumulator);
+    } else if (Kind == Clause::Init || Kind == Clause::Combine) {
+      expression();
+    } else if (Kind == Clause::Target) {
+      keyword("target", TargetNames);
     } else if (Kind == Clause::Block) {
       list(&Parser::size);
     } else if (Kind == Clause::Width) {
@@ -299,7 +347,8 @@ public:
 
     std::vector<Token> Marker =
         Parser(PP, Result, Line, Problems).parse(Found.size() - 1);
-    if (!Result.IsValid)
+    // An einsum's clauses are checked in the body that it gets.
+    if (!Result.IsValid || Result.Name == Directive::Einsum)
       return;
     if (Result.Name == Directive::Coalesce) {
       std::vector<Token> Head;

@@ -10,6 +10,7 @@
 #include "Tiling.h"
 #include "culoom/Analysis/Syntax.h"
 #include "clang/AST/Expr.h"
+#include "clang/AST/StmtCXX.h"
 
 using namespace clang;
 using namespace culoom;
@@ -24,11 +25,13 @@ public:
         Nests(R, Ask, policy(At)) {}
 
   void run() {
+    if (!checkReductions())
+      return;
     if (!divide(R.Root))
       return refuse();
     llvm::append_range(Messages, Remarks);
     findHostLocals();
-    findArrays();
+    describeArrays(Result, D, Ask, Nests, Messages);
     Result.Assumptions = Ask.assumptions();
     for (Kernel &K : Result.Kernels) {
       findResults(K);
@@ -60,6 +63,25 @@ private:
                         [&](const Loop &L) { return IsNamed(L, Name); }))
         Messages.push_back({Diag::NotALoopCounter, Asserted->Loc, {Name}});
     return Rules;
+  }
+
+  /// Whether the accumulators that clauses name have updates.
+  bool checkReductions() {
+    for (const Clause &Each : D.Clauses)
+      for (size_t At = 1;
+           Each.Name == Clause::Reduce && At < Each.Arguments.size(); ++At)
+        if (llvm::none_of(R.Accesses, [&](const Access &A) {
+              const StringRef Name = Each.Arguments[At];
+              return A.PartOf &&
+                     (Name == A.Var->Spelling ||
+                      (A.Var->IsArray && Name.starts_with(A.Var->Spelling)));
+            })) {
+          Messages.push_back({Diag::NoSuchReduction,
+                              Each.Loc,
+                              {Each.Arguments[0], Each.Arguments[At]}});
+          return false;
+        }
+    return true;
   }
 
   /// Whether \p N's own parts, its header or its test, touch an array.
@@ -107,7 +129,8 @@ private:
     const size_t OldKernels = Result.Kernels.size(),
                  OldRemarks = Remarks.size();
     bool IsParallel = false;
-    if (!ownsArrayAccess(N))
+    // A range-based loop has no counter that kernels could share.
+    if (!ownsArrayAccess(N) && !isa<CXXForRangeStmt>(N.Source))
       for (const Node &Child : N.Children)
         IsParallel |= divide(Child);
     if (IsParallel || (N.Shape == Node::Block && &N == &R.Root)) {
@@ -168,7 +191,7 @@ private:
         else if (!llvm::is_contained(Result.HostLocals, &*Var))
           // Variables that are declared together become fields together.
           for (const Variable &Each : R.Variables)
-            if (Each.From == Variable::Local &&
+            if (Each.From == Variable::Local && Each.Decl &&
                 Each.Decl->getBeginLoc() == Named->getBeginLoc())
               Result.HostLocals.push_back(&Each);
       };
@@ -201,86 +224,12 @@ private:
                              llvm::is_contained(Result.HostLocals, A.Var);
       // The host works out for itself what the nest leaves in its counters.
       if (!A.IsWrite || A.Var->IsArray || !IsOutside ||
-          llvm::any_of(
-              K.Chain,
-              [&](const Node *N) { return N->Repeats->Counter == A.Var; }) ||
-          !R.isLiveAfter(*A.Var, *K.Source))
+          isCounted(A.Var, K.Chain) || !R.isLiveAfter(*A.Var, *K.Source))
         continue;
       K.HasResults = true;
       if (D.find(Clause::Async))
         Messages.push_back({Diag::AsyncScalar, A.Loc, {A.Var->Spelling}});
       return;
-    }
-  }
-
-  void applyClauses(std::map<const Variable *, std::vector<Axis>> &Extents,
-                    llvm::SmallPtrSetImpl<const Variable *> &OnDevice) {
-    ArrayRef<const Variable *> Named = R.QueriedArrays;
-    ArrayRef<Poly> Values = R.QueriedValues;
-    for (const Clause &Each : D.Clauses) {
-      const bool IsExtent = Each.Name == Clause::Extent;
-      if (!IsExtent && Each.Name != Clause::Device)
-        continue;
-      for (size_t At = 0; At < Each.Arguments.size(); At += IsExtent ? 3 : 1) {
-        const Variable *Array = Named.consume_front();
-        if (!Array)
-          Messages.push_back(
-              {Diag::NotAnArray, Each.Loc, {Each.Arguments[At]}});
-        if (!IsExtent) {
-          OnDevice.insert(Array);
-          continue;
-        }
-        const Poly Start = Values.consume_front(),
-                   Count = Values.consume_front();
-        if (!Start.isKnown() || !Count.isKnown())
-          Messages.push_back({Diag::ClauseNotKnown, Each.Loc});
-        else if (Array)
-          Extents[Array].push_back({1, Start * Array->RowLength,
-                                    (Start + Count) * Array->RowLength - 1});
-      }
-    }
-  }
-
-  void findArrays() {
-    std::map<const Variable *, std::vector<Axis>> Extents;
-    llvm::SmallPtrSet<const Variable *, 8> OnDevice;
-    applyClauses(Extents, OnDevice);
-    for (const Variable &Var : R.Variables) {
-      const auto First = std::ranges::find(R.Accesses, &Var, &Access::Var);
-      if (!Var.IsArray || Var.From != Variable::Captured ||
-          First == R.Accesses.end())
-        continue;
-      ArrayUse Use{&Var, OnDevice.contains(&Var)};
-      const Touch::Kind Effect = Var.Writes ? Touch::Writes : Touch::Reads;
-      if (!Extents.contains(&Var))
-        Use.Touched = Ask.footprintOf(Var);
-      for (const Axis &Range : Extents[&Var])
-        Use.Touched.Touches.push_back(
-            {Effect, R.Math.atLeast(Range.High, Range.Low), {Range}});
-
-      const Access *Unbounded = Use.Touched.Unbounded;
-      if (Unbounded && Use.IsOnDevice)
-        // Only its first element is known, to check for overlap.
-        Use.Touched.Touches.push_back(
-            {Effect,
-             R.Math.unique(
-                 {Atom::Foreign, {}, Var.Name + " != nullptr", Limits{0, 1}}),
-             {}});
-      else if (Unbounded)
-        Messages.push_back({Diag::NoExtent, Unbounded->Loc, {Var.Spelling}});
-      else if (Use.Touched.Vague && !Use.IsOnDevice)
-        Messages.push_back(
-            {Diag::VagueExtent, Use.Touched.Vague->Loc, {Var.Spelling}});
-      if (D.find(Clause::Async) && !Use.IsOnDevice)
-        Messages.push_back({Diag::AsyncHostArray, First->Loc, {Var.Spelling}});
-
-      for (const ArrayUse &Earlier : Result.Arrays)
-        if ((Var.Writes || Earlier.Var->Writes) &&
-            llvm::all_of(Result.Kernels, [&](const Kernel &K) {
-              return Nests.toleratesAlias(K, *Earlier.Var, Var);
-            }))
-          Result.Twins.emplace_back(Earlier.Var, &Var);
-      Result.Arrays.push_back(std::move(Use));
     }
   }
 
@@ -296,6 +245,7 @@ private:
 } // namespace
 
 std::optional<Plan> culoom::analyze(const Directive &D, const Site &At,
+                                    const std::string &Prefix,
                                     std::vector<Message> &Messages) {
   Query Asked;
   for (const Clause &Each : D.Clauses)
@@ -305,7 +255,14 @@ std::optional<Plan> culoom::analyze(const Directive &D, const Site &At,
                                                        : Asked.Values)
             .push_back(At.Expressions[Each.FirstExpression + Index]);
 
+  for (const Clause &Each : D.Clauses)
+    if (Each.Name == Clause::Reduce)
+      for (const std::string &Accumulator : llvm::drop_begin(Each.Arguments))
+        Asked.Reductions.emplace_back(Each.Arguments[0], Accumulator);
+  Asked.Prefix = Prefix;
+
   Plan Result;
+  Result.IsAsserted = D.find(Clause::Independent);
   Result.Model = buildRegion(*At.Body, *At.Function, Asked, Messages);
   if (!Result.Model)
     return std::nullopt;

@@ -58,7 +58,7 @@ std::string Emitter::range(const Node &N, const Excerpt &Text,
 
   std::string Result =
       "culoom::" + std::string(Functions[L.Comparison]) + "<" + *Type + ">(" +
-      Copy(L.First) + ", " +
+      (L.First ? Copy(L.First) : "0") + ", " +
       (L.Bound ? Copy(L.Bound) : printValue(L.BoundValue, Int));
   if (L.Step)
     Result += ", " + Copy(L.Step);
@@ -72,6 +72,49 @@ std::string Emitter::nest(const Nest &Loops, const Excerpt &Text,
   return "culoom::nest(" +
          listOf(Loops, [&](const Node *N) { return range(*N, Text, Scope); }) +
          ")";
+}
+
+Emitter::Stepping Emitter::stepping(const Nest &Loops, const Excerpt &Text,
+                                    const Node &Scope) const {
+  Stepping Result;
+  llvm::SmallPtrSet<const Variable *, 4> Done;
+  for (const Node *Top : Loops)
+    for (const auto &[Var, Step, First] : Top->Repeats->Inductions) {
+      if (!Done.insert(Var).second)
+        continue;
+      std::string Start;
+      if (!First)
+        Result.Before += "const auto " +
+                         (Start = Struct.fresh(Var->Name + "_first")) + " = " +
+                         Var->Name + ";\n";
+      else
+        Start = "static_cast<" +
+                Struct.spell(Var->Type).value_or(
+                    spellCanonical(Var->Type, *R.Context)) +
+                ">(" + inlined(Text, Scope).copy(First->getSourceRange()) + ")";
+      const auto Moved = [&, Var = Var](const Node *N,
+                                        const std::string &Trips) {
+        const Induction *Own = N->Repeats->inductionOf(Var);
+        return Own ? "(" + printValue(Own->Step, Int) + ") * " + Int + "(" +
+                         range(*N, Text, Scope) + Trips + ")"
+                   : "0";
+      };
+      Result.Inside +=
+          "[[maybe_unused]] auto " + Var->Name + " = culoom::stepped(" + Start +
+          ", " +
+          listOf(
+              Loops,
+              [&](const Node *N) {
+                return Moved(N, ".trip(" + N->Repeats->Counter->Name + ")");
+              },
+              " + ") +
+          ");\n";
+      if (Top == Loops[0] && R.isLiveAfter(*Var, *Top))
+        Result.After += Var->Name + " = culoom::stepped(" +
+                        (First ? Start : Var->Name) + ", " +
+                        Moved(Top, ".Trips") + ");\n";
+    }
+  return Result;
 }
 
 std::string Emitter::member(const std::string &Head,

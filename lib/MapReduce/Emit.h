@@ -30,6 +30,15 @@ struct Emitter {
   std::string nest(const Nest &Loops, const Excerpt &Text,
                    const Node &Scope) const;
 
+  /// For the inductions of \p Loops, a perfect nest: statements that note where
+  /// they start, that declare them in an iteration, and that leave them as the
+  /// nest would.
+  struct Stepping {
+    std::string Before, Inside, After;
+  };
+  Stepping stepping(const Nest &Loops, const Excerpt &Text,
+                    const Node &Scope) const;
+
   /// A member function, with the names that its body turns out to need.
   std::string member(const std::string &Head, const std::string &Body) const;
 
@@ -39,8 +48,6 @@ struct Emitter {
 
 /// The statements of a kernel's `runTeam`.
 std::string emitKernel(const Emitter &Out, const Kernel &K);
-/// At least the size of what a thread of \p K accumulates at one time.
-unsigned partBytes(const Region &R, const Kernel &K);
 
 /// The statements of `describeArrays` and of `launchKernels`. \p Names are the
 /// kernels' types.

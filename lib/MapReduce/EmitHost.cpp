@@ -41,6 +41,12 @@ std::string culoom::emitDescription(const Emitter &Out) {
   for (const ArrayUse &Use : Out.P.Arrays) {
     Text += Out.Running + ".array(" + quoted(Use.Var->Spelling) + ", " +
             Use.Var->Name + ")" + (Use.IsOnDevice ? ".onDevice()" : "");
+    if (Use.Rows)
+      Text += ".pointsTo(" + Use.Var->Name + ", {" +
+              printValue(Use.Columns.Low, Out.Int) + ", " +
+              printValue(Use.Columns.High, Out.Int) + "}, " +
+              (Use.Rows->Writes ? "true, " : "false, ") +
+              (Out.P.IsAsserted ? "true)" : "false)");
     for (const Touch &Each : Use.Touched.Touches)
       Text += touch(Each, Out.Int);
     if (!Use.Touched.Enumerations.empty()) {
@@ -52,6 +58,19 @@ std::string culoom::emitDescription(const Emitter &Out) {
     }
     Text += ";\n";
   }
+  for (const Variable &Var : Out.R.Variables)
+    if (Var.StartsIn) {
+      std::vector<const Variable *> Ends;
+      if (Var.IsLiveOut)
+        Ends = Var.EndsIn->Alternates.empty()
+                   ? std::vector<const Variable *>{Var.EndsIn}
+                   : Var.EndsIn->Alternates.getArrayRef().vec();
+      Text +=
+          Out.Running + ".cursor(&" + Var.Name + ", &" + Var.StartsIn->Name +
+          ", {" +
+          listOf(Ends, [](const Variable *End) { return "&" + End->Name; }) +
+          "});\n";
+    }
   for (const auto &[First, Second] : Out.P.Twins)
     Text += Out.Running + ".mayCoincide(&" + First->Name + ", &" +
             Second->Name + ");\n";
@@ -131,7 +150,10 @@ static std::string lastCounters(const Emitter &Out, const Kernel &K) {
     Text.insert(0, ifReached(Out, K, Depth) + Counter.Name + " = " +
                        Out.range(*N, Host, *K.Source) + ".after();\n");
   }
-  return Text;
+  return K.Chain.empty()
+             ? Text
+             : Out.stepping(K.Chain, Out.Struct.hostText(), *K.Source).After +
+                   Text;
 }
 
 std::string culoom::emitLaunches(const Emitter &Out,

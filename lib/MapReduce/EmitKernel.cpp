@@ -9,6 +9,7 @@
 #include "culoom/Analysis/Syntax.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
 
 using namespace clang;
 using namespace culoom;
@@ -16,7 +17,7 @@ using namespace culoom;
 unsigned culoom::partBytes(const Region &R, const Kernel &K) {
   // Rounded up, so that instantiations with different scalars agree.
   const auto SizeOf = [&](const Access *A) {
-    const QualType Type = A->Source->getType();
+    const QualType Type = A->Var->IsArray ? A->Type : A->Var->Type;
     return Type->isScalarType()
                ? 8
                : 8 + llvm::alignTo(R.Context->getTypeSize(Type) / 8, 16);
@@ -58,6 +59,7 @@ public:
       dissolve(Shared.Loops);
     }
     dissolve(K.Outputs);
+    Steps = Out.stepping(K.Chain, Plain, *K.Source);
     for (const Accumulator &Each : K.Totals)
       mark(Each);
     for (const SharedLoop &Shared : K.Shared)
@@ -65,11 +67,12 @@ public:
         mark(Each);
 
     if (K.Outputs.empty())
-      return output();
-    return loads(K.TotalCells) + marks(K.Totals) + Out.Team + ".outputs(" +
-           Out.nest(K.Outputs, Plain, *K.Source) + ", " + reducing(K.Totals) +
-           ", " + lambdaHead(K.Totals) + "(" + counters(K.Outputs) + ") {\n" +
-           output() + "});\n" + stores(K.TotalCells, /*IsLeader=*/false);
+      return Steps.Before + output();
+    return Steps.Before + loads(K.TotalCells) + marks(K.Totals) + Out.Team +
+           ".outputs(" + Out.nest(K.Outputs, Plain, *K.Source) + ", " +
+           reducing(K.Totals) + ", " + lambdaHead(K.Totals) + "(" +
+           counters(K.Outputs) + ") {\n" + output() + "});\n" +
+           stores(K.TotalCells, /*IsLeader=*/false);
   }
 
 private:
@@ -117,6 +120,29 @@ private:
         "");
   }
 
+  /// The operation becomes a function, which is also what combines the threads'
+  /// results.
+  void fold(const Accumulator &Each, const std::string &Mark) {
+    const Update &Form = *Each.Updates[0];
+    const std::string Left = Out.Struct.fresh("left"),
+                      Right = Out.Struct.fresh("right"),
+                      Name = nameOf(Each.Target[0]);
+    Excerpt Operation = Plain;
+    for (const Expr *Mention : Form.Mentions)
+      Operation.replace(Mention->getSourceRange(), Left);
+    Operation.replace(Form.Candidate->getSourceRange(), Right);
+    Folds[&Each] = "auto " + Mark + " = culoom::foldWith([&](auto " + Left +
+                   ", auto " + Right + ") {\n" +
+                   Operation.copyStatement(*Form.Assignment) + "\nreturn " +
+                   Left + ";\n});\n";
+    for (const Update *Own : Each.Updates)
+      Text.replace(Own->Assignment->getSourceRange(),
+                   [=](const Excerpt &Inner) {
+                     return Mark + "(" + Name + ", " +
+                            Inner.copy(Own->Candidate->getSourceRange()) + ")";
+                   });
+  }
+
   /// Makes the updates record when they take effect.
   void mark(const Accumulator &Each) {
     if (Each.Method == Accumulator::Plain)
@@ -124,6 +150,8 @@ private:
     const std::string Mark = Marks[&Each] =
         Out.Struct.fresh(nameOf(Each.Target[0]) + "_mark");
     const std::string Where = position(Each) + ")";
+    if (Each.Method == Accumulator::Fold)
+      return fold(Each, Mark);
     if (Each.Method == Accumulator::LastValue) {
       for (const Access *A : Each.Target)
         if (A->IsWrite)
@@ -154,7 +182,9 @@ private:
   std::string marks(ArrayRef<Accumulator> Accumulators) const {
     std::string Result;
     for (const Accumulator &Each : Accumulators)
-      if (Each.Method == Accumulator::Restart)
+      if (Each.Method == Accumulator::Fold)
+        Result += Folds.at(&Each);
+      else if (Each.Method == Accumulator::Restart)
         Result += "culoom::Restart " + Marks.at(&Each) + ";\n";
       else if (Each.Method != Accumulator::Plain)
         Result += "culoom::Mark<" + std::to_string(Each.Position.size()) +
@@ -188,6 +218,8 @@ private:
     if (Each.Method == Accumulator::LastValue)
       return "culoom::lastOf(culoom::Unranked(), " + Marks.at(&Each) + ", " +
              Variables + ")";
+    if (Each.Method == Accumulator::Fold)
+      return "culoom::foldOf(" + Marks.at(&Each) + ", " + Variables + ")";
     const Update &Form = *Each.Updates[0];
     if (Each.Method == Accumulator::Plain)
       return "culoom::" + std::string(Functions[Form.Op]) + "(" + Variables +
@@ -208,8 +240,7 @@ private:
     for (const Accumulator &Each : Accumulators)
       if (Each.Method == Accumulator::Plain &&
           Each.Updates[0]->Op <= Update::Product &&
-          (Out.IsInTemplate ||
-           Each.Updates[0]->Target->getType()->isSignedIntegerType()))
+          (Out.IsInTemplate || Each.Target[0]->Type->isSignedIntegerType()))
         Head += ", &" + nameOf(Each.Target[0]) + " = culoom::wrapping(" +
                 nameOf(Each.Target[0]) + ")";
     return Head + "]";
@@ -218,7 +249,8 @@ private:
   std::string counters(const Nest &Loops) const {
     return listOf(Loops, [&](const Node *N) {
       const Variable &Counter = *N->Repeats->Counter;
-      return Out.Struct.spell(Counter.Type).value_or("auto") + " " +
+      return "[[maybe_unused]] " +
+             Out.Struct.spell(Counter.Type).value_or("auto") + " " +
              Counter.Name;
     });
   }
@@ -287,6 +319,20 @@ private:
            ") { return &" + element(Each.Accesses, *Shared.Source) + "; })";
   }
 
+  /// Declares the variable of a range-based loop.
+  std::string opening(const Node &N) const {
+    return N.Repeats->Opening.empty()
+               ? ""
+               : "[[maybe_unused]] " + assemble(N.Repeats->Opening, Plain) +
+                     ";\n";
+  }
+
+  static SourceRange headerOf(const Stmt &S) {
+    const auto *For = dyn_cast<ForStmt>(&S);
+    return {S.getBeginLoc(), For ? For->getRParenLoc()
+                                 : cast<CXXForRangeStmt>(S).getRParenLoc()};
+  }
+
   /// Without the final semicolon.
   std::string sharedLoop(const SharedLoop &Shared) const {
     std::string Parameters = counters(Shared.Loops), Streams;
@@ -295,21 +341,35 @@ private:
                     nameOf(Each.Accesses[0]);
       Streams += stream(Shared, Each);
     }
-    std::string Body = statements(Shared.Prelude) +
-                       body(*Shared.Body, !Shared.Prelude.empty());
+    const Emitter::Stepping Own =
+        K.Body ? Out.stepping(Shared.Whole, Text, *Shared.Source)
+               : Emitter::Stepping{"", Steps.Inside, ""};
+    const std::string Opening =
+        Own.Inside +
+        (llvm::is_contained(Shared.Loops, Shared.Whole.back())
+             ? opening(*Shared.Whole.back())
+             : "") +
+        statements(Shared.Prelude);
+    std::string Body = Opening + body(*Shared.Body, !Opening.empty());
+    if (!Own.Inside.empty() && !Shared.Inner.empty())
+      Body = "{\n" + Body + "}\n";
     for (const Node *N : llvm::reverse(Shared.Inner)) {
-      const auto *For = cast<ForStmt>(N->Source);
       Excerpt Header = Plain;
       for (const Node *Each : Shared.Prelude)
         Header = Out.inlined(Header, *Each, N->Repeats->Begin);
-      Body = Header.copy({For->getForLoc(), For->getRParenLoc()}) + " {\n" +
-             Body + "}\n";
+      Body = Header.copy(headerOf(*N->Source)) + " {\n" + Body + "}\n";
     }
-    return marks(Shared.Accumulators) + Out.Team + ".loop(" +
-           Out.nest(Shared.Loops, Text, *Shared.Source) + ", " +
-           reducing(Shared.Accumulators) + ", " +
-           lambdaHead(Shared.Accumulators) + "(" + Parameters + ") {\n" + Body +
-           "}" + Streams + ")";
+    const std::string Call = marks(Shared.Accumulators) + Out.Team + ".loop(" +
+                             Out.nest(Shared.Loops, Text, *Shared.Source) +
+                             ", " + reducing(Shared.Accumulators) + ", " +
+                             lambdaHead(Shared.Accumulators) + "(" +
+                             Parameters + ") {\n" + Body + "}" + Streams + ")";
+    return Own.Inside.empty() || !K.Body
+               ? Call
+               : Own.Before + Call +
+                     (Own.After.empty()
+                          ? ""
+                          : ";\n" + Own.After.substr(0, Own.After.size() - 2));
   }
 
   /// What a team does for one output.
@@ -350,8 +410,10 @@ private:
       else
         Text.surround(Source.getSourceRange(), Before, "");
     }
-    return statements(K.Prelude) + loads(K.Cells) +
-           body(*K.Body, !K.Prelude.empty()) + stores(K.Cells, IsLeader);
+    const std::string Opening =
+        Steps.Inside + opening(*K.Chain.back()) + statements(K.Prelude);
+    return Opening + loads(K.Cells) + body(*K.Body, !Opening.empty()) +
+           stores(K.Cells, IsLeader);
   }
 
   /// A variable that only went into a stream's address is now unused.
@@ -382,7 +444,8 @@ private:
   const Excerpt &Plain;
   Excerpt Text;
   llvm::DenseMap<const Access *, std::string> Names;
-  llvm::DenseMap<const Accumulator *, std::string> Marks;
+  llvm::DenseMap<const Accumulator *, std::string> Marks, Folds;
+  Emitter::Stepping Steps;
 };
 
 } // namespace

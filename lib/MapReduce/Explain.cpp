@@ -11,7 +11,7 @@ using namespace culoom;
 static std::string describe(const Accumulator &Each) {
   static constexpr const char *Names[] = {
       "sum",         "product",    "bitwise and", "bitwise or", "bitwise xor",
-      "logical and", "logical or", "minimum",     "maximum"};
+      "logical and", "logical or", "minimum",     "maximum",    "fold"};
   std::string Text = Each.Method == Accumulator::LastValue
                          ? "last value"
                          : Names[Each.Updates[0]->Op];

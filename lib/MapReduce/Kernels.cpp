@@ -49,6 +49,11 @@ static SharedLoop sharedLoop(const Chain &Whole, size_t From,
                     &Whole.body(),
                     Split.Accumulators,
                     {}};
+  llvm::copy_if(Whole.Loops, std::back_inserter(Result.Whole),
+                [&](const Node *N) {
+                  return llvm::is_contained(Split.Parallel, N) ||
+                         llvm::is_contained(Split.InOrder, N);
+                });
   if (Split.Parallel.empty()) {
     std::swap(Result.Loops, Result.Inner);
     Result.Accumulators.clear();
@@ -79,6 +84,7 @@ bool Planner::placeTotals(Kernel &K) const {
              });
     };
     if (Total.Method == Accumulator::Restart ||
+        Total.Method == Accumulator::Fold ||
         llvm::any_of(Total.Target, IsElsewhere))
       return false;
     Total.Position = K.Outputs;
@@ -90,7 +96,8 @@ bool Planner::placeTotals(Kernel &K) const {
 
 bool Planner::shareRest(Kernel &K, const Chain &Whole, const Division &Outer,
                         std::vector<Check> &Checks) {
-  if (isShort(Outer.InOrder))
+  // A copy of a range's element is declared where its own loop is dealt out.
+  if (isShort(Outer.InOrder) || !Whole.Loops.back()->Repeats->Opening.empty())
     return false;
   const size_t From =
       llvm::find(Whole.Loops, Outer.InOrder.front()) - Whole.Loops.begin();

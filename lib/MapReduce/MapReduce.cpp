@@ -147,17 +147,19 @@ struct LoopRewrite {
   std::string Definition;
   /// Replaces the directive, and ends in the `else` of the original loop.
   std::string Call;
+  bool UsesHostComplex = false;
 };
 
 /// The text for the instantiations that agree.
 struct Variant {
-  std::string Head, Members, Arguments;
+  std::string Keys, Head, Members, Arguments;
   /// The call, from the variable's name to where the types are pinned.
   std::string Call;
   /// A condition on the first instantiation's types, and one on the types and
   /// constants of each.
   std::string Types;
   std::vector<std::string> Instances;
+  bool UsesHostComplex;
 };
 
 } // namespace
@@ -216,11 +218,17 @@ static std::optional<Variant> emit(const Plan &P, const Directive &D,
   if (llvm::any_of(llvm::drop_begin(Messages, Old),
                    std::mem_fn(&Message::isError)))
     return std::nullopt;
-  std::vector<std::string> Pins = Struct.typePins();
-  const std::string Types = llvm::join(Pins, " && ");
+  const std::string Types = llvm::join(Struct.typePins(), " && ");
+  std::vector<std::string> Pins = Struct.typePins(/*AreExact=*/true);
   llvm::append_range(Pins, Struct.constantPins());
-  return Variant{Struct.templateHead(), Members, Struct.templateArguments(),
-                 call(Out, D),          Types,   {llvm::join(Pins, " && ")}};
+  return Variant{Struct.keys(),
+                 Struct.templateHead(),
+                 Members,
+                 Struct.templateArguments(),
+                 call(Out, D),
+                 Types,
+                 {llvm::join(Pins, " && ")},
+                 P.Model->UsesHostComplex};
 }
 
 static bool followsLoopPragma(const Directive &D) {
@@ -254,17 +262,23 @@ static std::optional<LoopRewrite> rewriteLoop(const Directive &D,
     Messages.push_back({Diag::LoopPragmaFirst, D.Loc});
     return std::nullopt;
   }
+  const std::string FirstName = structName(*D.Sites[0].Function, Names);
   std::vector<Variant> Variants;
   std::vector<std::string> Types, Instances;
   for (const Site &At : D.Sites) {
-    const std::optional<Plan> P = analyze(D, At, Messages);
+    const std::optional<Plan> P = analyze(
+        D, At,
+        FirstName +
+            (Variants.empty() ? "" : "_" + std::to_string(Variants.size() + 1)),
+        Messages);
     const std::optional<Variant> Own =
         P ? emit(*P, D, At, Macros, Destination, Messages) : std::nullopt;
     if (!Own)
       return std::nullopt;
     explain(*P, D, Messages);
     const auto Same = llvm::find_if(Variants, [&](const Variant &Other) {
-      return Other.Head == Own->Head && Other.Members == Own->Members &&
+      return Other.Keys == Own->Keys && Other.Head == Own->Head &&
+             Other.Members == Own->Members &&
              Other.Arguments == Own->Arguments && Other.Call == Own->Call;
     });
     // Variants need something to tell them apart by.
@@ -281,22 +295,29 @@ static std::optional<LoopRewrite> rewriteLoop(const Directive &D,
       Same->Instances.push_back(Own->Instances[0]);
   }
 
+  const std::string Ran = FirstName + "_ran";
   LoopRewrite Result;
   for (const Variant &Each : Variants) {
-    const std::string Name = structName(*D.Sites[0].Function, Names);
-    Result.Definition +=
-        Each.Head + "struct " + Name + " {\n" + Each.Members + "};\n";
+    const std::string Name = &Each == Variants.data()
+                                 ? FirstName
+                                 : structName(*D.Sites[0].Function, Names);
+    Result.UsesHostComplex |= Each.UsesHostComplex;
+    Result.Definition += Each.Keys + Each.Head + "struct " + Name + " {\n" +
+                         Each.Members + "};\n";
     const std::string Run = "if (" + Name + Each.Arguments + " " + Each.Call;
+
     Result.Call += Variants.size() == 1
                        ? Run
                        : "if constexpr (" + anyOf(Each.Instances) + ")\n" +
-                             Run + "return true;\n}\n";
+                             Run + Ran + " = true;\n}\n";
   }
   if (isAtGlobalScope(D))
     Result.Definition =
         "namespace {\n" + Result.Definition + "} // namespace\n";
+  // No lambda, in which nvcc can't have `decltype(this->x)`.
   if (Variants.size() > 1)
-    Result.Call = "if ([&] {\n" + Result.Call + "return false;\n}()) {\n";
+    Result.Call = "if (__extension__({\nbool " + Ran + " = false;\n" +
+                  Result.Call + Ran + ";\n})) {\n";
   if (const std::string Proved = anyOf(Variants.size() > 1 ? Instances : Types);
       !Proved.empty())
     Result.Call +=
@@ -313,7 +334,8 @@ void culoom::rewriteMapReduce(ArrayRef<const Directive *> Directives,
   for (const Directive *D : Directives)
     if (const std::optional<LoopRewrite> Loop = rewriteLoop(
             *D, Macros, Editor.placeBefore(*D->Outermost), Names, Messages)) {
-      Editor.define(*D->Outermost, *D->TopLevel, Macros, "runtime.cuh",
+      Editor.define(*D->Outermost, *D->TopLevel, Macros,
+                    Loop->UsesHostComplex ? "complex.cuh" : "runtime.cuh",
                     "generated from the loop below; edits are lost",
                     Loop->Definition);
       Editor.replaceDirective(D->Range, Loop->Call);

@@ -3,6 +3,7 @@
 #include "Planner.h"
 #include "culoom/Analysis/Syntax.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
 
 using namespace clang;
 using namespace culoom;
@@ -13,6 +14,20 @@ std::vector<const Loop *> culoom::loopsOf(const Nest &First,
   for (const Node *N : llvm::concat<const Node *const>(First, Second))
     Loops.push_back(N->Repeats);
   return Loops;
+}
+
+bool culoom::isCounted(const Variable *Var, const Nest &Loops) {
+  return llvm::any_of(Loops, [&](const Node *N) {
+    return N->Repeats->Counter == Var || N->Repeats->inductionOf(Var);
+  });
+}
+
+bool culoom::isSpellable(const Poly &Value) {
+  return !Value.mentions([](const Atom &A) {
+    return A.Op == Atom::Data || (A.Var && A.Var->Writes) ||
+           A.Op == Atom::Foreign ||
+           (A.Op == Atom::Counter && A.Text != A.Loops[0]->Counter->Name);
+  });
 }
 
 std::optional<Integer> culoom::constantTrips(const Region &R,
@@ -73,7 +88,7 @@ static bool isCounter(const Region &R, const Variable &Var) {
 const Expr *culoom::initializerOf(const Variable &Var) {
   if (Var.From != Variable::Local || Var.Writes != 1 || Var.IsArray ||
       Var.InCall || !Var.Type->isScalarType() ||
-      Var.Decl->getType()->isReferenceType())
+      Var.Decl->isCXXForRangeDecl() || Var.Decl->getType()->isReferenceType())
     return nullptr;
   const Expr *Init = Var.Decl->getInit();
   if (const auto *List = dyn_cast_or_null<InitListExpr>(Init))
@@ -95,12 +110,7 @@ bool Planner::isMovable(const Expr &E, const Node &Scope, const Nest &Given,
   return !anySubStmt(E, [&](const Stmt &Part) {
     if (const auto *Call = dyn_cast<CallExpr>(&Part);
         Call && Call->getDirectCallee() &&
-        !isLibrary(*Call->getDirectCallee()) &&
-        (isa<CXXMethodDecl>(Call->getDirectCallee()) ||
-         llvm::any_of(Call->getDirectCallee()->parameters(),
-                      [](const ParmVarDecl *Parameter) {
-                        return !Parameter->getType()->isArithmeticType();
-                      })))
+        !isLibrary(*Call->getDirectCallee()) && !R.PureCalls.contains(Call))
       return true;
     for (const Access &A : R.accesses(Scope)) {
       if (A.Source != &Part || (A.Source == &E && A.Var->IsArray))
@@ -119,15 +129,21 @@ bool Planner::isMovable(const Expr &E, const Node &Scope, const Nest &Given,
     }
     // A reference is no variable of the model's, but it has a scope.
     const auto *Name = dyn_cast<DeclRefExpr>(&Part);
-    return Name && Name->getDecl()->getType()->isReferenceType() &&
-           llvm::none_of(R.Variables, [&](const Variable &Var) {
-             return Var.From != Variable::Local &&
-                    llvm::any_of(Var.Mentions, [&](const Expr *Mention) {
-                      return anySubStmt(*Mention, [&](const Stmt &Inner) {
-                        return &Inner == Name;
+    const auto Found =
+        R.References.find(Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr);
+    if (Found == R.References.end())
+      return false;
+    const Loop *Over = Found->second;
+    return !Over ||
+           !llvm::any_of(
+               llvm::concat<const Loop *const>(Scope.Loops, loopsOf(Given)),
+               [&](const Loop *L) { return L->Source == Over->Source; }) ||
+           anySubStmt(*cast<CXXForRangeStmt>(Over->Source)->getRangeInit(),
+                      [&](const Stmt &Range) {
+                        return isa<DeclRefExpr>(Range) &&
+                               !isMovable(cast<Expr>(Range), Scope, Given,
+                                          true);
                       });
-                    });
-           });
   });
 }
 
@@ -137,9 +153,14 @@ bool Planner::hasMovableHeader(const Node &N, const Node &Scope,
   for (const Expr *Part : {L.First, L.Bound, L.Step})
     if (Part && !isMovable(*Part, Scope, {}, MayLoad))
       return false;
+  for (const Induction &Each : L.Inductions)
+    if (!isSpellable(Each.Step) ||
+        (Each.First && !isMovable(*Each.First, Scope, {}, MayLoad)))
+      return false;
   // Other variables that the header declares are replaced by their values.
   for (const Access &A : R.accesses(N.Begin, L.Begin))
     if (A.IsWrite && A.Var != L.Counter && !A.Var->InCall &&
+        !(L.inductionOf(A.Var) && L.inductionOf(A.Var)->First) &&
         !(initializerOf(*A.Var) &&
           isMovable(*initializerOf(*A.Var), Scope, {}, MayLoad)))
       return false;
@@ -157,12 +178,18 @@ std::optional<Message> Planner::whyNotShareable(const Node &N) const {
   const SourceLocation Loc = N.Source->getBeginLoc();
   if (!L.Counter)
     return Message{Diag::NotCounted, Loc, {L.WhyNotCounted}};
+  for (const Access &A : R.accesses(L))
+    if (A.Var->IsNamedInCall && isCounted(A.Var, {&N}))
+      return Message{Diag::NotCounted,
+                     Loc,
+                     {"a called function uses '" + A.Var->Spelling +
+                      "', which the loop steps"}};
   if (L.Break)
     return Message{Diag::EarlyExit, L.Break->getBeginLoc()};
   if (!L.HasPlainHeader)
     return Message{
         Diag::NotCounted, Loc, {"its header doesn't start its counter"}};
-  if (!hasMovableHeader(N, N, /*MayLoad=*/true))
+  if (L.HasOtherSteps || !hasMovableHeader(N, N, /*MayLoad=*/true))
     return Message{Diag::NotCounted, Loc, {"its header does more than count"}};
   return std::nullopt;
 }
@@ -202,6 +229,15 @@ Chain Planner::chainAt(const Node &Top) const {
     if (Statements.empty() || Statements.back().Shape != Node::Repeat)
       return Result;
     const Node &Next = Statements.back();
+    // An induction must run through the whole nest, or start afresh in a
+    // header.
+    const Loop &Last = *Result.Loops.back()->Repeats;
+    if (!Last.Opening.empty() ||
+        llvm::any_of(Next.Repeats->Inductions, [&](const Induction &Each) {
+          return Each.First ? R.isLiveAfter(*Each.Var, Next)
+                            : !Last.inductionOf(Each.Var);
+        }))
+      return Result;
     if (whyNotShareable(Next) || !hasMovableHeader(Next, Top, false) ||
         !llvm::all_of(Statements.drop_back(),
                       [&](const Node &Each) { return isSinkable(Each, Top); }))

@@ -147,16 +147,34 @@ std::vector<Cell> Planner::cellsOf(const Node &Top, const Nest &Outputs,
         Ask.whenAnyHappens(Group, Top, loopsOf(Outputs));
     const std::optional<Poly> Written =
         Ask.whenAnyHappens(Writes, Top, loopsOf(Outputs));
-    const auto IsUnspellable = [](const Atom &A) {
-      return (A.Var && A.Var->Writes) || A.Op == Atom::Foreign ||
-             (A.Op == Atom::Counter && A.Text != A.Loops[0]->Counter->Name);
-    };
-    if (Touched && Written && !Touched->mentions(IsUnspellable) &&
-        !Written->mentions(IsUnspellable) &&
+
+    if (Touched && Written && isSpellable(*Touched) && isSpellable(*Written) &&
         isAlone(Group, Top, Top, Outputs, Checks))
       Cells.push_back({Group, *Touched, *Written});
   }
   return Cells;
+}
+
+/// Whether two updates by an operation of the user's have the same one, and
+/// their operands on the same side.
+static bool appliesAlike(const Update &First, const Update &Second) {
+  const auto Describe = [](const Update &Form) {
+    const Decl *Callee = nullptr;
+    anySubStmt(*Form.Assignment, [&](const Stmt &Part) {
+      const auto *Call = dyn_cast<CallExpr>(&Part);
+      const auto Holds = [&](const Expr *Inner) {
+        return anySubStmt(Part, [&](const Stmt &S) { return &S == Inner; });
+      };
+      Callee = Call && Holds(Form.Candidate) && Holds(Form.Mentions.back())
+                   ? Call->getCalleeDecl()
+                   : Callee;
+      return false;
+    });
+    return std::pair(Callee, Form.Mentions.back()->getBeginLoc() <
+                                 Form.Candidate->getBeginLoc());
+  };
+  return &First == &Second ||
+         (Describe(First).first && Describe(First) == Describe(Second));
 }
 
 /// Works out how the copies of \p Target combine. \p Others are the slots that
@@ -168,6 +186,13 @@ std::optional<Message> Planner::accumulate(const Slot &Target,
   const Access &First = *Target[0];
   const std::string &Name = First.Var->Spelling;
   const auto Stray = llvm::find_if(Target, [](const Access *A) {
+    if (A->PartOf && A->PartOf->Op == Update::Custom && !A->Var->IsArray)
+      return !isa<DeclRefExpr, MemberExpr>(A->PartOf->Target) ||
+             !(A->Var->From == Variable::Local
+                   ? isa<DeclRefExpr>(A->PartOf->Target) &&
+                         cast<DeclRefExpr>(A->PartOf->Target)->getDecl() ==
+                             A->Var->Decl
+                   : A->Var->Mentions.contains(A->PartOf->Target));
     return !A->PartOf || !llvm::is_contained(A->PartOf->Mentions, A->Source) ||
            !A->IsDirect || (!A->Var->IsArray && !A->isWhole());
   });
@@ -197,7 +222,8 @@ std::optional<Message> Planner::accumulate(const Slot &Target,
     if (Each.Op != Form.Op || PayloadOf(Each) != PayloadOf(Form) ||
         ((TiesMatter || Each.Form == Update::ByIndex) &&
          (Each.Form != Form.Form || Each.LastWins != Form.LastWins)) ||
-        (Form.Form == Update::ByIndex && &Each != &Form))
+        (Form.Form == Update::ByIndex && &Each != &Form) ||
+        (Form.Op == Update::Custom && !appliesAlike(Each, Form)))
       return Message{Diag::CarriedScalar, A->Loc, {Name}};
     if (!llvm::is_contained(Result.Updates, &Each))
       Result.Updates.push_back(&Each);
@@ -226,7 +252,8 @@ std::optional<Message> Planner::accumulate(const Slot &Target,
   if (Rules.IsOrdered)
     return Message{Diag::OrderedReduction, First.Loc, {Name}};
 
-  Result.Method = Form.Form == Update::Operator || !TiesMatter
+  Result.Method = Form.Op == Update::Custom ? Accumulator::Fold
+                  : Form.Form == Update::Operator || !TiesMatter
                       ? Accumulator::Plain
                   : Form.Form == Update::Refusal ? Accumulator::Restart
                                                  : Accumulator::Pick;
@@ -244,9 +271,7 @@ Division Planner::divide(const Nest &Loops, const Node &Scope,
   std::vector<const Access *> Scalars;
   for (const Access &A : R.accesses(*Top.Repeats))
     if ((A.Var->IsArray ? isIn(A, Cells) : !isPrivateTo(*A.Var, Top)) &&
-        llvm::none_of(
-            Whole.Loops,
-            [&](const Node *N) { return N->Repeats->Counter == A.Var; }) &&
+        !isCounted(A.Var, Whole.Loops) &&
         llvm::none_of(Outer, [&](const Accumulator &Each) {
           return llvm::is_contained(Each.Target, &A) ||
                  llvm::any_of(Each.Payload, [&](const Access *Along) {
@@ -349,6 +374,8 @@ bool Planner::toleratesAlias(const Kernel &K, const Variable &First,
       return A.Var == &Var && (A.IsWrite || !ToWrite);
     });
   };
+  if (!First.Alternates.empty() || !Second.Alternates.empty())
+    return false;
   if (K.Chain.empty() || !Uses(First, false) || !Uses(Second, false) ||
       !(Uses(First, true) || Uses(Second, true)))
     return true;

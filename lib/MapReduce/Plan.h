@@ -37,6 +37,7 @@ struct Accumulator {
     Pick,      ///< The best candidate's values; ties go by position.
     Restart,   ///< As Pick, among the candidates after the last NaN.
     LastValue, ///< Whatever was assigned last.
+    Fold,      ///< By an operation of the user's, in order.
   };
 
   Kind Method;
@@ -79,6 +80,8 @@ struct SharedLoop {
   bool IsSerial = false;
   /// Whether its bounds are the same for all outputs, and known to the host.
   bool IsUniform = true;
+  /// Loops and Inner, in the order of the source.
+  Nest Whole = {};
 };
 
 /// A statement of an output's body.
@@ -121,6 +124,10 @@ struct ArrayUse {
   const Variable *Var;
   bool IsOnDevice = false;
   Footprint Touched = {};
+  /// If it holds pointers: their rows, and the bounds of the subscripts in
+  /// those.
+  const Variable *Rows = nullptr;
+  Interval Columns = {};
 };
 
 struct Plan {
@@ -134,10 +141,14 @@ struct Plan {
   std::vector<std::pair<const Variable *, const Variable *>> Twins;
   /// What the model rests on, and what running in parallel does.
   std::vector<Check> Assumptions, Requirements;
+  /// Whether a clause says that iterations don't meet.
+  bool IsAsserted = false;
 };
 
-/// Returns nothing if the region is refused.
+/// Returns nothing if the region is refused. Names at namespace scope start
+/// with \p Prefix.
 std::optional<Plan> analyze(const Directive &D, const Site &At,
+                            const std::string &Prefix,
                             std::vector<Message> &Messages);
 
 /// Adds the remarks of `--explain`.
@@ -146,6 +157,13 @@ void explain(const Plan &P, const Directive &D, std::vector<Message> &Messages);
 /// The declaration that a mention of \p Var can be replaced by, if there is
 /// one.
 const clang::Expr *initializerOf(const Variable &Var);
+
+/// Whether \p Var is a counter or an induction of \p Loops, and so known from
+/// the iteration.
+bool isCounted(const Variable *Var, const Nest &Loops);
+
+/// At least the size of what a thread of \p K accumulates at one time.
+unsigned partBytes(const Region &R, const Kernel &K);
 
 /// The loops of some nests, one after the other.
 std::vector<const Loop *> loopsOf(const Nest &First, const Nest &Second = {});

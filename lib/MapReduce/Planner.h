@@ -100,11 +100,19 @@ private:
   std::vector<Check> Made;
 };
 
+/// Works out what is to be copied and checked of each array, once the kernels
+/// are planned.
+void describeArrays(Plan &P, const Directive &D, Queries &Ask, Planner &Nests,
+                    std::vector<Message> &Messages);
+
 /// Groups \p Accesses by what they touch.
 std::vector<Slot> slotsOf(llvm::ArrayRef<const Access *> Accesses);
 
 /// How far \p A moves in one iteration of \p L, if that is fixed.
 std::optional<Poly> stepOf(const Access &A, const Loop &L);
+
+/// Whether a kernel can compute \p Value from fields and counters.
+bool isSpellable(const Poly &Value);
 
 bool hasArrayAccess(llvm::ArrayRef<Access> Accesses);
 

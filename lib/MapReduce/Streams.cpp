@@ -10,6 +10,9 @@ using namespace culoom;
 /// More streams than this would take too many registers.
 static constexpr size_t MaxStreams = 12;
 
+/// A block of columns holds a part for each thread in shared memory.
+static constexpr unsigned MaxColumnPartBytes = 160;
+
 static bool isSmall(const std::optional<Poly> &Step) {
   const std::optional<Integer> Size = Step ? Step->asConstant() : std::nullopt;
   return Size && *Size != 0 && -8 <= *Size && *Size <= 8;
@@ -58,10 +61,12 @@ void Planner::findStreams(const Kernel &K, SharedLoop &Shared,
       return isUnconditional(R, *A, Last);
     };
     const bool Writes = llvm::any_of(Group, std::mem_fn(&Access::IsWrite));
-    const QualType Type = First.Source->getType();
+    const QualType Type = First.Type;
     const bool IsStream =
         Shared.Streams.size() < MaxStreams && First.isWhole() &&
-        Type.isTrivialType(*R.Context) &&
+        (Type.isTrivialType(*R.Context) ||
+         (isNumberClass(Type) && libraryClass(Type) != "std::complex" &&
+          Type.isTriviallyCopyableType(*R.Context))) &&
         llvm::any_of(
             Group,
             [&](const Access *A) {
@@ -130,6 +135,7 @@ bool Planner::chooseTeams(Kernel &K) const {
   // A column's threads wait for the whole block, so all must run every loop.
   const bool MayUseColumns =
       !K.Outputs.empty() && K.Chain.back()->Repeats->Continues.empty() &&
+      partBytes(R, K) <= MaxColumnPartBytes &&
       llvm::all_of(K.Shared, std::mem_fn(&SharedLoop::IsUniform));
   const bool WantsColumns = Along && !isSmall(Along),
              WantsRows = !WantsColumns || !isSmall(Across);

@@ -22,7 +22,9 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include <array>
+#include <list>
 #include <memory>
+#include <variant>
 
 namespace clang {
 class ASTContext;
@@ -32,6 +34,7 @@ class FieldDecl;
 class ForStmt;
 class FunctionDecl;
 class Stmt;
+class ValueDecl;
 class VarDecl;
 } // namespace clang
 
@@ -51,17 +54,22 @@ struct Variable {
   std::string Name;
   /// As the user wrote it.
   std::string Spelling;
-  /// For a container, what follows the spelling to give the elements' address,
-  /// and their type.
-  std::string Suffix;
+  /// For a container, the expression for the elements' address, and their type.
+  std::string Address;
   clang::QualType Element;
   /// A condition under which the spelling can be evaluated, if one is needed.
   std::string Precondition;
   clang::QualType Type;
   /// The declaration, if the spelling is only its name.
   const clang::VarDecl *Decl = nullptr;
-  /// The expressions in the region that stand for a captured variable.
+  /// The variable or the member that its spelling ends in.
+  const clang::ValueDecl *Declared = nullptr;
+  /// The expressions in the region's own text that stand for a captured
+  /// variable.
   llvm::SetVector<const clang::Expr *> Mentions;
+
+  /// The expression for a named constant.
+  const clang::Expr *Value = nullptr;
 
   /// For a local, the number of accesses before its declaration.
   unsigned DeclaredAt = 0;
@@ -71,13 +79,35 @@ struct Variable {
   std::optional<Poly> Length;
   /// The elements that one step of its first subscript passes.
   Poly RowLength = 1;
+  /// For a captured pointer that the region moves, and that is so a scalar: the
+  /// arrays that it starts and ends in.
+  Variable *StartsIn = nullptr, *EndsIn = nullptr;
+  /// The arrays that take this one's place as a loop swaps pointers to them.
+  /// The model shows only the first iteration's order.
+  llvm::SetVector<const Variable *> Alternates;
+  /// For the rows of a `T **`, which count as one array: the array of pointers.
+  const Variable *Table = nullptr;
   /// The number of assignments, initialization included.
   unsigned Writes = 0;
+  /// Whether a called function names it, and so wouldn't see a local copy.
+  bool IsNamedInCall = false;
   /// Whether a pointer or a reference may lead to it.
   bool MayAlias = false;
   /// Whether its value may be read after the region.
   bool IsLiveOut = false;
 };
+
+/// An integer or a pointer that moves by the same step in each iteration.
+struct Induction {
+  const Variable *Var;
+  /// A pointer's step is in the elements that it points to.
+  Poly Step;
+  /// Its first value, if the loop's header gives it one.
+  const clang::Expr *First = nullptr;
+};
+
+/// Text, in which a range stands for a copy of that part of the source.
+using Pieces = std::vector<std::variant<std::string, clang::SourceRange>>;
 
 struct Loop {
   /// How the counter is compared with the bound.
@@ -115,12 +145,34 @@ struct Loop {
   /// Whether the header does nothing but declare variables and count.
   bool HasPlainHeader = true;
 
+  std::vector<Induction> Inductions;
+  /// Whether its header's step does more than move the counter and those.
+  bool HasOtherSteps = false;
+  /// A range-based loop has a counter of culoom's. Its variable reads as the
+  /// element that it names, unless it is a copy that matters. Then this
+  /// declares it.
+  Pieces Opening;
+
+  const Induction *inductionOf(const Variable *Var) const;
   bool countsDown() const { return Comparison >= Above; }
 };
 
 /// A statement that has the form of a reduction.
 struct Update {
-  enum Kind { Sum, Product, BitAnd, BitOr, BitXor, All, Any, Minimum, Maximum };
+  /// Custom is any operation that a clause, or its library, says is
+  /// associative.
+  enum Kind {
+    Sum,
+    Product,
+    BitAnd,
+    BitOr,
+    BitXor,
+    All,
+    Any,
+    Minimum,
+    Maximum,
+    Custom
+  };
   enum Spelling {
     Operator,   ///< Also fmin and fmax, which ignore NaN and either zero.
     Comparison, ///< The candidate is taken when Condition holds.
@@ -159,6 +211,7 @@ struct RowBounds {
 struct Access {
   const Variable *Var = nullptr;
   bool IsWrite = false;
+  clang::QualType Type;
   /// The element, counted from the array's pointer.
   Poly Offset;
   /// The members that lead to the part of the element that is touched.
@@ -275,13 +328,40 @@ struct NamedConstant {
   const clang::FunctionDecl *Scope;
 };
 
+/// The region's own text, or that of a function that it calls. A method has one
+/// for each object from outside the region, since that object's members are the
+/// region's variables. So does a function that is passed such an object.
+struct Passage {
+  const clang::FunctionDecl *Callee = nullptr;
+  /// Names those objects.
+  std::string Objects;
+  /// The parameters that stand for them.
+  std::vector<unsigned> Dropped;
+  /// Whether it is a method of any other object.
+  bool TakesSelf = false;
+  /// Whether it, or a function that it calls, uses the region's variables.
+  bool UsesFields = false;
+
+  /// What must read otherwise once it stands outside its function.
+  std::vector<std::pair<clang::SourceRange, Pieces>> Respellings = {};
+  /// Arguments that must be converted to double.
+  llvm::SetVector<const clang::Expr *> Doubled = {};
+  llvm::MapVector<const clang::CallExpr *, const Passage *> Calls = {};
+};
+
+/// A private member that a called method uses, and the name of its key.
+struct SealedMember {
+  const clang::FieldDecl *Field;
+  std::string Key;
+};
+
 struct Region {
   clang::ASTContext *Context = nullptr;
   /// Queries build new values, which changes nothing that exists.
   mutable Algebra Math;
 
   Node Root;
-  std::deque<Variable> Variables;
+  std::list<Variable> Variables;
   std::deque<Loop> Loops;
   std::deque<Update> Updates;
   std::vector<Access> Accesses;
@@ -290,8 +370,19 @@ struct Region {
   llvm::SetVector<const Atom *> Pinned;
   /// The expressions that are one macro with a constant value.
   llvm::SetVector<const clang::Expr *> ConstantMacros;
-  /// Calls to functions of the user's, and to std::min, max and clamp.
-  llvm::SetVector<const clang::CallExpr *> Calls;
+  /// The first is the region's own.
+  std::deque<Passage> Passages{1};
+  /// The calls that only compute a value or an address from their arguments and
+  /// from what the region leaves alone.
+  llvm::SetVector<const clang::Expr *> PureCalls;
+  /// The references that the region declares. For the variable of a range-based
+  /// loop, that loop.
+  llvm::DenseMap<const clang::VarDecl *, const Loop *> References;
+  /// Types that the model relies on: a spelling at the region, and its meaning
+  /// here.
+  std::map<std::string, clang::QualType> ExactTypes;
+  std::vector<SealedMember> Sealed;
+  bool UsesHostComplex = false;
   llvm::SetVector<const clang::FunctionDecl *> Inlined;
 
   /// What the expressions of Query turned out to be.
@@ -322,7 +413,21 @@ struct Region {
 /// Expressions from outside the region that are to be read in its terms.
 struct Query {
   std::vector<const clang::Expr *> Arrays, Values;
+  /// Functions or operators that are asserted to be associative, each with its
+  /// accumulator, as they are spelled.
+  std::vector<std::pair<std::string, std::string>> Reductions = {};
+  /// What names at namespace scope may start with.
+  std::string Prefix = {};
 };
+
+/// The distance between the rows of a `T **`, in the model.
+Poly rowPitch(Algebra &Math);
+
+/// Recognizes an expression or an `if` as a reduction's update. With \p
+/// Previous, that expression stands for the old value of what is assigned.
+std::optional<Update> matchUpdate(const clang::Stmt &S,
+                                  const clang::ASTContext &Context,
+                                  const clang::Expr *Previous = nullptr);
 
 /// Models \p Body, a statement of \p Function. Returns null, and adds to
 /// \p Problems, if there is anything in it that the model can't hold.

@@ -4,6 +4,7 @@
 #define CULOOM_ANALYSIS_SYNTAX_H
 
 #include "clang/AST/Decl.h"
+#include "clang/AST/Stmt.h"
 
 namespace culoom {
 
@@ -23,6 +24,29 @@ bool holdsPointer(const clang::RecordDecl &Record);
 
 /// The name of \p Decl from the global namespace down.
 std::string spellGlobal(const clang::NamedDecl &Decl);
+
+/// The operands of `a, b, c`, or \p E alone.
+std::vector<const clang::Expr *> commaParts(const clang::Expr &E);
+
+/// The value that the header of \p For starts \p Var with, or null.
+const clang::Expr *firstValueIn(const clang::ForStmt &For,
+                                const clang::VarDecl *Var);
+
+/// The name of a library's class with its outermost namespaces, such as
+/// `std::vector` or `cuda::std::mdspan`. Empty for any other type.
+std::string libraryClass(clang::QualType Type);
+bool isMdspan(clang::QualType Type);
+/// Whether a copy of a container has elements of its own.
+bool ownsElements(clang::QualType Type);
+/// What a `thrust::device_reference` stands for. Any other type is itself.
+clang::QualType referentOf(clang::QualType Type);
+/// Whether \p Type is one of the toolkit's narrow or complex numbers, or
+/// `std::complex`.
+bool isNumberClass(clang::QualType Type);
+
+/// \p Type in full, without aliases.
+std::string spellCanonical(clang::QualType Type,
+                           const clang::ASTContext &Context);
 
 /// Whether \p S or anything in it passes \p Test.
 bool anySubStmt(const clang::Stmt &S,

@@ -30,8 +30,8 @@ public:
 
   /// The region's text, as it reads inside the struct: in a host member, and
   /// in a device member.
-  const Excerpt &hostText() const { return HostText; }
-  const Excerpt &deviceText() const { return DeviceText; }
+  const Excerpt &hostText() const { return Text; }
+  const Excerpt &deviceText() const { return Text; }
 
   /// A name that means nothing in the region.
   std::string fresh(llvm::StringRef Wanted);
@@ -54,12 +54,16 @@ public:
   std::string initializers() const;
   /// The device versions of called functions.
   std::string helpers() const;
+  /// What must stand before the struct for the private members that those use
+  /// to be named.
+  std::string keys() const;
   /// What each member function starts with.
   const std::string &usingDeclarations() const { return Usings; }
 
   /// Conditions that hold wherever the analysis does: on the types of this
   /// instantiation, and on macros and constants.
-  std::vector<std::string> typePins() const;
+  /// \p AreExact tells float from double.
+  std::vector<std::string> typePins(bool AreExact = false) const;
   std::vector<std::string> valuePins() const;
   /// Conditions that give each constant parameter its value here.
   std::vector<std::string> constantPins() const;
@@ -73,10 +77,20 @@ private:
   struct Field {
     std::string Type, Name, Initializer;
   };
+  /// A copy of a called function.
   struct Helper {
-    const clang::FunctionDecl *Pattern;
-    std::string Name;
+    const Passage *Of;
+    /// The template that it copies, or else the function.
+    const clang::FunctionDecl *Source;
+    /// Whether its types are written out, and so hold for one instantiation.
+    bool IsConcrete;
+    std::string Name, Self, Aliases;
+    Excerpt Text;
+    /// What each place reads as. A template's instantiations must agree on it.
+    std::map<std::pair<clang::SourceLocation, clang::SourceLocation>, Pieces>
+        Done = {};
   };
+  class ScopeFinder;
 
   bool isVisible(const clang::NamedDecl &Decl) const;
   bool isWrittenAround(const clang::NamedDecl &Parameter) const;
@@ -86,9 +100,19 @@ private:
                         clang::QualType Type);
   void useTypeName(const clang::NamedDecl &Decl, clang::QualType Type);
   void capture(const Variable &Var);
-  void redirect(const clang::CallExpr &Call);
-  void promoteMathArguments(const clang::Stmt &Body);
   void findUsings();
+  bool isNameable(const clang::NamedDecl &Class, bool Tries) const;
+
+  // Helpers.cpp
+  static std::string usingNamespacesOf(const clang::Decl &D);
+  static std::vector<const clang::Expr *>
+  argumentsFor(const clang::CallExpr &Call, const Passage &Callee);
+  bool needsCopy(const Passage &Callee) const;
+  Helper &helperFor(const Passage &Callee);
+  void rewrite(const Passage &From, Excerpt &Into, Helper *Owner);
+  void edit(Excerpt &Into, Helper *Owner, clang::SourceRange Tokens,
+            const Pieces &Parts);
+  std::string signatureOf(const Helper &Copy) const;
 
   const Region &R;
   const clang::FunctionDecl &Function;
@@ -96,15 +120,18 @@ private:
   clang::SourceLocation Destination;
   std::vector<Message> &Problems;
 
-  Excerpt HostText, DeviceText;
+  Excerpt Text;
   llvm::StringSet<> Taken;
   std::vector<Parameter> Parameters;
   std::vector<Field> Fields, LocalFields;
-  std::vector<Helper> Helpers;
-  std::map<clang::SourceLocation, std::string> Redirected;
+  std::deque<Helper> Helpers;
+  llvm::SmallPtrSet<const Passage *, 8> Rewritten;
   std::map<std::string, clang::QualType> PinnedTypes;
   std::string Usings;
 };
+
+/// \p Parts, with each range copied from \p Text.
+std::string assemble(const Pieces &Parts, const Excerpt &Text);
 
 } // namespace culoom
 

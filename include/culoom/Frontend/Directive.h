@@ -49,6 +49,8 @@ struct Clause {
   unsigned FirstExpression = 0;
 };
 
+llvm::StringRef nameOf(Clause::Kind Name);
+
 /// A directive in one instantiation of its function.
 struct Site {
   const clang::FunctionDecl *Function;

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <optional>
 #include <vector>
 
 namespace culoom {
@@ -71,6 +72,15 @@ public:
     return *this;
   }
 
+  /// The elements are pointers, and the region touches \p Columns of each row.
+  template <class Element>
+  Array &pointsTo(Element *const *, Span Columns, bool IsWritten,
+                  bool AreApart) {
+    Rows = {{Columns.Low * Int(sizeof(Element)),
+             (Columns.High + 1) * Int(sizeof(Element)), IsWritten, AreApart}};
+    return *this;
+  }
+
   // The rest is for the runtime.
 
   bool isTouched() const { return !Reach.isEmpty(); }
@@ -118,6 +128,23 @@ public:
     const auto Moved = std::uintptr_t(Int(Base) + Distance);
     std::memcpy(Field, &Moved, sizeof Moved);
   }
+
+  /// Undoes that for another pointer into the array.
+  void restore(void *Pointer) const {
+    std::uintptr_t Own = 0, Moved = 0;
+    std::memcpy(&Own, Pointer, sizeof Own);
+    std::memcpy(&Moved, Field, sizeof Moved);
+    Own += Base - Moved;
+    std::memcpy(Pointer, &Own, sizeof Own);
+  }
+
+  /// The bytes of each row, if this is a table of rows, and whether a clause
+  /// says that rows don't meet.
+  struct RowUse {
+    Int Begin, End;
+    bool IsWritten, AreApart;
+  };
+  std::optional<RowUse> Rows;
 
   const char *Name;
   void *Field;

@@ -14,6 +14,9 @@ namespace culoom {
 
 using Count = unsigned long long;
 
+/// Lets a name follow any type.
+template <class Type> using Same = Type;
+
 /// The values that one loop's counter takes. The region has checked that the
 /// counter doesn't wrap, so a 32-bit counter is indexed in 32 bits.
 template <class Counter> struct Range {
@@ -23,6 +26,12 @@ template <class Counter> struct Range {
 
   CULOOM_SHARED Counter at(Index Trip) const {
     return Counter(First + Trip * Step);
+  }
+  /// The inverse of `at`.
+  CULOOM_SHARED Index trip(Counter Value) const {
+    const bool Falls = Step > Index(0) - Step;
+    return Falls ? (First - Index(Value)) / (Index(0) - Step)
+                 : (Index(Value) - First) / Step;
   }
   /// What the loop leaves in its counter.
   CULOOM_SHARED Counter after() const { return at(Trips); }
@@ -119,6 +128,16 @@ CULOOM_SHARED Range<Counter> countdown(Counter Start, Limit Bound) {
   Range<Counter> Result = culoom::above(Start, Bound);
   --Result.First;
   return Result;
+}
+
+/// An integer or a pointer, \p Distance further on. It wraps as the loop's own
+/// steps would.
+template <class Value, class Amount>
+CULOOM_SHARED Value stepped(Value Start, Amount Distance) {
+  if constexpr (std::is_pointer_v<Value>)
+    return Start + static_cast<long long>(Distance);
+  else
+    return Value(Count(Start) + Count(Distance));
 }
 
 /// Nested loops, outermost first.

@@ -70,6 +70,27 @@ enum class Operator {
   Maximum
 };
 
+/// Sums and products of integers, floats and classes of numbers.
+template <class Value> struct Arithmetic {
+  // 0.0 would turn a sum of -0.0 into 0.0.
+  static CULOOM_DEVICE Value zero() {
+    if constexpr (std::is_integral_v<Value>)
+      return 0;
+    else
+      return -Value(0.f);
+  }
+  static CULOOM_DEVICE Value one() { return Value(1.f); }
+
+  static CULOOM_DEVICE Value add(Value Left, Value Right) {
+    using Wide = typename Wrapping<decltype(Left + Right)>::Type;
+    return Value(Wide(Left) + Wide(Right));
+  }
+  static CULOOM_DEVICE Value multiply(Value Left, Value Right) {
+    using Wide = typename Wrapping<decltype(Left * Right)>::Type;
+    return Value(Wide(Left) * Wide(Right));
+  }
+};
+
 /// A commutative operator.
 template <Operator Kind, class Value> struct Plain {
   using Part = Value;
@@ -82,20 +103,18 @@ template <Operator Kind, class Value> struct Plain {
 
   // The other operators are idempotent, so any value so far is neutral.
   CULOOM_DEVICE void clear() const {
-    if constexpr (Kind == Operator::Sum && std::is_floating_point_v<Value>)
-      Variable = -Value(0); // 0.0 would turn a sum of -0.0 into 0.0.
-    else if constexpr (Kind == Operator::Sum || Kind == Operator::BitXor)
-      Variable = Value(0);
+    if constexpr (Kind == Operator::Sum || Kind == Operator::BitXor)
+      Variable = Arithmetic<Value>::zero();
     else if constexpr (Kind == Operator::Product)
-      Variable = Value(1);
+      Variable = Arithmetic<Value>::one();
   }
 
   CULOOM_DEVICE Part combine(Part Left, Part Right) const {
-    using Wide = typename Wrapping<decltype(+Left)>::Type;
+
     if constexpr (Kind == Operator::Sum)
-      return Part(Wide(Left) + Wide(Right));
+      return Arithmetic<Value>::add(Left, Right);
     else if constexpr (Kind == Operator::Product)
-      return Part(Wide(Left) * Wide(Right));
+      return Arithmetic<Value>::multiply(Left, Right);
     else if constexpr (Kind == Operator::BitAnd)
       return Part(Left & Right);
     else if constexpr (Kind == Operator::BitOr)
@@ -276,6 +295,37 @@ template <bool LastWins, class Ranking, class Value> struct Restarting {
   }
 };
 
+/// An associative operation of the user's, which need not commute or have an
+/// identity.
+template <class Action, class Value> struct Folding {
+  struct Part {
+    Value Folded;
+    bool Any;
+  };
+  static constexpr bool InOrder = true;
+
+  Action Apply;
+  bool &Any;
+  Value &Variable;
+
+  CULOOM_DEVICE Part get() const { return {Variable, Any}; }
+  CULOOM_DEVICE void set(const Part &From) const {
+    Variable = From.Folded;
+    Any = From.Any;
+  }
+  CULOOM_DEVICE void clear() const { Any = false; }
+  CULOOM_DEVICE Part combine(const Part &Left, const Part &Right) const {
+    if (Left.Any && Right.Any)
+      return {Apply(Left.Folded, Right.Folded), true};
+    return Left.Any ? Part(Left) : Part(Right);
+  }
+  CULOOM_DEVICE void endLine(const LaneGroup &Group) {
+    combineLanes(Group, *this);
+    if (Group.Lane)
+      clear();
+  }
+};
+
 /// Several reducers as one.
 template <class... Reducers> struct Reduction {
   struct Part {};
@@ -363,6 +413,27 @@ CULOOM_DEVICE auto firstOf(Ranking, Restart &Seen, Value &Variable) {
 template <class Ranking, class Value>
 CULOOM_DEVICE auto lastOf(Ranking, Restart &Seen, Value &Variable) {
   return detail::Restarting<true, Ranking, Value>{Seen, Variable};
+}
+
+/// Whether a thread's copy of an accumulator holds anything yet, and how it
+/// takes more.
+template <class Action> struct Fold {
+  Action Apply;
+  bool Any = true;
+
+  template <class Value>
+  CULOOM_DEVICE void operator()(Value &Variable,
+                                const std::common_type_t<Value> &Operand) {
+    Variable = Any ? Apply(Variable, Operand) : Value(Operand);
+    Any = true;
+  }
+};
+template <class Action> CULOOM_DEVICE Fold<Action> foldWith(Action Apply) {
+  return {Apply};
+}
+template <class Action, class Value>
+CULOOM_DEVICE auto foldOf(Fold<Action> &State, Value &Variable) {
+  return detail::Folding<Action, Value>{State.Apply, State.Any, Variable};
 }
 
 /// All that a loop accumulates.

@@ -17,6 +17,8 @@
 #ifndef CULOOM_RUNTIME_REGION_CUH
 #define CULOOM_RUNTIME_REGION_CUH
 
+#include "Error.cuh"
+#include "Rows.cuh"
 #include "Scratch.cuh"
 #include "Staging.cuh"
 #include "Team.cuh"
@@ -124,6 +126,13 @@ public:
     return Arrays.emplace_back(Name, Field);
   }
 
+  /// A pointer that the region moves. It starts as one array's, and ends in one
+  /// of some.
+  void cursor(void *Field, const void *Start,
+              std::initializer_list<const void *> Ends) {
+    Cursors.push_back({Field, Start, Ends});
+  }
+
   /// Says that two arrays may be the same one, element for element.
   void mayCoincide(const void *Field, const void *OtherField) {
     Twins.emplace_back(Field, OtherField);
@@ -204,6 +213,8 @@ public:
       prepareInOrder(Copies, Buffer, Loop::ReturnsScalars, sizeof Work);
     }
     check(Copies.copyIn(Buffer, Queue));
+    for (const Cursor &Each : Cursors)
+      std::memcpy(Each.Field, Each.Start, sizeof(void *));
     if (Reason.empty()) {
       Work.launchKernels(*this);
     } else {
@@ -214,6 +225,7 @@ public:
       launched(Loop::ReturnsScalars ? &Work : nullptr, sizeof Work);
     }
     check(Copies.copyBack(Queue));
+    restoreCursors();
     if (Clauses.Waits && (IsBusy || Copies.size()))
       check(cudaStreamSynchronize(Queue));
     trace(Reason.empty() ? "in parallel" : "in order on the device",
@@ -222,6 +234,25 @@ public:
   }
 
 private:
+  struct Cursor {
+    void *Field;
+    const void *Start;
+    std::vector<const void *> Ends;
+  };
+
+  /// Points the cursors back from the copies to the arrays. Swapped ones are at
+  /// the start of theirs.
+  void restoreCursors() {
+    for (const Cursor &Each : Cursors)
+      for (const Array &End : Arrays)
+        if (std::count(Each.Ends.begin(), Each.Ends.end(), End.Field) &&
+            (Each.Ends.size() == 1 ||
+             !std::memcmp(Each.Field, End.Field, sizeof(void *)))) {
+          End.restore(Each.Field);
+          break;
+        }
+  }
+
   template <class Loop, class Name, detail::TeamKind Kind>
   static void selectKernel(const detail::Schedule &Chosen,
                            const void *&Function) {
@@ -260,8 +291,7 @@ private:
   bool findDevice() {
     int Device = 0, Found = 0;
     const cudaError_t Code = cudaGetDevice(&Device);
-    if (Code == cudaErrorNoDevice || Code == cudaErrorInsufficientDriver ||
-        Code == cudaErrorStubLibrary) {
+    if (detail::meansNoDevice(Code)) {
       Reason = "there is no GPU";
       return false;
     }
@@ -341,6 +371,8 @@ private:
     }
     if (IsDescribed)
       checkOverlaps();
+    if (IsDescribed && Reason.empty() && Clauses.Waits)
+      check(detail::findOverlappingRows(Arrays, Queue, Reason));
   }
 
   void giveUp(const char *Name, const char *Problem, const char *Other) {
@@ -407,7 +439,7 @@ private:
         locate(Each);
         Each.DeviceReaches = true;
       }
-      Reaches &= Each.HostReaches;
+      Reaches &= Each.HostReaches && !Each.Rows;
     }
     return Reaches;
   }
@@ -452,6 +484,7 @@ private:
   detail::Scratch Temporary;
 
   std::list<Array> Arrays;
+  std::vector<Cursor> Cursors;
   std::vector<std::pair<const void *, const void *>> Twins;
   /// Why the region runs in order. Empty if it doesn't.
   std::string Reason;

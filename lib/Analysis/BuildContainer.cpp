@@ -1,0 +1,437 @@
+//===- BuildContainer.cpp - Containers, views and range-based loops -------===//
+//
+// A container becomes a pointer to its elements. Its size, and a view's extents
+// and strides, become variables of their own:
+//
+//   for (float &v : values) v *= m(0, 1);
+//   for (unsigned long v_index = 0; v_index < values_size; ++v_index)
+//   values[v_index] *= m[m_stride_0 * (0) + (1)];
+//
+//===----------------------------------------------------------------------===//
+
+#include "Builder.h"
+
+using namespace clang;
+using namespace culoom;
+
+static const TemplateArgumentList &argumentsOf(QualType Type) {
+  return cast<ClassTemplateSpecializationDecl>(Type->getAsCXXRecordDecl())
+      ->getTemplateArgs();
+}
+
+static bool isStdArray(QualType Type) {
+  return StringRef(libraryClass(Type)).ends_with("std::array");
+}
+
+/// How to get the address of the elements of \p Spelling, if it is a container
+/// of \p Type whose elements are contiguous or strided.
+static std::optional<std::string> addressIn(QualType Type,
+                                            const std::string &Spelling) {
+  const std::string Name = libraryClass(Type);
+  if (isMdspan(Type))
+    return StringRef(libraryClass(argumentsOf(Type)[3].getAsType()))
+                   .ends_with("default_accessor")
+               ? std::optional(Spelling + ".data_handle()")
+               : std::nullopt;
+  if (Name == "std::vector" &&
+      argumentsOf(Type)[0].getAsType()->isBooleanType())
+    return std::nullopt;
+  if (llvm::is_contained({"std::vector", "std::array", "std::span",
+                          "std::basic_string", "std::basic_string_view",
+                          "cuda::std::array", "cuda::std::span",
+                          "thrust::host_vector"},
+                         Name))
+    return Spelling + ".data()";
+  if (Name == "thrust::device_vector" || Name == "thrust::vector_base")
+    return "thrust::raw_pointer_cast(" + Spelling + ".data())";
+  if (Name == "thrust::device_ptr" ||
+      (Name == "std::unique_ptr" &&
+       argumentsOf(Type)[0].getAsType()->isArrayType()))
+    return Spelling + ".get()";
+  return std::nullopt;
+}
+
+static QualType elementOf(QualType Container, const ASTContext &Context) {
+  QualType Element = argumentsOf(Container)[0].getAsType();
+  const std::string Name = libraryClass(Container);
+  if (Name == "std::unique_ptr")
+    return Context.getAsArrayType(Element)->getElementType();
+  if (Name == "std::basic_string_view" ||
+      (Container.isConstQualified() && ownsElements(Container)))
+    Element.addConst();
+  return Element;
+}
+
+/// A member type of a library's class, by its name there.
+static QualType memberType(QualType Class, StringRef Name,
+                           ASTContext &Context) {
+  return Context.getTypeDeclType(
+      ElaboratedTypeKeyword::None, std::nullopt,
+      cast<TypeDecl>(Class->getAsCXXRecordDecl()
+                         ->lookup(&Context.Idents.get(Name))
+                         .front()));
+}
+
+Variable &Builder::elementsOf(const Route &Way) {
+  const bool IsNew = !ByKey.contains(Way.Key);
+  Variable &Var = *capture(Way);
+  if (!IsNew && !Var.IsArray)
+    refuse(Diag::Unsupported, Way.Loc,
+           {"using a container both whole and by element",
+            "use only its elements"});
+  Var.IsArray = true;
+  Var.Address = *addressIn(Var.Type, Var.Spelling);
+  Var.Element = elementOf(Var.Type, Context);
+  Var.RowLength = elementsIn(Var.Element, Var);
+  return Var;
+}
+
+/// The value of \p Call, such as `size()`, which the region can't change.
+Variable &Builder::property(const Route &Of, const std::string &Call,
+                            QualType Type) {
+  return captureAs({Of.Key + "()" + Call, Of.Name + "." + Call,
+                    Of.Spelling + "." + Call, Of.Precondition, Type, nullptr,
+                    nullptr, Of.Loc});
+}
+
+Place Builder::subscript(const Route &Way, const Poly &Offset, const Expr &E) {
+  Variable &Array = elementsOf(Way);
+  Place Result{&Array, true,
+               unwrap(Offset, /*IsAddress=*/true) * Array.RowLength};
+  Result.NamedBy = &E;
+  // Where data picks the element, any may be touched.
+  const bool IsByData =
+      Offset.dependsOnData() || llvm::any_of(Loops, [](const Loop *L) {
+        return L->Counter &&
+               (L->Low.dependsOnData() || L->High.dependsOnData());
+      });
+  if (IsByData && !StringRef(Array.Address).ends_with(".get()"))
+    Array.Length =
+        current(Now, isMdspan(Way.Type)
+                         ? property(Way, "mapping().required_span_size()",
+                                    memberType(Way.Type, "index_type", Context))
+                         : property(Way, "size()", Context.UnsignedLongTy))
+            .Held.Number *
+        Array.RowLength;
+  return Result;
+}
+
+Place Builder::view(const Route &Way, const CallExpr &Call) {
+  const QualType Layout = argumentsOf(Way.Type)[2].getAsType();
+  const std::string Kind = libraryClass(Layout);
+  const unsigned Rank = Call.getNumArgs() - 1;
+  const bool IsLeft = StringRef(Kind).ends_with("::layout_left"),
+             IsRight = StringRef(Kind).ends_with("::layout_right");
+  if (!IsLeft && !IsRight && !StringRef(Kind).ends_with("::layout_stride"))
+    unsupported(Call, "an mdspan with this layout",
+                "use layout_right, layout_left or layout_stride");
+  R.ExactTypes["typename std::decay_t<decltype(" + Way.Spelling +
+               ")>::layout_type"] = Layout;
+
+  Pieces Text{fieldText(elementsOf(Way)) + (Rank ? "[" : "[0")};
+  Poly Offset;
+  for (unsigned Dimension = 0; Dimension < Rank; ++Dimension) {
+    const Expr *Index = Call.getArg(Dimension + 1)->IgnoreImplicit();
+    if (!limitsOf(Index->getType()))
+      unsupported(*Index, "this subscript of an mdspan",
+                  "give one integer for each dimension");
+    Poly Stride = 1;
+    std::string Factor = Dimension ? " + (" : "(";
+    if (!(IsLeft && Dimension == 0) && !(IsRight && Dimension + 1 == Rank)) {
+      Variable &Step =
+          property(Way, "stride(" + std::to_string(Dimension) + ")",
+                   memberType(Way.Type, "index_type", Context));
+      Stride = current(Now, Step).Held.Number;
+      Factor.insert(Factor.size() - 1, fieldText(Step) + " * ");
+    }
+    Offset = Offset + Stride * unwrap(value(Index).Number);
+    llvm::append_range(Text, Pieces{Factor, Index->getSourceRange(), ")"});
+  }
+  Text.emplace_back("]");
+  respell(Call.getSourceRange(), Text);
+  return subscript(Way, Offset, Call);
+}
+
+/// An element of a std::array that the region declares, or that lies in another
+/// array. Sets \p Text to the array's elements.
+Place Builder::innerArray(const Expr &Object, const Expr *Index, Pieces &Text) {
+  Place Whole = place(&Object);
+  if (Index)
+    value(Index);
+  Text = {
+      "culoom::elements<" +
+          llvm::toString(argumentsOf(Object.getType())[1].getAsIntegral(), 10) +
+          ">(",
+      Object.getSourceRange(), ")"};
+  Whole.IsPartial = true;
+  Whole.NamedBy = nullptr;
+  Whole.Temporary = {unknown(argumentsOf(Object.getType())[0].getAsType())};
+  return Whole;
+}
+
+std::optional<Place> Builder::containerCall(const CallExpr &Call,
+                                            const Expr *Object) {
+  const Expr &Named = *Object->IgnoreParenImpCasts();
+  const FunctionDecl &Callee = *Call.getDirectCallee();
+  const QualType Type = Named.getType();
+  if (!addressIn(Type, "") || Callee.getOverloadedOperator() == OO_Equal)
+    return std::nullopt;
+  const std::string Name = Callee.getNameAsString();
+  const bool IsSubscript = isa<CXXOperatorCallExpr>(Call) &&
+                           (Name == "operator[]" || Name == "operator()");
+  const Expr *Index = IsSubscript || Name == "at"
+                          ? Call.getArg(Call.getNumArgs() - 1)
+                          : nullptr;
+  Place Result;
+  const std::optional<Route> Way = routeTo(Named);
+  if (!Way && isStdArray(Type) && Name == "size") {
+    Result.Temporary = {
+        Integer(argumentsOf(Type)[1].getAsIntegral().getZExtValue())};
+    respell(Call.getSourceRange(),
+            {printInteger(*Result.Temporary.Number.asConstant()) + "ul"});
+    return Result;
+  }
+  if (Pieces Text; !Way && isStdArray(Type) && IsSubscript) {
+    Result = innerArray(Named, Index, Text);
+    llvm::append_range(Text, Pieces{"[", Index->getSourceRange(), "]"});
+    respell(Call.getSourceRange(), Text);
+    return Result;
+  }
+
+  if (!Way) {
+    unsupported(*Object, "a container that isn't a variable from outside",
+                "keep the elements in one flat container");
+    return Result;
+  }
+
+  if (IsSubscript && isMdspan(Type))
+    return view(*Way, Call);
+  if (IsSubscript) {
+    mention(elementsOf(*Way), Named);
+    return subscript(*Way, value(Index).Number, Call);
+  }
+  if (Name == "data" && Call.getType()->isPointerType()) {
+    Result.Temporary = {0, &elementsOf(*Way)};
+    respell(Call.getSourceRange(), {fieldText(*Result.Temporary.Array)});
+    return Result;
+  }
+  if (Name == "front" || Name == "back") {
+    Variable *Size = Name == "back"
+                         ? &property(*Way, "size()", Context.UnsignedLongTy)
+                         : nullptr;
+    respell(Call.getSourceRange(),
+            {fieldText(elementsOf(*Way)) + "[" +
+             (Size ? fieldText(*Size) + " - 1]" : "0]")});
+    return subscript(*Way, Size ? current(Now, *Size).Held.Number - 1 : 0,
+                     Call);
+  }
+  if (Name == "at") {
+    refuse(Diag::HostOnlyCall, Call.getExprLoc(),
+           {Name, "a kernel can't throw: use []"});
+    return Result;
+  }
+
+  std::optional<llvm::APSInt> Dimension;
+  if (Call.getNumArgs() == 1 && (Name == "extent" || Name == "stride") &&
+      isLiteralArithmetic(*Call.getArg(0)))
+    Dimension = Call.getArg(0)->getIntegerConstantExpr(Context);
+  if (!Dimension && Name != "size" && Name != "length" && Name != "empty")
+    return std::nullopt;
+  Variable &Value = property(
+      *Way,
+      Name + "(" + (Dimension ? llvm::toString(*Dimension, 10) : "") + ")",
+      isMdspan(Type) ? Call.getType() : Call.getType().getCanonicalType());
+  mention(Value, Call);
+  Result.Temporary = load({&Value}, Call);
+  return Result;
+}
+
+/// A device vector's element is an object that stands for it. On the device it
+/// is the element itself.
+std::optional<Place> Builder::proxyCall(const CallExpr &Call,
+                                        const Expr *Object) {
+  const Expr &Proxy = *Object->IgnoreParenImpCasts();
+  const QualType Element = referentOf(Proxy.getType());
+  if (Element == Proxy.getType())
+    return std::nullopt;
+  Place Result;
+  const auto Locate = [&](const Expr &E) {
+    if (const auto *Subscript = dyn_cast<CallExpr>(&E))
+      return call(*Subscript);
+    if (const auto *Name = dyn_cast<DeclRefExpr>(&E);
+        Name && Elements.contains(dyn_cast<VarDecl>(Name->getDecl())))
+      return locate(Name);
+    unsupported(E, "this use of a device vector's element",
+                "subscript the vector");
+    return Place();
+  };
+  if (isa<CXXConversionDecl>(Call.getDirectCallee()) &&
+      Call.getSourceRange() == Object->getSourceRange()) {
+    Result.Temporary = load(Locate(Proxy), Proxy);
+    return Result;
+  }
+  const auto *Op = dyn_cast<CXXOperatorCallExpr>(&Call);
+  if (!Op || !(Op->isAssignmentOp() || Op->getOperator() == OO_PlusPlus ||
+               Op->getOperator() == OO_MinusMinus)) {
+    unsupported(Call, "this use of a device vector's element",
+                "convert it to the element's type");
+    return Result;
+  }
+  if (Op->isAssignmentOp()) {
+    const Expr &Right = *Op->getArg(1)->IgnoreParenImpCasts();
+    if (referentOf(Right.getType()) != Right.getType())
+      load(Locate(Right), Right);
+    else
+      value(Op->getArg(1));
+    // The vector converts the operand before it computes, and C++ after.
+    if (Op->getOperator() != OO_Equal &&
+        !Context.hasSameUnqualifiedType(referentOf(Right.getType()), Element))
+      respell(Call.getSourceRange(),
+              {Proxy.getSourceRange(),
+               " " + std::string(getOperatorSpelling(Op->getOperator())) +
+                   " static_cast<" +
+                   spellCanonical(Element.getUnqualifiedType(), Context) + ">(",
+               Op->getArg(1)->getSourceRange(), ")"});
+  }
+  Result = Locate(Proxy);
+  if (Op->getOperator() != OO_Equal)
+    load(Result, Proxy);
+  store(Result, {unknown(Element)}, &Proxy, &Call);
+  Result.Temporary = {unknown(Element)};
+  return Result;
+}
+
+/// Whether \p E names the same array all through a loop: it follows no pointer
+/// that the region could move.
+static bool isSteady(const Expr &E) {
+  const auto *Member = dyn_cast<MemberExpr>(E.IgnoreParenImpCasts());
+  return Member ? !Member->isArrow() && isSteady(*Member->getBase())
+                : isa<DeclRefExpr>(E.IgnoreParenImpCasts());
+}
+
+void Builder::rangeLoop(const CXXForRangeStmt &For, Node &N) {
+  const Expr &Range = *For.getRangeInit()->IgnoreParenImpCasts();
+  const VarDecl &Named = *For.getLoopVariable();
+  const QualType Type = Range.getType();
+  const std::optional<Route> Way =
+      Type->isArrayType() ? std::nullopt : routeTo(Range);
+  const bool IsContainer = Way && addressIn(Type, "") && !isMdspan(Type);
+  if (For.getInit() || isa<DecompositionDecl>(Named) ||
+      !(routeTo(Range) || isSteady(Range)) ||
+      !(IsContainer || Type->isConstantArrayType() || isStdArray(Type)))
+    return unsupported(
+        For, "this range-based 'for'",
+        "loop over a named array, vector or span, or over an index");
+
+  Pieces Text{Range.getSourceRange()};
+  Place Whole;
+  Poly Size;
+  std::string Limit;
+  const QualType Element = Type->isArrayType()
+                               ? Context.getAsArrayType(Type)->getElementType()
+                               : elementOf(Type, Context);
+  if (IsContainer) {
+    mention(elementsOf(*Way), Range);
+    Variable &Count = property(*Way, "size()", Context.UnsignedLongTy);
+    Limit = fieldText(Count);
+    Size = current(Now, Count).Held.Number;
+  } else if (Type->isArrayType()) {
+    Whole = place(&Range);
+    Size = Integer(Context.getAsConstantArrayType(Type)->getZExtSize());
+    if (Whole.Var && Whole.Var->From == Variable::Captured &&
+        Whole.Path.empty() && !Whole.IsPartial) {
+      const Poly All = Whole.IsElement ? elementsIn(Type, *Whole.Var)
+                                       : Whole.Var->Length.value_or(0);
+      if (All == 0)
+        return unsupported(For,
+                           "a range-based 'for' over an array behind a pointer",
+                           "loop over an index");
+      // The array's sizes go by name, and this is the one that a row lacks.
+      const Poly Row = elementsIn(Element, *Whole.Var);
+      for (const Atom *Factor : All.terms().begin()->first)
+        if (!Row.hasAtom([&](const Atom &A) { return &A == Factor; }))
+          Size = Poly(Factor);
+    }
+  } else {
+    Whole = innerArray(Range, nullptr, Text);
+    Size = Integer(argumentsOf(Type)[1].getAsIntegral().getZExtValue());
+  }
+
+  std::string &Name = Counters[&For];
+  if (Name.empty())
+    Name = freshName(Named.getNameAsString() + "_index", "");
+  Variable &Counter = R.Variables.emplace_back();
+  Counter.Name = Name;
+  Counter.Spelling = Named.getNameAsString();
+  Counter.Type = Context.UnsignedLongTy;
+  Counter.DeclaredAt = R.Accesses.size();
+  Counter.InCall = !Frames.empty();
+  Keys[&Counter] = "#" + Name;
+  Loop &L = openLoop(For, N);
+  Atom Index{Atom::Counter, {}, Name, Limits{0, INT64_MAX}};
+  Index.Loops = {&L};
+  L.Index = Math.fresh(Index).asAtom();
+  L.Counter = &Counter;
+  L.BoundValue = Size;
+  L.High = Size - 1;
+  llvm::append_range(Text, Pieces{"[" + Name + "]"});
+
+  // A copy that nothing changes, of an element that nothing changes, is as good
+  // as a reference.
+  const QualType Own = Named.getType();
+  const bool IsProxy =
+      referentOf(Own.getNonReferenceType()) != Own.getNonReferenceType();
+  const bool IsAlias =
+      IsProxy ||
+      (Context.hasSameUnqualifiedType(Own.getNonReferenceType(), Element) &&
+       (Own->isReferenceType() || !Known.Copying.contains(&For)));
+
+  const bool IsCopy = !IsProxy && !(IsAlias && Own->isReferenceType());
+  if (IsCopy && !IsAlias &&
+      !(Own.getNonReferenceType()->isScalarType() && Element->isScalarType()) &&
+      !Context.hasSameUnqualifiedType(Own, Element))
+    return unsupported(For, "converting the elements of a range",
+                       "give the variable the elements' type");
+  if (!IsAlias) {
+    L.Opening = {SourceRange(Named.getBeginLoc(), Named.getLocation()), " = "};
+    llvm::append_range(L.Opening, Text);
+  }
+  if (!IsContainer)
+    Limit = Size.asConstant() ? printInteger(*Size.asConstant())
+                              : Size.asAtom()->Text;
+  Pieces Header{"for (unsigned long " + Name + " = 0; " + Name + " < " + Limit +
+                "; ++" + Name + ")"};
+  if (!IsAlias) {
+    Header.emplace_back(" if (");
+    llvm::append_range(Header, L.Opening);
+    Header.emplace_back("; false) {} else");
+  }
+  respell({For.getForLoc(), For.getRParenLoc()}, Header);
+
+  Place At;
+  Trip Parts{For.getBody()};
+  Parts.Open = [&] {
+    if (IsContainer)
+      At = subscript(*Way, Poly(L.Index), Range);
+    else if (Whole.Var && Whole.Path.empty() && !Whole.IsPartial)
+      At = {Whole.Var, true,
+            Whole.Offset + Poly(L.Index) * elementsIn(Element, *Whole.Var)};
+    else
+      (At = Whole).IsPartial = true;
+    if (IsAlias) {
+      Locals[&Named] = At;
+      Elements[&Named] = Text;
+      R.References[&Named] = &L;
+      return;
+    }
+    if (At.Var)
+      record(At, /*IsWrite=*/false, nullptr).Loc = Named.getLocation();
+    const Value Copied{unknown(Own.getNonReferenceType())};
+    initialize(Named, nullptr, &Copied);
+  };
+  repeat(L, N, Parts);
+  if (IsCopy && IsAlias && llvm::any_of(R.accesses(L), [&](const Access &A) {
+        return A.IsWrite && A.Var == At.Var;
+      }))
+    Learned.Copying.insert(&For);
+}

@@ -1,0 +1,336 @@
+//===- Helpers.cpp - Copies of the functions that a region calls ----------===//
+//
+// A function that nvcc won't run on the device as it is becomes a member of the
+// region's struct. A method of an object from outside then finds that object's
+// members among the fields. A method of any other object takes it as a
+// parameter.
+//
+//===----------------------------------------------------------------------===//
+
+#include "culoom/Analysis/Syntax.h"
+#include "culoom/Edit/Outline.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/ASTLambda.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/ExprCXX.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+using namespace culoom;
+
+std::string culoom::assemble(const Pieces &Parts, const Excerpt &Text) {
+  std::string Result;
+  for (const auto &Each : Parts)
+    Result += std::holds_alternative<std::string>(Each)
+                  ? std::get<std::string>(Each)
+                  : Text.copy(std::get<SourceRange>(Each));
+  return Result;
+}
+
+std::string Outline::usingNamespacesOf(const Decl &D) {
+  const auto *Space = dyn_cast<NamespaceDecl>(
+      D.getDeclContext()->getEnclosingNamespaceContext());
+  std::string Text;
+  for (; Space; Space = dyn_cast<NamespaceDecl>(Space->getParent()))
+    if (!Space->isAnonymousNamespace())
+      Text += "using namespace " + spellGlobal(*Space) + ";\n";
+  return Text;
+}
+
+/// What a call passes to the copy of its function.
+std::vector<const Expr *> Outline::argumentsFor(const CallExpr &Call,
+                                                const Passage &Callee) {
+  ArrayRef<const Expr *> Given(Call.getArgs(), Call.getNumArgs());
+  const Expr *Object = nullptr;
+  if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&Call))
+    Object = Member->getImplicitObjectArgument();
+  else if (isa<CXXOperatorCallExpr>(Call) && isa<CXXMethodDecl>(Callee.Callee))
+    Object = Given.consume_front();
+  std::vector<const Expr *> Result;
+  if (Callee.TakesSelf)
+    Result.push_back(Object);
+  for (const auto [Index, Each] : llvm::enumerate(Given))
+    if (!llvm::is_contained(Callee.Dropped, Index))
+      Result.push_back(Each);
+  return Result;
+}
+
+bool Outline::needsCopy(const Passage &Callee) const {
+  if (Callee.UsesFields || !Callee.Objects.empty() ||
+      !isDeviceCallable(*Callee.Callee) || isLambdaCallOperator(Callee.Callee))
+    return true;
+  // One that tests __CUDA_ARCH__ is written for both sides.
+  return !Excerpt(Macros, Destination)
+              .dropPreprocessorLines(Callee.Callee->getSourceRange()) &&
+         (!Callee.Respellings.empty() ||
+          llvm::any_of(Callee.Calls, [&](const auto &Call) {
+            return needsCopy(*Call.second);
+          }));
+}
+
+/// Makes the names in a copied function mean what they did in its own scope.
+class Outline::ScopeFinder : public ConstDynamicRecursiveASTVisitor {
+public:
+  ScopeFinder(Outline &Owner, Helper &Copy, const Passage &From)
+      : Owner(Owner), Copy(Copy), From(From) {}
+
+  bool TraverseStmt(const Stmt *S) override {
+    const auto *Given = dyn_cast_or_null<SubstNonTypeTemplateParmExpr>(S);
+    if (!Given)
+      return ConstDynamicRecursiveASTVisitor::TraverseStmt(S);
+    return !Copy.IsConcrete || inlineValue(*Given);
+  }
+
+  bool VisitDecl(const Decl *D) override {
+    Own.insert(D);
+    return true;
+  }
+
+  bool VisitDeclRefExpr(const DeclRefExpr *Name) override {
+    const ValueDecl &Named = *Name->getDecl();
+    if (isa<FunctionDecl>(Named) || Named.getParentFunctionOrMethod() ||
+        isRespelled(*Name))
+      return true;
+    const DeclContext *Home = isa<EnumConstantDecl>(Named)
+                                  ? Named.getDeclContext()->getParent()
+                                  : Named.getDeclContext();
+    if (Home->isRecord() &&
+        Name->getType()->isIntegralOrUnscopedEnumerationType())
+      return inlineValue(*Name);
+    if (!Name->hasQualifier() &&
+        (Home->isRecord() ||
+         llvm::any_of(Owner.R.Variables, [&](const Variable &Var) {
+           return Var.Name == Named.getName();
+         })))
+      Owner.edit(Copy.Text, &Copy, Name->getSourceRange(),
+                 {spellGlobal(Named)});
+    return true;
+  }
+
+  bool VisitMemberExpr(const MemberExpr *Member) override {
+    if (From.TakesSelf && Member->isImplicitAccess() &&
+        Member->getMemberDecl()->getDeclName())
+      Owner.edit(
+          Copy.Text, &Copy, Member->getSourceRange(),
+          {Copy.Self + "." + Member->getMemberDecl()->getNameAsString()});
+    return true;
+  }
+
+  bool VisitCXXThisExpr(const CXXThisExpr *This) override {
+    if (From.TakesSelf && !This->isImplicit())
+      Owner.edit(Copy.Text, &Copy, This->getSourceRange(),
+                 {"(&" + Copy.Self + ")"});
+    return true;
+  }
+
+  bool VisitTypeLoc(TypeLoc Written) override {
+    const NamedDecl *Named = nullptr;
+    if (const auto Given = Written.getAs<SubstTemplateTypeParmTypeLoc>())
+      Named = Given.getTypePtr()->getReplacedParameter();
+    else if (const auto Alias = Written.getAs<TypedefTypeLoc>();
+             Alias && !Alias.getQualifierLoc())
+      Named = Alias.getDecl();
+    else if (const auto Tag = Written.getAs<TagTypeLoc>();
+             Tag && !Tag.getQualifierLoc())
+      Named = Tag.getDecl();
+    if (Copy.IsConcrete && Named && Named->getIdentifier() &&
+        !Own.contains(Named) &&
+        (Named->isTemplateParameter() || Named->getDeclContext()->isRecord() ||
+         isa<ClassTemplateSpecializationDecl>(Named)) &&
+        Aliased.insert(Named->getName()).second)
+      Copy.Aliases += "using " + Named->getNameAsString() +
+                      " [[maybe_unused]] = " +
+                      spellCanonical(Written.getType().getUnqualifiedType(),
+                                     *Owner.R.Context) +
+                      ";\n";
+    return true;
+  }
+
+private:
+  bool isRespelled(const Expr &E) const {
+    return llvm::is_contained(llvm::make_first_range(From.Respellings),
+                              E.getSourceRange());
+  }
+
+  bool inlineValue(const Expr &E) {
+    if (const auto Value = E.getIntegerConstantExpr(*Owner.R.Context))
+      Owner.edit(Copy.Text, &Copy, E.getSourceRange(),
+                 {"static_cast<" + Owner.integerKind(E.getType()) + ">(" +
+                  llvm::toString(*Value, 10) + ")"});
+    return true;
+  }
+
+  Outline &Owner;
+  Helper &Copy;
+  const Passage &From;
+  llvm::SmallPtrSet<const Decl *, 16> Own;
+  llvm::StringSet<> Aliased;
+};
+
+Outline::Helper &Outline::helperFor(const Passage &Callee) {
+  const FunctionDecl *Source = Callee.Callee;
+  const bool IsLambda = isLambdaCallOperator(Source);
+  const bool IsConcrete = IsLambda ? Source->getPrimaryTemplate() != nullptr
+                                   : isa<CXXMethodDecl>(Source) ||
+                                         !Callee.Objects.empty() ||
+                                         !Source->getIdentifier();
+  if (const FunctionDecl *Pattern = Source->getTemplateInstantiationPattern();
+      Pattern && !IsConcrete && !IsLambda)
+    Source = Pattern->getDefinition();
+  auto Found = llvm::find_if(Helpers, [&](const Helper &Each) {
+    return Each.Source == Source && Each.Of->Objects == Callee.Objects;
+  });
+  if (Found == Helpers.end()) {
+    const std::string Name = Source->getIdentifier() ? Source->getNameAsString()
+                             : IsLambda              ? "lambda"
+                                                     : "operator";
+    Helpers.push_back({&Callee, Source, IsConcrete, fresh(Name + "_device"),
+                       Callee.TakesSelf ? fresh("self") : "", "",
+                       Excerpt(Macros, Destination)});
+    Found = std::prev(Helpers.end());
+    if (auto Refusal = Found->Text.dropPreprocessorLines(
+            Source->getBody()->getSourceRange()))
+      Problems.push_back(*Refusal);
+  }
+  Helper &Copy = *Found;
+  if (Rewritten.insert(&Callee).second) {
+    ScopeFinder(*this, Copy, Callee).TraverseStmt(Callee.Callee->getBody());
+    rewrite(Callee, Copy.Text, &Copy);
+  }
+  return Copy;
+}
+
+void Outline::edit(Excerpt &Into, Helper *Owner, SourceRange Tokens,
+                   const Pieces &Parts) {
+  if (Owner) {
+    const auto [Earlier, IsNew] =
+        Owner->Done.try_emplace({Tokens.getBegin(), Tokens.getEnd()}, Parts);
+    if (!IsNew && Earlier->second == Parts)
+      return;
+    if (!IsNew && !Owner->IsConcrete)
+      return Problems.push_back({Diag::InstancesDisagree, Tokens.getBegin()});
+  }
+  Into.replace(
+      Tokens, [Parts](const Excerpt &Inner) { return assemble(Parts, Inner); });
+}
+
+void Outline::rewrite(const Passage &From, Excerpt &Into, Helper *Owner) {
+  for (const auto &[Tokens, Parts] : From.Respellings)
+    edit(Into, Owner, Tokens, Parts);
+  for (const Expr *Argument : From.Doubled)
+    Into.surround(Argument->getSourceRange(), "double(", ")",
+                  Excerpt::Outermost);
+  for (const auto &[Call, Callee] : From.Calls) {
+    const auto *Name =
+        dyn_cast<DeclRefExpr>(Call->getCallee()->IgnoreParenImpCasts());
+    const bool IsNamed = Name && !isa<CXXOperatorCallExpr>(Call);
+    // A static method has no class around it any more.
+    if (!needsCopy(*Callee) &&
+        !(IsNamed && isa<CXXMethodDecl>(Callee->Callee) &&
+          !Name->hasQualifier()))
+      continue;
+    const Helper &Copy = helperFor(*Callee);
+    if (IsNamed && !Copy.IsConcrete) {
+      edit(Into, Owner, {Name->getBeginLoc(), Name->getLocation()},
+           {Copy.Name});
+      continue;
+    }
+    Pieces Parts{Copy.Name + "("};
+    for (const auto [Index, Argument] :
+         llvm::enumerate(argumentsFor(*Call, *Callee))) {
+      const bool IsObject = Index == 0 && Callee->TakesSelf;
+      const auto *Default = dyn_cast<CXXDefaultArgExpr>(Argument);
+      Parts.emplace_back(Index ? ", "
+                         : IsObject && Argument->getType()->isPointerType()
+                             ? "*"
+                             : "");
+      if (Argument->isImplicitCXXThis())
+        Parts.emplace_back("&" + Owner->Self);
+      else if (isa<IntegerLiteral>(Argument) &&
+               Argument->getBeginLoc() == Call->getExprLoc() &&
+               isa<CXXOperatorCallExpr>(Call))
+        Parts.emplace_back("0");
+      else
+        Parts.emplace_back(
+            (Default ? Default->getExpr() : Argument)->getSourceRange());
+    }
+    Parts.emplace_back(")");
+    edit(Into, Owner, Call->getSourceRange(), Parts);
+  }
+}
+
+/// A spelling of \p Type that a name can follow.
+static std::string declared(QualType Type, const ASTContext &Context) {
+  const std::string Text = spellCanonical(Type, Context);
+  return StringRef(Text).contains('(') ? "culoom::Same<" + Text + ">" : Text;
+}
+
+std::string Outline::signatureOf(const Helper &Copy) const {
+  const FunctionDecl &Source = *Copy.Source;
+  const std::string Head = std::string(Copy.Of->UsesFields ? "" : "static ") +
+                           "__host__ __device__ ";
+  if (!Copy.IsConcrete && !isLambdaCallOperator(&Source)) {
+    const FunctionTemplateDecl *Generic = Source.getDescribedFunctionTemplate();
+    return (Generic ? Copy.Text.copy(
+                          Generic->getTemplateParameters()->getSourceRange()) +
+                          "\n"
+                    : "") +
+           Head +
+           Source.getDeclaredReturnType().getAsString(
+               R.Context->getPrintingPolicy()) +
+           " " + Copy.Name +
+           Copy.Text.copy(Source.getFunctionTypeLoc().getParensRange());
+  }
+  std::vector<std::string> Parameters;
+  if (Copy.Of->TakesSelf)
+    Parameters.push_back("[[maybe_unused]] " + Copy.Self + "_type &&" +
+                         Copy.Self);
+  for (const auto [Index, Each] : llvm::enumerate(Source.parameters()))
+    if (!llvm::is_contained(Copy.Of->Dropped, Index))
+      Parameters.push_back(Copy.IsConcrete
+                               ? "[[maybe_unused]] " +
+                                     declared(Each->getType(), *R.Context) +
+                                     " " + Each->getNameAsString()
+                               : Copy.Text.copy(Each->getSourceRange()));
+  std::string Result = declared(Source.getReturnType(), *R.Context);
+  if (const SourceRange Written =
+          Source.getFunctionTypeLoc().getReturnLoc().getSourceRange();
+      !Copy.IsConcrete)
+    Result =
+        Source.getDeclaredReturnType()->getAs<AutoType>() || Written.isInvalid()
+            ? "auto"
+            : Copy.Text.copy(Written);
+  return (Copy.Of->TakesSelf ? "template <class " + Copy.Self + "_type>\n"
+                             : "") +
+         Head + Result + " " + Copy.Name + "(" + llvm::join(Parameters, ", ") +
+         ")";
+}
+
+// A deduced return type needs its function first, so callees come before their
+// callers.
+std::string Outline::helpers() const {
+  std::string Result;
+  for (const Helper &Copy : llvm::reverse(Helpers))
+    Result += signatureOf(Copy) + " {\n" +
+              (isLambdaCallOperator(Copy.Source) ? Usings : "") +
+              usingNamespacesOf(*Copy.Source) + Copy.Aliases +
+              Copy.Text.copyBody(*Copy.Source->getBody()) + "}\n\n";
+  return Result;
+}
+
+// Access isn't checked in an explicit instantiation.
+std::string Outline::keys() const {
+  std::string Result;
+  for (const auto &[Field, Key] : R.Sealed)
+    Result += "// Names a private member for the copies of its class's "
+              "methods.\nstruct " +
+              Key + " {};\nconstexpr auto memberOf(" + Key + ");\n" +
+              "template <auto Member> struct " + Key +
+              "_opening {\nfriend constexpr auto memberOf(" + Key +
+              ") { return Member; }\n};\n" + "template struct " + Key +
+              "_opening<&" +
+              spellCanonical(R.Context->getCanonicalTagType(Field->getParent()),
+                             *R.Context) +
+              "::" + Field->getNameAsString() + ">;\n";
+  return Result;
+}
