@@ -1,12 +1,16 @@
-// usage: bench [--check] [FILTER]
-// Runs the rows whose names match the regular expression FILTER. With --check,
-// it only checks results, at sizes that suit the simulator.
+// usage: bench [--check|--count] [--sweep] [FILTER]
+// Times the rows whose names match the regular expression FILTER.
+//   --check  only checks results, at sizes that suit the simulator
+//   --count  runs each contender once at its full size, and names it
+//   --sweep  runs culoom with each tuning constant halved and doubled
 #include "harness.h"
+#include "knobs.h"
 
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 #include <regex.h>
 
 namespace bench {
@@ -38,12 +42,15 @@ __global__ void fillKernel(float *Array, size_t Count, float Value) {
     Array[I] = Value;
 }
 
-__global__ void makeInputs(float *X, float *Y, float *Z, size_t Count) {
+__global__ void makeInputs(float *X, float *Y, float *Z, __half *HalfX,
+                           __half *HalfY, size_t Count) {
   size_t I = size_t(blockIdx.x) * blockDim.x + threadIdx.x;
   if (I < Count) {
     X[I] = inputX(I);
     Y[I] = inputY(I);
     Z[I] = inputZ(I);
+    HalfX[I] = inputX(I);
+    HalfY[I] = inputY(I);
   }
 }
 
@@ -53,10 +60,11 @@ public:
   explicit Harness(size_t Capacity)
       : Capacity(Capacity), X(allocate<float>(Capacity)),
         Y(allocate<float>(Capacity)), Z(allocate<float>(Capacity)),
-        Out(allocate<float>(Capacity)), Index(allocate<int>(1)) {
+        Out(allocate<float>(Capacity)), Index(allocate<int>(1)),
+        HalfX(allocate<__half>(Capacity)), HalfY(allocate<__half>(Capacity)) {
     require(cudaStreamCreate(&Stream));
-    makeInputs<<<blocksFor(Capacity), BlockSize, 0, Stream>>>(X, Y, Z,
-                                                              Capacity);
+    makeInputs<<<blocksFor(Capacity), BlockSize, 0, Stream>>>(X, Y, Z, HalfX,
+                                                              HalfY, Capacity);
     require(cudaGetLastError());
   }
 
@@ -67,35 +75,36 @@ public:
     for (float *Array : {X, Y, Z, Out})
       require(cudaFree(Array));
     require(cudaFree(Index));
+    require(cudaFree(HalfX));
+    require(cudaFree(HalfY));
     require(cudaStreamDestroy(Stream));
   }
 
-  /// Runs every contender once, and reports those with a wrong result.
-  bool check(const Row &R) {
-    Result Wanted = R.Reference();
+  Result reference(const Row &R) {
+    return R.Reference ? R.Reference() : resultOf(R, R.Contenders.back());
+  }
+
+  /// Runs a contender once, and reports a wrong result.
+  bool check(const Row &R, const Contender &C, const Result &Wanted) {
     float Slack = 0;
     for (float Value : Wanted.Out)
       Slack = std::max(Slack, R.Tolerance * std::abs(Value));
     auto Close = [Slack](float A, float B) {
       return A == B || std::abs(A - B) <= Slack;
     };
-    bool Right = true;
-    for (const Contender &C : R.Contenders) {
-      Result Got = resultOf(R, C);
-      auto [W, G] = std::mismatch(Wanted.Out.begin(), Wanted.Out.end(),
-                                  Got.Out.begin(), Close);
-      if (W != Wanted.Out.end())
-        std::printf("%s: WRONG: %s gives %.9g for element %td, not %.9g\n",
-                    R.Name.c_str(), C.Name.c_str(), *G, W - Wanted.Out.begin(),
-                    *W);
-      else if (Got.Index != Wanted.Index)
-        std::printf("%s: WRONG: %s gives index %d, not %d\n", R.Name.c_str(),
-                    C.Name.c_str(), Got.Index, Wanted.Index);
-      else
-        continue;
-      Right = false;
-    }
-    return Right;
+    Result Got = resultOf(R, C);
+    auto [W, G] = std::mismatch(Wanted.Out.begin(), Wanted.Out.end(),
+                                Got.Out.begin(), Close);
+    if (W != Wanted.Out.end())
+      std::printf("%s: WRONG: %s gives %.9g for element %td, not %.9g\n",
+                  R.Name.c_str(), C.Name.c_str(), *G, W - Wanted.Out.begin(),
+                  *W);
+    else if (Got.Index != Wanted.Index)
+      std::printf("%s: WRONG: %s gives index %d, not %d\n", R.Name.c_str(),
+                  C.Name.c_str(), Got.Index, Wanted.Index);
+    else
+      return true;
+    return false;
   }
 
   /// The median time of a call, in microseconds.
@@ -116,7 +125,7 @@ private:
     Result Got{std::vector<float>(R.Outputs, R.Start)};
     fill(Out, R.Outputs, R.Start, Stream);
     require(cudaMemsetAsync(Index, 0xFF, sizeof(int), Stream));
-    C.Run({X, Y, Z, Out, Index, Got.Out.data(), Stream});
+    C.Run({X, Y, Z, Out, Index, Got.Out.data(), Stream, HalfX, HalfY});
     require(cudaGetLastError());
     require(cudaStreamSynchronize(Stream));
     if (!R.Synchronous)
@@ -150,7 +159,7 @@ private:
       for (size_t K = 0; K < Calls; ++K) {
         size_t At = advance(InputAt, R.Span);
         C.Run({X + At, Y + At, Z + At, Out + advance(OutputAt, R.Outputs),
-               Index, HostOut.data(), Stream});
+               Index, HostOut.data(), Stream, HalfX + At, HalfY + At});
       }
       if (R.Synchronous)
         Times[S] = std::chrono::duration<double>(Clock::now() - Begin).count();
@@ -174,6 +183,7 @@ private:
   size_t Capacity;
   float *X, *Y, *Z, *Out;
   int *Index;
+  __half *HalfX, *HalfY;
   cudaStream_t Stream = nullptr;
   size_t InputAt = 0, OutputAt = 0;
 };
@@ -212,34 +222,107 @@ void printTimes(Harness &H, const Row &R) {
   std::printf("\n");
 }
 
-int run(bool CheckOnly, const regex_t &Filter) {
+bool matches(const char *Pattern, const std::string &Name) {
+  regex_t Compiled;
+  if (regcomp(&Compiled, Pattern, REG_EXTENDED | REG_NOSUB) != 0) {
+    std::fprintf(stderr, "bench: %s is no regular expression\n", Pattern);
+    std::exit(2);
+  }
+  const bool Found = regexec(&Compiled, Name.c_str(), 0, nullptr, 0) == 0;
+  regfree(&Compiled);
+  return Found;
+}
+
+/// Tries other values of each tuning constant, one constant at a time.
+class Sweep {
+public:
+  /// Returns whether all results are right.
+  bool add(Harness &H, const Row &R, const Result &Wanted, bool Times) {
+    const Contender &Own = R.Contenders.front();
+    const double Usual = Times ? H.time(R, Own) : 1;
+    bool Right = true;
+    for (const Knob &K : Knobs) {
+      if (!matches(K.Rows, R.Name))
+        continue;
+      const unsigned Old = *K.Value;
+      for (unsigned Value : {std::max(Old / 2, 1U), Old * 2}) {
+        *K.Value = Value;
+        const std::string Setting = K.Name + (" = " + std::to_string(Value));
+        Right &= H.check(R, {Setting, Own.Run}, Wanted);
+        Gains[Setting].emplace(Times ? Usual / H.time(R, Own) : 1, R.Name);
+      }
+      *K.Value = Old;
+    }
+    return Right;
+  }
+
+  void print(bool Times) const {
+    if (Times)
+      std::printf("The usual time over each setting's: the geometric mean, the "
+                  "worst row and the best.\n");
+    for (const auto &[Setting, Rows] : Gains) {
+      double Logarithm = 0;
+      for (const auto &Each : Rows)
+        Logarithm += std::log(Each.first) / double(Rows.size());
+      std::printf("%-22s %3zu rows", Setting.c_str(), Rows.size());
+      if (Times)
+        std::printf(" %5.2fx | %5.2fx %-28s | %5.2fx %s", std::exp(Logarithm),
+                    Rows.begin()->first, Rows.begin()->second.c_str(),
+                    Rows.rbegin()->first, Rows.rbegin()->second.c_str());
+      std::printf("\n");
+    }
+  }
+
+private:
+  std::map<std::string, std::multimap<double, std::string>> Gains;
+};
+
+struct Request {
+  bool Checks = false, Counts = false, Sweeps = false;
+  const char *Filter = "";
+};
+
+int run(const Request &Asked) {
   std::vector<Row> Rows;
   for (Family::Adder Add : families())
-    Add(Rows, CheckOnly);
+    Add(Rows, Asked.Checks);
 
-  // Sized before filtering, so that a row's time doesn't depend on the filter.
-  size_t Capacity = 0;
+  // A row's time must not depend on the filter.
+  const bool Times = !Asked.Checks && !Asked.Counts;
+  size_t Capacity = 1;
   for (const Row &R : Rows)
-    Capacity = std::max({Capacity, R.Span, R.Outputs, copyCount(R)});
+    if (Times || matches(Asked.Filter, R.Name))
+      Capacity = std::max({Capacity, R.Span, R.Outputs, copyCount(R)});
   Harness H(Capacity);
 
-  if (!CheckOnly)
+  if (Times && !Asked.Sweeps)
     printHeading();
+  Sweep Tried;
   int Right = 0, Wrong = 0;
   for (const Row &R : Rows) {
-    if (regexec(&Filter, R.Name.c_str(), 0, nullptr, 0) != 0)
+    if (!matches(Asked.Filter, R.Name))
       continue;
-    if (!H.check(R)) {
-      ++Wrong;
-      continue;
+    const Result Wanted = H.reference(R);
+    if (Asked.Counts && !R.Reference)
+      std::printf("%s | the reference | %zu bytes\n", R.Name.c_str(), R.Bytes);
+    bool IsRight = true;
+    for (const Contender &C : R.Contenders) {
+      IsRight &= H.check(R, C, Wanted);
+      if (Asked.Counts)
+        std::printf("%s | %s | %zu bytes\n", R.Name.c_str(), C.Name.c_str(),
+                    R.Bytes);
     }
-    ++Right;
-    if (CheckOnly)
-      std::printf("%s: ok\n", R.Name.c_str());
-    else
+    if (IsRight && Asked.Sweeps)
+      IsRight = Tried.add(H, R, Wanted, Times);
+    ++(IsRight ? Right : Wrong);
+    if (IsRight && Times && !Asked.Sweeps)
       printTimes(H, R);
+    else if (IsRight)
+      std::printf("%s: ok\n", R.Name.c_str());
     std::fflush(stdout);
   }
+  if (Asked.Sweeps)
+    Tried.print(Times);
   std::printf("%d rows right, %d wrong\n", Right, Wrong);
   return Right > 0 && Wrong == 0 ? 0 : 1;
 }
@@ -263,21 +346,28 @@ void fill(float *Array, size_t Count, float Value, cudaStream_t Stream) {
 } // namespace bench
 
 int main(int Argc, char **Argv) {
-  bool CheckOnly = Argc > 1 && std::string(Argv[1]) == "--check";
-  int First = CheckOnly ? 2 : 1;
-  const char *Pattern = Argc > First ? Argv[First] : "";
-  regex_t Filter;
-  if (Argc > First + 1 || Pattern[0] == '-' ||
-      regcomp(&Filter, Pattern, REG_EXTENDED | REG_NOSUB) != 0) {
-    std::fprintf(stderr, "usage: bench [--check] [REGULAR-EXPRESSION]\n");
-    return 2;
+  bench::Request Asked;
+  for (int I = 1; I < Argc; ++I) {
+    const std::string Word = Argv[I];
+    if (Word == "--check") {
+      Asked.Checks = true;
+    } else if (Word == "--count") {
+      Asked.Counts = true;
+    } else if (Word == "--sweep") {
+      Asked.Sweeps = true;
+    } else if (Word[0] != '-' && I + 1 == Argc) {
+      Asked.Filter = Argv[I];
+    } else {
+      std::fprintf(
+          stderr,
+          "usage: bench [--check|--count] [--sweep] [REGULAR-EXPRESSION]\n");
+      return 2;
+    }
   }
   int Devices = 0;
   if (cudaGetDeviceCount(&Devices) != cudaSuccess || Devices == 0) {
     std::fprintf(stderr, "bench: there is no GPU\n");
     return 1;
   }
-  int Status = bench::run(CheckOnly, Filter);
-  regfree(&Filter);
-  return Status;
+  return bench::run(Asked);
 }

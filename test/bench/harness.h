@@ -1,6 +1,7 @@
 // Checks, times and prints the rows of the benchmark.
 #pragma once
 
+#include <cuda_fp16.h>
 #include <cuda_runtime.h>
 
 #include <cmath>
@@ -60,6 +61,8 @@ struct Call {
   int *Index;
   float *HostOut;
   cudaStream_t Stream;
+  /// The values of X and Y.
+  const __half *HalfX, *HalfY;
 };
 
 struct Contender {
@@ -83,7 +86,8 @@ struct Row {
   float Tolerance = 0;
   /// Calls wait for a result in HostOut, and are timed by the wall clock.
   bool Synchronous = false;
-  /// The result for inputs that start at index 0.
+  /// The result for inputs that start at index 0. Where the host would take too
+  /// long this is empty, and the last contender is the reference.
   std::function<Result()> Reference;
   /// culoom first, then its peers. The harness adds the device copy.
   std::vector<Contender> Contenders;

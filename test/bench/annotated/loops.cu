@@ -22,6 +22,23 @@ void dot(int n, const float *x, const float *y, float *out, cudaStream_t s) {
     out[0] += x[i] * y[i];
 }
 
+float dotToHost(int n, const float *x, const float *y, cudaStream_t s) {
+  float total = 0;
+#pragma culoom map_reduce device(x, y) stream(s)
+  for (int i = 0; i < n; ++i)
+    total += x[i] * y[i];
+  return total;
+}
+
+void sumMinMax(int n, const float *x, float *out, cudaStream_t s) {
+#pragma culoom map_reduce device(x, out) stream(s) async
+  for (int i = 0; i < n; ++i) {
+    out[0] += x[i];
+    out[1] = fminf(out[1], x[i]);
+    out[2] = fmaxf(out[2], x[i]);
+  }
+}
+
 // This spelling is not associative when there are NaNs.
 void maximum(int n, const float *x, float *m, cudaStream_t s) {
 #pragma culoom map_reduce device(x, m) stream(s) async
@@ -56,6 +73,17 @@ void columnSums(int rows, int cols, const float *a, float *out,
     for (int r = 0; r < rows; ++r)
       total += a[r * cols + c];
     out[c] = total;
+  }
+}
+
+void matvec(int rows, int cols, const float *a, const float *x, float *out,
+            cudaStream_t s) {
+#pragma culoom map_reduce device(a, x, out) stream(s) async
+  for (int r = 0; r < rows; ++r) {
+    float total = 0;
+    for (int c = 0; c < cols; ++c)
+      total += a[r * cols + c] * x[c];
+    out[r] = total;
   }
 }
 

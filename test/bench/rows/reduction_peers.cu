@@ -4,6 +4,8 @@
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
 #include <cuda/std/functional>
+#include <thrust/execution_policy.h>
+#include <thrust/inner_product.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
@@ -21,6 +23,17 @@ struct RowStart {
   int Cols;
   __host__ __device__ int operator()(int Row) const { return Row * Cols; }
 };
+
+__global__ void matvecKernel(int Rows, int Cols, const float *A, const float *X,
+                             float *Out) {
+  int Row = int(blockIdx.x * blockDim.x + threadIdx.x);
+  if (Row >= Rows)
+    return;
+  float Total = 0;
+  for (int Col = 0; Col < Cols; ++Col)
+    Total += A[Row * Cols + Col] * X[Col];
+  Out[Row] = Total;
+}
 
 __global__ void saxpyKernel(int N, float A, const float *X, const float *Y,
                             float *Out) {
@@ -49,6 +62,11 @@ void cubMax(int N, const float *X, float *Out, cudaStream_t Stream) {
   require(cub::DeviceReduce::Max(S.Memory, S.Bytes, X, Out, N, Stream));
 }
 
+void cubMin(int N, const float *X, float *Out, cudaStream_t Stream) {
+  Scratch &S = scratch();
+  require(cub::DeviceReduce::Min(S.Memory, S.Bytes, X, Out, N, Stream));
+}
+
 void cubArgmax(int N, const float *X, float *Best, int *At,
                cudaStream_t Stream) {
   Scratch &S = scratch();
@@ -62,6 +80,15 @@ void cubRowSums(int Rows, int Cols, const float *A, float *Out,
       thrust::counting_iterator<int>(0), RowStart{Cols});
   require(cub::DeviceSegmentedReduce::Sum(S.Memory, S.Bytes, A, Out, Rows,
                                           Starts, Starts + 1, Stream));
+}
+
+float thrustDot(int N, const float *X, const float *Y, cudaStream_t Stream) {
+  return thrust::inner_product(thrust::cuda::par.on(Stream), X, X + N, Y, 0.F);
+}
+
+void plainMatvec(int Rows, int Cols, const float *A, const float *X, float *Out,
+                 cudaStream_t Stream) {
+  matvecKernel<<<(Rows + 255) / 256, 256, 0, Stream>>>(Rows, Cols, A, X, Out);
 }
 
 void plainSaxpy(int N, float A, const float *X, const float *Y, float *Out,
@@ -86,11 +113,10 @@ const float *ones(int Count, cudaStream_t Stream) {
 }
 
 /// To cuBLAS, a row-major matrix is its own transpose.
-void timesOnes(cublasOperation_t Op, int Rows, int Cols, const float *A,
-               float *Out, cudaStream_t Stream) {
+void gemv(cublasOperation_t Op, int Rows, int Cols, const float *A,
+          const float *X, float *Out, cudaStream_t Stream) {
   const float One = 1, Zero = 0;
-  const float *Ones = ones(Op == CUBLAS_OP_T ? Cols : Rows, Stream);
-  require(cublasSgemv(cublas(Stream), Op, Cols, Rows, &One, A, Cols, Ones, 1,
+  require(cublasSgemv(cublas(Stream), Op, Cols, Rows, &One, A, Cols, X, 1,
                       &Zero, Out, 1));
 }
 
@@ -104,12 +130,17 @@ void cublasDot(int N, const float *X, const float *Y, float *Out,
 
 void cublasRowSums(int Rows, int Cols, const float *A, float *Out,
                    cudaStream_t Stream) {
-  timesOnes(CUBLAS_OP_T, Rows, Cols, A, Out, Stream);
+  gemv(CUBLAS_OP_T, Rows, Cols, A, ones(Cols, Stream), Out, Stream);
+}
+
+void cublasMatvec(int Rows, int Cols, const float *A, const float *X,
+                  float *Out, cudaStream_t Stream) {
+  gemv(CUBLAS_OP_T, Rows, Cols, A, X, Out, Stream);
 }
 
 void cublasColumnSums(int Rows, int Cols, const float *A, float *Out,
                       cudaStream_t Stream) {
-  timesOnes(CUBLAS_OP_N, Rows, Cols, A, Out, Stream);
+  gemv(CUBLAS_OP_N, Rows, Cols, A, ones(Rows, Stream), Out, Stream);
 }
 #endif
 

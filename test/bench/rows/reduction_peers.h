@@ -9,10 +9,13 @@ void cubSum(int N, const float *X, float *Out, cudaStream_t Stream);
 void cubDot(int N, const float *X, const float *Y, float *Out,
             cudaStream_t Stream);
 void cubMax(int N, const float *X, float *Out, cudaStream_t Stream);
+void cubMin(int N, const float *X, float *Out, cudaStream_t Stream);
 void cubArgmax(int N, const float *X, float *Best, int *At,
                cudaStream_t Stream);
 void cubRowSums(int Rows, int Cols, const float *A, float *Out,
                 cudaStream_t Stream);
+
+float thrustDot(int N, const float *X, const float *Y, cudaStream_t Stream);
 
 void cublasDot(int N, const float *X, const float *Y, float *Out,
                cudaStream_t Stream);
@@ -20,8 +23,12 @@ void cublasRowSums(int Rows, int Cols, const float *A, float *Out,
                    cudaStream_t Stream);
 void cublasColumnSums(int Rows, int Cols, const float *A, float *Out,
                       cudaStream_t Stream);
+void cublasMatvec(int Rows, int Cols, const float *A, const float *X,
+                  float *Out, cudaStream_t Stream);
 
-/// A kernel with one thread an output.
+// Kernels with one thread an output.
+void plainMatvec(int Rows, int Cols, const float *A, const float *X, float *Out,
+                 cudaStream_t Stream);
 void plainSaxpy(int N, float A, const float *X, const float *Y, float *Out,
                 cudaStream_t Stream);
 

@@ -88,6 +88,43 @@ Row dot(int Power, int Skew) {
   return R;
 }
 
+/// Thrust's only form waits for its result.
+Row dotToHost(int Power) {
+  int N = 1 << Power;
+  Row R = vectorRow("dot to host", Power, 2);
+  R.Synchronous = true;
+  R.Reference = dot(Power, 0).Reference;
+  auto With = [=](auto Dot) {
+    return [=](const Call &C) { *C.HostOut = Dot(N, C.X, C.Y, C.Stream); };
+  };
+  R.add("culoom", With(loops::dotToHost));
+  R.add("Thrust", With(peers::thrustDot));
+  return R;
+}
+
+Row sumMinMax(int Power) {
+  int N = 1 << Power;
+  Row R = vectorRow("sum, min and max", Power, 1);
+  R.Outputs = 3;
+  R.Start = 0;
+  R.Reference = [=] {
+    float Low = 0, High = 0;
+    for (int I = 0; I < N; ++I) {
+      Low = std::min(Low, inputX(I));
+      High = std::max(High, inputX(I));
+    }
+    return Result{{sumOfX(0, N).Out[0], Low, High}};
+  };
+  R.add("culoom",
+        [=](const Call &C) { loops::sumMinMax(N, C.X, C.Out, C.Stream); });
+  R.add("CUB", [=](const Call &C) {
+    peers::cubSum(N, C.X, C.Out, C.Stream);
+    peers::cubMin(N, C.X, C.Out + 1, C.Stream);
+    peers::cubMax(N, C.X, C.Out + 2, C.Stream);
+  });
+  return R;
+}
+
 Row maximum(int Power) {
   int N = 1 << Power;
   Row R = vectorRow("max", Power, 1);
@@ -142,6 +179,31 @@ Row matrixSums(bool OfRows, int Elements, int Cols) {
   return R;
 }
 
+Row matvec(int Elements, int Cols) {
+  int Rows = (Elements + Cols - 1) / Cols;
+  Row R;
+  R.Name = "matvec " + std::to_string(Rows) + "x" + std::to_string(Cols);
+  R.Span = size_t(Rows) * Cols;
+  R.Outputs = Rows;
+  R.Bytes = (R.Span + Rows + Cols) * sizeof(float);
+  R.Reference = [=] {
+    std::vector<float> Sums(Rows);
+    for (int I = 0; I < Rows; ++I)
+      for (int J = 0; J < Cols; ++J)
+        Sums[I] += inputX(size_t(I) * Cols + J) * inputY(J);
+    return Result{std::move(Sums)};
+  };
+  auto With = [=](auto Matvec) {
+    return
+        [=](const Call &C) { Matvec(Rows, Cols, C.X, C.Y, C.Out, C.Stream); };
+  };
+  R.add("culoom", With(loops::matvec));
+  if constexpr (HasCublas)
+    R.add("cuBLAS", With(peers::cublasMatvec));
+  R.add("plain", With(peers::plainMatvec));
+  return R;
+}
+
 Row saxpy(int Power) {
   int N = 1 << Power;
   float A = 0.5F;
@@ -172,6 +234,8 @@ void addReductions(std::vector<Row> &Rows, bool Tiny) {
   Sweep(sumToHost);
   Sweep(dot, 0);
   Sweep(dot, 1);
+  Sweep(dotToHost);
+  Sweep(sumMinMax);
   Sweep(maximum);
   Sweep(argmax);
 }
@@ -180,9 +244,12 @@ void addMatrixSums(std::vector<Row> &Rows, bool Tiny) {
   auto Widths = Tiny ? std::vector{4, 33, 1024}
                      : std::vector{4,    7,    16,    33,    128,     500,
                                    1024, 4097, 16384, 65537, 1 << 18, 1 << 20};
+  const int Elements = Tiny ? 1 << 12 : 1 << 26;
   for (bool OfRows : {true, false})
     for (int Width : Widths)
-      Rows.push_back(matrixSums(OfRows, Tiny ? 1 << 12 : 1 << 26, Width));
+      Rows.push_back(matrixSums(OfRows, Elements, Width));
+  for (int Width : Widths)
+    Rows.push_back(matvec(Elements, Width));
 }
 
 void addMaps(std::vector<Row> &Rows, bool Tiny) {

@@ -1,0 +1,45 @@
+// The runtime's tuning constants, for the sweep.
+#pragma once
+
+#include <culoom/runtime/Schedule.cuh>
+
+#include <iterator>
+
+namespace bench {
+
+struct Knob {
+  const char *Name;
+  unsigned *Value;
+  /// A regular expression for the rows that it can affect.
+  const char *Rows;
+};
+
+#define KNOB(Name, Rows) {#Name, &culoom::detail::Tuned.Name, Rows}
+inline const Knob Knobs[] = {
+    KNOB(FullBlocks, "^(row sums|matvec|softmax|layer norm) "),
+    KNOB(MeetingBlocks, "^(sum|dot|max|argmax|row sums) [0-9]"),
+    KNOB(ColumnBlocks, "^column sums "),
+    KNOB(StridingBlocks, "^(row sums|column sums|softmax|layer norm) "),
+    KNOB(FewVectors, "^(sum|dot|row sums|softmax|saxpy) [0-9]"),
+    KNOB(ManyVectors, "^(sum|dot|row sums|softmax) [0-9]"),
+    KNOB(ReduceChunk, "^(sum|dot|max|argmax|row sums) [0-9]"),
+    KNOB(MapChunk, "^saxpy "),
+    KNOB(TileColumns, "^column sums "),
+    KNOB(ColumnChunk, "^column sums "),
+    KNOB(FewTrips, "^column sums "),
+    KNOB(TiledSide, "product "),
+    KNOB(TiledTrips, "product "),
+    KNOB(LoneTileTrips, "product "),
+    KNOB(LargeTiles, "product "),
+    KNOB(TileBand, "product "),
+    KNOB(TurnedPlane, "^transpose "),
+    KNOB(WindowedRow, "^(stencil|convolution) "),
+    KNOB(WindowRows, "^(stencil|convolution) "),
+};
+#undef KNOB
+
+static_assert(std::size(Knobs) * sizeof(unsigned) ==
+                  sizeof(culoom::detail::Tuning),
+              "every tuning constant needs its line here");
+
+} // namespace bench
