@@ -151,7 +151,7 @@ bool Contraction::findKept(const Region &R, const Kernel &K) {
                  Use.AssignedSince >= int(Main.Body->Begin);
         }))
       continue;
-    const QualType Type = Own ? A.Source->getType() : Var.Type;
+    const QualType Type = Own ? A.Type : Var.Type;
     if (!Type.isTrivialType(*R.Context) || Type.isVolatileQualified())
       return false;
     Bytes = llvm::alignTo(Bytes,
@@ -210,10 +210,11 @@ bool Contraction::findInputs(const Region &R, const Kernel &K) {
   std::vector<Slot> Inputs;
   for (const Stream &Each : K.Shared[0].Streams) {
     const Access &A = *Each.Accesses[0];
-    const QualType Type = A.Source->getType();
+    const QualType Type = A.Type;
     const std::optional<Poly> Step = stepOf(A, *Trips.back()->Repeats);
-    if (!Each.Writes && Step && (Step != 0 || Trips.size() > 1) &&
-        !Type.isVolatileQualified() && bytesOf(R, Type) <= MaxInputBytes &&
+    if (!Each.Writes && !A.Var->Table && Step &&
+        (Step != 0 || Trips.size() > 1) && !Type.isVolatileQualified() &&
+        bytesOf(R, Type) <= MaxInputBytes &&
         llvm::isPowerOf2_64(bytesOf(R, Type)))
       Inputs.push_back(Each.Accesses);
   }
@@ -302,7 +303,7 @@ std::string Contraction::launch(const Emitter &Out, const Kernel &K,
           (Flags.empty() ? "0"
                          : "culoom::" + llvm::join(Flags, " | culoom::")) +
           ">",
-      {Out.nest(Trips, Out.Struct.hostText(), *K.Source) + ".size()",
+      {Out.nest(Trips, Out.Struct.deviceText(), *K.Source) + ".size()",
        Left[0]->Var->Name, Right[0]->Var->Name});
 }
 

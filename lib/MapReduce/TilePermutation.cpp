@@ -80,7 +80,7 @@ std::shared_ptr<const Tiling> culoom::findPermutation(const Region &R,
   uint64_t Bytes = 0;
   for (const Stream &Each : Map.Streams) {
     const Access &A = *Each.Accesses[0];
-    const QualType Type = A.Source->getType();
+    const QualType Type = A.Type;
     if (Type.isVolatileQualified())
       return nullptr;
     const auto Row = llvm::find_if(

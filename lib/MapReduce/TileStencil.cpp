@@ -28,7 +28,7 @@ public:
                       const std::string &Name) const override {
     TileWriter Write(Out, K, Grid);
     Write.returnForContinue(*Outputs.back());
-    const std::string Through = Out.Struct.fresh(input().Name + "_window");
+    const std::string Through = Out.Struct.fresh(Reads.Base->Name + "_window");
     for (const Tap &Each : Reads.Taps)
       Write.Text.surround(Each.Read->Source->getSourceRange(),
                           Through + (Each.IsExact ? ".at(" : ".about(") +
@@ -49,7 +49,7 @@ public:
     return Write.kernel(
         Name,
         {margins(Out),
-         Head + "return culoom::elementOf(" + input().Name + ", " +
+         Head + "return culoom::elementOf(" + Reads.Base->Name + ", " +
              printValue(Reads.Centre, Out.Int) + ");\n}",
          Head + "return " + printCondition(Reads.IsRead, Out.Int) + ";\n}",
          Write.lambda(Grid.loops(), "auto " + Through) + Write.loadCells() +
@@ -60,13 +60,13 @@ public:
                      const std::string &Name) const override {
     return launchTiles(Out, K, Name, Grid,
                        "slide<" + std::to_string(Grid.Rows.size() + 1) + ">",
-                       {margins(Out), input().Name});
+                       {margins(Out), Reads.Base->Name});
   }
 
   std::string describe() const override {
     return "a stencil: where the sizes suit, tiles of " +
            (Grid.Rows.empty() ? "" : namesOf(Grid.Rows) + " by ") +
-           namesOf(Grid.Columns) + " read '" + input().Spelling +
+           namesOf(Grid.Columns) + " read '" + Reads.Base->Spelling +
            "' through a window in shared memory";
   }
 
@@ -81,8 +81,7 @@ private:
                           return L->Low.isKnown() && L->High.isKnown();
                         }) &&
            A.Var->From == Variable::Captured && A.IsDirect && A.isWhole() &&
-           A.Source->getType()->isArithmeticType() &&
-           !A.Source->getType().isVolatileQualified() &&
+           A.Type->isArithmeticType() && !A.Type.isVolatileQualified() &&
            llvm::none_of(
                Outputs,
                [&](const Node *N) { return A.Offset.variesIn(N->Repeats); }) &&

@@ -2,7 +2,7 @@
 
 #include "TileTaps.h"
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/Expr.h"
+#include "clang/AST/ExprCXX.h"
 
 using namespace clang;
 using namespace culoom;
@@ -98,10 +98,10 @@ private:
   }
 
   bool mayBeTap(const Access &A) const {
-    if (!A.Var->IsArray || A.Var->From != Variable::Captured || !A.IsDirect ||
-        !A.isWhole() || A.Offset.dependsOnData())
+    if (!A.Var->IsArray || A.Var->From != Variable::Captured || A.Var->Table ||
+        !A.IsDirect || !A.isWhole() || A.Offset.dependsOnData())
       return false;
-    const QualType Type = A.Source->getType();
+    const QualType Type = A.Type;
     return Type.isTrivialType(*R.Context) && !Type.isVolatileQualified() &&
            R.Context->getTypeAlignInChars(Type).getQuantity() <= 16 &&
            llvm::all_of(innerLoops(A),
@@ -230,9 +230,58 @@ private:
     return Result;
   }
 
+  /// The pointer from outside the kernel that \p E starts from, or null.
+  const Variable *pointerIn(const Expr *E) const {
+    E = E->IgnoreParenImpCasts();
+    if (const auto *Element = dyn_cast<ArraySubscriptExpr>(E))
+      return pointerIn(Element->getBase());
+    if (const auto *Op = dyn_cast<UnaryOperator>(E))
+      return pointerIn(Op->getSubExpr());
+    if (const auto *Op = dyn_cast<BinaryOperator>(E))
+      return Op->isAdditiveOp() ? pointerIn(Op->getLHS()) : nullptr;
+    const ArrayRef<Access> All = R.accesses(*K.Source);
+    const Access *Read = std::ranges::find(All, E, &Access::Source);
+    if (Read == All.end() || Read->Var->IsArray || !Read->IsDirect ||
+        !Read->Var->Type->isPointerType())
+      return nullptr;
+    if (llvm::none_of(All, [&](const Access &A) {
+          return A.Var == Read->Var && A.IsWrite;
+        }))
+      return Read->Var;
+    const Expr *Init = initializerOf(*Read->Var);
+    return Init ? pointerIn(Init) : nullptr;
+  }
+
+  /// Where a loop swaps arrays, the model names the first iteration's. The
+  /// pointer that \p Read goes through is at the start of the present one, if
+  /// the host only ever copies pointers.
+  const Variable *swappedPointer(const Access &Read) const {
+    const auto IsCopy = [](const Stmt &Part) {
+      const auto *Call = dyn_cast<CallExpr>(&Part);
+      const auto *Op = dyn_cast<BinaryOperator>(&Part);
+      return Call ? Call->getDirectCallee() &&
+                        isLibrary(*Call->getDirectCallee())
+             : Op ? Op->getOpcode() == BO_Assign
+                  : isa<DeclRefExpr, MemberExpr, CXXThisExpr, ParenExpr,
+                        ImplicitCastExpr>(Part);
+    };
+    const auto Moves = [&](const Access &A) {
+      if (!A.IsWrite || A.Var->IsArray || !A.Var->Type->isPointerType())
+        return false;
+      if (A.Loops.size() > K.Source->Loops.size())
+        return A.Source != nullptr;
+      const Expr *Value = A.Writer      ? A.Writer
+                          : A.Var->Decl ? A.Var->Decl->getInit()
+                                        : nullptr;
+      return Value && anySubStmt(*Value, std::not_fn(IsCopy));
+    };
+    return llvm::any_of(R.Accesses, Moves) ? nullptr : pointerIn(Read.Source);
+  }
+
   void tryCentre(const Access &A, const Slot &All) {
     Window Found;
-    Found.IsRead = 1;
+    Found.Base = A.Var->Alternates.empty() ? A.Var : swappedPointer(A);
+    Found.IsRead = Found.Base ? 1 : 0;
     // The host has tested what is around the kernel.
     for (const Poly &Each : conjuncts(A.Guard))
       if (!llvm::is_contained(conjuncts(K.Source->Guard), Each))

@@ -29,6 +29,8 @@ struct Tap {
 struct Window {
   /// The loops over rows, which may be null, and over columns.
   const Node *Row = nullptr, *Column = nullptr;
+  /// The variable that points to the array's first element.
+  const Variable *Base = nullptr;
   /// The centre's offset, and a condition under which an output reads it.
   Poly Centre, IsRead;
   std::vector<Tap> Taps;

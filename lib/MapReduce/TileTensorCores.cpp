@@ -116,9 +116,9 @@ static std::vector<const Expr *> factorsOf(const Region &R, const Node &Scope,
 
 StringRef culoom::tensorFlag(const Region &R, const SharedLoop &Trips,
                              const Slot &Left, const Slot &Right) {
-  const StringRef Flag = flagFor(Left[0]->Source->getType());
-  if (Flag.empty() || Flag != flagFor(Right[0]->Source->getType()) ||
-      Trips.IsSerial || Trips.Accumulators.size() != 1)
+  const StringRef Flag = flagFor(Left[0]->Type);
+  if (Flag.empty() || Flag != flagFor(Right[0]->Type) || Trips.IsSerial ||
+      Trips.Accumulators.size() != 1)
     return "";
   const Accumulator &Only = Trips.Accumulators[0];
   if (Only.Method != Accumulator::Plain || Only.Updates.size() != 1)

@@ -6,7 +6,8 @@ using namespace clang;
 using namespace culoom;
 
 static std::string nests(const Emitter &Out, const Kernel &K,
-                         const TileGrid &Grid, const Excerpt &Text) {
+                         const TileGrid &Grid) {
+  const Excerpt &Text = Out.Struct.deviceText();
   return Out.nest(Grid.Planes, Text, *K.Source) + ", " +
          Out.nest(Grid.Rows, Text, *K.Source) + ", " +
          Out.nest(Grid.Columns, Text, *K.Source);
@@ -17,8 +18,7 @@ std::string culoom::launchTiles(const Emitter &Out, const Kernel &K,
                                 const std::string &Function,
                                 ArrayRef<std::string> Arguments) {
   return "culoom::" + Function + "(" + Out.Running + ", " + Name +
-         "(), *this, culoom::Planes(" +
-         nests(Out, K, Grid, Out.Struct.hostText()) + "), " +
+         "(), *this, culoom::Planes(" + nests(Out, K, Grid) + "), " +
          llvm::join(Arguments, ", ") + ")";
 }
 
@@ -127,7 +127,6 @@ std::string TileWriter::kernel(const std::string &Name,
                     Tile = Out.Struct.fresh("tile");
   return Out.member("template <class " + Type + "> __device__ void runTile(" +
                         Type + " " + Tile + ", " + Name + ")",
-                    Tile + ".run(" +
-                        nests(Out, K, Grid, Out.Struct.deviceText()) + ",\n" +
+                    Tile + ".run(" + nests(Out, K, Grid) + ",\n" +
                         llvm::join(Arguments, ",\n") + ");");
 }

@@ -10,9 +10,10 @@
 using namespace clang;
 using namespace culoom;
 
-/// Whether a header declares something besides its counter that the body uses.
+/// Whether a header does more for the body than give it the counter.
 static bool needsHeader(const Region &R, const Node &N) {
-  return !isa<ForStmt>(N.Source) ||
+  return !isa<ForStmt>(N.Source) || !N.Repeats->Inductions.empty() ||
+         N.Repeats->HasOtherSteps ||
          llvm::any_of(R.accesses(*N.Repeats), [&](const Access &A) {
            return A.Var != N.Repeats->Counter && !A.Var->InCall &&
                   A.Var->From == Variable::Local &&

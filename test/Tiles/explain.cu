@@ -37,8 +37,8 @@ void halves(int n, const __half *a, const __half *b, float *c, double *d) {
   // CHECK: :[[@LINE+2]]:{{.*}} remark: a contraction{{.*}} own order
 #pragma culoom map_reduce
   EACH(i)
-  EACH(j) EACH(k) c[i * n + j] +=
-      float(int(float(a[i * n + k]))) * float(b[k * n + j]);
+  EACH(j)
+  EACH(k) c[i * n + j] += float(int(float(a[i * n + k]))) * float(b[k * n + j]);
 
   // CHECK: :[[@LINE+2]]:{{.*}} remark: a contraction{{.*}} own order
 #pragma culoom map_reduce
@@ -60,8 +60,8 @@ void untiled(int n, const float *a, const float *b, float *c, float &total) {
   // Tiles would read what the loop doesn't.
 #pragma culoom map_reduce
   EACH(i)
-  EACH(j) for (int k = 0; k <= i; ++k) c[i * n + j] +=
-      a[i * n + k] * b[k * n + j];
+  EACH(j)
+  for (int k = 0; k <= i; ++k) c[i * n + j] += a[i * n + k] * b[k * n + j];
 #pragma culoom map_reduce
   EACH(i) EACH(j) if (j < i) c[i * n + j] = a[j * n + i];
 #pragma culoom map_reduce
