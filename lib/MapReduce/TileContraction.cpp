@@ -105,8 +105,7 @@ bool Contraction::findSections(const Region &R, const Kernel &K) {
   if (K.Outputs.size() < 2 || K.Shared.size() > 1 || !Main.IsUniform ||
       !Main.Inner.empty())
     return false;
-  Trips = Main.Loops;
-  std::ranges::sort(Trips, {}, [](const Node *N) { return N->Loops.size(); });
+  Trips = Main.Whole;
   for (const Segment &Part : K.Segments)
     if (Part.Source != Main.Source)
       (Part.Source < Main.Source ? Opening : Closing).push_back(Part.Source);
@@ -199,7 +198,7 @@ bool Contraction::divideOutputs(const Region &R, const Kernel &K) {
                          return isContiguous(*Left[0], *N) &&
                                 isContiguous(*Right[0], *N);
                        }) &&
-         llvm::none_of(K.Shared[0].Streams, [&](const Stream &Each) {
+         llvm::none_of(streamsOf(R, K), [&](const Stream &Each) {
            const Access &A = *Each.Accesses[0];
            return VariesIn(A, Grid.Rows) && VariesIn(A, Grid.Columns) &&
                   VariesIn(A, Trips);
@@ -208,7 +207,7 @@ bool Contraction::divideOutputs(const Region &R, const Kernel &K) {
 
 bool Contraction::findInputs(const Region &R, const Kernel &K) {
   std::vector<Slot> Inputs;
-  for (const Stream &Each : K.Shared[0].Streams) {
+  for (const Stream &Each : streamsOf(R, K)) {
     const Access &A = *Each.Accesses[0];
     const QualType Type = A.Type;
     const std::optional<Poly> Step = stepOf(A, *Trips.back()->Repeats);
@@ -228,24 +227,32 @@ bool Contraction::findInputs(const Region &R, const Kernel &K) {
   return false;
 }
 
+/// Whether neighbouring lanes had better load neighbouring trips of \p A than
+/// neighbouring positions.
+static bool runsAlong(const Access &A, const Nest &Trips, const Nest &Span) {
+  if (isContiguous(A, *Trips.back()) || isContiguous(A, *Span.back()))
+    return isContiguous(A, *Trips.back());
+  // Of strides that come at run time, the last is most often the least.
+  const auto Rank = [&](const Node *N) {
+    const Poly Step = stepOf(A, *N->Repeats).value_or(0);
+    const Monomial Factors =
+        Step == 0 ? Monomial() : Step.terms().begin()->first;
+    return std::pair(-int(Factors.size()),
+                     Factors.empty() ? 0 : Factors.back()->Id);
+  };
+  return Rank(Trips.back()) >= Rank(Span.back());
+}
+
 void Contraction::findFlags(const Region &R, const Kernel &K) {
   const SharedLoop &Main = K.Shared.front();
-  // Where the strides come at run time, matrices are taken to be row-major.
-  const auto AlongTrips = [&](const Access &A, const Nest &Span, bool IsLeft) {
-    return isContiguous(A, *Trips.back()) ||
-           (!isContiguous(A, *Span.back()) &&
-            (IsLeft || llvm::any_of(Trips, [&](const Node *N) {
-               return isContiguous(A, *N);
-             })));
-  };
-  if (AlongTrips(*Left[0], Grid.Rows, true))
+  if (runsAlong(*Left[0], Trips, Grid.Rows))
     Flags.emplace_back("LeftAlongTrips");
-  if (AlongTrips(*Right[0], Grid.Columns, false))
+  if (runsAlong(*Right[0], Trips, Grid.Columns))
     Flags.emplace_back("RightAlongTrips");
 
   llvm::DenseSet<const Stmt *> Free;
   for (const Access *A : llvm::concat<const Access *const>(Left, Right))
-    Free.insert(A->Source);
+    Free.insert(siteOf(R, *A));
   for (const Cell &Each : K.Cells)
     for (const Access *A : Each.Accesses)
       Free.insert(A->Source);

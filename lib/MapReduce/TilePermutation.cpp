@@ -20,6 +20,7 @@ namespace {
 class Permutation : public Tiling {
 public:
   TileGrid Grid;
+  std::vector<Stream> Streams;
   /// The first access of each stream that turns.
   Slot Turned;
 
@@ -29,7 +30,7 @@ public:
     TileWriter Write(Out, K, Grid);
     Write.returnForContinue(*K.Chain.back());
     std::vector<std::string> Parameters, Arguments(1);
-    for (const Stream &Each : Map.Streams) {
+    for (const Stream &Each : Streams) {
       Parameters.push_back((Each.Writes ? "auto &" : "const auto &") +
                            Write.keep(Each.Accesses, "item"));
       Arguments.push_back(
@@ -50,7 +51,7 @@ public:
   std::string launch(const Emitter &Out, const Kernel &K,
                      const std::string &Name) const override {
     std::vector<std::string> Inputs;
-    for (const Stream &Each : K.Shared[0].Streams)
+    for (const Stream &Each : Streams)
       if (Each.Reads)
         Inputs.push_back(Each.Accesses[0]->Var->Name);
     return launchTiles(Out, K, Name, Grid, "permute", Inputs);
@@ -78,7 +79,8 @@ std::shared_ptr<const Tiling> culoom::findPermutation(const Region &R,
   auto Found = std::make_shared<Permutation>();
   TileGrid &Grid = Found->Grid;
   uint64_t Bytes = 0;
-  for (const Stream &Each : Map.Streams) {
+  Found->Streams = streamsOf(R, K);
+  for (const Stream &Each : Found->Streams) {
     const Access &A = *Each.Accesses[0];
     const QualType Type = A.Type;
     if (Type.isVolatileQualified())
@@ -99,6 +101,11 @@ std::shared_ptr<const Tiling> culoom::findPermutation(const Region &R,
   }
   if (Found->Turned.empty())
     return nullptr;
+  // The planner hasn't checked what an accessor may share memory with.
+  std::erase_if(Found->Streams, [&](const Stream &Each) {
+    return !Each.Accesses[0]->IsDirect &&
+           !llvm::is_contained(Found->Turned, Each.Accesses[0]);
+  });
   Grid.Columns = {Column};
   for (const Node *N : Map.Loops)
     if (N != Column && N != Grid.Rows[0])

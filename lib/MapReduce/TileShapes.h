@@ -34,6 +34,25 @@ const Node *storeDirection(const Region &R, const Kernel &K, const Nest &Loops);
 /// For `--explain`.
 std::string namesOf(const Nest &Loops);
 
+// TileReads.cpp
+
+/// The expression in the kernel's own text that has the element's value and no
+/// other effect: the access, or the call of an accessor. Null if there is none.
+const clang::Expr *siteOf(const Region &R, const Access &A);
+/// The streams of \p K's first shared loop, and those that accessors hide.
+std::vector<Stream> streamsOf(const Region &R, const Kernel &K);
+bool isWritten(const Region &R, const Kernel &K, const Variable &Var);
+/// Whether the struct's members can compute \p P from the kernel's counters.
+bool isSpellable(const Region &R, const Kernel &K, const Poly &P);
+/// Whether a name in \p P may mean something else where \p Read stands.
+bool isHidden(const Region &R, const Kernel &K, const Poly &P,
+              const Access &Read);
+/// A spellable \p P, in a form for the device, which divides the runtime's
+/// integers in a long loop, even by 2.
+Poly withShifts(Algebra &Math, const Poly &P);
+
+// TileWriter.cpp
+
 /// The pieces of a tiled kernel's text.
 class TileWriter {
 public:
@@ -50,6 +69,10 @@ public:
   /// start of \p Scope.
   std::string locator(const Nest &Loops, const Slot &Accesses,
                       const Node &Scope) const;
+
+  /// A lambda over \p Loops for the address \p Offset elements into \p Array.
+  std::string locator(const Nest &Loops, const Variable &Array,
+                      const Poly &Offset) const;
 
   /// Their variables may be unused in this copy.
   std::string statements(llvm::ArrayRef<const Node *> Nodes) const;

@@ -30,7 +30,7 @@ public:
     Write.returnForContinue(*Outputs.back());
     const std::string Through = Out.Struct.fresh(Reads.Base->Name + "_window");
     for (const Tap &Each : Reads.Taps)
-      Write.Text.surround(Each.Read->Source->getSourceRange(),
+      Write.Text.surround(siteOf(Out.R, *Each.Read)->getSourceRange(),
                           Through + (Each.IsExact ? ".at(" : ".about(") +
                               printValue(Each.Down, Out.Int) + ", " +
                               printValue(Each.Right, Out.Int) + ", ",
@@ -45,13 +45,11 @@ public:
       Body = Write.after(
           ArrayRef<const Node *>(statementsOf(N->Children[0])).drop_back(),
           Body);
-    const std::string Head = Write.lambda(Grid.loops());
     return Write.kernel(
         Name,
-        {margins(Out),
-         Head + "return culoom::elementOf(" + Reads.Base->Name + ", " +
-             printValue(Reads.Centre, Out.Int) + ");\n}",
-         Head + "return " + printCondition(Reads.IsRead, Out.Int) + ";\n}",
+        {margins(Out), Write.locator(Grid.loops(), *Reads.Base, Reads.Centre),
+         Write.lambda(Grid.loops()) + "return " +
+             printCondition(Reads.IsRead, Out.Int) + ";\n}",
          Write.lambda(Grid.loops(), "auto " + Through) + Write.loadCells() +
              Body + Write.storeCells() + "}"});
   }
@@ -85,9 +83,7 @@ private:
            llvm::none_of(
                Outputs,
                [&](const Node *N) { return A.Offset.variesIn(N->Repeats); }) &&
-           llvm::none_of(R.accesses(*K.Source), [&](const Access &Other) {
-             return Other.Var == A.Var && Other.IsWrite;
-           });
+           !isWritten(R, K, *A.Var);
   }
 
   std::string margins(const Emitter &Out) const {

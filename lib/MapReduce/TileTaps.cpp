@@ -44,36 +44,6 @@ static std::pair<Poly, Poly> divide(Poly Distance, const Poly &Pitch) {
   return {Rows, Distance};
 }
 
-static bool isDivision(const Atom &A) {
-  return A.Op == Atom::Quotient || A.Op == Atom::FloorQuotient ||
-         A.Op == Atom::Remainder;
-}
-
-/// The logarithm of a divisor, if it is whole.
-static std::optional<unsigned> shiftOf(const Atom &Division) {
-  const Integer Divisor = Division.Operands[1].asConstant().value_or(0);
-  if (Divisor <= 0 || Divisor > INT32_MAX || !llvm::isPowerOf2_32(Divisor))
-    return std::nullopt;
-  return llvm::Log2_32(Divisor);
-}
-
-/// The device divides the runtime's integers in a long loop, even by 2.
-static Poly withShifts(Algebra &Math, const Poly &P) {
-  return Math.substitute(P, [&](const Atom &A) -> std::optional<Poly> {
-    if (!isDivision(A))
-      return std::nullopt;
-    const Poly Amount = withShifts(Math, A.Operands[0]),
-               &Divisor = A.Operands[1];
-    std::string Text = "($0)";
-    if (A.Op != Atom::FloorQuotient)
-      Text = "($0 + ((($0) >> 127) & " +
-             printInteger(*Divisor.asConstant() - 1) + "))";
-    const Poly Quotient = Math.unique(
-        {Atom::Foreign, {Amount}, Text + " >> " + std::to_string(*shiftOf(A))});
-    return A.Op == Atom::Remainder ? Amount - Quotient * Divisor : Quotient;
-  });
-}
-
 namespace {
 
 class TapFinder {
@@ -99,7 +69,7 @@ private:
 
   bool mayBeTap(const Access &A) const {
     if (!A.Var->IsArray || A.Var->From != Variable::Captured || A.Var->Table ||
-        !A.IsDirect || !A.isWhole() || A.Offset.dependsOnData())
+        !siteOf(R, A) || !A.isWhole() || A.Offset.dependsOnData())
       return false;
     const QualType Type = A.Type;
     return Type.isTrivialType(*R.Context) && !Type.isVolatileQualified() &&
@@ -108,49 +78,9 @@ private:
                         [](const Loop *L) { return L->Counter; }) &&
            llvm::none_of(R.accesses(*K.Source), [&](const Access &Other) {
              return Other.Var == A.Var &&
-                    (Other.IsWrite ||
-                     (Other.Source == A.Source && &Other != &A));
+                    (Other.IsWrite || (Other.Source == A.Source &&
+                                       Other.Calls == A.Calls && &Other != &A));
            });
-  }
-
-  /// Whether the struct's members can compute \p P from the kernel's counters.
-  bool isSpellable(const Poly &P) const {
-    return !P.mentions([&](const Atom &A) {
-      if (isDivision(A))
-        return !shiftOf(A);
-      if (A.Op != Atom::Counter)
-        return A.Op == Atom::Data || A.Op == Atom::Foreign ||
-               (A.Var && A.Var->Writes);
-      const Variable *Counter = A.Loops[0]->Counter;
-      return A.Text != Counter->Name ||
-             llvm::none_of(R.accesses(*K.Source), [&](const Access &Use) {
-               return Use.Var == Counter;
-             });
-    });
-  }
-
-  /// Whether a name in \p P may mean something else where \p Read stands.
-  bool isHidden(const Poly &P, const Access &Read) const {
-    return anySubStmt(*K.Source->Source, [&](const Stmt &S) {
-      const auto *Declarations = dyn_cast<DeclStmt>(&S);
-      return Declarations &&
-             llvm::any_of(Declarations->decls(), [&](const Decl *Each) {
-               const auto *Named = dyn_cast<NamedDecl>(Each);
-               return Named && P.mentions([&](const Atom &A) {
-                 return A.Text == Named->getNameAsString() &&
-                        llvm::none_of(R.Loops, [&](const Loop &L) {
-                          return L.Counter && L.Counter->Decl == Each &&
-                                 (L.Index == &A ||
-                                  (!Read.isIn(&L) && isInHeader(S, L)));
-                        });
-               });
-             });
-    });
-  }
-
-  static bool isInHeader(const Stmt &S, const Loop &L) {
-    const auto *For = dyn_cast<ForStmt>(L.Source);
-    return For && For->getInit() == &S;
   }
 
   /// \p P away from the edges. Adds to \p Holds that it is so.
@@ -214,7 +144,7 @@ private:
                                  widest(*L, IsHigh == (*Step > 0)));
     }
     const std::optional<Integer> Fixed = Distance.asConstant();
-    if (!Distance.isKnown() || !isSpellable(Distance) ||
+    if (!Distance.isKnown() || !isSpellable(R, K, Distance) ||
         (!Slides && (!Fixed || magnitude(*Fixed) > MaxDistance)))
       return std::nullopt;
     return Distance;
@@ -275,7 +205,8 @@ private:
                                         : nullptr;
       return Value && anySubStmt(*Value, std::not_fn(IsCopy));
     };
-    return llvm::any_of(R.Accesses, Moves) ? nullptr : pointerIn(Read.Source);
+    return llvm::any_of(R.Accesses, Moves) ? nullptr
+                                           : pointerIn(siteOf(R, Read));
   }
 
   void tryCentre(const Access &A, const Slot &All) {
@@ -297,8 +228,8 @@ private:
                                Math.both(Math.atLeast(Middle, L->Low),
                                          Math.atLeast(L->High, Middle)));
     }
-    if (Found.IsRead == 0 || !isSpellable(Found.Centre) ||
-        !isSpellable(Found.IsRead))
+    if (Found.IsRead == 0 || !isSpellable(R, K, Found.Centre) ||
+        !isSpellable(R, K, Found.IsRead))
       return;
 
     const auto StepIn = [&](const Node *N) {
@@ -335,8 +266,11 @@ private:
       const std::optional<Poly> Ends[] = {
           extreme(Down, *A, false), extreme(Down, *A, true),
           extreme(Right, *A, false), extreme(Right, *A, true)};
-      if (llvm::is_contained(Ends, std::nullopt) || !isSpellable(Down) ||
-          !isSpellable(Right) || isHidden(Down, *A) || isHidden(Right, *A))
+      // Only a read of the user's own has an address to compare.
+      if ((!A->IsDirect && Offset != A->Offset) ||
+          llvm::is_contained(Ends, std::nullopt) || !isSpellable(R, K, Down) ||
+          !isSpellable(R, K, Right) || isHidden(R, K, Down, *A) ||
+          isHidden(R, K, Right, *A))
         continue;
       for (const auto [Side, Margin] : llvm::enumerate(Found.Margins))
         Margin = Math.max(Margin, Side % 2 ? *Ends[Side] : -*Ends[Side]);

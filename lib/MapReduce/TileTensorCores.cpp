@@ -136,7 +136,7 @@ StringRef culoom::tensorFlag(const Region &R, const SharedLoop &Trips,
   const auto Is = [&](const Expr *Factor, const Slot &Input) {
     const Expr *Element = origin(R, *Trips.Source, Factor);
     return llvm::any_of(Input, [&](const Access *A) {
-      return origin(R, *Trips.Source, A->Source) == Element;
+      return origin(R, *Trips.Source, siteOf(R, *A)) == Element;
     });
   };
   return !Factors.empty() && ((Is(Factors[0], Left) && Is(Factors[1], Right)) ||

@@ -41,8 +41,8 @@ std::string TileWriter::keep(const Slot &Accesses, const std::string &Suffix) {
   llvm::SmallPtrSet<const Expr *, 8> Done;
   for (const Access *A : Accesses) {
     Names[A] = Name;
-    if (Done.insert(A->Source).second)
-      Text.replace(A->Source->getSourceRange(), Name);
+    if (const Expr *Site = siteOf(Out.R, *A); Done.insert(Site).second)
+      Text.replace(Site->getSourceRange(), Name);
   }
   return Name;
 }
@@ -72,7 +72,16 @@ std::string TileWriter::element(const Slot &Accesses, const Node &Scope) const {
 
 std::string TileWriter::locator(const Nest &Loops, const Slot &Accesses,
                                 const Node &Scope) const {
-  return lambda(Loops) + "return &" + element(Accesses, Scope) + ";\n}";
+  const Access &A = *Accesses[0];
+  return A.IsDirect
+             ? lambda(Loops) + "return &" + element(Accesses, Scope) + ";\n}"
+             : locator(Loops, *A.Var, withShifts(Out.R.Math, A.Offset));
+}
+
+std::string TileWriter::locator(const Nest &Loops, const Variable &Array,
+                                const Poly &Offset) const {
+  return lambda(Loops) + "return culoom::elementOf(" + Array.Name + ", " +
+         printValue(Offset, Out.Int) + ");\n}";
 }
 
 std::string TileWriter::statements(ArrayRef<const Node *> Nodes) const {

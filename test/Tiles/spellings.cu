@@ -1,4 +1,4 @@
-// Containers, views, einsum and swapped pointers get the same tiles.
+// Containers, views, accessors, einsum and swapped pointers get the same tiles.
 // RUN: %differential %s %t
 // RUN: not grep 'detail::kernel<' %t.json
 // COUNT: local_requests == 0
@@ -62,6 +62,25 @@ void distances(const Matrix &x, Matrix &out) {
     }
 }
 
+void turn(const Matrix &x, Matrix &out) {
+#pragma culoom map_reduce
+  for (size_t i = 0; i < x.rows; ++i)
+    for (size_t j = 0; j < x.cols; ++j)
+      out(j, i) = x(i, j) + 1;
+}
+
+inline float pixel(const float *image, int width, int x, int y) {
+  return image[y * width + x];
+}
+
+void slope(int h, int w, const float *in, float *out) {
+#pragma culoom map_reduce
+  for (int y = 1; y < h; ++y)
+    for (int x = 0; x < w - 1; ++x)
+      out[y * w + x] = pixel(in, w, x + 1, y) - 2 * pixel(in, w, x, y) +
+                       3 * pixel(in, w, x, y - 1);
+}
+
 void heat(int steps, int n, float *now, float *next) {
 #pragma culoom map_reduce
   for (int t = 0; t < steps; ++t) {
@@ -96,6 +115,11 @@ int main() {
   Matrix squares{n, n, std::vector<float>(n * n)};
   distances({n, depth, w}, squares);
   print("distances", squares.values);
+
+  turn({n, depth, w}, squares);
+  print("turn", squares.values);
+  slope(n, depth, w.data(), out.data());
+  print("slope", out);
 
   auto now = randoms<float>(n * n, -9, 9, 3),
        next = randoms<float>(n * n, -9, 9, 4);

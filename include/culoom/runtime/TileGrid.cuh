@@ -28,6 +28,13 @@ struct Planes {
   }
 };
 
+/// The element \p Offset of an array, which may have rows.
+template <class Row>
+CULOOM_DEVICE const auto *elementOf(Row *Array, Int Offset) {
+  return reinterpret_cast<const std::remove_all_extents_t<Row> *>(Array) +
+         std::ptrdiff_t(Offset);
+}
+
 namespace detail {
 
 inline constexpr Count MaxTileIndex = (Count(1) << 31) - 1;

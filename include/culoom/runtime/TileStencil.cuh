@@ -22,13 +22,6 @@ struct Margins {
   Int Above, Below, Before, After;
 };
 
-/// The element \p Offset of an array, which may have rows.
-template <class Row>
-CULOOM_DEVICE const auto *elementOf(Row *Array, Int Offset) {
-  return reinterpret_cast<const std::remove_all_extents_t<Row> *>(Array) +
-         std::ptrdiff_t(Offset);
-}
-
 /// Reads an element that no thread of the kernel writes, so that one load can
 /// serve several outputs.
 template <class Element> CULOOM_DEVICE Element steady(const Element &Original) {
