@@ -8,7 +8,11 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
-option(CULOOM_BUILD_TESTS "Build the simulator and the tests" ON)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+option(CULOOM_BUILD_TESTS "Build the simulator and the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CULOOM_WERROR "Treat compiler warnings as errors" OFF)
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)

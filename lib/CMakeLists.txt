@@ -24,5 +24,6 @@ culoom_library(MapReduce culoomAnalysis culoomEdit culoomFrontend)
 culoom_library(Warp culoomAnalysis culoomEdit culoomFrontend)
 culoom_library(Coalesce culoomAnalysis culoomEdit culoomFrontend)
 culoom_library(Driver culoomCoalesce culoomMapReduce culoomWarp)
-set_source_files_properties(Driver/Toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
-  "CULOOM_INCLUDE_DIR=\"${PROJECT_SOURCE_DIR}/include\";CULOOM_CLANG_RESOURCE_DIR=\"${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}\"")
+culoom_library(Server culoomDriver)
+set_source_files_properties(Driver/Command.cpp PROPERTIES COMPILE_DEFINITIONS
+  "CULOOM_CLANG_RESOURCE_DIR=\"${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}\"")

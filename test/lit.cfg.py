@@ -49,6 +49,9 @@ define(
     f"-I{tests.parent / 'include'}",
     f"-I{support}",
 )
+define("%root", tests.parent)
+define("%build", Path(config.culoom_bin_dir).parent)
+define("%python", "env", f"PYTHONPATH={support}", sys.executable)
 define("%status", support / "status")
 define("%strip-comments", "sed", "-e", "s|[[:space:]]*//.*||")
 define("%differential", sys.executable, support / "differential.py")

@@ -1,16 +1,21 @@
 //===- main.cpp - The culoom command --------------------------------------===//
 
-#include "culoom/Driver/Flags.h"
-#include "culoom/Driver/Rewrite.h"
+#include "culoom/Basic/FileKind.h"
+#include "culoom/Driver/Files.h"
+#include "culoom/Driver/Launcher.h"
+#include "culoom/Driver/Output.h"
+#include "culoom/Server/Server.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/PrettyStackTrace.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 using namespace culoom;
+using namespace culoom::driver;
 
 namespace {
 
@@ -18,19 +23,65 @@ enum Status { Success, BadFile, WrongCall };
 
 struct CommandLine {
   cl::OptionCategory Own{"Options"};
-  cl::list<std::string> Files{cl::Positional, cl::cat(Own),
-                              cl::desc("FILE [-- COMPILER-FLAG...]")};
+  cl::list<std::string> Inputs{cl::Positional, cl::cat(Own),
+                               cl::desc("FILE|DIR... [-- COMPILER-FLAG...]")};
   cl::opt<std::string> Output{
       "o", cl::cat(Own), cl::value_desc("FILE"), cl::init("-"),
       cl::desc("Write to FILE, not to standard output")};
+  cl::opt<bool> InPlace{"i", cl::cat(Own),
+                        cl::desc("Rewrite the files in place")};
+  cl::opt<std::string> Mirror{"output-dir", cl::cat(Own), cl::value_desc("DIR"),
+                              cl::desc("Write a rewritten copy of the tree")};
+  cl::opt<bool> Diff{"diff", cl::cat(Own),
+                     cl::desc("Print the changes as a patch")};
+  cl::opt<std::string> Fixes{
+      "export-fixes", cl::cat(Own), cl::value_desc("FILE"),
+      cl::desc("Write the changes as YAML for clang-apply-replacements")};
   cl::opt<bool> DryRun{"dry-run", cl::cat(Own),
                        cl::desc("Only print diagnostics (also -n)")};
   cl::alias ShortDryRun{"n", cl::aliasopt(DryRun), cl::desc("As --dry-run")};
+  cl::opt<bool> Check{
+      "check", cl::cat(Own),
+      cl::desc("As --dry-run, and fail if a file would change")};
+  cl::opt<std::string> Build{"p", cl::cat(Own), cl::value_desc("BUILD"),
+                             cl::desc("Take flags, and by default files, from "
+                                      "BUILD/compile_commands.json")};
+  cl::list<std::string> ExtraFlags{
+      "extra-arg", cl::cat(Own), cl::value_desc("FLAG"),
+      cl::desc("Add a compiler flag for every file")};
+  cl::opt<unsigned> Threads{
+      "j", cl::cat(Own), cl::Prefix, cl::value_desc("N"),
+      cl::desc("Parse N files at once; by default, one a core")};
+  cl::opt<std::string> HeaderFilter{
+      "header-filter", cl::cat(Own), cl::value_desc("REGEX"), cl::init(".*"),
+      cl::desc("Rewrite only the headers whose paths match")};
+  cl::opt<bool> Werror{"Werror", cl::cat(Own),
+                       cl::desc("Take warnings for errors")};
   cl::opt<bool> Explain{"explain", cl::cat(Own),
                         cl::desc("Print a remark for each decision")};
+  cl::opt<bool> Suggest{
+      "suggest", cl::cat(Own),
+      cl::desc("Say where a directive would pay; with -i, add it")};
+  cl::opt<bool> Embed{"embed-runtime", cl::cat(Own),
+                      cl::desc("Paste the runtime into the output")};
   cl::opt<bool> PrintInclude{
       "print-include-dir", cl::cat(Own),
       cl::desc("Print the directory that holds <culoom/runtime.cuh>")};
+  cl::opt<bool> Serve{
+      "lsp", cl::cat(Own),
+      cl::desc("Be a language server on standard input and output")};
+
+  bool hasOutput() const { return Output.getNumOccurrences(); }
+  bool listsChanges() const { return Diff || !Fixes.empty(); }
+  bool writes() const { return !DryRun && !Check; }
+  /// Whether the result is one file's text.
+  bool isSingle() const {
+    return hasOutput() || (writes() && !InPlace && Mirror.empty() &&
+                           !listsChanges() && !Suggest);
+  }
+  bool hasTree() const {
+    return Inputs.size() != 1 || sys::fs::is_directory(Inputs[0]);
+  }
 };
 
 } // namespace
@@ -40,90 +91,195 @@ static Status fail(Status Code, const Twine &Problem) {
   return Code;
 }
 
-/// Replaces the file whole or not at all. A link is followed, and what isn't a
-/// plain file, such as a pipe, is written in place.
-static Error write(StringRef Path, StringRef Text) {
-  SmallString<256> Target;
-  if (Path == "-" || sys::fs::real_path(Path, Target))
-    Target = Path;
-  sys::fs::file_status Old;
-  const bool Exists = Path != "-" && !sys::fs::status(Target, Old);
-  if (Path == "-" || (Exists && !sys::fs::is_regular_file(Old))) {
-    std::error_code Code;
-    raw_fd_ostream Out(Path, Code);
-    if (!Code) {
-      (Out << Text).flush();
-      Code = Out.error();
-      Out.clear_error();
-    }
-    return Code ? createFileError(Path, Code) : Error::success();
+/// Where a compiler's command starts among \p Words, or their end.
+static size_t findCompiler(ArrayRef<std::string> Words) {
+  size_t First = 1;
+  for (; First < Words.size() && Words[First].starts_with("-"); ++First) {
+    const cl::Option *Known =
+        cl::getRegisteredOptions().lookup(StringRef(Words[First]).ltrim('-'));
+    if (Words[First] == "--")
+      return Words.size();
+    First += Known && Known->getValueExpectedFlag() == cl::ValueRequired;
   }
-  if (Error Failed = writeToOutput(Target, [&](raw_ostream &Out) {
-        (Out << Text).flush();
-        auto &File = static_cast<raw_fd_ostream &>(Out);
-        const std::error_code Code = File.error();
-        File.clear_error();
-        return errorCodeToError(Code);
-      }))
-    return Failed;
-  return errorCodeToError(
-      Exists ? sys::fs::setPermissions(Target, Old.permissions())
-             : std::error_code());
+  // Other launchers, such as ccache, may come before nvcc.
+  for (const std::string &Word :
+       Words.drop_front(std::min(First, Words.size()))) {
+    if (Word == "--" || Word == "-o" || sys::fs::is_directory(Word) ||
+        kindOfFile(Word) != FileKind::Other)
+      break;
+    if (isNvcc(Word))
+      return First;
+  }
+  return Words.size();
 }
 
-static Status rewrite(StringRef Path, const CommandLine &Given,
-                      const RewriteOptions &Options) {
-  const auto Source = MemoryBuffer::getFile(Path);
-  if (!Source)
-    return fail(BadFile, Path + ": " + Source.getError().message());
-  const std::optional<std::string> Result =
-      rewriteFile(Path, (*Source)->getBuffer(), Options);
+static std::string misuseOf(const CommandLine &Given, bool Launches) {
+  const int Destinations = Given.hasOutput() + Given.InPlace +
+                           !Given.Mirror.empty() + Given.listsChanges();
+  if (Launches)
+    return Destinations || !Given.writes() || Given.Suggest || Given.Embed ||
+                   Given.Serve || !Given.Build.empty() ||
+                   !Given.ExtraFlags.empty()
+               ? "only --explain, --header-filter and --Werror go before nvcc"
+               : "";
+  if (Given.Serve)
+    return "";
+  if (Given.Inputs.empty() && Given.Build.empty())
+    return "no input file; see --help";
+  if (Destinations > 1)
+    return "choose one of -o, -i, --output-dir, and --diff or --export-fixes";
+  if (Given.Check && Destinations && !Given.listsChanges())
+    return "--check writes no file";
+  if (Given.isSingle() && Given.hasTree())
+    return "one output holds one file's result: for more, use -i, "
+           "--output-dir, "
+           "--diff or --check. Compiler flags go after --";
+  return "";
+}
+
+/// Writes the files as \p Given asks, and drops those that can't be written.
+static Error deliver(const CommandLine &Given, const Tree &Result,
+                     Finished &Good) {
+  if (Given.Diff) {
+    Expected<std::string> Patch = makePatch(Good, Result.Root);
+    if (Error Failed = Patch ? writeFile("-", *Patch) : Patch.takeError())
+      return Failed;
+  }
+  if (!Given.Fixes.empty()) {
+    Expected<std::string> Yaml = makeFixes(Good);
+    return Yaml ? writeFile(Given.Fixes, *Yaml) : Yaml.takeError();
+  }
+  if (!Given.writes())
+    return Error::success();
+  if (!Given.Mirror.empty())
+    return writeMirror(Result, Good, realPath(Given.Mirror));
+  Error Failures = Error::success();
+  std::erase_if(Good, [&](const auto &Each) {
+    const auto &[Path, Text] = Each;
+    std::string Target = shownPath(Path);
+    if (Given.isSingle() && Path == realPath(Given.Inputs[0]))
+      Target = Given.Output;
+    else if (!Given.InPlace || !Text->differs())
+      return false;
+    Error Failed = writeFile(Target, Text->text(),
+                             realPath(Target) == Path
+                                 ? std::optional<StringRef>(Text->base())
+                                 : std::nullopt);
+    const bool IsLost = bool(Failed);
+    Failures = joinErrors(std::move(Failures), std::move(Failed));
+    return IsLost;
+  });
+  return Failures;
+}
+
+static void showProgress(Reporter &Report, size_t Done, size_t Total,
+                         const Outcome &Latest) {
+  const bool IsShown = errs().is_displayed() && Total > 1;
+  errs() << (IsShown ? "\r\033[K" : "");
+  Report.report(Latest.General);
+  for (const auto &[Path, File] : Latest.Files)
+    Report.report(File.Findings);
+  if (IsShown && Done < Total)
+    errs() << "[" << Done << "/" << Total << "] "
+           << sys::path::filename(Latest.Main);
+}
+
+static Status runOnTree(const CommandLine &Given, Project &Flags,
+                        const FileFilter &Headers, Reporter &Report) {
+  TreeOptions Options;
+  Options.Inputs.assign(Given.Inputs.begin(), Given.Inputs.end());
+  Options.Build = Given.Build;
+  Options.Skipped = Given.Mirror.empty() ? "" : realPath(Given.Mirror);
+  Options.Headers = Given.isSingle() ? nullptr : Headers;
+  Options.Suggests = Given.Suggest;
+  Options.SuggestsInHeaders = Given.HeaderFilter.getNumOccurrences();
+  Options.Pool.Threads = Given.Threads;
+  Options.Pool.OnDone = std::bind_front(showProgress, std::ref(Report));
+  Expected<Tree> Result = rewriteTree(Flags, Options);
   if (!Result)
-    return BadFile;
-  if (Error Failed =
-          Given.DryRun ? Error::success() : write(Given.Output, *Result))
-    return fail(BadFile, toString(std::move(Failed)));
-  return Success;
+    return fail(WrongCall, toString(Result.takeError()));
+
+  Finished Good;
+  for (auto &[Path, File] : Result->Files) {
+    if (Error Failed = Given.Embed ? embedRuntime(File.Text) : Error::success())
+      File.Findings.push_back(makeFinding(std::move(Failed)));
+    if (!Report.report(File.Findings))
+      continue;
+    Good[Path] = &File.Text;
+    if (Given.Check && File.Text.differs())
+      errs() << shownPath(Path) << ": would change\n";
+  }
+  Status Worst = Success;
+  handleAllErrors(deliver(Given, *Result, Good),
+                  [&](const ErrorInfoBase &Each) {
+                    Worst = fail(BadFile, Each.message());
+                  });
+
+  const size_t Total = Result->Files.size(), Bad = Total - Good.size(),
+               Changed = count_if(Good, [](const auto &Each) {
+                 return Each.second->differs();
+               });
+  if (Given.hasTree())
+    errs() << "culoom: " << Total << (Total == 1 ? " file: " : " files: ")
+           << Changed
+           << (Given.writes() && (Given.InPlace || !Given.Mirror.empty())
+                   ? " changed, "
+                   : " to change, ")
+           << Good.size() - Changed << " unchanged, " << Bad
+           << " with errors\n";
+  return Bad || (Given.Check && Changed) ? BadFile : Worst;
 }
 
 int main(int Count, const char **Arguments) {
   const InitLLVM Process(Count, Arguments);
   setBugReportMsg(
       "culoom crashed. Please report this, with the source file.\n");
-  const char **End = Arguments + Count;
-  const char **Dashes = std::find(Arguments, End, StringRef("--"));
-
   CommandLine Given;
+  const std::vector<std::string> Words(Arguments, Arguments + Count);
+  const size_t Compiler = findCompiler(Words);
+  const size_t Own =
+      std::min<size_t>(Compiler, find(Words, "--") - Words.begin());
   cl::HideUnrelatedOptions(Given.Own);
   cl::SetVersionPrinter(
       [](raw_ostream &Out) { Out << "culoom " CULOOM_VERSION "\n"; });
   if (!cl::ParseCommandLineOptions(
-          int(Dashes - Arguments), Arguments,
+          int(Own), Arguments,
           "rewrites annotated CUDA source into plain CUDA for nvcc.\n\n"
-          "Flags after -- are in nvcc's or Clang's spelling. The exit status "
-          "is "
-          "1 if a file\nhad an error, and 2 for a wrong call.\n",
+          "In a build, run it as `culoom [ccache] nvcc ARG...`.\n"
+          "Flags after -- are in nvcc's or Clang's spelling.\n"
+          "The exit status is 1 if a file had an error, and 2 for a wrong "
+          "call.\n",
           &errs()))
     return WrongCall;
   if (Given.PrintInclude) {
     outs() << runtimeIncludeDirectory() << "\n";
     return Success;
   }
-  if (Given.Files.empty())
-    return fail(WrongCall, "no input file; see --help");
-  if (Given.Files.size() > 1 && !Given.DryRun)
-    return fail(WrongCall, "one output holds one file's result; compiler flags "
-                           "go after --");
+  if (const std::string Misuse = misuseOf(Given, Compiler < Words.size());
+      !Misuse.empty())
+    return fail(WrongCall, Misuse);
+  const Regex Pattern(Given.HeaderFilter);
+  if (std::string Problem;
+      !Given.HeaderFilter.empty() && !Pattern.isValid(Problem))
+    return fail(WrongCall, "--header-filter: " + Problem);
+  const FileFilter Headers = [&](StringRef Path) {
+    return Pattern.match(Path);
+  };
 
-  auto Flags =
-      translateFlags(std::vector<std::string>(std::min(Dashes + 1, End), End));
-  if (!Flags)
-    return fail(WrongCall, toString(Flags.takeError()));
-  auto Command = clangCommand(*Flags);
-  if (!Command)
-    return fail(BadFile, toString(Command.takeError()));
-  Status Worst = Success;
-  for (const std::string &Path : Given.Files)
-    Worst = std::max(Worst, rewrite(Path, Given, {*Command, Given.Explain}));
-  return Worst;
+  Reporter Report;
+  Report.Explains = Given.Explain;
+  Report.WarningsAreErrors = Given.Werror;
+  if (Compiler < Words.size())
+    return launch(ArrayRef(Words).drop_front(Compiler), Headers, Report);
+
+  std::vector<std::string> Extra = Given.ExtraFlags;
+  const bool HasDashes = Own < Words.size();
+  append_range(Extra, drop_begin(Words, Own + HasDashes));
+  Expected<std::vector<Argument>> ExtraArguments = readArguments(Extra);
+  if (!ExtraArguments)
+    return fail(WrongCall, toString(ExtraArguments.takeError()));
+  if (Given.Serve)
+    return serve(*ExtraArguments, Given.Build, CULOOM_VERSION);
+  Project Flags(std::move(*ExtraArguments), /*Searches=*/!HasDashes);
+  return runOnTree(Given, Flags, Headers, Report);
 }

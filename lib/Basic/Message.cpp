@@ -1,17 +1,17 @@
 //===- Message.cpp - What culoom tells its user ------------------------===//
 
 #include "culoom/Basic/Message.h"
-#include "clang/Basic/Diagnostic.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace culoom;
 
 namespace {
 
+/// Those of Severity, in its order, and one more kind of error.
 enum Level { Note, Remark, Warning, Error, Limitation };
 
 struct Entry {
-  Level Severity;
+  Level Kind;
   const char *Text, *Advice;
 };
 
@@ -35,23 +35,13 @@ static std::string fill(const char *Format, std::vector<std::string> Given) {
 std::string Message::text() const {
   const Entry &E = entryOf(*this);
   std::string Text = fill(E.Text, Arguments);
-  return E.Severity == Limitation ? "culoom does not support " + Text : Text;
+  return E.Kind == Limitation ? "culoom does not support " + Text : Text;
 }
 
 std::string Message::advice() const {
   return fill(entryOf(*this).Advice, Arguments);
 }
 
-bool Message::isError() const { return entryOf(*this).Severity >= Error; }
-
-void culoom::report(const Message &D, clang::DiagnosticsEngine &Engine) {
-  using Clang = clang::DiagnosticsEngine;
-  constexpr Clang::Level Levels[] = {Clang::Note, Clang::Remark, Clang::Warning,
-                                     Clang::Error};
-  const Clang::Level Shown = Levels[std::min(entryOf(D).Severity, Error)];
-  Engine.Report(D.Loc, Engine.getCustomDiagID(Shown, "%0")) << D.text();
-  for (const Message &Each : D.Notes)
-    report(Each, Engine);
-  if (std::string Advice = D.advice(); !Advice.empty())
-    Engine.Report(D.Loc, Engine.getCustomDiagID(Clang::Note, "%0")) << Advice;
+Severity Message::severity() const {
+  return static_cast<Severity>(std::min(entryOf(*this).Kind, Error));
 }

@@ -6,18 +6,20 @@
 //===----------------------------------------------------------------------===//
 
 #include "culoom/Driver/Flags.h"
+#include "culoom/Basic/FileKind.h"
+#include "culoom/Driver/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
 using namespace culoom;
+using namespace culoom::driver;
 
 namespace {
 
 struct Option {
-  enum Kind { Switch, Value, List, HostFlags, File, Architecture };
+  enum Kind { Switch, Value, List, HostFlags, Architecture };
 
   StringRef Long, Short;
   Kind Takes;
@@ -39,7 +41,7 @@ static constexpr Option Options[] = {
     {"gpu-architecture", "arch", Option::Architecture},
     {"generate-code", "gencode", Option::Architecture},
     {"compiler-options", "Xcompiler", Option::HostFlags},
-    {"options-file", "optf", Option::File},
+    {"options-file", "optf", Option::Value},
     {"device-debug", "G", Option::Switch, "-D__CUDACC_DEBUG__"},
     {"device-c", "dc", Option::Switch, "-fgpu-rdc"},
     {"no-exceptions", "noeh", Option::Switch, "-fno-exceptions"},
@@ -51,12 +53,13 @@ static constexpr Option Options[] = {
      "-D__CUDACC_RELAXED_CONSTEXPR__"},
     {"relocatable-device-code", "rdc", Option::Value},
     {"default-stream", "default-stream", Option::Value},
+    {"compiler-bindir", "ccbin", Option::Value},
 };
 
 /// nvcc's other options, which say nothing about the source: long, then short.
 static constexpr StringRef IgnoredWithValue =
     "output-file o library l library-path L output-directory odir "
-    "compiler-bindir ccbin archiver-binary arbin cudart cudadevrt "
+    "archiver-binary arbin cudart cudadevrt "
     "libdevice-directory ldir target-directory target-dir optimization-info "
     "opt-info Ofast-compile Ofc dopt ftemplate-backtrace-limit x machine "
     "linker-options Xlinker archive-options Xarchive ptxas-options Xptxas "
@@ -68,7 +71,8 @@ static constexpr StringRef IgnoredWithValue =
     "prec-sqrt fmad Werror diag-error diag-suppress diag-warn "
     "host-linker-script "
     "hls brief-diagnostics brief-diag jump-table-density jtd compress-mode "
-    "device-stack-protector frandom-seed sanitize";
+    "device-stack-protector frandom-seed sanitize fdevice-time-trace "
+    "input-drive-prefix idp dependency-drive-prefix ddp drive-prefix dp";
 static constexpr StringRef IgnoredSwitches =
     "compile c cuda cubin fatbin ptx device-w dw device-link dlink link lib "
     "run "
@@ -87,27 +91,33 @@ static constexpr StringRef IgnoredSwitches =
     "Wno-deprecated-gpu-targets resource-usage res-usage "
     "extensible-whole-program ewp no-compress display-error-number err-no "
     "no-display-error-number no-err-no no-host-device-initializer-list "
-    "nohdinitlist no-host-device-move-forward nohdmoveforward jobserver";
+    "nohdinitlist no-host-device-move-forward nohdmoveforward jobserver "
+    "preprocess E generate-dependencies M generate-nonsystem-dependencies MM "
+    "optix-ir ltoir dryrun dont-use-profile noprof fdevice-syntax-only "
+    "clean-targets clean no-align-double compile-as-tools-patch astoolspatch "
+    "augment-host-linker-script aug-hls relocatable-link r relocatable-ptx "
+    "reloc-ptx use-local-env";
 
 static bool isListed(StringRef Names, StringRef Name) {
   return is_contained(split(Names, ' '), Name);
 }
 
-/// Splits at the commas that have no backslash before them.
-static std::vector<std::string> itemsOf(StringRef List) {
+std::vector<std::string> driver::itemsOf(StringRef List) {
   std::vector<std::string> Items(1);
-  for (; !List.empty(); List = List.drop_front()) {
+  for (bool IsQuoted = false; !List.empty(); List = List.drop_front()) {
+    IsQuoted ^= List.front() == '"';
     if (List.starts_with("\\,"))
       Items.back() += (List = List.drop_front()).front();
-    else if (List.front() == ',')
+    else if (List.front() == ',' && !IsQuoted)
       Items.emplace_back();
     else
       Items.back() += List.front();
   }
+  llvm::erase(Items, "");
   return Items;
 }
 
-static std::vector<std::string> wordsOf(StringRef Text) {
+std::vector<std::string> driver::wordsOf(StringRef Text) {
   BumpPtrAllocator Memory;
   StringSaver Saver(Memory);
   SmallVector<const char *> Words;
@@ -115,31 +125,129 @@ static std::vector<std::string> wordsOf(StringRef Text) {
   return {Words.begin(), Words.end()};
 }
 
+static const Option *lookUp(StringRef Name) {
+  const Option *Found = find_if(Options, [&](const Option &Each) {
+    return Each.Long == Name || Each.Short == Name;
+  });
+  return Found == std::end(Options) ? nullptr : Found;
+}
+
+static bool isKnown(StringRef Name) {
+  return lookUp(Name) || isListed(IgnoredWithValue, Name) ||
+         isListed(IgnoredSwitches, Name);
+}
+
+/// Takes one argument off \p Rest.
+static Expected<Argument> readArgument(ArrayRef<std::string> &Rest) {
+  const std::string &Word = Rest.consume_front();
+  const StringRef Flag = Word;
+  if (Flag.starts_with("@"))
+    return Argument{Argument::Option, "optf", Word.substr(1), {Word}};
+  if (!Flag.starts_with("-"))
+    return Argument{Argument::Positional, "", Word, {Word}};
+  auto [Name, Value] = Flag.ltrim('-').split('=');
+  bool HasValue = Flag.contains('=');
+  if (!isKnown(Name) && Flag.size() > 2 &&
+      StringRef("DUIOlL").contains(Flag[1])) {
+    Name = Flag.substr(1, 1);
+    Value = Flag.drop_front(2);
+    HasValue = true;
+  }
+  if (Flag == "-Xclang" && !Rest.empty())
+    return Argument{Argument::Unknown, "", Word, {Word, Rest.consume_front()}};
+  // Alone, -Werror and -O are the host compiler's.
+  const bool IsBare = !HasValue && (Name == "Werror" || Name == "O") &&
+                      (Rest.empty() || Rest.front().starts_with("-") ||
+                       sys::path::has_extension(Rest.front()));
+  if (!isKnown(Name) || IsBare)
+    return Argument{Argument::Unknown, "", Word, {Word}};
+
+  const Option *Known = lookUp(Name);
+  Argument Result{Argument::Option,
+                  (Known ? Known->Short : Name).str(),
+                  Value.str(),
+                  {Word}};
+  if (HasValue || (Known ? Known->Takes == Option::Switch
+                         : isListed(IgnoredSwitches, Name)))
+    return Result;
+  if (Rest.empty())
+    return createStringError("'" + Flag + "' needs a value");
+  Result.Value = Result.Words.emplace_back(Rest.consume_front());
+  return Result;
+}
+
+static Error read(ArrayRef<std::string> Words, StringRef Directory,
+                  unsigned Depth, std::vector<Argument> &Result) {
+  constexpr unsigned MaxDepth = 16;
+  while (!Words.empty()) {
+    Expected<Argument> Next = readArgument(Words);
+    if (!Next)
+      return Next.takeError();
+    if (Next->Name != "optf") {
+      Result.push_back(std::move(*Next));
+      continue;
+    }
+    for (const std::string &File : itemsOf(Next->Value)) {
+      if (Depth > MaxDepth)
+        return createStringError("the options file " + File +
+                                 " includes itself");
+      Expected<std::string> Text = readFile(absolutePath(File, Directory));
+      if (!Text)
+        return createStringError("can't read the options file " +
+                                 toString(Text.takeError()));
+      if (Error Failed = read(wordsOf(*Text), Directory, Depth + 1, Result))
+        return Failed;
+    }
+  }
+  return Error::success();
+}
+
+Expected<std::vector<Argument>>
+driver::readArguments(ArrayRef<std::string> Words, StringRef Directory) {
+  std::vector<Argument> Result;
+  if (Error Failed = read(Words, Directory, 0, Result))
+    return Failed;
+  return Result;
+}
+
+const Argument *driver::findOption(ArrayRef<Argument> Arguments,
+                                   ArrayRef<StringRef> Names) {
+  for (const Argument &Each : reverse(Arguments))
+    if (is_contained(Names, Each.Name))
+      return &Each;
+  return nullptr;
+}
+
 /// Of the host compiler's flags, those that change what the source means.
 static void translateHostFlags(ArrayRef<std::string> Given,
                                std::vector<std::string> &Result) {
   while (!Given.empty()) {
-    const StringRef Flag = Given.consume_front();
-    const bool TakesValue =
-        isListed("-D -U -I -isystem -include -iquote -idirafter", Flag);
+    StringRef Flag = Given.consume_front();
+    const auto WithValue = [&](StringRef Name, StringRef Clang) {
+      if (!Flag.consume_front(Name))
+        return false;
+      if (Flag.empty() && !Given.empty())
+        Flag = Given.consume_front();
+      Result.push_back((Clang + Flag).str());
+      return true;
+    };
+    if (WithValue("-include", "--include=") ||
+        any_of(split("-D -U -I -isystem -iquote -idirafter", ' '),
+               [&](StringRef Name) { return WithValue(Name, Name); }))
+      continue;
     if (Flag == "-fopenmp")
       Result.emplace_back("-D_OPENMP=201511");
-    else if (TakesValue && !Given.empty())
-      Result.insert(Result.end(), {Flag.str(), Given.consume_front()});
-    else if (Flag.starts_with("-D") || Flag.starts_with("-U") ||
-             Flag.starts_with("-I") || Flag.starts_with("-march=") ||
+    else if (Flag.starts_with("-march=") || Flag.starts_with("--sysroot=") ||
              isListed("-fsigned-char -funsigned-char -fno-exceptions -fno-rtti "
-                      "-fshort-enums -fwrapv -pthread -mavx -mavx2 -mfma",
+                      "-fshort-enums -fwrapv -pthread -mavx -mavx2 -mfma "
+                      "-mavx512f -mf16c -msse4.1 -msse4.2",
                       Flag))
       Result.push_back(Flag.str());
   }
 }
 
-static Error translate(ArrayRef<std::string> Given,
-                       std::vector<std::string> &Result, unsigned Depth);
-
-static Error apply(const Option &Known, StringRef Value,
-                   std::vector<std::string> &Result, unsigned Depth) {
+static void translate(const Option &Known, StringRef Value,
+                      std::vector<std::string> &Result) {
   if (Known.Takes == Option::Architecture) {
     // The host side only needs one that Clang knows, so sm_90a is sm_90.
     const size_t Digits = Value.find_first_of("0123456789");
@@ -147,91 +255,41 @@ static Error apply(const Option &Known, StringRef Value,
       Result.push_back(
           ("--cuda-gpu-arch=sm_" + Value.substr(Digits).take_while(isDigit))
               .str());
+  } else if (Known.Takes == Option::List) {
+    // The quotes in a path are for nvcc's shell.
+    for (const StringRef Item : itemsOf(Value))
+      Result.push_back(
+          (Known.Clang + (Known.Short == "D" ? Item : Item.trim('"'))).str());
+  } else if (Known.Takes == Option::HostFlags) {
+    translateHostFlags(wordsOf(join(itemsOf(Value), " ")), Result);
   } else if (Known.Short == "rdc" && Value == "true") {
     Result.emplace_back("-fgpu-rdc");
   } else if (Known.Short == "default-stream" && Value == "per-thread") {
     Result.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
-  } else if (Known.Takes == Option::Value && !Known.Clang.empty()) {
+  } else if (!Known.Clang.empty()) {
     Result.push_back((Known.Clang + Value).str());
   }
-  for (const std::string &Item : itemsOf(Value)) {
-    if (Known.Takes == Option::List)
-      Result.push_back((Known.Clang + Item).str());
-    if (Known.Takes != Option::File)
-      continue;
-    constexpr unsigned MaxDepth = 16;
-    const auto File = MemoryBuffer::getFile(Item);
-    if (!File || Depth > MaxDepth)
-      return createStringError(
-          "can't read the options file '" + Item +
-          "': " + (File ? "it includes itself" : File.getError().message()));
-    if (Error Failed =
-            translate(wordsOf((*File)->getBuffer()), Result, Depth + 1))
-      return Failed;
-  }
-  if (Known.Takes == Option::HostFlags)
-    translateHostFlags(wordsOf(join(itemsOf(Value), " ")), Result);
-  return Error::success();
 }
 
-static Error translate(ArrayRef<std::string> Given,
-                       std::vector<std::string> &Result, unsigned Depth) {
-  while (!Given.empty()) {
-    const StringRef Flag = Given.consume_front();
-    auto [Name, Value] = Flag.ltrim('-').split('=');
-    bool HasValue = Flag.contains('=');
-    const auto Find = [&] {
-      return find_if(Options, [&](const Option &Each) {
-        return Each.Long == Name || Each.Short == Name;
-      });
-    };
-    const auto IsKnown = [&] {
-      return Find() != std::end(Options) || isListed(IgnoredWithValue, Name) ||
-             isListed(IgnoredSwitches, Name);
-    };
-    if (!IsKnown() && Flag.size() > 2 &&
-        StringRef("DUIOlL").contains(Flag[1])) {
-      Name = Flag.substr(1, 1);
-      Value = Flag.drop_front(2);
-      HasValue = true;
-    }
-    if (!Flag.starts_with("-") || !IsKnown()) {
-      if (Flag == "-fopenmp")
-        translateHostFlags(Flag.str(), Result);
-      else if (!Flag.starts_with("-W"))
-        Result.push_back(Flag.str());
-      if (Flag == "-Xclang" && !Given.empty())
-        Result.push_back(Given.consume_front());
-      continue;
-    }
-
-    const Option *Known = Find();
-    const bool IsSwitch = Known == std::end(Options)
-                              ? isListed(IgnoredSwitches, Name)
-                              : Known->Takes == Option::Switch;
-    // Alone, -Werror and -O are Clang's.
-    const bool IsBare = Given.empty() || Given.front().starts_with("-");
-    if (!HasValue && (Name == "Werror" || Name == "O") && IsBare)
-      continue;
-    if (!IsSwitch && !HasValue) {
-      if (Given.empty())
-        return createStringError("'" + Flag + "' needs a value");
-      Value = Given.consume_front();
-    }
-    if (Known == std::end(Options))
-      continue;
-    if (IsSwitch)
-      Result.push_back(Known->Clang.str());
-    else if (Error Failed = apply(*Known, Value, Result, Depth))
-      return Failed;
-  }
-  return Error::success();
-}
-
-Expected<std::vector<std::string>>
-culoom::translateFlags(ArrayRef<std::string> Given) {
+std::vector<std::string> driver::translateFlags(ArrayRef<Argument> Arguments,
+                                                OtherFlags Others) {
   std::vector<std::string> Result;
-  if (Error Failed = translate(Given, Result, 0))
-    return Failed;
+  while (!Arguments.empty()) {
+    const Argument &Next = Arguments.consume_front();
+    if (const Option *Known = lookUp(Next.Name))
+      translate(*Known, Next.Value, Result);
+    if (Next.Is != Argument::Unknown)
+      continue;
+    std::vector<std::string> Words = Next.Words;
+    if (!Arguments.empty() && Arguments[0].Is == Argument::Positional &&
+        !is_contained({FileKind::Cuda, FileKind::Host},
+                      kindOfFile(Arguments[0].Value)))
+      Words.push_back(Arguments[0].Value);
+    const size_t Before = Result.size();
+    translateHostFlags(Words, Result);
+    if (Result.size() == Before && Others == OtherFlags::Clang &&
+        !Next.Value.starts_with("-W"))
+      append_range(Result, Words);
+  }
   return Result;
 }

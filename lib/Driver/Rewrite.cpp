@@ -1,161 +1,162 @@
-//===- Rewrite.cpp - One file through all passes --------------------------===//
+//===- Rewrite.cpp - One unit through all passes --------------------------===//
+//
+// A header's functions go through the passes one at a time, so that the code
+// for one doesn't depend on which others this unit uses. Where a pass leaves
+// directives, its result is parsed as it is and goes through them again.
+//
+//===----------------------------------------------------------------------===//
 
 #include "culoom/Driver/Rewrite.h"
+#include "Frontend.h"
+#include "culoom/Basic/FileKind.h"
 #include "culoom/Driver/Passes.h"
-#include "culoom/Edit/Excerpt.h"
-#include "culoom/Edit/Generated.h"
-#include "clang/AST/ASTConsumer.h"
-#include "clang/Frontend/CompilerInstance.h"
-#include "clang/Frontend/FrontendAction.h"
-#include "clang/Tooling/Tooling.h"
-#include "llvm/Support/VirtualFileSystem.h"
+#include "clang/AST/ASTContext.h"
 
 using namespace clang;
 using namespace culoom;
-
-/// nvcc has these for the host too, and Clang's headers only for the device.
-static constexpr StringRef PreludePath = "/culoom/prelude.h", Prelude = R"cpp(
-#pragma clang system_header
-#define CULOOM_MIN_MAX(Result, Left, Right)                                    \
-  __host__ Result min(Left, Right);                                            \
-  __host__ Result max(Left, Right);
-#define CULOOM_INTEGERS(Signed, Unsigned)                                      \
-  CULOOM_MIN_MAX(Signed, Signed, Signed)                                       \
-  CULOOM_MIN_MAX(Unsigned, Unsigned, Unsigned)                                 \
-  CULOOM_MIN_MAX(Unsigned, Signed, Unsigned)                                   \
-  CULOOM_MIN_MAX(Unsigned, Unsigned, Signed)
-CULOOM_INTEGERS(int, unsigned)
-CULOOM_INTEGERS(long, unsigned long)
-CULOOM_INTEGERS(long long, unsigned long long)
-CULOOM_MIN_MAX(float, float, float)
-CULOOM_MIN_MAX(double, double, double)
-CULOOM_MIN_MAX(double, float, double)
-CULOOM_MIN_MAX(double, double, float)
-__host__ float rsqrtf(float), rsqrt(float), sinpif(float), cospif(float);
-__host__ float erfinvf(float), normcdff(float);
-__host__ double rsqrt(double), sinpi(double), cospi(double);
-__host__ double erfinv(double), normcdf(double);
-)cpp";
+using namespace culoom::driver;
 
 namespace {
 
-/// One parse of one file.
-struct Job {
-  StringRef Path;
-  Stripped Source;
-  bool Explains;
-
-  std::deque<Directive> Directives = {};
-  std::vector<Message> Messages = {};
-  std::optional<MacroRecord> Macros = {};
-  std::optional<std::string> Result = {};
+/// One round's work on one file.
+struct Round {
+  /// By owner, then by inclusion, since a header may be included twice.
+  std::map<unsigned, std::map<FileID, std::vector<const Located *>>> Groups;
+  std::vector<Change> Changes;
   bool LeavesDirectives = false;
-};
-
-class Consumer : public ASTConsumer {
-public:
-  Consumer(Job &Work, const SourceManager &Sources)
-      : Work(Work), Sources(Sources) {}
-
-  bool shouldSkipFunctionBody(Decl *D) override {
-    return Sources.isInSystemHeader(D->getLocation());
-  }
-
-  void HandleTranslationUnit(ASTContext &Context) override {
-    bindDirectives(Context, Work.Directives, Work.Messages);
-    DiagnosticsEngine &Engine = Context.getDiagnostics();
-    for (Directive &Each : Work.Directives)
-      Each.IsValid &= !Engine.hasErrorOccurred();
-    const SourceLocation Start =
-        Sources.getLocForStartOfFile(Sources.getMainFileID());
-    if (!Work.Source.Problem.empty())
-      Work.Messages = {{Diag::BrokenMarker,
-                        Start.getLocWithOffset(int(Work.Source.ProblemOffset)),
-                        {Work.Source.Problem}}};
-    else if (llvm::Expected<std::string> Text = rewrite())
-      Work.Result = std::move(*Text);
-    else
-      Work.Messages.push_back(
-          {Diag::CannotEdit, Start, {llvm::toString(Text.takeError())}});
-
-    // The instantiations of a template mostly say the same.
-    for (auto Each = Work.Messages.begin(); Each != Work.Messages.end(); ++Each)
-      if ((Work.Explains || !Each->isExplanation()) &&
-          std::find(Work.Messages.begin(), Each, *Each) == Each)
-        report(*Each, Engine);
-  }
-
-private:
-  llvm::Expected<std::string> rewrite() {
-    for (const Directive &Each : Work.Directives)
-      if (!Sources.isWrittenInMainFile(Each.Range.getBegin()))
-        Work.Messages.push_back({Diag::DirectiveInHeader, Each.Loc});
-    llvm::Expected<FileEdits> Made =
-        runPasses(Work.Directives, *Work.Macros, Sources.getMainFileID(),
-                  Work.Path, Work.Messages);
-    if (!Made)
-      return Made.takeError();
-    Work.LeavesDirectives = Made->LeavesDirectives;
-    return tooling::applyAllReplacements(Work.Source.Text, Made->Edits);
-  }
-
-  Job &Work;
-  const SourceManager &Sources;
-};
-
-class Action : public ASTFrontendAction {
-public:
-  explicit Action(Job &Work) : Work(Work) {}
-
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
-                                                 StringRef) override {
-    Compiler.getFrontendOpts().SkipFunctionBodies = true;
-    Work.Macros.emplace(Compiler.getPreprocessor());
-    addPragmaHandler(Compiler.getPreprocessor(), Work.Directives,
-                     Work.Messages);
-
-    // Diagnostics count the lines of the file as it is, generated ones too.
-    SourceManager &Sources = Compiler.getSourceManager();
-    for (const auto &[Offset, Line] : Work.Source.Lines)
-      if (Offset > 0)
-        Sources.AddLineNote(
-            Sources.getComposedLoc(Sources.getMainFileID(), Offset - 1), Line,
-            -1, false, false, SrcMgr::C_User);
-    return std::make_unique<Consumer>(Work, Sources);
-  }
-
-private:
-  Job &Work;
 };
 
 } // namespace
 
-static std::optional<std::string> rewrite(StringRef Path, Stripped Source,
-                                          const RewriteOptions &Options) {
-  Job Work{Path, std::move(Source), Options.Explains};
-  const auto Disk = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
-      llvm::vfs::getRealFileSystem());
-  const auto Memory =
-      llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  Disk->pushOverlay(Memory);
-  Memory->addFile(Path, 0, llvm::MemoryBuffer::getMemBuffer(Work.Source.Text));
-  Memory->addFile(PreludePath, 0, llvm::MemoryBuffer::getMemBuffer(Prelude));
-  const auto Files =
-      llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), Disk);
+static std::vector<Change> runGroup(Unit &Parsed,
+                                    ArrayRef<const Located *> Group,
+                                    unsigned Owner, Round &Work,
+                                    Proposal &Result) {
+  std::deque<Directive> Directives;
+  for (const Located *Each : Group)
+    Directives.push_back(*Each->Parsed);
+  std::vector<Message> Messages;
+  llvm::Expected<FileEdits> Made = runPasses(
+      Directives, Parsed.macros(), Group[0]->Id, Result.File.Path, Messages);
+  if (!Made)
+    Messages.push_back(
+        {Diag::CannotEdit, Directives[0].Loc, {toString(Made.takeError())}});
+  else if (!Made->Edits.empty() && !Parsed.context().getLangOpts().CPlusPlus17)
+    Messages.push_back({Diag::OldStandard, Directives[0].Loc});
+  for (const Message &Each : Messages)
+    Result.Findings.push_back(Parsed.finding(Each));
+  if (!Made)
+    return {};
 
-  std::vector<std::string> Command = Options.Command;
-  Command.insert(Command.begin() + 1, {"-include", PreludePath.str()});
-  Command.insert(Command.end(), {"--", Path.str()});
-  if (!tooling::ToolInvocation(Command, std::make_unique<Action>(Work),
-                               Files.get())
-           .run())
-    return std::nullopt;
-  if (Work.Result && Work.LeavesDirectives)
-    return rewrite(Path, {*Work.Result, {}, {}}, Options);
-  return Work.Result;
+  Work.LeavesDirectives |= Made->LeavesDirectives;
+  std::vector<Change> Changes;
+  const IdentifierTable &Known = Parsed.context().Idents;
+  for (const tooling::Replacement &Each : Made->Edits) {
+    Changes.push_back({Each.getOffset(), Each.getLength(),
+                       Each.getReplacementText().str(), Owner});
+    for (RawTokens Tokens(Changes.back().Text); Tokens.next();)
+      if (Tokens.Current.is(tok::raw_identifier) &&
+          Known.find(Tokens.spelling()) == Known.end())
+        Result.NewNames.insert(Tokens.spelling());
+  }
+  return Changes;
 }
 
-std::optional<std::string> culoom::rewriteFile(StringRef Path, StringRef Text,
-                                               const RewriteOptions &Options) {
-  return rewrite(Path, stripGenerated(Text), Options);
+static void runGroups(Unit &Parsed, Round &Work, Proposal &Result) {
+  for (const auto &[Owner, Inclusions] : Work.Groups) {
+    std::optional<std::vector<Change>> Agreed;
+    for (const auto &[Id, Group] : Inclusions) {
+      const std::vector<Change> Own =
+          runGroup(Parsed, Group, Owner, Work, Result);
+      if (Agreed && *Agreed != Own)
+        Result.Findings.push_back(Parsed.finding(
+            {Diag::CannotEdit,
+             Group[0]->Parsed->Loc,
+             {"it is included twice, and needs different code each time"}}));
+      Agreed = Own;
+    }
+    llvm::append_range(Work.Changes, *Agreed);
+  }
+  if (!Result.File.Rewritten.apply(Work.Changes))
+    Result.Findings.push_back(
+        makeFinding(Diag::CannotEdit, Result.File.place(0),
+                    {"the edits for two of its functions overlap"}));
+}
+
+/// Returns the files that need another round.
+static Drafts runRound(Unit &Parsed,
+                       llvm::function_ref<bool(const Located &)> Takes,
+                       Outcome &Result) {
+  std::map<std::string, Round> Work;
+  for (const Located &Each : Parsed.Directives) {
+    if (!Takes(Each))
+      continue;
+    const std::string &Path = Each.File->Path;
+    llvm::append_range(Result.Files.at(Path).Findings, Each.Problems);
+    if (Each.Parsed->IsValid && !Each.At.IsUnused)
+      Work[Path]
+          .Groups[kindOfFile(Path) == FileKind::Header ? Each.Owner : 0]
+                 [Each.Id]
+          .push_back(&Each);
+  }
+  Drafts Unfinished;
+  for (auto &[Path, Own] : Work) {
+    Proposal &File = Result.Files.at(Path);
+    runGroups(Parsed, Own, File);
+    if (Own.LeavesDirectives && !Own.Changes.empty() &&
+        !anyOf(File.Findings, Severity::Error))
+      Unfinished.emplace(Path, File.File);
+  }
+  return Unfinished;
+}
+
+Outcome culoom::driver::rewrite(Unit &Parsed, const Selection &Wanted) {
+  Outcome Result{Parsed.Compile.path(), {}, Parsed.General};
+  for (const auto &[Path, File] : Parsed.Files)
+    if (Parsed.Read.contains(Path) && Wanted.Files(Path) &&
+        (File.Problem || File.Prepared.differs() ||
+         llvm::is_contained(
+             llvm::map_range(Parsed.Directives, std::mem_fn(&Located::File)),
+             &File))) {
+      Proposal &Own = Result.Files.emplace(Path, Proposal{File}).first->second;
+      if (File.Problem)
+        Own.Findings.push_back(*File.Problem);
+    }
+
+  std::set<std::pair<std::string, unsigned>> Chosen;
+  for (const Located &Each : Parsed.Directives) {
+    const auto File = Result.Files.find(Each.File->Path);
+    if (File != Result.Files.end()) {
+      if (Each.File->Problem || (Wanted.Directives && !Wanted.Directives(Each)))
+        continue;
+      Chosen.emplace(File->first, Each.At.Begin);
+      File->second.Directives.push_back(Each.At);
+    } else if (!llvm::is_contained(Each.File->Generated, Each.At.Begin) &&
+               (Wanted.WarnsOfOthers || Wanted.Files(Each.File->Path))) {
+      Result.General.push_back(makeFinding(Each.IsInSystemHeader
+                                               ? Diag::DirectiveInSystemHeader
+                                               : Diag::DirectiveInHeader,
+                                           Each.File->place(Each.At.Begin)));
+    }
+  }
+  const auto IsChosen = [&](const Located &Each) {
+    return Each.IsInserted || Chosen.contains({Each.File->Path, Each.At.Begin});
+  };
+
+  for (Drafts Unfinished = runRound(Parsed, IsChosen, Result);
+       !Unfinished.empty();) {
+    Drafts Files = Unfinished;
+    Files.insert(Parsed.Files.begin(), Parsed.Files.end());
+    Unit Again(Parsed.Compile, std::move(Files));
+    if (!Again.isParsed())
+      for (const auto &[Path, File] : Unfinished)
+        llvm::append_range(Result.Files.at(Path).Findings, Again.General);
+    Unfinished = runRound(
+        Again,
+        [&](const Located &Each) {
+          return Unfinished.contains(Each.File->Path) && IsChosen(Each);
+        },
+        Result);
+  }
+  return Result;
 }

@@ -1,2 +1,3 @@
-add_executable(culoom-unit-tests FlagsTest.cpp GeneratedTest.cpp PolyTest.cpp)
+file(GLOB Sources CONFIGURE_DEPENDS *.cpp)
+add_executable(culoom-unit-tests ${Sources})
 target_link_libraries(culoom-unit-tests PRIVATE culoomDriver GTest::gtest_main)

@@ -2,9 +2,13 @@
 #include "llvm/ADT/StringExtras.h"
 #include <gtest/gtest.h>
 
-static std::string translated(const std::vector<std::string> &Given) {
-  auto Result = culoom::translateFlags(Given);
-  return Result ? llvm::join(*Result, " ") : llvm::toString(Result.takeError());
+using namespace culoom::driver;
+
+static std::string translated(const std::vector<std::string> &Given,
+                              OtherFlags Others = OtherFlags::Clang) {
+  auto Read = readArguments(Given);
+  return Read ? llvm::join(translateFlags(*Read, Others), " ")
+              : llvm::toString(Read.takeError());
 }
 
 TEST(FlagsTest, ListsAreSplit) {
@@ -33,4 +37,23 @@ TEST(FlagsTest, ClangsOwnPassThrough) {
 
 TEST(FlagsTest, AMissingValueIsAnError) {
   EXPECT_EQ(translated({"-I"}), "'-I' needs a value");
+}
+
+TEST(FlagsTest, QuotesKeepCommas) {
+  EXPECT_EQ(translated({"-DA=\"x, y\",B", "-I\"a,b\""}),
+            "-DA=\"x, y\" -DB -Ia,b");
+}
+
+TEST(FlagsTest, ForwardedFlagsAreTheHostCompilers) {
+  EXPECT_EQ(
+      translated({"-fno-gnu-unique", "-iquote", "q", "-fopenmp", "-pthread",
+                  "a.cu", "-Xcompiler=-isystem,s,-include,h.h"},
+                 OtherFlags::HostCompiler),
+      "-iquoteq -D_OPENMP=201511 -pthread -isystems --include=h.h");
+}
+
+TEST(FlagsTest, ABareSwitchLeavesTheFileAlone) {
+  auto Read = readArguments({"-Werror", "a.cu", "-E", "b.cu", "-x", "cu"});
+  ASSERT_TRUE(bool(Read));
+  EXPECT_EQ(std::ranges::count(*Read, Argument::Positional, &Argument::Is), 2);
 }

@@ -7,16 +7,14 @@
 #include <string>
 #include <vector>
 
-namespace clang {
-class DiagnosticsEngine;
-} // namespace clang
-
 namespace culoom {
 
 enum class Diag {
 #define DIAG(Name, Level, Text, Advice) Name,
 #include "culoom/Basic/Messages.def"
 };
+
+enum class Severity { Note, Remark, Warning, Error };
 
 /// New text for the characters from Begin up to End, which settles a message.
 struct FixIt {
@@ -37,14 +35,12 @@ struct Message {
   std::string text() const;
   /// What to change, or nothing.
   std::string advice() const;
-  bool isError() const;
+  Severity severity() const;
+  bool isError() const { return severity() == Severity::Error; }
   bool isExplanation() const { return Id == Diag::Explain || Id == Diag::Gain; }
 
   bool operator==(const Message &) const = default;
 };
-
-/// Shows a diagnostic, its notes and its advice in Clang's form.
-void report(const Message &D, clang::DiagnosticsEngine &Engine);
 
 } // namespace culoom
 

@@ -1,5 +1,4 @@
-//===- Flags.h - Compiler flags, from nvcc's spelling to Clang's -*- C++
-//-*-===//
+//===- Flags.h - Compiler flags, in nvcc's spelling -------------*- C++ -*-===//
 
 #ifndef CULOOM_DRIVER_FLAGS_H
 #define CULOOM_DRIVER_FLAGS_H
@@ -9,21 +8,44 @@
 #include <string>
 #include <vector>
 
-namespace culoom {
+namespace culoom::driver {
 
-/// Keeps what changes the meaning of the source, in Clang's spelling. Flags
-/// that nvcc doesn't have are taken to be Clang's.
-llvm::Expected<std::vector<std::string>>
-translateFlags(llvm::ArrayRef<std::string> Given);
+struct Argument {
+  enum Kind { Option, Unknown, Positional };
 
-/// The flags that make Clang parse a CUDA file's host side as nvcc would, with
-/// the toolkit of the nvcc on PATH unless \p Translated names another.
-llvm::Expected<std::vector<std::string>>
-clangCommand(llvm::ArrayRef<std::string> Translated);
+  Kind Is;
+  /// An option's name without dashes, the short one if it affects the source.
+  std::string Name;
+  /// An option's value, or else the word itself.
+  std::string Value;
+  /// As it was written.
+  std::vector<std::string> Words;
+};
 
-/// The directory that holds <culoom/runtime.cuh>.
-std::string runtimeIncludeDirectory();
+/// Options files, which are relative to \p Directory, give way to what they
+/// hold.
+llvm::Expected<std::vector<Argument>>
+readArguments(llvm::ArrayRef<std::string> Words,
+              llvm::StringRef Directory = "");
 
-} // namespace culoom
+/// The last of the options that have one of \p Names.
+const Argument *findOption(llvm::ArrayRef<Argument> Arguments,
+                           llvm::ArrayRef<llvm::StringRef> Names);
+
+/// The items of one of nvcc's comma lists.
+std::vector<std::string> itemsOf(llvm::StringRef List);
+
+/// Splits as a shell does.
+std::vector<std::string> wordsOf(llvm::StringRef Text);
+
+/// Whose the flags are that nvcc doesn't have.
+enum class OtherFlags { Clang, HostCompiler };
+
+/// Keeps what changes the meaning of the source, in Clang's spelling and with
+/// each value joined to its flag.
+std::vector<std::string> translateFlags(llvm::ArrayRef<Argument> Arguments,
+                                        OtherFlags Others);
+
+} // namespace culoom::driver
 
 #endif // CULOOM_DRIVER_FLAGS_H

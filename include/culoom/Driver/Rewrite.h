@@ -1,27 +1,43 @@
-//===- Rewrite.h - One file through all passes ------------------*- C++ -*-===//
+//===- Rewrite.h - One unit through all passes ------------------*- C++ -*-===//
 
 #ifndef CULOOM_DRIVER_REWRITE_H
 #define CULOOM_DRIVER_REWRITE_H
 
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringRef.h"
-#include <optional>
-#include <string>
+#include "culoom/Driver/Unit.h"
+#include "llvm/ADT/StringSet.h"
+#include <functional>
 
-namespace culoom {
+namespace culoom::driver {
 
-struct RewriteOptions {
-  /// Clang's command line, without the file.
-  std::vector<std::string> Command;
-  bool Explains = false;
+using FileFilter = std::function<bool(llvm::StringRef RealPath)>;
+
+struct Selection {
+  FileFilter Files;
+  /// By default, all in those files.
+  std::function<bool(const Located &)> Directives = nullptr;
+  /// Whether a directive in another file gets a warning.
+  bool WarnsOfOthers = false;
 };
 
-/// Returns the rewritten \p Text of the file at \p Path, or nothing if there
-/// was an error. Diagnostics go to standard error.
-std::optional<std::string> rewriteFile(llvm::StringRef Path,
-                                       llvm::StringRef Text,
-                                       const RewriteOptions &Options);
+/// What one unit would make of one file.
+struct Proposal {
+  Draft File;
+  std::vector<Span> Directives = {};
+  std::vector<Finding> Findings = {};
+  /// The identifiers of the new text that the unit didn't have.
+  llvm::StringSet<> NewNames = {};
+};
 
-} // namespace culoom
+struct Outcome {
+  /// The unit's own file, as a real path.
+  std::string Main;
+  std::map<std::string, Proposal> Files = {};
+  /// What concerns none of those.
+  std::vector<Finding> General = {};
+};
+
+Outcome rewrite(Unit &Parsed, const Selection &Wanted);
+
+} // namespace culoom::driver
 
 #endif // CULOOM_DRIVER_REWRITE_H

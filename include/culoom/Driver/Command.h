@@ -1,0 +1,50 @@
+//===- Command.h - How one file is compiled ---------------------*- C++ -*-===//
+
+#ifndef CULOOM_DRIVER_COMMAND_H
+#define CULOOM_DRIVER_COMMAND_H
+
+#include "culoom/Driver/Flags.h"
+
+namespace culoom::driver {
+
+struct Command {
+  /// Absolute, and what relative paths start from.
+  std::string Directory;
+  std::string File;
+  bool IsCuda = true;
+  /// Whether the file is a header, whose functions need not all be used.
+  bool IsLibrary = false;
+  /// In Clang's spelling.
+  std::vector<std::string> Flags = {};
+  /// nvcc, and those of its flags that choose the host compiler and the GPUs.
+  std::string Compiler = "nvcc", HostCompiler = "";
+  std::vector<std::string> Targets = {};
+
+  /// Adds flags, which may say whether the file is CUDA.
+  void add(llvm::ArrayRef<Argument> Arguments, OtherFlags Others);
+
+  /// The file's real path.
+  std::string path() const;
+
+  bool operator==(const Command &) const = default;
+};
+
+/// Whether \p Word names nvcc, or a wrapper that is named after it.
+bool isNvcc(llvm::StringRef Word);
+
+/// The command that makes Clang parse the file's host side as nvcc would.
+llvm::Expected<std::vector<std::string>> clangCommand(const Command &Compile);
+
+/// Whether Clang's command has the macro only so that the user's files see it.
+/// NVIDIA's headers would take Clang for nvcc.
+bool isNvccsOwnMacro(llvm::StringRef Name);
+
+/// The directory that holds <culoom/runtime.cuh>.
+std::string runtimeIncludeDirectory();
+
+/// Whether a directory holds the toolkit's headers, or a copy of CCCL.
+bool isNvidias(const llvm::Twine &Directory);
+
+} // namespace culoom::driver
+
+#endif // CULOOM_DRIVER_COMMAND_H

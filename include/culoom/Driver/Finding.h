@@ -1,0 +1,65 @@
+//===- Finding.h - Diagnostics that outlive a parse -------------*- C++ -*-===//
+//
+// A Finding is placed in the user's own text, whatever was stripped from it or
+// added to it for the parse. So those of several parses compare equal, and one
+// form serves the terminal and the editor.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CULOOM_DRIVER_FINDING_H
+#define CULOOM_DRIVER_FINDING_H
+
+#include "culoom/Basic/Message.h"
+#include "culoom/Driver/Revision.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/Error.h"
+#include <set>
+
+namespace culoom::driver {
+
+struct Place {
+  /// As it is shown, and with no link in it. Both are empty for no place.
+  std::string Name, Path;
+  std::shared_ptr<const std::string> Text;
+  unsigned Offset = 0;
+};
+
+struct Finding {
+  Severity Level;
+  Place At;
+  std::string Text;
+  std::vector<Finding> Notes = {};
+  /// In the file of At.
+  std::vector<Change> Fixes = {};
+  /// Clang's own errors have none.
+  std::optional<Diag> Id = {};
+  bool IsExplanation = false;
+
+  /// Equal for findings that say the same.
+  using Key = std::tuple<std::string, unsigned, std::string>;
+  Key key() const { return {At.Path, At.Offset, Text}; }
+};
+
+Finding makeFinding(const Message &From,
+                    llvm::function_ref<Place(clang::SourceLocation)> Locate);
+Finding makeFinding(Diag Id, Place At, std::vector<std::string> Arguments = {});
+Finding makeFinding(llvm::Error Failure);
+
+/// Whether any is as bad as \p Level.
+bool anyOf(llvm::ArrayRef<Finding> Findings, Severity Level);
+
+/// Prints findings to standard error in Clang's form, each once.
+class Reporter {
+public:
+  bool Explains = false, WarningsAreErrors = false;
+
+  /// Returns whether there is no error among them.
+  bool report(llvm::ArrayRef<Finding> Findings);
+
+private:
+  std::set<Finding::Key> Shown;
+};
+
+} // namespace culoom::driver
+
+#endif // CULOOM_DRIVER_FINDING_H

@@ -1,0 +1,238 @@
+//===- Unit.cpp - One parse of one file -----------------------------------===//
+
+#include "culoom/Driver/Unit.h"
+#include "Frontend.h"
+#include "Reliance.h"
+#include "culoom/Driver/Files.h"
+#include "culoom/Edit/Excerpt.h"
+#include "clang/AST/ASTConsumer.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Stmt.h"
+#include "clang/Frontend/CompilerInstance.h"
+#include "clang/Frontend/FrontendAction.h"
+
+using namespace clang;
+using namespace culoom;
+using namespace culoom::driver;
+
+/// Keeps Clang's errors, each with its notes.
+struct Unit::Listener : DiagnosticConsumer {
+  explicit Listener(Unit &Owner) : Owner(Owner) {}
+
+  void HandleDiagnostic(DiagnosticsEngine::Level Level,
+                        const Diagnostic &Info) override {
+    const bool IsNote = Level == DiagnosticsEngine::Note;
+    if (!IsNote)
+      IsOpen = Level >= DiagnosticsEngine::Error;
+    if (!IsOpen)
+      return;
+    SmallString<128> Text;
+    Info.FormatDiagnostic(Text);
+    const SourceLocation Loc = Info.getLocation();
+    Finding Made{IsNote ? Severity::Note : Severity::Error, Owner.place(Loc),
+                 Text.str().str()};
+    if (IsNote) {
+      Findings.back().Notes.push_back(std::move(Made));
+    } else {
+      Findings.push_back(std::move(Made));
+      Trails.emplace_back();
+      IsFatal |= Level == DiagnosticsEngine::Fatal || Loc.isInvalid();
+    }
+    // Other notes point at what the broken code uses, not at what uses it.
+    if (Loc.isValid() &&
+        (!IsNote || Text.starts_with("in ") || Text.starts_with("while ") ||
+         Text.starts_with("called by ")))
+      Trails.back().push_back(Loc);
+  }
+
+  Unit &Owner;
+  std::vector<Finding> Findings;
+  std::vector<ErrorTrail> Trails;
+  std::set<size_t> Blocking;
+  bool IsOpen = false, IsFatal = false;
+};
+
+namespace {
+
+class ParseAction : public ASTFrontendAction {
+  struct Consumer : ASTConsumer {
+    bool shouldSkipFunctionBody(Decl *D) override {
+      return D->getASTContext().getSourceManager().isInSystemHeader(
+          D->getLocation());
+    }
+  };
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
+                                                 StringRef) override {
+    return std::make_unique<Consumer>();
+  }
+};
+
+} // namespace
+
+Unit::Unit(Command Compile, Drafts Files)
+    : Compile(std::move(Compile)), Files(std::move(Files)),
+      Errors(std::make_unique<Listener>(*this)) {
+  parse();
+  if (Errors->IsFatal || !isParsed()) {
+    General.insert(General.begin(), Errors->Findings.begin(),
+                   Errors->Findings.end());
+    return;
+  }
+  const SourceManager &Sources = Compiler->getSourceManager();
+  for (unsigned Index = 0; Index < Sources.local_sloc_entry_size(); ++Index)
+    if (const SrcMgr::SLocEntry &Entry = Sources.getLocalSLocEntry(Index);
+        Entry.isFile() && !isSystem(Entry.getFile().getFileCharacteristic()))
+      if (const auto &File = Entry.getFile().getContentCache().OrigEntry)
+        Read.insert(realPath(File->getName(), this->Compile.Directory));
+
+  // Binding is to say what it finds, whatever errors there were.
+  Compiler->getDiagnostics().Reset(/*soft=*/true);
+  bindDirectives(context(), Parsed, Problems);
+  for (Directive &Each : Parsed)
+    locate(Each);
+  if (Errors->Blocking.empty() && !Errors->Findings.empty())
+    General.push_back(makeFinding(Diag::ToleratedError, Errors->Findings[0].At,
+                                  {Errors->Findings[0].Text}));
+}
+
+Unit::~Unit() {
+  if (Action)
+    Action->EndSourceFile();
+}
+
+void Unit::parse() {
+  if (llvm::Error Failed =
+          makeCompiler(Compile, &Files, *Errors).moveInto(Compiler))
+    return General.push_back(makeFinding(std::move(Failed)));
+  auto Parse = std::make_unique<ParseAction>();
+  if (!Parse->BeginSourceFile(*Compiler, Compiler->getFrontendOpts().Inputs[0]))
+    return General.push_back(
+        makeFinding(Diag::FileProblem, {}, {"can't read " + Compile.File}));
+  Action = std::move(Parse);
+  Preprocessor &PP = Compiler->getPreprocessor();
+  confineNvccMacros(PP);
+  Macros = std::make_unique<MacroRecord>(PP);
+  addPragmaHandler(PP, Parsed, Problems);
+  if (llvm::Error Failed = Action->Execute())
+    General.push_back(makeFinding(std::move(Failed)));
+}
+
+/// The function that a directive is written in, and not a lambda within it.
+static const FunctionDecl *functionOf(const Directive &D) {
+  const FunctionDecl *Result = nullptr;
+  for (const DeclContext *Scope = D.Sites.empty() ? nullptr
+                                                  : D.Sites[0].Function;
+       Scope; Scope = Scope->getParent())
+    if (const auto *Function = dyn_cast<FunctionDecl>(Scope))
+      Result = Function;
+  return Result;
+}
+
+/// Whether a kernel is only there for other files to launch. Its rewrite would
+/// depend on their launches.
+static bool awaitsLaunches(const Directive &D) {
+  return (D.Name == Directive::Warp || D.Name == Directive::Coalesce) &&
+         !D.find(Clause::Block) && !D.Sites.empty() &&
+         llvm::none_of(D.Sites, [](const Site &At) {
+           return At.Function->isReferenced() ||
+                  (At.Function->isExternallyVisible() &&
+                   !At.Function->isInlined());
+         });
+}
+
+void Unit::locate(Directive &D) {
+  const SourceManager &Sources = Compiler->getSourceManager();
+  const auto [Id, Offset] = Sources.getDecomposedLoc(D.Range.getBegin());
+  const Draft *File = draftOf(Id);
+  if (!File)
+    return;
+  const auto EndOf = [&](SourceLocation Loc) {
+    return place(Loc.getLocWithOffset(-1)).Offset + 1;
+  };
+  const FunctionDecl *Function = functionOf(D);
+  const Change *Author = File->Rewritten.authorOf(Offset);
+  Located Result{&D,
+                 Id,
+                 File,
+                 {File->origin(Offset), EndOf(D.Range.getEnd()), 0},
+                 Sources.isInSystemHeader(D.Range.getBegin()),
+                 Author != nullptr,
+                 File->Prepared.authorOf(File->Rewritten.origin(Offset)) !=
+                     nullptr,
+                 0};
+  Result.Owner = Author     ? Author->Owner
+                 : Function ? place(Function->getEndLoc()).Offset
+                            : Result.At.Begin;
+  Result.At.RegionEnd = Result.At.End;
+  if (Function)
+    Result.At.RegionEnd =
+        std::max(Result.At.End, place(D.Name == Directive::MapReduce
+                                          ? D.Sites[0].Body->getEndLoc()
+                                          : Function->getEndLoc())
+                                    .Offset);
+
+  const bool MayBeUnused = Compile.IsLibrary || Id != Sources.getMainFileID();
+  Result.At.IsUnused = MayBeUnused && D.IsValid && awaitsLaunches(D);
+  for (const Message &Each : Problems) {
+    const SourceLocation Loc = Sources.getExpansionLoc(Each.Loc);
+    if (Loc < D.Range.getBegin() || D.Range.getEnd() < Loc)
+      continue;
+    if (Each.Id == Diag::NotInstantiated && MayBeUnused)
+      Result.At.IsUnused = true;
+    else
+      Result.Problems.push_back(finding(Each));
+  }
+
+  // What binding said of code that Clang dropped is beside the point.
+  if (const std::vector<size_t> Blocking =
+          errorsUnder(D, context(), Errors->Trails);
+      !Blocking.empty()) {
+    if (D.Outermost)
+      Result.Problems.clear();
+    for (const size_t Number : Blocking) {
+      Result.Problems.push_back(Errors->Findings[Number]);
+      Result.Problems.back().Notes.push_back(
+          finding({Diag::DependsOnError, D.Loc}));
+      Errors->Blocking.insert(Number);
+    }
+    D.IsValid = Result.At.IsUnused = false;
+  }
+  Directives.push_back(std::move(Result));
+}
+
+ASTContext &Unit::context() const { return Compiler->getASTContext(); }
+
+void Unit::reserveNamesOfStructs(const std::string &Code) {
+  StringRef Last;
+  for (RawTokens Tokens(Code); Tokens.next(); Last = Tokens.spelling())
+    if (Last == "struct")
+      context().Idents.get(Tokens.spelling());
+}
+
+const Draft *Unit::draftOf(FileID Id) {
+  const auto [Entry, IsNew] = ById.try_emplace(Id);
+  const SourceManager &Sources = Compiler->getSourceManager();
+  if (const OptionalFileEntryRef File = Sources.getFileEntryRefForID(Id);
+      File && IsNew) {
+    const std::string Path = realPath(File->getName(), Compile.Directory);
+    Entry->second = &Files
+                         .try_emplace(Path, shownPath(Path), Path,
+                                      Sources.getBufferData(Id).str())
+                         .first->second;
+  }
+  return Entry->second;
+}
+
+Place Unit::place(SourceLocation Loc) {
+  if (Loc.isInvalid())
+    return {};
+  const SourceManager &Sources = Compiler->getSourceManager();
+  const auto [Id, Offset] = Sources.getDecomposedLoc(Sources.getFileLoc(Loc));
+  const Draft *File = draftOf(Id);
+  return File ? File->place(File->origin(Offset)) : Place();
+}
+
+Finding Unit::finding(const Message &From) {
+  return makeFinding(From, [this](SourceLocation Loc) { return place(Loc); });
+}

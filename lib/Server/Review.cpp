@@ -1,0 +1,186 @@
+//===- Review.cpp - All that the editor may ask of a text -----------------===//
+//
+// Every hover and action is worked out once for each text, so that a request
+// only looks one up.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Review.h"
+#include "culoom/Basic/FileKind.h"
+#include "culoom/Driver/Files.h"
+#include "culoom/Driver/Suggest.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+using namespace culoom;
+using namespace culoom::driver;
+
+static constexpr StringRef QuickFix = "quickfix", Refactor = "refactor.rewrite";
+
+Expected<Command> driver::commandFor(const std::string &Path, Project &Flags) {
+  Expected<std::vector<Command>> Listed = Flags.commandsOf(Path);
+  if (!Listed)
+    return Listed.takeError();
+  if (Listed->empty())
+    *Listed = Flags.includersOf(Path);
+  if (const auto Cuda = find_if(*Listed, std::mem_fn(&Command::IsCuda));
+      Cuda != Listed->end())
+    return *Cuda;
+  if (!Listed->empty())
+    return Listed->front();
+  Command Guess = Flags.guess(Path, /*Borrows=*/true);
+  Guess.IsCuda = kindOfFile(Path) != FileKind::Host || Flags.namesLanguage();
+  Guess.IsLibrary = kindOfFile(Path) == FileKind::Header;
+  return Guess;
+}
+
+static Offer onLinesOf(StringRef Text, unsigned Begin, unsigned End,
+                       std::string Title, StringRef Kind = "",
+                       std::vector<Change> Edits = {}) {
+  return {unsigned(lineStart(Text, Begin)),
+          unsigned(std::min(Text.find_first_of("\r\n", End), Text.size())),
+          std::move(Title), Kind, std::move(Edits)};
+}
+
+/// The edits of \p File alone, which leave the file's generated text as it is.
+static std::vector<Change> editsBesideGenerated(const Draft &File) {
+  std::vector<Change> Edits = File.Rewritten.changes();
+  for (Change &Each : Edits) {
+    const unsigned Begin = File.Prepared.origin(Each.Offset);
+    if (Each.Length)
+      Each.Length = File.Prepared.origin(Each.end() - 1) + 1 - Begin;
+    Each.Offset = Begin;
+  }
+  return Edits;
+}
+
+static std::string explanationOf(const Proposal &Made) {
+  SetVector<std::string, std::vector<std::string>, std::set<std::string>> Lines;
+  for (const Finding &Each : Made.Findings) {
+    if (Each.Level != Severity::Remark || Each.At.Path != Made.File.Path)
+      continue;
+    const size_t Line =
+        StringRef(*Each.At.Text).take_front(Each.At.Offset).count('\n');
+    Lines.insert("line " + std::to_string(Line + 1) + ": " + Each.Text);
+  }
+  return join(Lines, "\n");
+}
+
+static void offerDirective(Unit &Parsed, const Located &Own,
+                           const FileFilter &IsThisFile, Review &Result) {
+  const Draft &File = *Own.File;
+  const StringRef Text = File.Prepared.base();
+  const auto IsGenerated = [&](const Located &Each) {
+    return is_contained(File.Generated, Each.At.Begin);
+  };
+  // The directives of a kernel are rewritten together.
+  const auto GoesAlong = [&](const Located &Each) {
+    return Each.At == Own.At ||
+           (Each.Owner == Own.Owner && !IsGenerated(Each) &&
+            Own.Parsed->Name != Directive::MapReduce);
+  };
+  const Outcome Alone = rewrite(Parsed, {IsThisFile, GoesAlong});
+  const Proposal &Made = Alone.Files.at(File.Path);
+  if (std::string Hover = explanationOf(Made); !Hover.empty())
+    Result.Hovers.push_back(
+        onLinesOf(Text, Own.At.Begin, Own.At.End, std::move(Hover)));
+  if (!IsGenerated(Own) && Made.File.Rewritten.differs() &&
+      !anyOf(Made.Findings, Severity::Error))
+    Result.Actions.push_back(onLinesOf(
+        Text, Own.At.Begin,
+        Own.Parsed->Name == Directive::MapReduce ? Own.At.RegionEnd
+                                                 : Own.At.End,
+        "Rewrite this directive", Refactor, editsBesideGenerated(Made.File)));
+}
+
+/// Offers, at each directive in a marker, to bring all generated text up to
+/// date.
+static void offerRegeneration(Unit &Parsed, const Draft &File,
+                              const FileFilter &IsThisFile, Review &Result) {
+  if (File.Generated.empty())
+    return;
+  const Results Fresh = agree(
+      rewrite(Parsed, {IsThisFile,
+                       [&](const Located &Each) {
+                         return is_contained(File.Generated, Each.At.Begin);
+                       }}),
+      /*IsForAllUnits=*/true);
+  const FileResult &Own = Fresh.at(File.Path);
+  if (Own.Text.differs() && !anyOf(Own.Findings, Severity::Error))
+    for (const Span &Each : Own.Directives)
+      Result.Actions.push_back(
+          onLinesOf(File.Prepared.base(), Each.Begin, Each.RegionEnd,
+                    "Regenerate this file's generated code", Refactor,
+                    Own.Text.minimal()));
+}
+
+static std::string titleOfFix(const Finding &From) {
+  const StringRef New = StringRef(From.Fixes[0].Text).trim();
+  return From.Fixes.size() == 1 && From.Fixes[0].Length && !New.empty()
+             ? ("Change to '" + New + "'").str()
+         : From.Fixes.size() == 1 && !New.empty() ? ("Add '" + New + "'").str()
+                                                  : "Fix: " + From.Text;
+}
+
+Review driver::review(const std::string &Path, const Command &Compile,
+                      const std::map<std::string, std::string> &Buffers,
+                      function_ref<void(const Review &)> OnEarly,
+                      function_ref<bool()> IsStopped) {
+  Review Result;
+  const std::string &Text = Buffers.at(Path);
+  if (!Compile.IsCuda) {
+    Scanner Scans;
+    Scans.substitute(Path, Text);
+    Result.Findings = Scans.idleDirectives(Compile);
+    std::erase_if(Result.Findings,
+                  [&](const Finding &Each) { return Each.At.Path != Path; });
+    return Result;
+  }
+  Reader Own{Compile, {}, {}};
+  for (const auto &[Name, Buffer] : Buffers)
+    Own.Files.try_emplace(Name, Name, Name, Buffer);
+  Unit Parsed(Compile, Own.Files);
+  Own.Read = Result.Read = Parsed.Read;
+  const FileFilter IsThisFile = [&](StringRef Other) { return Other == Path; };
+  const Results Whole =
+      agree(rewrite(Parsed, {IsThisFile}), /*IsForAllUnits=*/false);
+
+  std::set<Finding::Key> Seen;
+  for (const auto &[Name, File] : Whole)
+    for (const Finding &Each : File.Findings) {
+      // Errors that concern no directive are clangd's to show.
+      if (Each.IsExplanation || Each.Id == Diag::ToleratedError ||
+          !Seen.insert(Each.key()).second)
+        continue;
+      Result.Findings.push_back(Each);
+      if (!Each.Fixes.empty() && Each.At.Path == Path)
+        Result.Actions.push_back(onLinesOf(Text, Each.At.Offset, Each.At.Offset,
+                                           titleOfFix(Each), QuickFix,
+                                           Each.Fixes));
+    }
+  const Draft &File = Parsed.Files.at(Path);
+  if (!Parsed.Read.contains(Path) || File.Problem)
+    return Result;
+
+  offerRegeneration(Parsed, File, IsThisFile, Result);
+  // One directive's code must not take the name of another's that stays.
+  for (const Change &Cut : File.Prepared.changes())
+    Parsed.reserveNamesOfStructs(Text.substr(Cut.Offset, Cut.Length));
+  for (const Located &Each : Parsed.Directives)
+    if (Each.File == &File && !IsStopped())
+      offerDirective(Parsed, Each, IsThisFile, Result);
+  OnEarly(Result);
+
+  std::vector<Suggestion> Suggestions = suggest(Parsed, IsThisFile, IsStopped);
+  if (!IsStopped())
+    confirm(Suggestions, Own, Whole, Workers());
+  for (const Suggestion &Each : Suggestions) {
+    Result.Findings.push_back(Each.Remark);
+    Result.Actions.push_back(
+        onLinesOf(Text, Each.Remark.At.Offset, Each.End,
+                  ("Add '#pragma culoom " + Each.Name + "'").str(), QuickFix,
+                  Each.Remark.Fixes));
+  }
+  return Result;
+}

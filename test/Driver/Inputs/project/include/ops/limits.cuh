@@ -1,0 +1,1 @@
+constexpr int Step = 1;

@@ -1,0 +1,36 @@
+# culoom_rewrite(TARGET [OPTION...])
+#
+# Compiles the target's CUDA sources through culoom, before any launcher that it has already.
+function(culoom_rewrite Target)
+  get_target_property(IsImported culoom::culoom IMPORTED)
+  if(IsImported)
+    get_target_property(Program culoom::culoom LOCATION)
+  else()
+    get_target_property(Directory culoom::culoom RUNTIME_OUTPUT_DIRECTORY)
+    set(Program "${Directory}/culoom")
+    add_dependencies(${Target} culoom)
+  endif()
+
+  get_property(Launchers TARGET ${Target} PROPERTY CUDA_COMPILER_LAUNCHER)
+  if(Launchers MATCHES "^([^;]*/)?culoom(;|$)")
+    list(POP_FRONT Launchers)
+  endif()
+  set_property(TARGET ${Target} PROPERTY CUDA_COMPILER_LAUNCHER "${Program}" ${ARGN} ${Launchers})
+  target_compile_features(${Target} PRIVATE cuda_std_17)
+
+  # Other sources never reach the launcher.
+  get_property(Sources TARGET ${Target} PROPERTY SOURCES)
+  get_target_property(Home ${Target} SOURCE_DIR)
+  list(FILTER Sources INCLUDE REGEX "\\.(c|cc|cpp|cxx)$")
+  foreach(Source IN LISTS Sources)
+    get_filename_component(Path "${Source}" ABSOLUTE BASE_DIR "${Home}")
+    get_property(Language SOURCE "${Path}" TARGET_DIRECTORY ${Target} PROPERTY LANGUAGE)
+    if(EXISTS "${Path}" AND NOT Language STREQUAL "CUDA")
+      file(STRINGS "${Path}" Directives REGEX "^[ \t]*#[ \t]*pragma[ \t]+culoom")
+      if(Directives)
+        message(WARNING "${Source} has a culoom directive, but is not compiled as CUDA. Before "
+          "culoom_rewrite, call set_source_files_properties(${Source} PROPERTIES LANGUAGE CUDA)")
+      endif()
+    endif()
+  endforeach()
+endfunction()
