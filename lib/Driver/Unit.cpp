@@ -129,9 +129,17 @@ static const FunctionDecl *functionOf(const Directive &D) {
   return Result;
 }
 
-/// Whether a kernel is only there for other files to launch. Its rewrite would
-/// depend on their launches.
-static bool awaitsLaunches(const Directive &D) {
+/// Whether a function is only there for other files, on whose launches or
+/// template arguments its rewrite would depend.
+static bool awaitsUses(const Directive &D) {
+  if (D.Name == Directive::Einsum) {
+    const FunctionTemplateDecl *Template =
+        D.Sites[0].Function->getDescribedFunctionTemplate();
+    return Template && llvm::none_of(Template->specializations(),
+                                     [](const FunctionDecl *Each) {
+                                       return Each->isReferenced();
+                                     });
+  }
   return (D.Name == Directive::Warp || D.Name == Directive::Coalesce) &&
          !D.find(Clause::Block) && !D.Sites.empty() &&
          llvm::none_of(D.Sites, [](const Site &At) {
@@ -173,7 +181,7 @@ void Unit::locate(Directive &D) {
                                     .Offset);
 
   const bool MayBeUnused = Compile.IsLibrary || Id != Sources.getMainFileID();
-  Result.At.IsUnused = MayBeUnused && D.IsValid && awaitsLaunches(D);
+  Result.At.IsUnused = MayBeUnused && D.IsValid && awaitsUses(D);
   for (const Message &Each : Problems) {
     const SourceLocation Loc = Sources.getExpansionLoc(Each.Loc);
     if (Loc < D.Range.getBegin() || D.Range.getEnd() < Loc)
@@ -202,13 +210,6 @@ void Unit::locate(Directive &D) {
 }
 
 ASTContext &Unit::context() const { return Compiler->getASTContext(); }
-
-void Unit::reserveNamesOfStructs(const std::string &Code) {
-  StringRef Last;
-  for (RawTokens Tokens(Code); Tokens.next(); Last = Tokens.spelling())
-    if (Last == "struct")
-      context().Idents.get(Tokens.spelling());
-}
 
 const Draft *Unit::draftOf(FileID Id) {
   const auto [Entry, IsNew] = ById.try_emplace(Id);

@@ -67,52 +67,71 @@ static std::string explanationOf(const Proposal &Made) {
   return join(Lines, "\n");
 }
 
-static void offerDirective(Unit &Parsed, const Located &Own,
-                           const FileFilter &IsThisFile, Review &Result) {
+static bool isGenerated(const Located &Each) {
+  return is_contained(Each.File->Generated, Each.At.Begin);
+}
+
+/// The changes that make the file's generated text that of the directives in
+/// markers and those that \p Adds. Nothing, if any of that text would be lost.
+static std::optional<std::vector<Change>>
+regenerate(Unit &Parsed, const Draft &File,
+           function_ref<bool(const Located &)> Adds) {
+  const Results All =
+      agree(rewrite(Parsed, {[&](StringRef Path) { return Path == File.Path; },
+                             [&](const Located &Each) {
+                               return isGenerated(Each) || Adds(Each);
+                             }}),
+            /*IsForAllUnits=*/false);
+  const FileResult &Own = All.at(File.Path);
+  const auto IsKept = [&](unsigned Offset) {
+    return any_of(Own.Directives, [&](const Span &Each) {
+      return Each.Begin == Offset && !Each.IsUnused;
+    });
+  };
+  if (anyOf(Own.Findings, Severity::Error) || !all_of(File.Generated, IsKept))
+    return std::nullopt;
+  return Own.Text.minimal();
+}
+
+static void offerDirective(Unit &Parsed, const Located &Own, Review &Result) {
   const Draft &File = *Own.File;
   const StringRef Text = File.Prepared.base();
-  const auto IsGenerated = [&](const Located &Each) {
-    return is_contained(File.Generated, Each.At.Begin);
-  };
   // The directives of a kernel are rewritten together.
   const auto GoesAlong = [&](const Located &Each) {
     return Each.At == Own.At ||
-           (Each.Owner == Own.Owner && !IsGenerated(Each) &&
+           (Each.Owner == Own.Owner && !isGenerated(Each) &&
             Own.Parsed->Name != Directive::MapReduce);
   };
-  const Outcome Alone = rewrite(Parsed, {IsThisFile, GoesAlong});
+  const Outcome Alone = rewrite(
+      Parsed, {[&](StringRef Path) { return Path == File.Path; }, GoesAlong});
   const Proposal &Made = Alone.Files.at(File.Path);
   if (std::string Hover = explanationOf(Made); !Hover.empty())
     Result.Hovers.push_back(
         onLinesOf(Text, Own.At.Begin, Own.At.End, std::move(Hover)));
-  if (!IsGenerated(Own) && Made.File.Rewritten.differs() &&
-      !anyOf(Made.Findings, Severity::Error))
-    Result.Actions.push_back(onLinesOf(
-        Text, Own.At.Begin,
-        Own.Parsed->Name == Directive::MapReduce ? Own.At.RegionEnd
-                                                 : Own.At.End,
-        "Rewrite this directive", Refactor, editsBesideGenerated(Made.File)));
-}
-
-/// Offers, at each directive in a marker, to bring all generated text up to
-/// date.
-static void offerRegeneration(Unit &Parsed, const Draft &File,
-                              const FileFilter &IsThisFile, Review &Result) {
-  if (File.Generated.empty())
+  if (isGenerated(Own) || !Made.File.Rewritten.differs() ||
+      anyOf(Made.Findings, Severity::Error))
     return;
-  const Results Fresh = agree(
-      rewrite(Parsed, {IsThisFile,
-                       [&](const Located &Each) {
-                         return is_contained(File.Generated, Each.At.Begin);
-                       }}),
-      /*IsForAllUnits=*/true);
-  const FileResult &Own = Fresh.at(File.Path);
-  if (Own.Text.differs() && !anyOf(Own.Findings, Severity::Error))
-    for (const Span &Each : Own.Directives)
-      Result.Actions.push_back(
-          onLinesOf(File.Prepared.base(), Each.Begin, Each.RegionEnd,
-                    "Regenerate this file's generated code", Refactor,
-                    Own.Text.minimal()));
+
+  // It may share an #include or a name with code that is there. Then only
+  // making both anew gives the text that the command would.
+  const bool Meets =
+      any_of(Parsed.Directives,
+             [&](const Located &Each) {
+               return Each.File == &File && isGenerated(Each) &&
+                      Each.Parsed->TopLevel == Own.Parsed->TopLevel;
+             }) ||
+      any_of(Made.NewNames.keys(), [&](StringRef Name) {
+        return Text.contains(("struct " + Name).str());
+      });
+  std::optional<std::vector<Change>> Edits = editsBesideGenerated(Made.File);
+  if (Meets)
+    Edits = regenerate(Parsed, File, GoesAlong);
+  if (Edits)
+    Result.Actions.push_back(
+        onLinesOf(Text, Own.At.Begin,
+                  Own.Parsed->Name == Directive::MapReduce ? Own.At.RegionEnd
+                                                           : Own.At.End,
+                  "Rewrite this directive", Refactor, std::move(*Edits)));
 }
 
 static std::string titleOfFix(const Finding &From) {
@@ -163,13 +182,20 @@ Review driver::review(const std::string &Path, const Command &Compile,
   if (!Parsed.Read.contains(Path) || File.Problem)
     return Result;
 
-  offerRegeneration(Parsed, File, IsThisFile, Result);
-  // One directive's code must not take the name of another's that stays.
-  for (const Change &Cut : File.Prepared.changes())
-    Parsed.reserveNamesOfStructs(Text.substr(Cut.Offset, Cut.Length));
-  for (const Located &Each : Parsed.Directives)
-    if (Each.File == &File && !IsStopped())
-      offerDirective(Parsed, Each, IsThisFile, Result);
+  std::vector<Change> Stale;
+  if (!File.Generated.empty())
+    Stale = regenerate(Parsed, File, [](const Located &) {
+              return false;
+            }).value_or(Stale);
+  for (const Located &Each : Parsed.Directives) {
+    if (Each.File != &File || IsStopped())
+      continue;
+    offerDirective(Parsed, Each, Result);
+    if (isGenerated(Each) && !Stale.empty())
+      Result.Actions.push_back(
+          onLinesOf(Text, Each.At.Begin, Each.At.RegionEnd,
+                    "Regenerate this file's generated code", Refactor, Stale));
+  }
   OnEarly(Result);
 
   std::vector<Suggestion> Suggestions = suggest(Parsed, IsThisFile, IsStopped);

@@ -63,9 +63,6 @@ public:
   clang::ASTContext &context() const;
   const MacroRecord &macros() const { return *Macros; }
 
-  /// Keeps the passes from the names of the structs that \p Code defines.
-  void reserveNamesOfStructs(const std::string &Code);
-
   /// Makes the draft if there is none yet. Text that is in no file has none.
   const Draft *draftOf(clang::FileID Id);
   Place place(clang::SourceLocation Loc);
