@@ -35,7 +35,12 @@ public:
     Result.Assumptions = Ask.assumptions();
     for (Kernel &K : Result.Kernels) {
       findResults(K);
-      K.Tiles = findTiling(R, Ask, D, K);
+      if (!anySubStmt(*K.Source->Source, llvm::IsaPred<CXXForRangeStmt>) &&
+          llvm::none_of(R.Loops, [&](const Loop &L) {
+            return K.Source->Begin <= L.Begin && L.End <= K.Source->End &&
+                   !L.Inductions.empty();
+          }))
+        K.Tiles = findTiling(R, Ask, D, K);
     }
   }
 

@@ -134,7 +134,7 @@ void callees(int n, float *x) {
     std::printf("%f", x[i]);
 #pragma culoom map_reduce
   for (int i = 0; i < n; ++i)
-    // CHECK: :[[@LINE-1]]:3: error: {{.*}} a called function uses 'calls', which the loop steps
+    // CHECK: :[[@LINE-1]]:3: error: {{.*}} a called function uses '::calls', which the loop steps
     x[i] = counted(i);
 #pragma culoom map_reduce
   for (int i = 0; i < n; ++i)
