@@ -68,9 +68,15 @@ std::optional<Value> Builder::mathCall(const CallExpr &Call) {
     respell({Written->getBeginLoc(), Written->getLocation()}, {Spelled});
   // `sqrt(n)` and `pow(x, 2)` call templates of the host's <cmath>, which
   // compute in double.
-  else if (Callee.isInStdNamespace() && Callee.getPrimaryTemplate())
+  else if (Callee.isInStdNamespace() && Callee.getPrimaryTemplate()) {
+    Pieces Promoted{Call.getCallee()->getSourceRange()};
     for (const Expr *Argument : Call.arguments())
-      passage().Doubled.insert(Argument);
+      llvm::append_range(Promoted,
+                         Pieces{Promoted.size() > 1 ? "), double(" : "(double(",
+                                Argument->getSourceRange()});
+    Promoted.emplace_back("))");
+    respell(Call.getSourceRange(), Promoted);
+  }
 
   std::vector<Poly> Operands;
   std::string Text;

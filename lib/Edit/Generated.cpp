@@ -112,8 +112,9 @@ SourceLocation FileEditor::placeBefore(const Decl &D) const {
           Line.ends_with("*/") && Opening != StringRef::npos &&
           Opening == lineStart(Opening))
         Above = lineStart(Opening);
-      else if (!(Line.starts_with("//") && !Line.contains("*/")) &&
-               !(Line.starts_with("[[") && Line.ends_with("]]")))
+      else if (Line == Ends ||
+               (!(Line.starts_with("//") && !Line.contains("*/")) &&
+                !(Line.starts_with("[[") && Line.ends_with("]]"))))
         break;
       Offset = Above;
     }

@@ -217,9 +217,7 @@ void Outline::edit(Excerpt &Into, Helper *Owner, SourceRange Tokens,
 void Outline::rewrite(const Passage &From, Excerpt &Into, Helper *Owner) {
   for (const auto &[Tokens, Parts] : From.Respellings)
     edit(Into, Owner, Tokens, Parts);
-  for (const Expr *Argument : From.Doubled)
-    Into.surround(Argument->getSourceRange(), "double(", ")",
-                  Excerpt::Outermost);
+
   for (const auto &[Call, Callee] : From.Calls) {
     const auto *Name =
         dyn_cast<DeclRefExpr>(Call->getCallee()->IgnoreParenImpCasts());

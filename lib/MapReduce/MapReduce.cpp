@@ -27,14 +27,46 @@
 #include "Emit.h"
 #include "Tiling.h"
 #include "culoom/Analysis/Syntax.h"
+#include "culoom/Basic/FileKind.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
 #include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Regex.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace clang;
 using namespace culoom;
+
+/// A header's functions are rewritten one at a time, and their structs meet
+/// those of other files. So their names end in a hash of the function's
+/// signature.
+static std::string headerTag(const FunctionDecl &Function) {
+  const FunctionDecl *Written = &Function;
+  for (const DeclContext *Scope = Written; Scope; Scope = Scope->getParent())
+    if (const auto *Outer = dyn_cast<FunctionDecl>(Scope))
+      Written = Outer;
+  if (const FunctionDecl *Pattern = Written->getTemplateInstantiationPattern())
+    Written = Pattern;
+  const SourceManager &Sources = Function.getASTContext().getSourceManager();
+  const SourceLocation Body =
+      Sources.getFileLoc(Written->getBody()->getBeginLoc());
+  if (kindOfFile(Sources.getFilename(Body)) != FileKind::Header)
+    return "";
+  const std::string Signature =
+      Written->getQualifiedNameAsString() +
+      Lexer::getSourceText(
+          CharSourceRange::getCharRange(
+              Sources.getFileLoc(Written->getOuterLocStart()), Body),
+          Sources, Function.getLangOpts())
+          .str();
+  std::string Squeezed;
+  llvm::copy_if(Signature, std::back_inserter(Squeezed),
+                std::not_fn(llvm::isSpace));
+  return "_" + llvm::utohexstr(llvm::xxh3_64bits(Squeezed) >> 40, true, 6);
+}
 
 static std::string structName(const FunctionDecl &Function,
                               llvm::StringSet<> &Names) {
@@ -46,11 +78,12 @@ static std::string structName(const FunctionDecl &Function,
       Base = Named->getName().rtrim('_');
       break;
     }
+  Base += "_loop" + headerTag(Function);
   const IdentifierTable &Known = Function.getASTContext().Idents;
-  std::string Name = Base + "_loop";
+  std::string Name = Base;
   for (int Number = 2;
        Known.find(Name) != Known.end() || !Names.insert(Name).second; ++Number)
-    Name = Base + "_loop" + std::to_string(Number);
+    Name = Base + std::to_string(Number);
   return Name;
 }
 

@@ -344,8 +344,7 @@ struct Passage {
 
   /// What must read otherwise once it stands outside its function.
   std::vector<std::pair<clang::SourceRange, Pieces>> Respellings = {};
-  /// Arguments that must be converted to double.
-  llvm::SetVector<const clang::Expr *> Doubled = {};
+
   llvm::MapVector<const clang::CallExpr *, const Passage *> Calls = {};
 };
 
