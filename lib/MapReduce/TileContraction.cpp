@@ -66,11 +66,13 @@ namespace {
 
 class Contraction : public Tiling {
 public:
-  /// Each returns false if \p K isn't one.
-  bool findSections(const Region &R, const Kernel &K);
-  bool findKept(const Region &R, const Kernel &K);
-  bool findInputs(const Region &R, const Kernel &K);
-  void findFlags(const Region &R, const Kernel &K);
+  explicit Contraction(Kernel Planned) : K(std::move(Planned)) {}
+
+  /// Each returns false if the kernel isn't one.
+  bool findSections(const Region &R);
+  bool findKept(const Region &R);
+  bool findInputs(const Region &R);
+  void findFlags(const Region &R);
 
   std::string members(const Emitter &Out, const Kernel &K,
                       const std::string &Name) const override;
@@ -79,8 +81,9 @@ public:
   std::string describe() const override;
 
 private:
-  bool divideOutputs(const Region &R, const Kernel &K);
+  bool divideOutputs(const Region &R);
 
+  Kernel K;
   TileGrid Grid;
   Nest Trips;
   std::vector<const Node *> Opening, Closing;
@@ -100,7 +103,7 @@ static const Cell *cellOf(const Kernel &K, const Access &A) {
   return Found == K.Cells.end() ? nullptr : &*Found;
 }
 
-bool Contraction::findSections(const Region &R, const Kernel &K) {
+bool Contraction::findSections(const Region &R) {
   const SharedLoop &Main = K.Shared.front();
   if (K.Outputs.size() < 2 || K.Shared.size() > 1 || !Main.IsUniform ||
       !Main.Inner.empty())
@@ -125,7 +128,7 @@ bool Contraction::findSections(const Region &R, const Kernel &K) {
                        });
 }
 
-bool Contraction::findKept(const Region &R, const Kernel &K) {
+bool Contraction::findKept(const Region &R) {
   const SharedLoop &Main = K.Shared.front();
   const ArrayRef<Access> All = R.accesses(*Main.Source);
   uint64_t Bytes = 0;
@@ -168,7 +171,7 @@ static void moveLast(Nest &Loops, llvm::function_ref<bool(const Node *)> Test) {
     std::rotate(Found, std::next(Found), Loops.end());
 }
 
-bool Contraction::divideOutputs(const Region &R, const Kernel &K) {
+bool Contraction::divideOutputs(const Region &R) {
   Grid = {};
   for (const Node *N : K.Outputs) {
     const bool InLeft = Left[0]->Offset.variesIn(N->Repeats),
@@ -205,7 +208,7 @@ bool Contraction::divideOutputs(const Region &R, const Kernel &K) {
          });
 }
 
-bool Contraction::findInputs(const Region &R, const Kernel &K) {
+bool Contraction::findInputs(const Region &R) {
   std::vector<Slot> Inputs;
   for (const Stream &Each : streamsOf(R, K)) {
     const Access &A = *Each.Accesses[0];
@@ -221,7 +224,7 @@ bool Contraction::findInputs(const Region &R, const Kernel &K) {
     for (size_t First = 0; First < Second; ++First) {
       Left = Inputs[First];
       Right = Inputs[Second];
-      if (divideOutputs(R, K))
+      if (divideOutputs(R))
         return true;
     }
   return false;
@@ -243,7 +246,7 @@ static bool runsAlong(const Access &A, const Nest &Trips, const Nest &Span) {
   return Rank(Trips.back()) >= Rank(Span.back());
 }
 
-void Contraction::findFlags(const Region &R, const Kernel &K) {
+void Contraction::findFlags(const Region &R) {
   const SharedLoop &Main = K.Shared.front();
   if (runsAlong(*Left[0], Trips, Grid.Rows))
     Flags.emplace_back("LeftAlongTrips");
@@ -266,7 +269,7 @@ void Contraction::findFlags(const Region &R, const Kernel &K) {
     Flags.push_back(Tensor.str());
 }
 
-std::string Contraction::members(const Emitter &Out, const Kernel &K,
+std::string Contraction::members(const Emitter &Out, const Kernel &,
                                  const std::string &Name) const {
   const SharedLoop &Main = K.Shared.front();
   TileWriter Write(Out, K, Grid);
@@ -302,7 +305,7 @@ std::string Contraction::members(const Emitter &Out, const Kernel &K,
                  Write.storeCells() + "}"});
 }
 
-std::string Contraction::launch(const Emitter &Out, const Kernel &K,
+std::string Contraction::launch(const Emitter &Out, const Kernel &,
                                 const std::string &Name) const {
   return launchTiles(
       Out, K, Name, Grid,
@@ -322,12 +325,52 @@ std::string Contraction::describe() const {
                           : ", in the loop's own order");
 }
 
+/// The plan leaves a short loop in the body of a map. This is the same map,
+/// with that loop as its shared one.
+static std::optional<Kernel> withShortLoop(const Region &R, const Kernel &K) {
+  const SharedLoop &Map = K.Shared.front();
+  const ArrayRef<Node> Statements = Map.Body->statements();
+  const Node *Short = std::ranges::find(Statements, Node::Repeat, &Node::Shape);
+  if (!K.Outputs.empty() || !Map.Inner.empty() || Short == Statements.end())
+    return std::nullopt;
+  const Loop &L = *Short->Repeats;
+  const auto IsFixed = [&](const Expr *E) {
+    return !E || E->isIntegerConstantExpr(*R.Context);
+  };
+  const bool DeclaresConstants =
+      anySubStmt(*K.Source->Source, [](const Stmt &S) {
+        const auto *Declarations = dyn_cast<DeclStmt>(&S);
+        return Declarations &&
+               llvm::any_of(Declarations->decls(), [](const Decl *Each) {
+                 const auto *Var = dyn_cast<VarDecl>(Each);
+                 return !Var || Var->isUsableInConstantExpressions(
+                                    Var->getASTContext());
+               });
+      });
+  if (!L.Counter || L.Break || !L.HasPlainHeader || !L.Bound ||
+      needsHeader(R, *Short) ||
+      !llvm::all_of(std::array{L.First, L.Bound, L.Step}, IsFixed) ||
+      DeclaresConstants || Short->Guard != K.Source->Guard ||
+      R.isLiveAfter(*L.Counter, *Short))
+    return std::nullopt;
+  Kernel Result = K;
+  Result.Outputs = Map.Loops;
+  Result.Prelude = Map.Prelude;
+  Result.Body = Map.Body;
+  for (const Node &Each : Statements)
+    Result.Segments.push_back({&Each});
+  SharedLoop &Trips = Result.Shared.front() = {};
+  Trips.Source = Short;
+  Trips.Loops = Trips.Whole = {Short};
+  Trips.Body = &Short->Children[0];
+  return Result;
+}
+
 std::shared_ptr<const Tiling> culoom::findContraction(const Region &R,
                                                       const Kernel &K) {
-  auto Found = std::make_shared<Contraction>();
-  if (!Found->findSections(R, K) || !Found->findInputs(R, K) ||
-      !Found->findKept(R, K))
+  auto Found = std::make_shared<Contraction>(withShortLoop(R, K).value_or(K));
+  if (!Found->findSections(R) || !Found->findInputs(R) || !Found->findKept(R))
     return nullptr;
-  Found->findFlags(R, K);
+  Found->findFlags(R);
   return Found;
 }

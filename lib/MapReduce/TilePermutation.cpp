@@ -101,9 +101,9 @@ std::shared_ptr<const Tiling> culoom::findPermutation(const Region &R,
   }
   if (Found->Turned.empty())
     return nullptr;
-  // The planner hasn't checked what an accessor may share memory with.
+  // The planner hasn't checked what the other reads may share memory with.
   std::erase_if(Found->Streams, [&](const Stream &Each) {
-    return !Each.Accesses[0]->IsDirect &&
+    return !isPlanned(K, *Each.Accesses[0]) &&
            !llvm::is_contained(Found->Turned, Each.Accesses[0]);
   });
   Grid.Columns = {Column};

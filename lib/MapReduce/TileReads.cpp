@@ -102,8 +102,7 @@ static bool returns(const Region &R, const Expr &Call, const Expr *Inner) {
 const Expr *culoom::siteOf(const Region &R, const Access &A) {
   if (A.IsDirect)
     return A.Source;
-  if (A.Calls.empty() || A.IsWrite || !A.Source || !A.Calls[0]->isPRValue() ||
-      A.Calls[0]->HasSideEffects(*R.Context, /*IncludePossibleEffects=*/false))
+  if (A.Calls.empty() || A.IsWrite || !A.Source || !A.Calls[0]->isPRValue())
     return nullptr;
   for (const auto [Depth, Call] : llvm::enumerate(A.Calls))
     if (!returns(R, *Call,
@@ -119,20 +118,28 @@ const Expr *culoom::siteOf(const Region &R, const Access &A) {
   return DoesMore ? nullptr : A.Calls[0];
 }
 
+bool culoom::isPlanned(const Kernel &K, const Access &A) {
+  return llvm::any_of(K.Shared.front().Streams, [&](const Stream &Each) {
+    return llvm::is_contained(Each.Accesses, &A);
+  });
+}
+
 std::vector<Stream> culoom::streamsOf(const Region &R, const Kernel &K) {
   const SharedLoop &Main = K.Shared.front();
   const Loop &Innermost = *Main.Whole.back()->Repeats;
-  Slot Hidden;
+  Slot Others;
   for (const Access &A : R.accesses(*Main.Source))
-    if (!A.IsDirect && A.Var->IsArray && A.Var->From == Variable::Captured &&
-        A.Var->Alternates.empty() && !A.Var->Table && A.isWhole() &&
-        A.Type.isTrivialType(*R.Context) && A.Guard == Innermost.Guard &&
-        !A.Loops.empty() && A.Loops.back() == &Innermost && siteOf(R, A) &&
+    if (!isPlanned(K, A) && A.Var->IsArray &&
+        A.Var->From == Variable::Captured && A.Var->Alternates.empty() &&
+        !A.Var->Table && A.isWhole() && A.Type.isTrivialType(*R.Context) &&
+        A.Guard == Innermost.Guard && !A.Loops.empty() &&
+        A.Loops.back() == &Innermost && siteOf(R, A) &&
+        !siteOf(R, A)->HasSideEffects(*R.Context, false) &&
         isSpellable(R, K, A.Offset) && !isHidden(R, K, A.Offset, A) &&
         !isWritten(R, K, *A.Var))
-      Hidden.push_back(&A);
+      Others.push_back(&A);
   std::vector<Stream> All = Main.Streams;
-  for (const Slot &Group : slotsOf(Hidden))
+  for (const Slot &Group : slotsOf(Others))
     All.push_back({Group, /*Reads=*/true, /*Writes=*/false});
   return All;
 }

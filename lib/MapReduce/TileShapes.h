@@ -27,6 +27,8 @@ std::shared_ptr<const Tiling> findPermutation(const Region &R, const Kernel &K);
 llvm::StringRef tensorFlag(const Region &R, const SharedLoop &Trips,
                            const Slot &Left, const Slot &Right);
 
+/// Whether a header does more for the body than give it the counter.
+bool needsHeader(const Region &R, const Node &N);
 /// Whether the iterations of \p N take neighbouring elements in \p A.
 bool isContiguous(const Access &A, const Node &N);
 /// The one of \p Loops along which \p K's stores are contiguous, or null.
@@ -36,11 +38,13 @@ std::string namesOf(const Nest &Loops);
 
 // TileReads.cpp
 
-/// The expression in the kernel's own text that has the element's value and no
-/// other effect: the access, or the call of an accessor. Null if there is none.
+/// The expression in the kernel's own text that has the element's value: the
+/// access, or the call of an accessor. Null if there is none.
 const clang::Expr *siteOf(const Region &R, const Access &A);
-/// The streams of \p K's first shared loop, and those that accessors hide.
+/// The streams of \p K's first shared loop, and the other reads that all its
+/// trips make. The plan has only the first kind.
 std::vector<Stream> streamsOf(const Region &R, const Kernel &K);
+bool isPlanned(const Kernel &K, const Access &A);
 bool isWritten(const Region &R, const Kernel &K, const Variable &Var);
 /// Whether the struct's members can compute \p P from the kernel's counters.
 bool isSpellable(const Region &R, const Kernel &K, const Poly &P);

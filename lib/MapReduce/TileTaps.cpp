@@ -58,7 +58,8 @@ public:
         Reads[A.Var].push_back(&A);
     for (const Slot &All : llvm::make_second_range(Reads))
       for (const Access *A : ArrayRef(All).take_front(MaxCentres))
-        tryCentre(*A, All);
+        if (!tryCentre(*A, All, /*AtMiddle=*/true))
+          tryCentre(*A, All, /*AtMiddle=*/false);
     return Best;
   }
 
@@ -111,8 +112,17 @@ private:
                 -Integer((Each - Each.constantTerm()).terms().size()),
                 Wraps || Shift > MaxDistance ? -Shift : Shift);
           });
-      if (Holds)
+      if (Holds && Wraps) {
+        // Both choices are the remainder when they are below the divisor.
+        const Poly &Divisor = A.Operands[1];
+        for (const Poly &Part :
+             {Math.equal(A.Operands[0], usual(A.Operands[0])),
+              Math.equal(Divisor, usual(Divisor)), Math.atLeast(Choice, 0),
+              Math.atLeast(Divisor, Choice + 1)})
+          *Holds = Math.both(*Holds, Part);
+      } else if (Holds) {
         *Holds = Math.both(*Holds, Math.equal(Poly(&A), Choice));
+      }
       return Choice;
     });
   }
@@ -209,7 +219,8 @@ private:
                                            : pointerIn(siteOf(R, Read));
   }
 
-  void tryCentre(const Access &A, const Slot &All) {
+  /// Returns false if \p A is never read at those trips of its inner loops.
+  bool tryCentre(const Access &A, const Slot &All, bool AtMiddle) {
     Window Found;
     Found.Base = A.Var->Alternates.empty() ? A.Var : swappedPointer(A);
     Found.IsRead = Found.Base ? 1 : 0;
@@ -220,17 +231,18 @@ private:
     Found.Centre = usual(A.Offset, &Found.IsRead);
     for (const Loop *L : llvm::reverse(innerLoops(A))) {
       if (!countsByOne(*L) || L->Break || L->EndsVaguely)
-        return;
+        return true;
       const Poly Low = widest(*L, false);
-      const Poly Middle = Low + half(widest(*L, true) - Low);
-      Found.Centre = Math.substitute(Found.Centre, L->Index, Middle);
-      Found.IsRead = Math.both(Math.substitute(Found.IsRead, L->Index, Middle),
-                               Math.both(Math.atLeast(Middle, L->Low),
-                                         Math.atLeast(L->High, Middle)));
+      const Poly Trip = AtMiddle ? Low + half(widest(*L, true) - Low) : Low;
+      Found.Centre = Math.substitute(Found.Centre, L->Index, Trip);
+      Found.IsRead = Math.both(
+          Math.substitute(Found.IsRead, L->Index, Trip),
+          Math.both(Math.atLeast(Trip, L->Low), Math.atLeast(L->High, Trip)));
     }
-    if (Found.IsRead == 0 || !isSpellable(R, K, Found.Centre) ||
-        !isSpellable(R, K, Found.IsRead))
-      return;
+    if (Found.IsRead == 0)
+      return false;
+    if (!isSpellable(R, K, Found.Centre) || !isSpellable(R, K, Found.IsRead))
+      return true;
 
     const auto StepIn = [&](const Node *N) {
       const Loop &L = *N->Repeats;
@@ -241,7 +253,7 @@ private:
     const auto Column =
         llvm::find_if(Outputs, [&](const Node *N) { return StepIn(N) == 1; });
     if (Column == Outputs.end())
-      return;
+      return true;
     Found.Column = *Column;
     bool HasRows = false;
     for (const Node *N : llvm::reverse(Outputs))
@@ -252,6 +264,7 @@ private:
       }
     if (!HasRows)
       tryPitch(Found, 0, A, All);
+    return true;
   }
 
   void tryPitch(Window Found, const Poly &Pitch, const Access &Centre,

@@ -1,8 +1,8 @@
 //===- TileTaps.h - Where a stencil's reads lie -----------------*- C++ -*-===//
 //
-// One read of an array, with its inner loops at their middle trips, is an
-// output's centre. It moves by 1 from column to column, and by a pitch from row
-// to row. A tap is a read that is a few rows and columns from the centre:
+// One read of an array, with its inner loops at their middle or first trips, is
+// an output's centre. It moves by 1 from column to column, and by a pitch from
+// row to row. A tap is a read that is a few rows and columns from the centre:
 //
 //   in[(y + dy) * w + x + dx]  =  centre(y, x) + dy * w + dx
 //

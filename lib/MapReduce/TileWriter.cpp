@@ -73,7 +73,7 @@ std::string TileWriter::element(const Slot &Accesses, const Node &Scope) const {
 std::string TileWriter::locator(const Nest &Loops, const Slot &Accesses,
                                 const Node &Scope) const {
   const Access &A = *Accesses[0];
-  return A.IsDirect
+  return isPlanned(K, A)
              ? lambda(Loops) + "return &" + element(Accesses, Scope) + ";\n}"
              : locator(Loops, *A.Var, withShifts(Out.R.Math, A.Offset));
 }

@@ -10,8 +10,7 @@
 using namespace clang;
 using namespace culoom;
 
-/// Whether a header does more for the body than give it the counter.
-static bool needsHeader(const Region &R, const Node &N) {
+bool culoom::needsHeader(const Region &R, const Node &N) {
   return !isa<ForStmt>(N.Source) || !N.Repeats->Inductions.empty() ||
          N.Repeats->HasOtherSteps ||
          llvm::any_of(R.accesses(*N.Repeats), [&](const Access &A) {

@@ -81,6 +81,21 @@ void layer(int filters, int channels, int side, const int *image,
       }
 }
 
+constexpr int Dimensions = 6;
+
+// The inner loop is too short for teams to share.
+void manhattan(int m, int n, const int (*a)[Dimensions],
+               const int (*b)[Dimensions], int *out) {
+#pragma culoom map_reduce
+  for (int i = 0; i < m; ++i)
+    for (int j = 0; j < n; ++j) {
+      int sum = 0;
+      for (int d = 0; d < Dimensions; ++d)
+        sum += std::abs(a[i][d] - b[j][d]);
+      out[i * n + j] = sum;
+    }
+}
+
 // The arrays end with their last element, and start at any alignment.
 template <class T> void tryGemm(int m, int n, int depth, int gap, int skew) {
   const int lda = depth + gap, ldb = n + gap, ldc = n + 2 * gap;
@@ -128,6 +143,13 @@ int main() {
     print("best", best.read());
     print("through", through);
   }
+
+  static int points[70][Dimensions];
+  std::memcpy(points, randoms<int>(70 * Dimensions, -99, 99).data(),
+              sizeof points);
+  std::vector<int> lengths(70 * 45);
+  manhattan(70, 45, points, points + 25, lengths.data());
+  print("manhattan", lengths);
 
   const int filters = 19, channels = 5, side = 15;
   Remote<int> image(randoms<int>(channels * side * side, 0, 20, 8)),

@@ -79,6 +79,20 @@ void ring(int n, const int *in, int *out) {
     out[i] = in[(i + n - 1) % n] + 3 * in[i] + 9 * in[i == n - 1 ? 0 : i + 1];
 }
 
+// The world is a torus, and the middle trip reads nothing.
+void neighbours(int h, int w, const unsigned char *in, unsigned char *out) {
+#pragma culoom map_reduce
+  for (int y = 0; y < h; ++y)
+    for (int x = 0; x < w; ++x) {
+      int count = 0;
+      for (int dy = -1; dy <= 1; ++dy)
+        for (int dx = -1; dx <= 1; ++dx)
+          if (dy != 0 || dx != 0)
+            count += in[(y + dy + h) % h * w + (x + dx + w) % w] & 7;
+      out[y * w + x] = count;
+    }
+}
+
 // The window narrows at the ends.
 void moving(int n, int radius, const int *in, int *out) {
 #pragma culoom map_reduce
@@ -131,6 +145,9 @@ int main() {
   std::vector<unsigned char> dilated(h * w);
   dilate(h, w, image.data, dilated.data());
   print("dilate", dilated);
+
+  neighbours(h, w, image.data, dilated.data());
+  print("neighbours", dilated);
 
   for (const size_t count : {4200, 30}) {
     const size_t taps = 33;
