@@ -100,7 +100,7 @@ private:
       const bool Wraps = A.Op == Atom::Remainder;
       if (Wraps)
         Choices[1] = Choices[0] - Choices[1];
-      const Poly Choice =
+      Poly Choice =
           *std::ranges::max_element(Choices, {}, [&](const Poly &Each) {
             const Integer Shift = magnitude(Each.constantTerm());
             return std::tuple(

@@ -22,7 +22,7 @@ void gemm(int m, int n, int depth, T alpha, const T *a, int lda, const T *b,
 }
 
 // The left input is transposed, and the output has no variable of its own.
-void accumulate(size_t m, size_t n, size_t depth, const signed char *a,
+void accumulate(size_t m, size_t n, size_t depth, const unsigned char *a,
                 const short *b, long long *c) {
 #pragma culoom map_reduce
   for (size_t i = 0; i < m; ++i)
@@ -127,7 +127,7 @@ int main() {
 
   for (const size_t m : {68, 33}) {
     const size_t n = m + 4, depth = 41;
-    const auto a = randoms<signed char>(m * depth, -99, 99, 4);
+    const auto a = randoms<unsigned char>(m * depth, 0, 255, 4);
     const auto b = randoms<short>(n * depth, -9999, 9999, 5);
     auto c = randoms<long long>(m * n, -9, 9, 6);
     accumulate(m, n, depth, a.data(), b.data(), c.data());

@@ -57,7 +57,7 @@ CULOOM_DEVICE void multiplyInRegisters(const Problem &Tile) {
   using RightSlice = RegisterSlice<Span, Depth, RightAlongDepth>;
   constexpr unsigned Size = LeftSlice::Size;
   __shared__ __align__(16) char Memory[most(
-      2 * Size * (sizeof(First) + sizeof(Second)),
+      (sizeof(First) + sizeof(Second)) * 2 * Size,
       Span / 16 * sizeof(State) * Fragment::LaneRows * Fragment::Pitch)];
   auto *Lefts = reinterpret_cast<First *>(Memory);
   auto *Rights = reinterpret_cast<Second *>(Lefts + 2 * std::size_t(Size));

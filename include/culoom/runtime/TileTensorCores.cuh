@@ -57,6 +57,7 @@ template <unsigned Positions, bool IsAlongDepth> struct TensorSlice {
     const unsigned Address =
         sharedAddress(Memory + offset(Position + (IsLeft ? Odd : Late),
                                       Trip + (IsLeft ? Late : Odd)));
+    // NOLINTNEXTLINE(bugprone-branch-clone): it ignores the instructions' text
     if constexpr (AlongDepth)
       asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 "
                    "{%0, %1, %2, %3}, [%4];"
