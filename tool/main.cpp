@@ -209,6 +209,9 @@ static Status runOnTree(const CommandLine &Given, Project &Flags,
     if (Given.Check && File.Text.differs())
       errs() << shownPath(Path) << ": would change\n";
   }
+  // The error may be in the file through which a header is parsed.
+  if (Given.isSingle() && Good.size() < Result->Files.size())
+    return BadFile;
   Status Worst = Success;
   handleAllErrors(deliver(Given, *Result, Good),
                   [&](const ErrorInfoBase &Each) {

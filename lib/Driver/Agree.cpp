@@ -14,6 +14,7 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ThreadPool.h"
+#include <future>
 
 using namespace llvm;
 using namespace culoom;
@@ -25,10 +26,14 @@ std::vector<Outcome> Workers::run(size_t Count,
   DefaultThreadPool Pool(hardware_concurrency(Threads));
   std::vector<std::shared_future<void>> Done;
   Done.reserve(Count);
-  for (size_t Index = 0; Index < Count; ++Index)
-    Done.push_back(Pool.async([&, Index] { Outcomes[Index] = Work(Index); }));
   for (size_t Index = 0; Index < Count; ++Index) {
-    Done[Index].wait();
+    const auto Task = [&, Index] { Outcomes[Index] = Work(Index); };
+    // One unit stays in this thread, where the server can catch a crash.
+    Done.push_back(Count == 1 ? std::async(std::launch::deferred, Task).share()
+                              : Pool.async(Task));
+  }
+  for (size_t Index = 0; Index < Count; ++Index) {
+    Done[Index].get();
     if (OnDone)
       OnDone(Index + 1, Count, Outcomes[Index]);
   }
@@ -190,15 +195,21 @@ static FileResult agreeOn(StringRef Path, ArrayRef<const Outcome *> Units,
       (IsForAllUnits && !checkUnused(File, Result)))
     return Result;
 
-  std::vector<Change> Changes;
+  // At one place, text without markers goes first, where the next run finds it.
+  std::vector<Change> Changes, Marked;
   for (const auto &[Owner, Opinions] : ByOwner)
-    for (Change &Each : settle(Opinions, Result.Findings))
+    for (Change &Each : settle(Opinions, Result.Findings)) {
+      std::vector<Change> &Alike =
+          StringRef(Each.Text).ltrim().starts_with("// culoom-") ? Marked
+                                                                 : Changes;
       // The functions of a namespace share the #include before it.
-      if (none_of(Changes, [&](const Change &Other) {
+      if (none_of(Alike, [&](const Change &Other) {
             return Other.Owner != Each.Owner && Other.Offset == Each.Offset &&
                    Each.Length == 0 && Other.Text == Each.Text;
           }))
-        Changes.push_back(std::move(Each));
+        Alike.push_back(std::move(Each));
+    }
+  append_range(Changes, Marked);
   File.Rewritten = Revision(File.Prepared.text());
   if (!File.Rewritten.apply(Changes))
     Result.Findings.push_back(

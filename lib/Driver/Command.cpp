@@ -25,7 +25,8 @@ void Command::add(ArrayRef<Argument> Arguments, OtherFlags Others) {
     HostCompiler =
         sys::fs::is_directory(Host->Value) ? Host->Value + "/g++" : Host->Value;
   for (const Argument &Each : Arguments)
-    if (Each.Name == "arch" || Each.Name == "gencode")
+    if (Each.Name == "arch" || Each.Name == "gencode" || Each.Name == "rdc" ||
+        Each.Name == "dc")
       append_range(Targets, Each.Words);
 }
 
@@ -39,7 +40,7 @@ bool driver::isNvcc(StringRef Word) {
 bool driver::isNvccsOwnMacro(StringRef Name) {
   return Name.starts_with("__NVCC_") || Name.starts_with("__CUDACC_VER_") ||
          Name.starts_with("__CUDA_API_VER_") ||
-         Name.starts_with("__CUDA_ARCH_LIST__") ||
+         Name.starts_with("__CUDA_ARCH_LIST__") || Name == "__CUDACC_RDC__" ||
          Name.starts_with("__CUDACC_DEVICE_ATOMIC_BUILTINS__");
 }
 
@@ -88,21 +89,20 @@ driver::clangCommand(const Command &Compile) {
       "clang++", "-fsyntax-only", "-xcuda", "--cuda-host-only", "-std=c++17",
       "-nocudalib", "--no-cuda-version-check", "-Wno-everything",
       "-resource-dir", CULOOM_CLANG_RESOURCE_DIR,
+      // The host side is the same for all, and Clang doesn't know all of
+      // nvcc's.
+      "--cuda-gpu-arch=sm_75",
       // Or every <<<>>> looks for a launch function that CUDA no longer has.
       "-Xclang", "-target-sdk-version=12.9",
       // nvcc includes these, and with them fabs(float) is a float.
       "-include", "math.h", "-include", "stdlib.h"};
   std::string Toolkit;
-  bool HasArchitecture = false, UsesOpenMP = false;
+  bool UsesOpenMP = false;
   for (StringRef Flag : Compile.Flags) {
-    HasArchitecture |= Flag.starts_with("--cuda-gpu-arch=") ||
-                       Flag.starts_with("--offload-arch=");
     UsesOpenMP |= Flag.starts_with("-D_OPENMP");
     if (Flag.consume_front("--cuda-path="))
       Toolkit = Flag;
   }
-  if (!HasArchitecture)
-    Words.emplace_back("--cuda-gpu-arch=sm_75");
 
   Command Asked = Compile;
   if (!Toolkit.empty())
@@ -124,7 +124,8 @@ driver::clangCommand(const Command &Compile) {
     if (Flag.starts_with("-I") &&
         isNvidias(absolutePath(Flag.drop_front(2), Compile.Directory)))
       Words.push_back(("-isystem" + Flag.drop_front(2)).str());
-    else
+    else if (!Flag.starts_with("--cuda-gpu-arch=") &&
+             !Flag.starts_with("--offload-arch="))
       Words.push_back(Flag.str());
   append_values(Words, "-isystem", Toolkit + "/include/cccl", "-idirafter",
                 runtimeIncludeDirectory());

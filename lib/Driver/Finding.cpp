@@ -70,7 +70,7 @@ static void print(const Finding &Shown, Severity Level) {
   const auto At = [&](unsigned Offset) {
     return Sources.getComposedLoc(Sources.getMainFileID(), Offset);
   };
-  std::vector<FixItHint> Hints;
+  SmallVector<FixItHint> Hints;
   // Clang shows no hint that has a line end.
   for (const Change &Fix : Shown.Fixes)
     Hints.push_back(FixItHint::CreateReplacement(

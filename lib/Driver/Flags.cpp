@@ -19,7 +19,7 @@ using namespace culoom::driver;
 namespace {
 
 struct Option {
-  enum Kind { Switch, Value, List, HostFlags, Architecture };
+  enum Kind { Switch, Value, List, HostFlags };
 
   StringRef Long, Short;
   Kind Takes;
@@ -38,8 +38,8 @@ static constexpr Option Options[] = {
     {"std", "std", Option::Value, "-std="},
     {"ftemplate-depth", "ftemplate-depth", Option::Value, "-ftemplate-depth="},
     {"optimize", "O", Option::Value, "-O"},
-    {"gpu-architecture", "arch", Option::Architecture},
-    {"generate-code", "gencode", Option::Architecture},
+    {"gpu-architecture", "arch", Option::Value},
+    {"generate-code", "gencode", Option::Value},
     {"compiler-options", "Xcompiler", Option::HostFlags},
     {"options-file", "optf", Option::Value},
     {"device-debug", "G", Option::Switch, "-D__CUDACC_DEBUG__"},
@@ -248,14 +248,7 @@ static void translateHostFlags(ArrayRef<std::string> Given,
 
 static void translate(const Option &Known, StringRef Value,
                       std::vector<std::string> &Result) {
-  if (Known.Takes == Option::Architecture) {
-    // The host side only needs one that Clang knows, so sm_90a is sm_90.
-    const size_t Digits = Value.find_first_of("0123456789");
-    if (Digits != StringRef::npos)
-      Result.push_back(
-          ("--cuda-gpu-arch=sm_" + Value.substr(Digits).take_while(isDigit))
-              .str());
-  } else if (Known.Takes == Option::List) {
+  if (Known.Takes == Option::List) {
     // The quotes in a path are for nvcc's shell.
     for (const StringRef Item : itemsOf(Value))
       Result.push_back(

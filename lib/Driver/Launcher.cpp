@@ -115,12 +115,22 @@ Error Launch::writeCopies(const Command &Compile, const ReachedFiles &Files,
     if (!Base)
       return Base.takeError();
     std::vector<Change> Changes = Own.Text.changes();
+    const auto IsUnchanged = [&](unsigned Begin, unsigned End) {
+      return none_of(Changes, [&](const Change &Each) {
+        return Each.Offset < End && Begin < Each.end();
+      });
+    };
+    // nvcc would warn of a directive that needed no rewrite.
+    for (const Span &Each : Own.Directives)
+      if (const StringRef Written =
+              StringRef(*Base).slice(Each.Begin, Each.End);
+          (Written.starts_with("#") || Written.starts_with("_Pragma")) &&
+          IsUnchanged(Each.Begin, Each.End))
+        Changes.push_back({Each.Begin, unsigned(Written.size()), ""});
     for (const auto &[From, Target, Name, IsRelative] : File.Edges) {
       const bool IsCopied = From->Hash && Copies.contains(Target);
-      const auto Covers = [&, From = From](const Change &Each) {
-        return Each.Offset <= From->Begin && From->Begin < Each.end();
-      };
-      if ((IsCopied || IsRelative) && none_of(Changes, Covers))
+
+      if ((IsCopied || IsRelative) && IsUnchanged(From->Begin, From->End))
         Changes.push_back(
             {From->Begin, From->End - From->Begin,
              IsCopied ? "\"" + path::filename(Copies.at(Target)).str() + "\""
@@ -242,7 +252,7 @@ withOriginals(std::string Rules, StringRef Parent,
 Error Launch::mapDependencies() const {
   // Without -MF, the file is named after the output, or else the input.
   std::vector<std::string> Names = {valueOf({"MF", "dependency-output"})};
-  std::vector<StringRef> Stems = {};
+  SmallVector<StringRef> Stems;
   const std::string Output = valueOf({"o", "output-file"});
   for (const auto &[Old, New] : NewWords)
     Stems.push_back(path::filename(Old));

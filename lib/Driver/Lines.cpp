@@ -141,10 +141,6 @@ std::string driver::withLineDirectives(const Revision &Text, StringRef Name,
     } else if (Line.Keyword.starts_with("el") || Line.Keyword == "endif") {
       // The compiler may have skipped a #line.
       Presumed.reset();
-    } else if (Line.Keyword == "pragma" && !Text.authorOf(Line.Begin) &&
-               is_contained(map_range(Directives, std::mem_fn(&Span::Begin)),
-                            Text.origin(Line.Begin))) {
-      Copied = Line.End;
     }
   }
   CopyTo(Whole.size());

@@ -8,8 +8,7 @@
 namespace culoom::driver {
 
 /// The revised text, with the #line directives that make a compiler take it for
-/// the file \p Name. Those of \p Directives that are still there are left out,
-/// or the compiler would warn of them.
+/// the file \p Name.
 std::string withLineDirectives(const Revision &Text, llvm::StringRef Name,
                                llvm::ArrayRef<Span> Directives);
 

@@ -98,7 +98,8 @@ private:
     if (const IdentifierInfo *Plain = Name.getAsIdentifierInfo())
       Names.insert(Plain->getName());
     else if (Name.getCXXOverloadedOperator() != OO_None)
-      Names.insert("operator");
+      Names.insert(std::string("operator") +
+                   getOperatorSpelling(Name.getCXXOverloadedOperator())[0]);
   }
 
   const SourceManager &Sources;
@@ -141,6 +142,26 @@ static bool mentions(const std::string &Text, const llvm::StringSet<> &Names) {
     if (Names.contains(Tokens.spelling()))
       return true;
   return false;
+}
+
+/// Whether the declaration that starts with \p Head may declare one of \p
+/// Names.
+static bool declares(const std::string &Head, const llvm::StringSet<> &Names) {
+  const bool IsTemplate = StringRef(Head).contains("template");
+  int Depth = 0;
+  StringRef Last;
+  for (RawTokens Tokens(Head); Tokens.next(); Last = Tokens.spelling()) {
+    const Token &Next = Tokens.Current;
+    if (Last == "operator" &&
+        Names.contains((Last + Tokens.spelling().take_front()).str()))
+      return true;
+    if (Depth <= 0 && Names.contains(Last) &&
+        (Next.isOneOf(tok::l_paren, tok::l_square, tok::equal, tok::colon) ||
+         (IsTemplate && Next.is(tok::less))))
+      return true;
+    Depth += Next.is(tok::l_paren) - Next.is(tok::r_paren);
+  }
+  return Names.contains(Last);
 }
 
 /// The head of the declaration around \p Loc, which the AST may have lost.
@@ -197,7 +218,7 @@ std::vector<size_t> culoom::driver::errorsUnder(const Directive &D,
         }))
       return true;
     if (!Around)
-      return mentions(headAround(Sources, Loc), Used.Names);
+      return declares(headAround(Sources, Loc), Used.Names);
     return mentions(
         Lexer::getSourceText(
             Sources.getExpansionRange(Around->getBody()->getSourceRange()),

@@ -84,7 +84,8 @@ static ScannedFile scanText(StringRef Text) {
 
 void Scanner::substitute(const std::string &Path, StringRef Text) {
   const std::string Own = Text.str();
-  if (!(Scans[Path] = scanText(Own)).Directives.empty())
+  Scans[Path] = scanText(Own);
+  if (!Scans[Path].Directives.empty())
     Texts[Path] = Own;
 }
 

@@ -43,6 +43,7 @@ private:
   void addHeader(const std::string &Path, const Input &Header);
   void addUnit(const Command &Compile, bool IsInput);
   void addIncluders(const std::string &Path);
+  void includeNeighbours(const std::string &Path, const ReachedFiles &Files);
   void include(StringRef Directory) {
     Result.Root = Result.Root.empty() ? Directory.str()
                                       : commonDirectory(Result.Root, Directory);
@@ -58,7 +59,7 @@ private:
   /// All by real path.
   std::map<std::string, Input> Inputs;
   std::multimap<std::string, Command> Units;
-  std::set<std::string> Selected, IncludedByCuda, IncludedByHost;
+  std::set<std::string> Selected, IncludedByCuda, IncludedByHost, Neighbours;
 };
 
 } // namespace
@@ -116,6 +117,18 @@ Error Run::gather() {
   return Error::success();
 }
 
+/// A copy of the tree needs the files that a source names from where it stands.
+void Run::includeNeighbours(const std::string &Path,
+                            const ReachedFiles &Files) {
+  if (!Neighbours.insert(Path).second)
+    return;
+  include(sys::path::parent_path(Path));
+  for (const ReachedFile::Edge &Each : Files.at(Path).Edges)
+    if (Each.From->Hash && Each.From->IsQuoted && Each.IsRelative &&
+        !Each.From->Name.starts_with("/"))
+      includeNeighbours(Each.Path, Files);
+}
+
 void Run::addUnit(const Command &Compile, bool IsInput) {
   const std::string Own = Compile.path();
   for (const auto &[Path, Known] : make_range(Units.equal_range(Own)))
@@ -131,6 +144,8 @@ void Run::addUnit(const Command &Compile, bool IsInput) {
     if (Compile.IsCuda && Options.Headers && Options.Headers(Path))
       Selected.insert(Path);
   }
+  if (IsInput)
+    includeNeighbours(Own, Files);
   if (!Compile.IsCuda) {
     if (auto Idle = Flags.Scans.idleDirectives(Compile); !Idle.empty())
       append_range(Result.Files[Own].Findings, Idle);
@@ -219,23 +234,25 @@ void Run::parse() {
                                        Result.Files[Path].Text.base());
   }
   std::vector<std::vector<Suggestion>> Found(Readers.size());
-  const Selection Wanted{
-      [&](StringRef Path) { return Selected.contains(Path.str()); }, nullptr,
-      !Options.Headers};
-  Results Rewritten =
-      agree(Options.Pool.run(Readers.size(),
-                             [&](size_t Index) {
-                               Reader &Own = Readers[Index];
-                               Unit Parsed(Own.Compile, Own.Files);
-                               Own.Read = Parsed.Read;
-                               if (Options.Suggests)
-                                 Found[Index] =
-                                     suggest(Parsed, [&](StringRef Path) {
-                                       return suggestsIn(Path);
-                                     });
-                               return rewrite(Parsed, Wanted);
-                             }),
-            /*IsForAllUnits=*/true);
+  const FileFilter IsSelected = [&](StringRef Path) {
+    return Selected.contains(Path.str());
+  };
+  Results Rewritten = agree(
+      Options.Pool.run(Readers.size(),
+                       [&](size_t Index) {
+                         Reader &Own = Readers[Index];
+                         Unit Parsed(Own.Compile, Own.Files);
+                         Own.Read = Parsed.Read;
+                         if (Options.Suggests)
+                           Found[Index] = suggest(Parsed, [&](StringRef Path) {
+                             return suggestsIn(Path);
+                           });
+                         return rewrite(Parsed,
+                                        {IsSelected, nullptr,
+                                         !Options.Headers &&
+                                             IsSelected(Own.Compile.path())});
+                       }),
+      /*IsForAllUnits=*/true);
 
   std::vector<Suggestion> Suggestions;
   for (const std::vector<Suggestion> &Each : Found)

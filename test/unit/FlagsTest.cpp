@@ -19,8 +19,7 @@ TEST(FlagsTest, ListsAreSplit) {
 TEST(FlagsTest, NvccSpellingsBecomeClangs) {
   EXPECT_EQ(translated({"-isystem=dir", "--std", "c++20", "-G", "-rdc=true"}),
             "-isystemdir -std=c++20 -D__CUDACC_DEBUG__ -fgpu-rdc");
-  EXPECT_EQ(translated({"-gencode", "arch=compute_90a,code=sm_90a"}),
-            "--cuda-gpu-arch=sm_90");
+  EXPECT_EQ(translated({"-gencode", "arch=compute_90a,code=sm_90a"}), "");
   EXPECT_EQ(translated({"-Xcompiler", "-fPIC,-DHOST -Wall"}), "-DHOST");
 }
 

@@ -16,7 +16,8 @@ struct Command {
   bool IsLibrary = false;
   /// In Clang's spelling.
   std::vector<std::string> Flags = {};
-  /// nvcc, and those of its flags that choose the host compiler and the GPUs.
+  /// nvcc, and those of its flags that choose the host compiler and its own
+  /// macros.
   std::string Compiler = "nvcc", HostCompiler = "";
   std::vector<std::string> Targets = {};
 
