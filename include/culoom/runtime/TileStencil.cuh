@@ -191,9 +191,13 @@ bool slide(Region &Running, Name, const Loop &Work, const Planes &Sizes,
          (Bytes(Height) > MaxSharedBytes ||
           Sizes.tiles(Height, Tile::Width) < Running.processors()))
     Height /= 2;
+  // Teams can share an output's taps, which matters if tiles are few.
+  const Count Tiles = Sizes.tiles(Height, Tile::Width);
+  if (Tiles * 8 < Running.processors() &&
+      (Taller + 1) * (Wider + 1) * 8 > Tuned.LoneTileTrips)
+    return false;
   return Bytes(Height) <= MaxSharedBytes &&
-         launchTiles<Name>(Running, Work, Sizes, Tile{Height},
-                           Sizes.tiles(Height, Tile::Width),
+         launchTiles<Name>(Running, Work, Sizes, Tile{Height}, Tiles,
                            std::size_t(Bytes(Height)));
 }
 
