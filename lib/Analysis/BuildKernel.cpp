@@ -20,13 +20,19 @@ void Builder::enterKernel() {
   Loop &Across = R.Loops.emplace_back();
   for (const auto [Axis, Size] : llvm::enumerate(R.Shape.sizes())) {
     const std::string Name(1, "xyz"[Axis]);
-    Atom Own{Atom::Counter, {}, "threadIdx." + Name, Limits{0, Size - 1}};
+    Atom Own{Atom::Counter,
+             {},
+             "threadIdx." + Name,
+             Limits{0, (isGrid() ? MaxBlockThreads : Size) - 1}};
     Own.Loops = {&Across};
     R.Thread[Axis] = Math.fresh(Own).asAtom();
-    R.Block[Axis] =
-        Math.unique(
-                {Atom::Invariant, {}, "blockIdx." + Name, Limits{0, INT32_MAX}})
-            .asAtom();
+    Atom Block{isGrid() ? Atom::Counter : Atom::Invariant,
+               {},
+               "blockIdx." + Name,
+               Limits{0, INT32_MAX}};
+    if (isGrid())
+      Block.Loops = {&Across};
+    R.Block[Axis] = Math.unique(Block).asAtom();
   }
   const auto AddArray = [&](const ParmVarDecl *Parameter) {
     Variable &Array = R.Variables.emplace_back();
@@ -158,8 +164,9 @@ bool Builder::kernelStatement(const Stmt &S, Node &N) {
 }
 
 Poly Builder::threadRank() const {
-  return Poly(R.Thread[0]) + Poly(R.Thread[1]) * Integer(R.Shape.X) +
-         Poly(R.Thread[2]) * Integer(R.Shape.X * R.Shape.Y);
+  return Poly(R.Thread[0]) +
+         blockSize(R, 0) *
+             (Poly(R.Thread[1]) + blockSize(R, 1) * Poly(R.Thread[2]));
 }
 
 /// `threadIdx.x` and its kin.
@@ -181,10 +188,7 @@ std::optional<Poly> Builder::coordinate(const Expr &E) {
     return Poly(R.Thread[Axis]);
   if (Owner.contains("blockIdx"))
     return Poly(R.Block[Axis]);
-  if (Owner.contains("blockDim"))
-    return Integer(R.Shape.sizes()[Axis]);
-  return Math.unique(
-      {Atom::Invariant, {}, (Owner + Name).str(), Limits{1, INT32_MAX}});
+  return Owner.contains("blockDim") ? blockSize(R, Axis) : gridSize(R, Axis);
 }
 
 /// A constant keeps its spelling, so that a proof which used it can pin it.
@@ -227,6 +231,8 @@ std::optional<Poly> Builder::kernelConstant(const Expr &E, bool IsMacro) {
 std::optional<Value> Builder::kernelValue(const Expr &E) {
   if (const std::optional<Poly> Own = coordinate(E))
     return Value{*Own};
+  if (const std::optional<Value> Own = isGrid() ? gridValue(E) : std::nullopt)
+    return Own;
   if (const auto *Parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(&E))
     return value(Parameter->getReplacement());
   if (const auto *Bound = dyn_cast<CXXBindTemporaryExpr>(&E))
@@ -299,11 +305,13 @@ std::optional<Place> Builder::kernelPlace(const Expr &E) {
   for (; isa<MemberExpr>(Root) && !llvm::cast<MemberExpr>(Root)->isArrow();)
     Root = llvm::cast<MemberExpr>(Root)->getBase()->IgnoreParenImpCasts();
   if (const auto *Name = dyn_cast<DeclRefExpr>(Root);
-      Name && isa<ParmVarDecl>(Name->getDecl()) &&
+      Name && !isGrid() && isa<ParmVarDecl>(Name->getDecl()) &&
       !Locals.contains(llvm::cast<VarDecl>(Name->getDecl())) &&
       !mayChange(*llvm::cast<VarDecl>(Name->getDecl()), *Function.getBody()))
     return std::nullopt;
   Place Part = member(*Member);
+  if (Variable *Given = isGrid() ? argumentAt(Part, E) : nullptr)
+    return Place{Given};
   if (Part.IsElement && !Part.IsPartial) {
     Part.Path.clear();
     const Poly Inside = Integer(Context.getFieldOffset(Field) / 8);
@@ -336,6 +344,8 @@ static std::optional<Integer> groupSize(QualType Type) {
 }
 
 std::optional<Poly> Builder::groupQuery(StringRef Name, Integer Size) {
+  if (isGrid())
+    return std::nullopt;
   const Integer Block = R.Shape.threads();
   Size = Size ? Size : Block;
   if (Name == "thread_rank")
@@ -351,6 +361,8 @@ std::optional<Poly> Builder::groupQuery(StringRef Name, Integer Size) {
 
 /// A call to a library, through a pointer, to a lambda or to another file.
 std::optional<Place> Builder::kernelCall(const CallExpr &Call) {
+  if (const std::optional<Place> Own = isGrid() ? gridCall(Call) : std::nullopt)
+    return Own;
   const FunctionDecl *Callee = Call.getDirectCallee();
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
   const bool IsForeign =
@@ -391,12 +403,15 @@ std::optional<Place> Builder::kernelCall(const CallExpr &Call) {
     return Result;
   }
 
+  // What `warp` leaves in a kernel points only to registers.
+  const bool IsOnRegisters =
+      Callee && Callee->getQualifiedNameAsString().starts_with("culoom::regs::");
   bool TouchesMemory = IsForeign || Name.contains("fence");
   Poly First = -1;
   for (const auto [Index, Argument] : llvm::enumerate(Arguments)) {
     const QualType Type = Argument->getType();
     const RecordDecl *Record = Type->getAsRecordDecl();
-    TouchesMemory |= Record && holdsPointer(*Record) && !Group;
+    TouchesMemory |= Record && holdsPointer(*Record) && !Group && !IsOnRegisters;
     const Place At = place(Argument);
     const bool IsOverwritten = Index == 0 && Name == "operator=";
     const Value Given = IsOverwritten ? Value() : load(At, *Argument);
@@ -422,7 +437,7 @@ std::optional<Place> Builder::kernelCall(const CallExpr &Call) {
     touchMemory(Call);
   Result.Temporary = {unknown(Call.getType())};
   if (Call.isGLValue() && !Call.getType().isConstQualified() &&
-      !Name.ends_with("=")) {
+      !Name.ends_with("=") && !IsOnRegisters) {
     skip(Call);
     return Place{R.Memory, true, unknown(Context.LongTy)};
   }

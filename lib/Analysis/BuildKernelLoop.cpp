@@ -3,7 +3,9 @@
 // A loop over shared memory is followed trip by trip if the threads' indices
 // and constants decide when it ends, as in `for (d = 16; d > 0; d /= 2)`. In
 // any other, a counter with a fixed step is its start plus the trip's number
-// times the step, and all else that the loop assigns is unknown.
+// times the step, and all else that the loop assigns is unknown. In a whole
+// grid's model, any variable or pointer that a trip moves by a fixed step is
+// such a counter.
 //
 //===----------------------------------------------------------------------===//
 
@@ -97,6 +99,52 @@ void Builder::summarizeTrips(const LoopParts &Parts, Loop &L, Node &N) {
                                 : Type.Low <= INT32_MIN;
     Now.Scalars[At.Var].Held = {CannotWrap ? Exact : Math.wrap(Exact, Type)};
   }
+  anyTrip(Parts, L, N);
+}
+
+/// Runs one trip on unknown values, sees which it moved by a fixed step, and
+/// puts their closed forms into what the trip did.
+void Builder::inductTrips(const LoopParts &Parts, Loop &L, Node &N) {
+  Atom Trip{Atom::Counter, {}, "trip", Limits{0, INT64_MAX}};
+  Trip.Loops = {&L};
+  L.Index = Math.fresh(Trip).asAtom();
+  const State Entry = Now;
+  const size_t OldTests = R.Tests.size();
+  forget(L.Source);
+  const State Start = Now;
+  anyTrip(Parts, L, N);
+
+  llvm::DenseMap<const Atom *, Poly> Solved;
+  for (const auto &[Var, Bound] : Start.Scalars) {
+    const Atom *Old = Bound.Held.Number.asAtom();
+    const Value New = current(Now, *Var).Held;
+    if (!Old || Old->Id < L.Index->Id || New.Array != Bound.Held.Array)
+      continue;
+    const Atom *Next = New.Number.asAtom();
+    const bool Wraps = Next && Next->Op == Atom::Wrap && Old->Range &&
+                       Next->Range->size() == Old->Range->size() && !New.Array;
+    const Poly Step = (Wraps ? Next->Operands[0] : New.Number) - Poly(Old);
+    if (Step.variesIn(&L))
+      continue;
+    const Poly Exact = current(Entry, *Var).Held.Number + Poly(L.Index) * Step;
+    Solved[Old] = Wraps ? Math.wrap(Exact, *Old->Range) : Exact;
+  }
+  const auto Solve = [&](Poly &P) {
+    P = Math.substitute(P, [&](const Atom &A) {
+      return Solved.contains(&A) ? std::optional(Solved[&A]) : std::nullopt;
+    });
+  };
+  for (Access &A : llvm::drop_begin(R.Accesses, L.Begin))
+    if (A.Var->IsArray) {
+      Solve(A.Offset);
+      Solve(A.Guard);
+    }
+  for (Test &Each : llvm::drop_begin(R.Tests, OldTests))
+    Solve(Each.Condition);
+}
+
+/// Makes the test and one trip, which stands for all.
+void Builder::anyTrip(const LoopParts &Parts, Loop &L, Node &N) {
   if (holds(*Parts.Body, Stmt::BreakStmtClass) ||
       holds(*Parts.Body, Stmt::ReturnStmtClass) || isa<DoStmt>(L.Source))
     Now.Guard = Math.both(Now.Guard, unknown(Context.BoolTy));
@@ -120,7 +168,7 @@ void Builder::kernelLoop(const Stmt &S, Node &N) {
   L.Source = &S;
   L.Outer = Loops;
   L.Guard = Now.Guard;
-  L.IsUnrolled = Known.OverShared.contains(&S) && !Known.Endless.contains(&S);
+  L.IsUnrolled = !isGrid() && Known.OverShared.contains(&S) && !Known.Endless.contains(&S);
   N.Shape = Node::Repeat;
   N.Repeats = &L;
 
@@ -131,6 +179,8 @@ void Builder::kernelLoop(const Stmt &S, Node &N) {
   bool IsEven = false;
   if (L.IsUnrolled)
     IsEven = unroll(Parts, L, N);
+  else if (isGrid())
+    inductTrips(Parts, L, N);
   else
     summarizeTrips(Parts, L, N);
   L.End = R.Accesses.size();

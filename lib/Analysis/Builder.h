@@ -319,6 +319,7 @@ private:
                    const clang::Expr &E);
 
   // BuildKernelLoop.cpp
+  void anyTrip(const LoopParts &Parts, Loop &L, Node &N);
   void inductTrips(const LoopParts &Parts, Loop &L, Node &N);
   void kernelLoop(const clang::Stmt &S, Node &N);
   bool unroll(const LoopParts &Parts, Loop &L, Node &N);

@@ -1,6 +1,7 @@
 //===- Analyze.cpp - From directives to a plan ----------------------------===//
 
 #include "Footprint.h"
+#include "culoom/Analysis/Launches.h"
 #include "culoom/Analysis/Syntax.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -39,41 +40,30 @@ struct Instance {
 
 } // namespace
 
-/// The values of a clause, or none if one isn't a constant from 1 to \p Most.
-static std::vector<unsigned> valuesOf(const Clause &Given, const Site &At,
-                                      int64_t Most) {
-  std::vector<unsigned> Values;
-  for (const Expr *E :
-       ArrayRef(At.Expressions)
-           .slice(Given.FirstExpression, Given.Arguments.size())) {
-    Expr::EvalResult Result;
-    if (!E->EvaluateAsInt(Result, At.Function->getASTContext()) ||
-        Result.Val.getInt() < 1 || Result.Val.getInt() > Most)
-      return {};
-    Values.push_back(Result.Val.getInt().getZExtValue());
-  }
-  return Values;
+static ArrayRef<const Expr *> expressionsOf(const Clause &Given,
+                                            const Site &At) {
+  return ArrayRef(At.Expressions)
+      .slice(Given.FirstExpression, Given.Arguments.size());
 }
 
 static Refusal readClauses(const Directive &D, const Site &At, Instance &Own,
                            unsigned &Width) {
-  constexpr unsigned MaxThreads = 1024;
+  const ASTContext &Context = At.Function->getASTContext();
   if (const Clause *Given = D.find(Clause::Width)) {
-    const std::vector<unsigned> Values = valuesOf(*Given, At, WarpSize);
-    if (Values.empty() || !llvm::isPowerOf2_32(Values[0]))
+    const std::optional<BlockShape> Lanes =
+        shapeOf(expressionsOf(*Given, At), Context);
+    if (!Lanes || Lanes->X > WarpSize || !llvm::isPowerOf2_32(Lanes->X))
       return Message{Diag::WarpClause,
                      Given->Loc,
                      {"a width must be the constant 1, 2, 4, 8, 16 or 32"}};
-    Width = Values[0];
+    Width = Lanes->X;
   }
   const Clause *Given = D.find(Clause::Block);
   if (!Given)
     return std::nullopt;
-  std::vector<unsigned> Sizes = valuesOf(*Given, At, MaxThreads);
-  const bool IsValid = !Sizes.empty() && Sizes.size() <= 3;
-  Sizes.resize(3, 1);
-  const BlockShape Shape{Sizes[0], Sizes[1], Sizes[2]};
-  if (!IsValid || Shape.threads() > MaxThreads)
+  const std::optional<BlockShape> Shape =
+      shapeOf(expressionsOf(*Given, At), Context);
+  if (!Shape)
     return Message{Diag::WarpClause,
                    Given->Loc,
                    {"a block's shape must be up to three positive constants, "

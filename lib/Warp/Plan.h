@@ -245,15 +245,6 @@ inline Message limitation(clang::SourceLocation Loc, std::string What,
 Refusal findUses(Plan &P, Array &Of, const clang::VarDecl &Decl,
                  const clang::FunctionDecl &Function, const clang::Stmt &Scope);
 
-// Launches.cpp
-/// The kernels that reach \p Function. What lies between goes into \p Between.
-std::vector<const clang::FunctionDecl *>
-kernelsOf(const clang::FunctionDecl &Function,
-          llvm::SetVector<const clang::FunctionDecl *> &Between);
-/// The shapes that \p Kernel is launched with, or why they are unknown.
-std::string findShapes(const clang::FunctionDecl &Kernel,
-                       std::vector<BlockShape> &Shapes);
-
 // Speculation.cpp
 /// The use that \p S is, if it is one.
 Use *useOf(Plan &P, const clang::Stmt &S);

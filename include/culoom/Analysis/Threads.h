@@ -13,6 +13,12 @@
 
 namespace culoom {
 
+inline constexpr unsigned MaxBlockThreads = 1024;
+
+/// `blockDim` and `gridDim` along an axis, in a kernel's model.
+Poly blockSize(const Region &R, unsigned Axis);
+Poly gridSize(const Region &R, unsigned Axis);
+
 /// Constant, plus a multiple of Step that is unknown but has a name. Threads
 /// whose Symbol and Constant are equal have equal values.
 struct ThreadValue {

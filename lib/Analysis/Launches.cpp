@@ -1,16 +1,20 @@
 //===- Launches.cpp - The kernels and blocks that run a function ----------===//
 //
-// A shape found here is checked when the kernel runs, so a launch from another
-// file can't go wrong silently.
+// Another file may launch a kernel too, so a shape found here is only a guess
+// until it is checked at run time.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Plan.h"
+#include "culoom/Analysis/Launches.h"
 #include "culoom/Analysis/Control.h"
 #include "culoom/Analysis/Syntax.h"
+#include "culoom/Analysis/Threads.h"
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/ExprCXX.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include <set>
 
 using namespace clang;
 using namespace culoom;
@@ -56,7 +60,7 @@ struct References : DynamicRecursiveASTVisitor {
 } // namespace
 
 std::vector<const FunctionDecl *>
-warp::kernelsOf(const FunctionDecl &Function,
+culoom::kernelsOf(const FunctionDecl &Function,
                 llvm::SetVector<const FunctionDecl *> &Between) {
   std::vector<const FunctionDecl *> Kernels;
   llvm::SetVector<const FunctionDecl *> Seen;
@@ -94,9 +98,12 @@ static const Expr *settledValue(const Expr &E) {
              : nullptr;
 }
 
-/// An integer, or the member number \p Axis of a dim3.
-static std::optional<int64_t> sizeOf(const Expr &Given, unsigned Axis,
+std::optional<int64_t> culoom::sizeOf(const Expr &Given, unsigned Axis,
                                      const ASTContext &Context) {
+  if (Given.isValueDependent())
+    return std::nullopt;
+  if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(&Given))
+    return sizeOf(*Default->getExpr(), Axis, Context);
   if (Expr::EvalResult Result; Given.EvaluateAsInt(Result, Context))
     return Result.Val.getInt().getExtValue();
   const Expr *E = Given.IgnoreParenCasts();
@@ -129,9 +136,24 @@ static std::optional<int64_t> sizeOf(const Expr &Given, unsigned Axis,
   }
 }
 
-std::string warp::findShapes(const FunctionDecl &Kernel,
+std::optional<BlockShape> culoom::shapeOf(ArrayRef<const Expr *> Sizes,
+                                          const ASTContext &Context) {
+  std::array<unsigned, 3> Values = {1, 1, 1};
+  for (const auto [Size, Value] : llvm::zip(Sizes, Values)) {
+    Expr::EvalResult Result;
+    if (!Size->EvaluateAsInt(Result, Context) || Result.Val.getInt() < 1 ||
+        Result.Val.getInt() > MaxBlockThreads)
+      return std::nullopt;
+    Value = Result.Val.getInt().getZExtValue();
+  }
+  const BlockShape Shape{Values[0], Values[1], Values[2]};
+  if (Sizes.size() > Values.size() || Shape.threads() > MaxBlockThreads)
+    return std::nullopt;
+  return Shape;
+}
+
+std::string culoom::findShapes(const FunctionDecl &Kernel,
                              std::vector<BlockShape> &Shapes) {
-  constexpr int64_t MaxThreads = 1024;
   const References Found(Kernel);
   if (Found.IsAddressTaken)
     return "its address is taken";
@@ -145,10 +167,10 @@ std::string warp::findShapes(const FunctionDecl &Kernel,
                  : std::nullopt;
       if (!Given)
         return "a launch computes it at run time";
-      Size = std::clamp<int64_t>(*Given, 0, MaxThreads + 1);
+      Size = std::clamp<int64_t>(*Given, 0, MaxBlockThreads + 1);
     }
     const BlockShape Shape{Sizes[0], Sizes[1], Sizes[2]};
-    if (Shape.threads() == 0 || Shape.threads() > MaxThreads)
+    if (Shape.threads() == 0 || Shape.threads() > MaxBlockThreads)
       return "a launch asks for no threads, or for more than 1024";
     if (!llvm::is_contained(Shapes, Shape))
       Shapes.push_back(Shape);

@@ -1,0 +1,30 @@
+//===- Launches.h - The kernels and blocks that run a function --*- C++ -*-===//
+
+#ifndef CULOOM_ANALYSIS_LAUNCHES_H
+#define CULOOM_ANALYSIS_LAUNCHES_H
+
+#include "culoom/Analysis/Region.h"
+
+namespace culoom {
+
+/// The kernels that reach \p Function. What lies between goes into \p Between.
+std::vector<const clang::FunctionDecl *>
+kernelsOf(const clang::FunctionDecl &Function,
+          llvm::SetVector<const clang::FunctionDecl *> &Between);
+
+/// The shapes that \p Kernel is launched with, or why they are unknown.
+std::string findShapes(const clang::FunctionDecl &Kernel,
+                       std::vector<BlockShape> &Shapes);
+
+/// An integer, or the member number \p Axis of a dim3, if it follows from
+/// constants and from variables that never change.
+std::optional<int64_t> sizeOf(const clang::Expr &Given, unsigned Axis,
+                              const clang::ASTContext &Context);
+
+/// The block with these sizes, if they are constants and a valid shape.
+std::optional<BlockShape> shapeOf(llvm::ArrayRef<const clang::Expr *> Sizes,
+                                  const clang::ASTContext &Context);
+
+} // namespace culoom
+
+#endif // CULOOM_ANALYSIS_LAUNCHES_H

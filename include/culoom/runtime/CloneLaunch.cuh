@@ -1,0 +1,121 @@
+//===- CloneLaunch.cuh - The checks before a clone runs ---------*- C++ -*-===//
+//
+// If any check fails, the original kernel is launched as it was written. That
+// includes a launch that CUDA would reject, which so gives its own error.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CULOOM_RUNTIME_CLONELAUNCH_CUH
+#define CULOOM_RUNTIME_CLONELAUNCH_CUH
+
+#include "Span.cuh"
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace culoom::coalesce {
+
+/// The bytes that a kernel may touch, counted from an array's pointer.
+struct Bytes {
+  Bytes(const volatile void *Array, Int First, Int Last)
+      : Base(reinterpret_cast<std::uintptr_t>(Array)), Range(First, Last) {}
+
+  char *at(Int Offset) const {
+    return reinterpret_cast<char *>(std::uintptr_t(Base + Offset));
+  }
+
+  Int Base;
+  Span Range;
+};
+
+class Launch {
+public:
+  Launch(dim3 Grid, dim3 Block, std::size_t SharedBytes, cudaStream_t Stream)
+      : Grid(Grid), Block(Block), SharedBytes(SharedBytes), Stream(Stream) {
+    require(Block.z <= 64 && Int(Block.x) * Block.y * Block.z <= 1024 &&
+                Grid.y <= 65535 && Grid.z <= 65535 && threads(0) &&
+                threads(1) && threads(2),
+            "the launch is invalid");
+    require(threads(0) <= INT32_MAX, "the grid is too long");
+    requireShared(0);
+  }
+
+  /// The threads of the grid along an axis.
+  Int threads(int Axis) const {
+    return Axis == 0   ? Int(Grid.x) * Block.x
+           : Axis == 1 ? Int(Grid.y) * Block.y
+                       : Int(Grid.z) * Block.z;
+  }
+
+  bool require(bool Holds, const char *Otherwise) {
+    if (!Holds && !Objection)
+      Objection = Otherwise;
+    return !Objection;
+  }
+
+  /// The clone declares this much shared memory.
+  void requireShared(std::size_t Static) {
+    require(Int(SharedBytes) + Static <= 48 << 10, "shared memory is short");
+  }
+
+  void requireApart(const Bytes &Left, const Bytes &Right) {
+    // Larger offsets are meant to wrap.
+    const Span Sane(-(Int(1) << 62), Int(1) << 62);
+    require(Left.Range.isWithin(Sane) && Right.Range.isWithin(Sane),
+            "an index wraps");
+    require(Left.Base + Left.Range.High < Right.Base + Right.Range.Low ||
+                Right.Base + Right.Range.High < Left.Base + Left.Range.Low,
+            "arrays overlap");
+  }
+
+  /// A clone reads ahead, so bounds that are too wide must not fault.
+  void requireAllocated(const Bytes &Array) {
+    for (const Int Offset : {Array.Range.Low, Array.Range.High}) {
+      cudaPointerAttributes Found{};
+      require(!Objection &&
+                  succeeds(cudaPointerGetAttributes(&Found, Array.at(Offset))) &&
+                  Found.type != cudaMemoryTypeUnregistered,
+              "an array's bounds are outside its allocation");
+    }
+  }
+
+  /// The address of a `__device__` variable.
+  template <class Variable> const void *addressOf(const Variable &Symbol) {
+    void *Address = nullptr;
+    require(succeeds(cudaGetSymbolAddress(&Address, Symbol)),
+            "a variable has no address");
+    return Address;
+  }
+
+  /// Whether the clone is to run.
+  bool takesClone(const char *Kernel) {
+    const char *Fallback = std::getenv("CULOOM_FALLBACK");
+    require(!Fallback || std::strcmp(Fallback, "always") != 0,
+            "CULOOM_FALLBACK is always");
+    if (const char *Trace = std::getenv("CULOOM_TRACE");
+        Trace && *Trace && std::strcmp(Trace, "0") != 0)
+      std::fprintf(stderr, "culoom: %s: %s%s\n", Kernel,
+                   Objection ? "as written, since " : "coalesced",
+                   Objection ? Objection : "");
+    return !Objection;
+  }
+
+  /// Keeps the failure of a call of culoom's own from the caller.
+  static bool succeeds(cudaError_t Code) {
+    if (Code)
+      cudaGetLastError();
+    return !Code;
+  }
+
+  dim3 Grid, Block;
+  std::size_t SharedBytes;
+  cudaStream_t Stream;
+
+private:
+  const char *Objection = nullptr;
+};
+
+} // namespace culoom::coalesce
+
+#endif // CULOOM_RUNTIME_CLONELAUNCH_CUH

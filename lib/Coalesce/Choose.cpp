@@ -1,0 +1,345 @@
+//===- Choose.cpp - The cheapest combination of remedies ------------------===//
+//
+// Each mapping of threads is tried with each kind of tile. Under it, each array
+// gets whatever is cheapest: nothing, a tile or a copy. Simpler plans come
+// first, and a later one must be clearly better.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Plan.h"
+#include "culoom/Analysis/Threads.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace clang;
+using namespace culoom;
+using namespace culoom::coalesce;
+
+/// A sector that goes through a tile also takes shared accesses and shuffles.
+static constexpr double LinesWeight = 1.5, PatchWeight = 1.25;
+/// The shares of the cost that a rewrite, a forced one, a more complex plan and
+/// a single stage must save.
+static constexpr double LeastGain = 0.15, LeastForcedGain = 0.02,
+                        LeastLead = 0.05, LeastStageGain = 0.03;
+static constexpr int64_t MaxSharedBytes = 48 << 10;
+static constexpr int LineBytes = 128;
+static constexpr unsigned PlainThreads = 256, LinesThreads = 128;
+
+static std::string number(double Value) {
+  std::string Text = llvm::formatv("{0:F1}", Value);
+  return StringRef(Text).ends_with(".0") ? Text.substr(0, Text.size() - 2)
+                                         : Text;
+}
+
+static std::string describe(const Reference &Ref) {
+  return std::string(Ref.Of->IsWrite ? "store to '" : "load from '") +
+         Ref.Of->Var->Spelling + "'";
+}
+
+static std::string describe(const Mapping &Threads) {
+  if (Threads.Lanes <= AlongZ)
+    return std::string(1, "xyz"[Threads.Lanes]);
+  return Threads.Lanes == AlongQuotients ? "the quotients of x" : "x";
+}
+
+namespace {
+
+class Chooser {
+public:
+  Chooser(const Model &M, const Survey &Does, const Sample &Typical,
+          std::optional<Remedy> Only)
+      : M(M), Does(Does), Typical(Typical), Only(Only),
+        Launched(settingFor({})), Before(directCost(Launched)),
+        ToBeat(Before * (1 - (Only ? LeastForcedGain : LeastGain))) {}
+
+  void tryInPlace() {
+    if (Does.NoMoves || Does.Coordinates.size() > 1 || !allows(Remedy::Swap))
+      return;
+    for (const Direction Lanes : {AlongY, AlongZ})
+      consider(settingFor({Mapping::InBlock, Lanes}), {}, 0);
+  }
+
+  void tryClones() {
+    std::vector<Setting> Settings;
+    for (const Mapping &Each : mappings())
+      Settings.push_back(settingFor(Each));
+    for (const Setting &In : Settings)
+      if (In.Threads.swaps() && allows(Remedy::Swap))
+        consider(In, {}, PlainThreads);
+    if (Only == Remedy::Swap)
+      return;
+
+    const unsigned Known = Typical.LargestBlock;
+    tryStages(Launched, Stage::Copy, Known ? Known : MaxBlockThreads);
+    if (Does.NoMoves && Known)
+      for (int Bytes = LineBytes; Bytes >= SectorBytes; Bytes /= 2)
+        tryStages(Launched, Stage::Lines, Known, Bytes);
+    else if (Does.NoMoves && allows(Remedy::Tile))
+      note("tile", because(M.Kernel->getLocation(),
+                           "the block's shape is unknown: add block(x, y, z)"));
+    for (const Setting &In : Settings) {
+      if (In.Threads.swaps() && Only)
+        continue;
+      if (In.Threads.Lanes != AlongRemainders)
+        for (const unsigned Threads : {LinesThreads, LinesThreads / 2})
+          tryStages(In, Stage::Lines, Threads);
+      tryStages(In, Stage::Patch, PlainThreads);
+    }
+  }
+
+  /// The costliest strided access, if there is one.
+  const Reference *worst() const {
+    const Reference *Worst = nullptr;
+    for (const Array &Each : M.Arrays)
+      for (const Reference &Ref : Each.References)
+        if (Ref.Of->Source && Launched.isStrided(Ref) &&
+            (!Worst || Launched.costOf(Ref) > Launched.costOf(*Worst)))
+          Worst = &Ref;
+    return Worst;
+  }
+
+  Message whyAlone(SourceLocation Loc, bool HasLaunches) {
+    Message Alone{Diag::CoalesceAlone, Loc, {M.Kernel->getNameAsString()}};
+    const Reference *Worst = worst();
+    const auto Lost = std::ranges::find(M.Arrays, M.R->Memory, &Array::Var);
+    if (!Worst && Lost != M.Arrays.end()) {
+      Alone.Arguments.emplace_back("the accesses that culoom can follow are "
+                                   "already contiguous");
+      Alone.Notes = {because(Lost->References[0].Of->Loc,
+                             "what this touches is unknown")};
+      return Alone;
+    }
+    if (!Worst) {
+      Alone.Arguments.emplace_back(
+          "its accesses are already contiguous, or the same for all lanes");
+      Alone.Arguments.emplace_back("remove the directive");
+      return Alone;
+    }
+    Alone.Arguments.push_back(llvm::formatv(
+        "the {0} takes {1} sectors a request, but nothing that is safe would "
+        "pay",
+        describe(*Worst), number(Launched.Sectors.at(Worst))));
+    if (allows(Remedy::Swap))
+      note("swap", Does.NoMoves.value_or(
+                       because(Worst->Of->Loc,
+                               "no other order of the threads saves enough")));
+    if (!HasLaunches)
+      Alone.Notes.push_back(because(
+          M.Kernel->getLocation(),
+          "a clone needs a launch with <<<...>>> in the directive's own file"));
+    else if (!Worst->IsEditable)
+      Alone.Notes.push_back(
+          because(Worst->Of->Loc, "a clone can't redirect this access"));
+    for (const auto &[Key, Why] : Obstacles)
+      if (!Key.second || Key.second == Worst->Of->Var) {
+        Alone.Notes.push_back(Why);
+        Alone.Notes.back().Arguments[0].insert(0, "no " + Key.first + ": ");
+      }
+    return Alone;
+  }
+
+  void explain(SourceLocation Loc) {
+    const Setting After = settingFor(Best->Threads);
+    std::vector<std::string> Remedies;
+    if (Best->Threads.swaps())
+      Remedies.push_back("lanes along " + describe(Best->Threads));
+    for (const Array &Each : M.Arrays)
+      for (const Reference &Ref : Each.References) {
+        if (!Ref.Of->Source || Each.Var == M.R->Memory)
+          continue;
+        std::string Text =
+            llvm::formatv("this {0} takes {1} sectors a request", describe(Ref),
+                          number(Launched.Sectors.at(&Ref)));
+        const auto S = llvm::find_if(Best->Stages, [&](const Stage &Own) {
+          return llvm::any_of(Own.Uses, [&](const Stage::Use &Use) {
+            return Use.Ref == &Ref && Use.Hint != Stage::IfHeld;
+          });
+        });
+        if (S != Best->Stages.end()) {
+          const char *Kind = S->How == Stage::Copy ? "a copy" : "a tile";
+          double Requests = 0;
+          for (const Stage::Use &Use : S->Uses)
+            Requests += Use.Ref->Times;
+          Text += llvm::formatv(", and {0} through {1}",
+                                number(S->Sectors / Requests), Kind);
+          const std::string Name = Kind + (" of '" + Each.Var->Spelling + "'");
+          if (!llvm::is_contained(Remedies, Name))
+            Remedies.push_back(Name);
+        } else if (Best->Threads.swaps()) {
+          Text += ", and " + number(After.Sectors.at(&Ref)) + " after the swap";
+        }
+        Best->Remarks.push_back({Diag::Explain, Ref.Of->Loc, {Text}});
+      }
+    Best->Remarks.insert(
+        Best->Remarks.begin(),
+        {Diag::Gain,
+         Loc,
+         {llvm::formatv("{0} sectors a warp in place of {1}, with {2}",
+                        number(Best->Sectors), number(Before),
+                        llvm::join(Remedies, " and "))}});
+  }
+
+  std::optional<Plan> Best;
+
+private:
+  bool allows(Remedy Which) const { return !Only || Only == Which; }
+
+  void note(const char *Kind, const Obstacle &Why,
+            const Variable *Var = nullptr) {
+    if (Why)
+      Obstacles.insert({{Kind, Var}, *Why});
+  }
+
+  Setting settingFor(const Mapping &Threads) const {
+    Setting In{M, Does, Typical, Threads, Only.has_value()};
+    for (const Array &Each : M.Arrays)
+      for (const Reference &Ref : Each.References)
+        In.Sectors[&Ref] = Ref.Of->Source
+                               ? Typical.sectors(Ref.Offset.Value, Ref, Threads)
+                               : 0;
+    return In;
+  }
+
+  double directCost(const Setting &In) const {
+    double Sum = 0;
+    for (const Array &Each : M.Arrays)
+      for (const Reference &Ref : Each.References)
+        Sum += In.costOf(Ref);
+    return Sum;
+  }
+
+  std::vector<Mapping> mappings() const {
+    std::vector<Mapping> All;
+    if (Does.NoMoves)
+      return All;
+    for (const Direction Lanes : {AlongX, AlongY, AlongZ})
+      for (const Direction Warps : {AlongX, AlongY, AlongZ})
+        if (Lanes != Warps &&
+            ((Lanes == AlongX && Warps == AlongY) ||
+             (Typical.Busy[Lanes] > 1 &&
+              (Typical.Busy[Warps] > 1 || Warps == AlongX))))
+          All.push_back({Mapping::Regridded, Lanes, Warps});
+    for (const Poly &Period : Typical.Periods) {
+      All.push_back(
+          {Mapping::Regridded, AlongRemainders, AlongQuotients, Period});
+      All.push_back(
+          {Mapping::Regridded, AlongQuotients, AlongRemainders, Period});
+    }
+    return All;
+  }
+
+  /// What \p Stages save, in sectors or in cost.
+  double gainOf(ArrayRef<Stage> Stages, const Setting &In,
+                bool IsWeighted) const {
+    double Gain = 0;
+    for (const Stage &S : Stages) {
+      for (const Stage::Use &Each : S.Uses)
+        Gain += In.costOf(*Each.Ref);
+      Gain -= S.Sectors * (!IsWeighted || Only || S.How == Stage::Copy ? 1
+                           : S.How == Stage::Lines ? LinesWeight
+                                                   : PatchWeight);
+    }
+    return Gain;
+  }
+
+  void consider(const Setting &In, std::vector<Stage> Stages,
+                unsigned BlockThreads) {
+    const double Cost = directCost(In) - gainOf(Stages, In, true);
+    if (Cost >= ToBeat)
+      return;
+    ToBeat = Cost * (1 - LeastLead);
+    const double Sectors = directCost(In) - gainOf(Stages, In, false);
+    Best = {In.Threads, BlockThreads, std::move(Stages), Only.has_value(),
+            Before,     Sectors,      {}};
+  }
+
+  void tryStages(const Setting &In, Stage::Kind Tile, unsigned BlockThreads,
+                 int Bytes = LineBytes) {
+    std::vector<std::vector<Stage>> Offers;
+    for (const Array &Each : M.Arrays) {
+      if (candidatesOf(Each, In).empty())
+        continue;
+      if (const Obstacle Why = whyPinned(Each, M)) {
+        note(!Only                  ? "tile or copy"
+             : Only == Remedy::Tile ? "tile"
+                                    : "copy",
+             Why, Each.Var);
+        continue;
+      }
+      const auto Add = [&](const char *Kind, Offer Made) {
+        if (Made.Stages.empty())
+          note(Kind, Made.WhyNot, Each.Var);
+        else
+          Offers.push_back(std::move(Made.Stages));
+      };
+      if (Tile != Stage::Copy && allows(Remedy::Tile))
+        Add("tile", Tile == Stage::Lines ? offerLines(Each, In, Bytes)
+                                         : offerPatches(Each, In));
+      if (allows(Remedy::Copy))
+        Add("copy", offerCopy(Each, In));
+    }
+    llvm::stable_sort(Offers, [&](const auto &Left, const auto &Right) {
+      return gainOf(Left, In, true) > gainOf(Right, In, true);
+    });
+
+    std::vector<Stage> Taken;
+    int64_t Room = MaxSharedBytes - Does.SharedBytes;
+    double Cost = directCost(In);
+    for (const std::vector<Stage> &Each : Offers) {
+      const Array *Of = Each[0].Of;
+      int64_t Needed = 0;
+      for (const Stage &S : Each)
+        Needed += S.sharedBytes(BlockThreads);
+      const double Gain = gainOf(Each, In, true);
+      if (Needed > Room)
+        note("tile",
+             because(Each[0].Uses[0].Ref->Of->Loc,
+                     "it wouldn't fit in 48 KB of shared memory"),
+             Of->Var);
+      if (Needed > Room || Gain <= (Only ? 0 : LeastStageGain * Cost) ||
+          std::ranges::find(Taken, Of, &Stage::Of) != Taken.end())
+        continue;
+      llvm::append_range(Taken, Each);
+      Room -= Needed;
+      Cost -= Gain;
+    }
+    // A new grid is for a swap or a tile, and a kernel with neither keeps its.
+    const bool HasTile =
+        std::ranges::find(Taken, Tile, &Stage::How) != Taken.end();
+    if (!Taken.empty() && (HasTile || In.Threads.swaps()))
+      consider(In, std::move(Taken), BlockThreads);
+  }
+
+  const Model &M;
+  const Survey &Does;
+  const Sample &Typical;
+  std::optional<Remedy> Only;
+  Setting Launched;
+  double Before, ToBeat;
+  /// The first against each remedy, for an array or for all.
+  llvm::MapVector<std::pair<std::string, const Variable *>, Message,
+                  std::map<std::pair<std::string, const Variable *>, unsigned>>
+      Obstacles;
+};
+
+} // namespace
+
+std::optional<Message> coalesce::choose(const Model &M, const Survey &Does,
+                                        const Sample &Typical,
+                                        const Directive &D, bool HasLaunches,
+                                        Plan &Best) {
+  std::optional<Remedy> Only;
+  if (const Clause *Using = D.find(Clause::Using))
+    Only = Using->Arguments[0] == "swap"   ? Remedy::Swap
+           : Using->Arguments[0] == "tile" ? Remedy::Tile
+                                           : Remedy::Copy;
+  Chooser Search(M, Does, Typical, Only);
+  if (Search.worst() && HasLaunches)
+    Search.tryClones();
+  else if (Search.worst())
+    Search.tryInPlace();
+  if (!Search.Best)
+    return Search.whyAlone(D.Loc, HasLaunches);
+  Search.explain(D.Loc);
+  Best = std::move(*Search.Best);
+  return std::nullopt;
+}

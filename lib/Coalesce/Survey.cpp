@@ -1,0 +1,333 @@
+//===- Survey.cpp - Whether a kernel's threads depend on each other -------===//
+//
+// Threads that share nothing but global memory can be dealt to other warps and
+// blocks, as long as each still sees its own coordinates. So this looks at all
+// the code that a kernel reaches, for anything else that ties a thread to its
+// place. A library's function does unless it is known not to.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Plan.h"
+#include "culoom/Analysis/Syntax.h"
+#include "clang/AST/ASTLambda.h"
+#include "clang/AST/Attr.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/SetOperations.h"
+
+using namespace clang;
+using namespace culoom;
+using namespace culoom::coalesce;
+
+const FunctionDecl &coalesce::writtenAs(const FunctionDecl &Function) {
+  const FunctionDecl *Pattern = Function.getTemplateInstantiationPattern();
+  const FunctionDecl &Own = Pattern ? *Pattern : Function;
+  return Own.getDefinition() ? *Own.getDefinition() : Own;
+}
+
+// A library's macro isn't expanded in a copy, and may use an argument twice.
+bool coalesce::isEditable(const Expr &E, const MacroRecord &Macros) {
+  const SourceManager &Sources = Macros.PP.getSourceManager();
+  return llvm::all_of(
+      std::array{E.getBeginLoc(), E.getEndLoc()}, [&](SourceLocation Loc) {
+        const auto Whole = Macros.Expansions.find(Sources.getExpansionLoc(Loc));
+        return Loc.isValid() && (Whole == Macros.Expansions.end() ||
+                                 !Whole->second.UsesSystemMacros);
+      });
+}
+
+/// Whether the macros in \p Function mean the same at \p Later.
+static bool keepsMacros(const FunctionDecl &Function, SourceLocation Later,
+                        const MacroRecord &Macros) {
+  const SourceManager &Sources = Macros.PP.getSourceManager();
+  const CharSourceRange Range =
+      Sources.getExpansionRange(Function.getSourceRange());
+  std::set<SourceLocation> InForce;
+  for (const std::string &Name : Macros.definedAt(Later))
+    InForce.insert(
+        Macros.PP
+            .getMacroDefinitionAtLoc(Macros.PP.getIdentifierInfo(Name), Later)
+            .getMacroInfo()
+            ->getDefinitionLoc());
+  return llvm::all_of(
+      Macros.within(Range.getBegin(), Range.getEnd()), [&](const auto &Each) {
+        return llvm::set_is_subset(Each.second.Definitions, InForce);
+      });
+}
+
+/// Whether the head of \p Function can be taken apart in a copy.
+static bool hasPlainHead(const FunctionDecl &Function) {
+  const FunctionTypeLoc Type = Function.getFunctionTypeLoc();
+  const FunctionTemplateDecl *Template =
+      Function.getDescribedFunctionTemplate();
+  return Type && Type.getLParenLoc().isFileID() &&
+         Type.getRParenLoc().isFileID() && !Function.isVariadic() &&
+         !Function.isFunctionTemplateSpecialization() &&
+         !Function.getQualifier() && !(Template && Template->isAbbreviated()) &&
+         isa<CompoundStmt>(Function.getBody()) &&
+         llvm::none_of(Function.redecls(), [](const FunctionDecl *Each) {
+           return Each->getFriendObjectKind() != Decl::FOK_None;
+         });
+}
+
+bool coalesce::isRedirectable(const Expr &E, const FunctionDecl &Kernel,
+                              const MacroRecord &Macros) {
+  const auto *Call = dyn_cast<CallExpr>(&E);
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  if (!Callee || isa<CXXMethodDecl>(Callee) || !Callee->getIdentifier() ||
+      !Callee->hasBody() ||
+      !isa<DeclRefExpr>(Call->getCallee()->IgnoreImpCasts()) ||
+      !isEditable(*Call, Macros))
+    return false;
+  const SourceManager &Sources = Macros.PP.getSourceManager();
+  const FunctionDecl &Helper = writtenAs(*Callee);
+  const SourceLocation Place = Sources.getExpansionLoc(Kernel.getEndLoc());
+  const DeclContext *Own = Helper.getEnclosingNamespaceContext(),
+                    *Other = Kernel.getEnclosingNamespaceContext();
+  return hasPlainHead(Helper) &&
+         (Own->Encloses(Other) || Other->Encloses(Own)) &&
+         Sources.isBeforeInTranslationUnit(Helper.getEndLoc(), Place) &&
+         llvm::none_of(Helper.parameters(),
+                       std::mem_fn(&ParmVarDecl::hasInheritedDefaultArg)) &&
+         // A copy would have variables of its own.
+         llvm::none_of(Helper.decls(),
+                       [](const Decl *Each) {
+                         const auto *Var = dyn_cast<VarDecl>(Each);
+                         return Var && Var->isStaticLocal() &&
+                                !Var->getType().isConstQualified();
+                       }) &&
+         keepsMacros(Helper, Place, Macros);
+}
+
+static bool containsAny(StringRef Text, ArrayRef<StringRef> Words) {
+  return llvm::any_of(Words,
+                      [&](StringRef Word) { return Text.contains(Word); });
+}
+
+namespace {
+
+class Surveyor {
+public:
+  Surveyor(const FunctionDecl &Kernel, const MacroRecord &Macros, Survey &Found)
+      : Kernel(Kernel), Macros(Macros), Found(Found) {}
+
+  void walkKernel() {
+    enter(Kernel);
+    bool HasReturned = false;
+    for (const Stmt *Each : Kernel.getBody()->children()) {
+      Meeting.erase(&Kernel);
+      walk(Each, Kernel, true);
+      HasReturned |= anySubStmt(*Each, llvm::IsaPred<ReturnStmt>);
+      Found.ReturnsEarly |= HasReturned && Meeting.contains(&Kernel);
+    }
+  }
+
+private:
+  static void object(Obstacle &Slot, SourceLocation Loc, const Twine &Why) {
+    if (!Slot)
+      Slot = because(Loc, Why.str());
+  }
+
+  void cooperates(const Stmt &S, const FunctionDecl &In, const Twine &What) {
+    object(Found.NoMoves, S.getBeginLoc(),
+           What + " may tie a thread to its warp or its block");
+    Meeting.insert(&In);
+  }
+
+  void signals(const Stmt &S, const FunctionDecl &In, const Twine &What) {
+    cooperates(S, In, What);
+    object(Found.NoDelays, S.getBeginLoc(),
+           What + " may rely on earlier stores having reached memory");
+  }
+
+  void enter(const FunctionDecl &Function) {
+    Found.Functions.insert(&Function);
+    if (const std::optional<Message> Problem =
+            Excerpt(Macros, Function.getEndLoc())
+                .dropPreprocessorLines(writtenAs(Function).getSourceRange()))
+      object(Found.NoClone, Problem->Loc,
+             "this preprocessor line may give another build other code");
+  }
+
+  void libraryCall(const Expr &E, const FunctionDecl &Callee,
+                   const FunctionDecl &In) {
+    const std::string Full = Callee.getQualifiedNameAsString(),
+                      Quoted = "'" + Callee.getNameAsString() + "'";
+    const StringRef Name = Full;
+    const DeclContext *Home = Callee.getEnclosingNamespaceContext();
+    if (containsAny(Name, {"activemask", "coalesced_"}))
+      object(Found.NoBranches, E.getBeginLoc(),
+             Quoted + " shows which lanes run together");
+    if (containsAny(Name, {"fence", "barrier", "semaphore", "latch"}) ||
+        (Name.contains("atomic") && !Home->isTranslationUnit()))
+      return signals(E, In, Quoted);
+    const bool IsPlain =
+        Home->isTranslationUnit()
+            ? !containsAny(Name, {"sync", "shfl", "ballot", "vote", "__any",
+                                  "__all", "activemask", "clock", "printf",
+                                  "cluster", "__nvvm", "sleep", "pipeline"}) &&
+                  !Name.starts_with("cuda")
+            : Name.starts_with("std::") || Name.starts_with("cuda::std::") ||
+                  Name.starts_with("thrust::");
+    if (IsPlain)
+      return;
+    cooperates(E, In, Quoted);
+    Found.HasBarrier |=
+        !Home->isTranslationUnit() || Name.starts_with("__sync");
+  }
+
+  void call(const Expr &E, const FunctionDecl *Callee, const FunctionDecl &In,
+            bool IsCopied) {
+    if (Callee && (isLibrary(*Callee) || Callee->getBuiltinID()))
+      return libraryCall(E, *Callee, In);
+    if (E.isInstantiationDependent() || (Callee && Callee->isTrivial()))
+      return;
+    const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
+    if (!Callee || !Callee->hasBody(Callee) || isa<CUDAKernelCallExpr>(E) ||
+        (Method && Method->isVirtual()))
+      return signals(E, In, "a call to unseen code");
+    // A lambda is seen where it is written, if that is in sight.
+    if (Lambdas.contains(Callee->getParent()))
+      return;
+    if (!Found.Functions.contains(Callee)) {
+      enter(*Callee);
+      Open.insert(Callee);
+      if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Callee))
+        for (const CXXCtorInitializer *Each : Constructor->inits())
+          walk(Each->getInit(), *Callee, false);
+      walk(Callee->getBody(), *Callee, true);
+      Open.erase(Callee);
+    }
+    if (Open.contains(Callee))
+      return signals(E, In, "recursion");
+    if (Meeting.contains(Callee))
+      Meeting.insert(&In);
+    if (!Found.Coordinates.contains(Callee))
+      return;
+    Found.Coordinates[&In];
+    if (!IsCopied || !isRedirectable(E, Kernel, Macros))
+      object(Found.NoMoves, E.getBeginLoc(),
+             "'" + Callee->getNameAsString() +
+                 "' reads the thread's position, and culoom copies only plain "
+                 "functions that are defined before the kernel");
+  }
+
+  void name(const DeclRefExpr &Name, const FunctionDecl &In, bool IsCopied) {
+    const auto *Var = dyn_cast<VarDecl>(Name.getDecl());
+    if (!Var || !Var->getIdentifier())
+      return;
+    if (isLibrary(*Var) &&
+        llvm::is_contained({"threadIdx", "blockIdx", "blockDim", "gridDim"},
+                           Var->getName())) {
+      Found.Coordinates[&In].insert(Var->getNameAsString());
+      if (!IsCopied || Name.hasQualifier())
+        object(Found.NoMoves, Name.getBeginLoc(),
+               "a clone can't give '" + Var->getName() +
+                   "' another value here");
+    } else if (Var->hasAttr<CUDASharedAttr>()) {
+      object(Found.NoMoves, Name.getBeginLoc(),
+             "shared memory ties a thread to its block");
+      if (Shared.insert(Var).second && !Var->getType()->isIncompleteType())
+        Found.SharedBytes += int64_t(llvm::alignTo(
+            Var->getASTContext().getTypeSize(Var->getType()) / 8, 16));
+    } else if (Var->isStaticLocal() && &In == &Kernel &&
+               !Var->getType().isConstant(Var->getASTContext())) {
+      object(Found.NoClone, Var->getLocation(),
+             "a clone would have a static variable of its own");
+    }
+  }
+
+  /// \p IsCopied says whether names in \p S can reach a copy's own variables.
+  void walk(const Stmt *S, const FunctionDecl &In, bool IsCopied) {
+    if (!S)
+      return;
+    if (const auto *E = dyn_cast<Expr>(S);
+        E && !E->getType().isNull() && E->getType().isVolatileQualified()) {
+      signals(*S, In, "a volatile access");
+      object(Found.NoBranches, S->getBeginLoc(),
+             "a volatile access may rely on lanes running in step");
+    }
+    if (const auto *Lambda = dyn_cast<LambdaExpr>(S)) {
+      Lambdas.insert(Lambda->getLambdaClass());
+      for (const Expr *Captured : Lambda->capture_inits())
+        walk(Captured, In, IsCopied);
+      IsCopied &= Lambda->getCaptureDefault() != LCD_None;
+      for (const ParmVarDecl *Each : Lambda->getCallOperator()->parameters())
+        walk(Each->getInit(), In, false);
+      FunctionTemplateDecl *Generic = Lambda->getDependentCallOperator();
+      if (!Generic)
+        return walk(Lambda->getBody(), In, IsCopied);
+      for (const FunctionDecl *Each : Generic->specializations())
+        walk(Each->getBody(), In, IsCopied);
+      return;
+    }
+    if (const auto *Name = dyn_cast<DeclRefExpr>(S))
+      name(*Name, In, IsCopied);
+    else if (const auto *Call = dyn_cast<CallExpr>(S))
+      call(*Call, Call->getDirectCallee(), In, IsCopied);
+    else if (const auto *Made = dyn_cast<CXXConstructExpr>(S))
+      call(*Made, Made->getConstructor(), In, false);
+    else if (const auto *Bound = dyn_cast<CXXBindTemporaryExpr>(S))
+      call(*Bound, Bound->getTemporary()->getDestructor(), In, false);
+    else if (const auto *Argument = dyn_cast<CXXDefaultArgExpr>(S))
+      walk(Argument->getExpr(), In, false);
+    else if (const auto *Member = dyn_cast<CXXDefaultInitExpr>(S))
+      walk(Member->getExpr(), In, false);
+    else if (const auto *Opaque = dyn_cast<OpaqueValueExpr>(S))
+      walk(Opaque->getSourceExpr(), In, IsCopied);
+    else if (const auto *List = dyn_cast<InitListExpr>(S))
+      walk(List->getArrayFiller(), In, false);
+    else if (isa<AsmStmt, AtomicExpr, CXXNewExpr, CXXDeleteExpr,
+                 CXXInheritedCtorInitExpr>(S))
+      signals(*S, In, "this code");
+    if (const auto *Declarations = dyn_cast<DeclStmt>(S))
+      for (const Decl *Each : Declarations->decls())
+        if (const auto *Var = dyn_cast<VarDecl>(Each);
+            Var && Var->getType().isDestructedType())
+          signals(*S, In, "a destructor");
+    // A function that is only named may be called by a library.
+    const auto *Call = dyn_cast<CallExpr>(S);
+    for (const Stmt *Child : S->children()) {
+      const auto *Part = dyn_cast_or_null<Expr>(Child);
+      const auto *Named =
+          Part ? dyn_cast<DeclRefExpr>(Part->IgnoreParenImpCasts()) : nullptr;
+      if (!Named || !isa<FunctionDecl>(Named->getDecl()))
+        walk(Child, In, IsCopied);
+      else if (!Call || Child != Call->getCallee())
+        signals(*Child, In, "a function's address");
+    }
+  }
+
+  const FunctionDecl &Kernel;
+  const MacroRecord &Macros;
+  Survey &Found;
+  /// The functions that are being walked, and those in which threads meet.
+  std::set<const FunctionDecl *> Open, Meeting;
+  std::set<const DeclContext *> Lambdas;
+  std::set<const VarDecl *> Shared;
+};
+
+} // namespace
+
+static Obstacle whyNoClone(const FunctionDecl &Kernel) {
+  const FunctionDecl &Written = writtenAs(Kernel);
+  if (!hasPlainHead(Written) || Written.getBody()->getEndLoc().isMacroID() ||
+      Written.getBody()->getBeginLoc().isMacroID() ||
+      Kernel.hasAttr<CUDAClusterDimsAttr>() || !instanceCondition(Kernel))
+    return because(Kernel.getLocation(),
+                   "culoom clones only a plain function or template: no "
+                   "specialization, friend, qualified name, pack or cluster");
+  for (const ParmVarDecl *Each : Kernel.parameters())
+    if (!Each->getIdentifier() || Each->hasAttr<CUDAGridConstantAttr>() ||
+        !Each->getType().isTriviallyCopyableType(Kernel.getASTContext()))
+      return because(Each->getLocation(),
+                     "to be passed on, a parameter must have a name, be "
+                     "trivially copyable and not be __grid_constant__");
+  return std::nullopt;
+}
+
+Survey coalesce::survey(const FunctionDecl &Kernel, const MacroRecord &Macros) {
+  Survey Found;
+  Found.NoClone = whyNoClone(Kernel);
+  Surveyor(Kernel, Macros, Found).walkKernel();
+  return Found;
+}
