@@ -19,14 +19,19 @@ Variable &Builder::partOf(const Variable &Whole, StringRef Key,
   const std::string Full = Keys.lookup(&Whole) + Key.str() +
                            (Type->isPointerType() ? "*" : ""),
                     Spelling = Whole.Spelling + Suffix.str();
-  const bool IsNew = !ByKey.contains(Full);
-  Variable &Part = captureAs(E, Full, Spelling);
-  if (IsNew) {
-    Part.Spelling = Spelling;
-    Part.Precondition = Whole.Precondition;
-    Part.Type = Type;
-    Part.IsArray = Type->isPointerType();
-  }
+  Variable *&Slot = ByKey[Full];
+  if (Slot)
+    return *Slot;
+  Variable &Part = *(Slot = &R.Variables.emplace_back());
+  Part.From = Variable::Captured;
+  Part.Name = freshName(Spelling, Spelling);
+  Part.Spelling = Spelling;
+  Part.Precondition = Whole.Precondition;
+  Part.Type = Type;
+  Part.IsArray = Type->isPointerType();
+  Part.Mentions.insert(&E);
+  Keys[&Part] = Full;
+  Routes[&Part] = Routes.at(&Whole);
   return Part;
 }
 

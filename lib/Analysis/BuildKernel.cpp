@@ -405,13 +405,15 @@ std::optional<Place> Builder::kernelCall(const CallExpr &Call) {
 
   // What `warp` leaves in a kernel points only to registers.
   const bool IsOnRegisters =
-      Callee && Callee->getQualifiedNameAsString().starts_with("culoom::regs::");
-  bool TouchesMemory = IsForeign || Name.contains("fence");
+      Callee &&
+      Callee->getQualifiedNameAsString().starts_with("culoom::regs::");
+  bool TouchesMemory = IsForeign || (Name.contains("fence") && !isGrid());
   Poly First = -1;
   for (const auto [Index, Argument] : llvm::enumerate(Arguments)) {
     const QualType Type = Argument->getType();
     const RecordDecl *Record = Type->getAsRecordDecl();
-    TouchesMemory |= Record && holdsPointer(*Record) && !Group && !IsOnRegisters;
+    TouchesMemory |=
+        Record && holdsPointer(*Record) && !Group && !IsOnRegisters;
     const Place At = place(Argument);
     const bool IsOverwritten = Index == 0 && Name == "operator=";
     const Value Given = IsOverwritten ? Value() : load(At, *Argument);

@@ -168,7 +168,8 @@ void Builder::kernelLoop(const Stmt &S, Node &N) {
   L.Source = &S;
   L.Outer = Loops;
   L.Guard = Now.Guard;
-  L.IsUnrolled = !isGrid() && Known.OverShared.contains(&S) && !Known.Endless.contains(&S);
+  L.IsUnrolled =
+      !isGrid() && Known.OverShared.contains(&S) && !Known.Endless.contains(&S);
   N.Shape = Node::Repeat;
   N.Repeats = &L;
 

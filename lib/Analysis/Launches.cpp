@@ -11,8 +11,8 @@
 #include "culoom/Analysis/Threads.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
-#include "clang/AST/ExprCXX.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/ExprCXX.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include <set>
 
@@ -61,7 +61,7 @@ struct References : DynamicRecursiveASTVisitor {
 
 std::vector<const FunctionDecl *>
 culoom::kernelsOf(const FunctionDecl &Function,
-                llvm::SetVector<const FunctionDecl *> &Between) {
+                  llvm::SetVector<const FunctionDecl *> &Between) {
   std::vector<const FunctionDecl *> Kernels;
   llvm::SetVector<const FunctionDecl *> Seen;
   Seen.insert(&Function);
@@ -99,7 +99,7 @@ static const Expr *settledValue(const Expr &E) {
 }
 
 std::optional<int64_t> culoom::sizeOf(const Expr &Given, unsigned Axis,
-                                     const ASTContext &Context) {
+                                      const ASTContext &Context) {
   if (Given.isValueDependent())
     return std::nullopt;
   if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(&Given))
@@ -153,7 +153,7 @@ std::optional<BlockShape> culoom::shapeOf(ArrayRef<const Expr *> Sizes,
 }
 
 std::string culoom::findShapes(const FunctionDecl &Kernel,
-                             std::vector<BlockShape> &Shapes) {
+                               std::vector<BlockShape> &Shapes) {
   const References Found(Kernel);
   if (Found.IsAddressTaken)
     return "its address is taken";

@@ -272,15 +272,15 @@ bool culoom::isUniform(const ThreadEvaluator::Values &Each, unsigned Width) {
 Poly culoom::blockSize(const Region &R, unsigned Axis) {
   if (R.Shape != AnyShape)
     return Integer(R.Shape.sizes()[Axis]);
-  return R.Math.unique({Atom::Invariant,
-                        {},
-                        std::string("blockDim.") + "xyz"[Axis],
-                        Limits{1, MaxBlockThreads}});
+  return R.Math.unique(
+      {Atom::Invariant, {}, std::string("blockDim.") + "xyz" [Axis], Limits {
+         1, MaxBlockThreads
+       }});
 }
 
 Poly culoom::gridSize(const Region &R, unsigned Axis) {
-  return R.Math.unique({Atom::Invariant,
-                        {},
-                        std::string("gridDim.") + "xyz"[Axis],
-                        Limits{1, INT32_MAX}});
+  return R.Math.unique(
+      {Atom::Invariant, {}, std::string("gridDim.") + "xyz" [Axis], Limits {
+         1, INT32_MAX
+       }});
 }

@@ -167,8 +167,8 @@ private:
       if (&Var == R.Thread[Axis] || &Var == R.Block[Axis])
         return (&Var == R.Thread[Axis] ? blockSize : gridSize)(R, Axis) - 1;
     }
-    if (Var.Range && (Var.Range->size() <= 1 << 16 ||
-                      (Side < 0 && Var.Range->Low == 0)))
+    if (Var.Range &&
+        (Var.Range->size() <= 1 << 16 || (Side < 0 && Var.Range->Low == 0)))
       return Side < 0 ? Var.Range->Low : Var.Range->High;
     if (Var.Op == Atom::Data || Var.Operands.size() < 2)
       return std::nullopt;
@@ -183,9 +183,12 @@ private:
       return First && Second ? std::optional(tighter(First, *Second, -Side))
                              : std::nullopt;
     }
-    if (!Right.isKnown() || Var.Op == Atom::BitOr || Var.Op == Atom::BitXor)
+    if (!Right.isKnown())
       return std::nullopt;
-    require(Right - int(Var.Op != Atom::BitAnd), Checks);
+    require(Right - int(Var.Op < Atom::BitAnd), Checks);
+    // Each bit of the mask moves a value by at most its own worth.
+    if (Var.Op == Atom::BitOr || Var.Op == Atom::BitXor)
+      return First ? std::optional(*First + Right * Side) : std::nullopt;
     if (Var.Op == Atom::BitAnd)
       return Side < 0 ? 0 : Right;
     if (Var.Op != Atom::Remainder)
@@ -327,8 +330,8 @@ void coalesce::boundArrays(Model &M, const Sample &Typical) {
     else if (const clang::VarDecl *Decl = Each.Var->Decl;
              Decl && !Decl->hasLocalStorage() && Each.isNameable() &&
              !Decl->getType()->isIncompleteType())
-      Each.Bytes = {
-          0, Integer(M.R->Context->getTypeSize(Decl->getType()) / 8) - 1};
+      Each.Bytes = {0, Integer(M.R->Context->getTypeSize(Decl->getType()) / 8) -
+                           1};
   }
 }
 

@@ -16,10 +16,11 @@ using namespace culoom::coalesce;
 
 /// A sector that goes through a tile also takes shared accesses and shuffles.
 static constexpr double LinesWeight = 1.5, PatchWeight = 1.25;
-/// The shares of the cost that a rewrite, a forced one, a more complex plan and
-/// a single stage must save.
+/// The shares of the cost that a rewrite, a forced one, a later plan and a
+/// single stage must save, and that a plan with more stages must.
 static constexpr double LeastGain = 0.15, LeastForcedGain = 0.02,
-                        LeastLead = 0.05, LeastStageGain = 0.03;
+                        LeastLead = 0.05, LeastStageGain = 0.03,
+                        LeastLeadOfStages = 0.25;
 static constexpr int64_t MaxSharedBytes = 48 << 10;
 static constexpr int LineBytes = 128;
 static constexpr unsigned PlainThreads = 256, LinesThreads = 128;
@@ -104,8 +105,8 @@ public:
     if (!Worst && Lost != M.Arrays.end()) {
       Alone.Arguments.emplace_back("the accesses that culoom can follow are "
                                    "already contiguous");
-      Alone.Notes = {because(Lost->References[0].Of->Loc,
-                             "what this touches is unknown")};
+      Alone.Notes = {
+          because(Lost->References[0].Of->Loc, "what this touches is unknown")};
       return Alone;
     }
     if (!Worst) {
@@ -119,9 +120,9 @@ public:
         "pay",
         describe(*Worst), number(Launched.Sectors.at(Worst))));
     if (allows(Remedy::Swap))
-      note("swap", Does.NoMoves.value_or(
-                       because(Worst->Of->Loc,
-                               "no other order of the threads saves enough")));
+      note("swap",
+           Does.NoMoves.value_or(because(
+               Worst->Of->Loc, "no other order of the threads saves enough")));
     if (!HasLaunches)
       Alone.Notes.push_back(because(
           M.Kernel->getLocation(),
@@ -213,10 +214,9 @@ private:
       return All;
     for (const Direction Lanes : {AlongX, AlongY, AlongZ})
       for (const Direction Warps : {AlongX, AlongY, AlongZ})
-        if (Lanes != Warps &&
-            ((Lanes == AlongX && Warps == AlongY) ||
-             (Typical.Busy[Lanes] > 1 &&
-              (Typical.Busy[Warps] > 1 || Warps == AlongX))))
+        if (Lanes != Warps && ((Lanes == AlongX && Warps == AlongY) ||
+                               (Typical.Busy[Lanes] > 1 &&
+                                (Typical.Busy[Warps] > 1 || Warps == AlongX))))
           All.push_back({Mapping::Regridded, Lanes, Warps});
     for (const Poly &Period : Typical.Periods) {
       All.push_back(
@@ -244,12 +244,18 @@ private:
   void consider(const Setting &In, std::vector<Stage> Stages,
                 unsigned BlockThreads) {
     const double Cost = directCost(In) - gainOf(Stages, In, true);
-    if (Cost >= ToBeat)
+    if (Cost >= ToBeat || (Best && Stages.size() > Best->Stages.size() &&
+                           !Only && Cost > ToBeat * (1 - LeastLeadOfStages)))
       return;
     ToBeat = Cost * (1 - LeastLead);
     const double Sectors = directCost(In) - gainOf(Stages, In, false);
-    Best = {In.Threads, BlockThreads, std::move(Stages), Only.has_value(),
-            Before,     Sectors,      {}};
+    Best = {In.Threads,
+            BlockThreads,
+            std::move(Stages),
+            Only.has_value(),
+            Before,
+            Sectors,
+            {}};
   }
 
   void tryStages(const Setting &In, Stage::Kind Tile, unsigned BlockThreads,
@@ -277,8 +283,9 @@ private:
       if (allows(Remedy::Copy))
         Add("copy", offerCopy(Each, In));
     }
-    llvm::stable_sort(Offers, [&](const auto &Left, const auto &Right) {
-      return gainOf(Left, In, true) > gainOf(Right, In, true);
+    llvm::sort(Offers, [&](const auto &Left, const auto &Right) {
+      return std::tuple(-gainOf(Left, In, true), Left[0].Of, Left[0].How) <
+             std::tuple(-gainOf(Right, In, true), Right[0].Of, Right[0].How);
     });
 
     std::vector<Stage> Taken;

@@ -1,13 +1,344 @@
 //===- Coalesce.cpp - A kernel's accesses become contiguous ---------------===//
+//
+// Before:
+//
+//   #pragma culoom coalesce
+//   __global__ void sum(int n, const float *m, float *out) {
+//     ... total += m[row * n + k]; ...
+//   }
+//   sum<<<grid, block>>>(n, m, out);
+//
+// After, the kernel stays as it is for any launch that culoom doesn't see, and
+// these follow it:
+//
+//   __device__ void sum_coalesced_thread(thread, m_tile, n, m, out) {
+//     ... total += m_tile.read(m[row * n + k]); ...
+//   }
+//   __global__ void sum_coalesced_kernel(...) { picks a thread, and runs it }
+//   void sum_coalesced(launch, n, m, out) { checks, and launches either }
+//   sum_coalesced(culoom::coalesce::launch(grid, block), n, m, out);
+//
+// Survey finds what ties threads together, References the global accesses,
+// Sample their costs and Bounds their bytes. Choose picks among the offers of
+// Tiles and Copies. docs/coalesce.md lists what is left alone.
+//
+//===----------------------------------------------------------------------===//
 
 #include "culoom/Coalesce/Coalesce.h"
+#include "Plan.h"
+#include "culoom/Analysis/Launches.h"
+#include "culoom/Analysis/Syntax.h"
+#include "clang/Lex/Preprocessor.h"
 
+using namespace clang;
 using namespace culoom;
+using namespace culoom::coalesce;
 
-void culoom::rewriteCoalesce(llvm::ArrayRef<const Directive *> Directives,
-                             const MacroRecord &, FileEditor &,
+/// Gives arrays the bytes that `extent` clauses name. Returns an error.
+static std::optional<Message> readExtents(const Directive &D, const Site &At,
+                                          Model &M) {
+  Algebra &Math = M.R->Math;
+  for (const Clause &Given : D.Clauses)
+    for (size_t First = 0;
+         Given.Name == Clause::Extent && First < Given.Arguments.size();
+         First += 3) {
+      const ArrayRef Parts =
+          ArrayRef(At.Expressions).slice(Given.FirstExpression + First, 3);
+      const ArrayRef Texts = ArrayRef(Given.Arguments).slice(First, 3);
+      const auto Own = llvm::find_if(M.Arrays, [&](const Array &Each) {
+        return Each.isNameable() && Each.Var->Spelling == Texts[0];
+      });
+      const QualType Type = Parts[0]->IgnoreParenImpCasts()->getType();
+      if (Own == M.Arrays.end() ||
+          Type->getPointeeOrArrayElementType()->isIncompleteType())
+        return Message{Diag::CoalesceClause,
+                       Given.Loc,
+                       {"'" + Texts[0] + "' in this clause is not an array " +
+                        "that the kernel subscripts"}};
+      for (const Expr *Each : Parts.drop_front())
+        if (anySubStmt(*Each, [](const Stmt &Part) {
+              const auto *Name = dyn_cast<DeclRefExpr>(&Part);
+              const auto *Var =
+                  Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+              return isa<PseudoObjectExpr, CallExpr>(Part) ||
+                     (isa<Expr>(Part) &&
+                      cast<Expr>(Part).getType()->isPointerType()) ||
+                     (Var && !isa<ParmVarDecl>(Var) &&
+                      !Var->isUsableInConstantExpressions(
+                          Var->getASTContext()));
+            }))
+          return Message{Diag::CoalesceClause,
+                         Given.Loc,
+                         {"an extent must be arithmetic on the kernel's "
+                          "parameters and constants"}};
+      const Poly Size = Integer(
+          M.R->Context->getTypeSize(
+              Type->isPointerType()
+                  ? Type->getPointeeType()
+                  : M.R->Context->getAsArrayType(Type)->getElementType()) /
+          8);
+      const Poly Start = Math.unique({Atom::Invariant, {}, Texts[1]}) * Size;
+      std::vector<Bounds> All{
+          {Start,
+           Start + Math.unique({Atom::Invariant, {}, Texts[2]}) * Size - 1}};
+      if (std::exchange(Own->HasExtent, true))
+        All.push_back(*Own->Bytes);
+      Own->Bytes = unite(All, Math);
+    }
+  return std::nullopt;
+}
+
+namespace {
+
+/// One instantiation, and what it is to become.
+struct Instance {
+  Model M;
+  Survey Does;
+  Plan Chosen;
+  std::string Condition;
+};
+
+class KernelRewriter {
+public:
+  KernelRewriter(const Directive &D, const MacroRecord &Macros,
+                 LaunchEditor &Callers, std::vector<Message> &Messages)
+      : D(D), Macros(Macros), Sources(Macros.PP.getSourceManager()),
+        Callers(Callers), Editor(Callers.File), Messages(Messages),
+        Written(writtenAs(*D.Sites[0].Function)),
+        Found(findLaunches(Written, Macros)) {}
+
+  /// \p Taken holds the names that generated functions start with.
+  void run(std::set<std::string> &Taken) {
+    std::optional<Message> Alone;
+    for (const Site &At : D.Sites) {
+      std::optional<Message> Problem = analyze(At, Instances.emplace_back());
+      if (Problem && Problem->isError())
+        return Messages.push_back(*Problem);
+      if (Problem)
+        Instances.pop_back();
+      if (Problem && !Alone)
+        Alone = std::move(Problem);
+    }
+    if (!Instances.empty())
+      Alone = Found.Editable.empty() ? swapInPlace() : addClones(Taken);
+    if (Alone) {
+      if (Found.Editable.empty())
+        llvm::append_range(Messages, Found.Warnings);
+      Messages.push_back(*Alone);
+      // The marker keeps the directive, which nvcc would warn of.
+      return Editor.replaceDirective(D.Range, "");
+    }
+    llvm::append_range(Messages, Instances.front().Chosen.Remarks);
+  }
+
+private:
+  Message alone(const char *Why, Message Note) const {
+    return {Diag::CoalesceAlone,
+            D.Loc,
+            {Written.getNameAsString(), Why},
+            {std::move(Note)}};
+  }
+
+  std::optional<Message> analyze(const Site &At, Instance &Own) const {
+    const FunctionDecl &Kernel = *At.Function;
+    std::optional<BlockShape> Shape;
+    if (const Clause *Given = D.find(Clause::Block)) {
+      Shape =
+          shapeOf(ArrayRef(At.Expressions)
+                      .slice(Given->FirstExpression, Given->Arguments.size()),
+                  Kernel.getASTContext());
+      if (!Shape)
+        return Message{Diag::CoalesceClause,
+                       Given->Loc,
+                       {"a block's shape must be up to three positive "
+                        "constants, for at most 1024 threads"}};
+    }
+    Own.Does = survey(Kernel, Macros);
+    if (Own.Does.NoClone)
+      return alone("it can't be copied safely", *Own.Does.NoClone);
+    Own.Condition = *instanceCondition(Kernel);
+    std::vector<Message> Problems;
+    Own.M.Kernel = &Kernel;
+    Own.M.R = buildKernel(Kernel, AnyShape, Problems);
+    if (!Own.M.R)
+      return alone("it does something that culoom can't follow",
+                   because(Problems[0].Loc, Problems[0].text()));
+    findReferences(Own.M, Macros);
+    if (std::optional<Message> Error = readExtents(D, At, Own.M))
+      return Error;
+
+    const bool HasLaunches = !Found.Editable.empty();
+    std::vector<const CUDAKernelCallExpr *> Its;
+    llvm::copy_if(HasLaunches ? Found.Editable : Found.Others,
+                  std::back_inserter(Its), [&](const CUDAKernelCallExpr *Call) {
+                    return declaresSameEntity(Call->getDirectCallee(), &Kernel);
+                  });
+    const Sample Typical(Own.M, Its, Shape);
+    boundArrays(Own.M, Typical);
+    return choose(Own.M, Own.Does, Typical, D, HasLaunches, Own.Chosen);
+  }
+
+  std::string assertion(const Instance &Own, SourceLocation At) const {
+    const std::vector<std::string> Pins =
+        pinsOf(Own.M, Own.Does, Own.Chosen, Macros, At);
+    return Pins.empty() ? ""
+                        : "static_assert(" + llvm::join(Pins, " && ") +
+                              ", \"this has changed: run culoom again\");\n";
+  }
+
+  /// Replaces the directive, and includes the runtime before \p First.
+  void includeBefore(const Decl &First) {
+    const Decl *Top = &First;
+    for (const DeclContext *Scope = First.getLexicalDeclContext();
+         !Scope->isTranslationUnit(); Scope = Scope->getLexicalParent())
+      Top = cast<Decl>(Scope);
+    if (const auto *Function = dyn_cast<FunctionDecl>(Top);
+        Function && Function->getDescribedFunctionTemplate())
+      Top = Function->getDescribedFunctionTemplate();
+    const SourceLocation At = Editor.placeBefore(*Top);
+    const bool IsAtDirective =
+        !Sources.isBeforeInTranslationUnit(At, D.Range.getBegin());
+    const std::string Lines = includeRuntime(Macros, At, "coalesce.cuh");
+    Editor.replaceDirective(D.Range, IsAtDirective ? Lines : "");
+    if (!IsAtDirective)
+      Editor.insert(At, "generated", Lines);
+  }
+
+  static std::string either(ArrayRef<std::string> Conditions) {
+    return Conditions.size() == 1
+               ? Conditions[0]
+               : "(" + llvm::join(Conditions, ") || (") + ")";
+  }
+
+  /// Renumbers the threads of any launch, in the kernel itself.
+  std::optional<Message> swapInPlace() {
+    const Instance &First = Instances.front();
+    const SourceLocation Brace = Written.getBody()->getBeginLoc();
+    std::vector<std::string> Conditions;
+    for (const Instance &Each : Instances)
+      if (Each.Chosen.Threads.Lanes == First.Chosen.Threads.Lanes)
+        Conditions.push_back(Each.Condition);
+    std::string Value =
+        std::string(
+            "culoom::coalesce::swappedInBlock<culoom::coalesce::Along") +
+        "XYZ"[First.Chosen.Threads.Lanes] + ">()";
+    if (!First.Condition.empty())
+      Value = either(Conditions) + " ? " + Value + " : uint3(::threadIdx)";
+    includeBefore(Written);
+    Editor.insert(placeAfter(Brace.getLocWithOffset(1), Sources),
+                  "generated: neighbouring lanes touch neighbouring elements",
+                  assertion(First, Brace) + "const uint3 threadIdx = " + Value +
+                      ";\n");
+    return std::nullopt;
+  }
+
+  /// A name that is nowhere in the file, whatever includes that.
+  std::string launcherName(std::set<std::string> &Taken) const {
+    const std::string Base = Written.getNameAsString();
+    for (int Number = 1;; ++Number) {
+      const std::string Name =
+          Base + (Number > 1 ? std::to_string(Number) : "") + "_coalesced";
+      if (!Sources.getBufferData(Sources.getFileID(D.Range.getBegin())).contains(Name) &&
+Taken.insert(Name).second)
+        return Name;
+    }
+  }
+
+  std::optional<Message> addClones(std::set<std::string> &Taken) {
+    llvm::SetVector<const FunctionDecl *> Functions;
+    for (const Instance &Each : Instances)
+      Functions.insert_range(Each.Does.Functions);
+    const Emitter Text(Written, Macros, Functions.getArrayRef());
+    const std::string Name = launcherName(Taken);
+    const auto CloneOf = [&](const Instance &Own, const std::string &Prefix) {
+      Clone Made = Text.clone(Own.M, Own.Does, Own.Chosen, Prefix);
+      Made.Launch.insert(0, assertion(Own, Written.getEndLoc()));
+      return Made;
+    };
+
+    struct Variant {
+      Clone Made;
+      const Instance *First;
+      std::vector<std::string> Conditions;
+    };
+    std::vector<Variant> Variants;
+    for (const Instance &Each : Instances) {
+      const Clone Made = CloneOf(Each, Name);
+      auto Same = std::ranges::find(Variants, Made, &Variant::Made);
+      if (Same == Variants.end())
+        Same = Variants.insert(Same, {Made, &Each, {}});
+      if (!llvm::is_contained(Same->Conditions, Each.Condition))
+        Same->Conditions.push_back(Each.Condition);
+    }
+    // One condition must not stand for two plans, or for a plan and none.
+    for (const Site &At : D.Sites) {
+      const std::string Own = instanceCondition(*At.Function).value_or("");
+      const auto Plans = llvm::count_if(Variants, [&](const Variant &Each) {
+        return llvm::is_contained(Each.Conditions, Own);
+      });
+      if (Plans > llvm::any_of(Instances, [&](const Instance &Each) {
+            return Each.M.Kernel == At.Function;
+          }))
+        return alone("its instantiations need different clones",
+                     because(Written.getLocation(),
+                             "their arguments have the same names and sizes"));
+    }
+
+    std::string Code, Launches;
+    for (const auto [Number, Each] : llvm::enumerate(Variants)) {
+      const Clone Made =
+          Number ? CloneOf(*Each.First, Name + std::to_string(Number + 1))
+                 : Each.Made;
+      Code += Made.Definitions;
+      Launches += Each.Conditions[0].empty()
+                      ? Made.Launch
+                      : "if constexpr (" + either(Each.Conditions) + ") {\n" +
+                            Made.Launch + "}\n";
+    }
+    const auto InsertAt = [&](SourceLocation At, const FunctionDecl &Beside,
+                              const std::string &Lines) {
+      Editor.insert(At,
+                    "generated from " + Written.getNameAsString() +
+                        "; edit that, and run culoom again",
+                    Beside.getLexicalDeclContext()->isExternCContext()
+                        ? "extern \"C++\" {\n" + Lines + "}\n"
+                        : Lines);
+    };
+    const FunctionDecl &First =
+        Found.NeedsPrototype ? *Written.getFirstDecl() : Written;
+    includeBefore(First);
+    if (Found.NeedsPrototype)
+      InsertAt(placeAfter(First.getEndLoc().getLocWithOffset(1), Sources),
+               First, Text.launcherHead(First, Name) + ";\n");
+    InsertAt(Text.Place, Written,
+             Code + Text.launcherHead(Written, Name) + " {\n" + Launches +
+                 Text.originalLaunch() + "}\n");
+    for (const auto &Edit : Found.Edits)
+      Edit(Callers, Name);
+    llvm::append_range(Messages, Found.Warnings);
+    return std::nullopt;
+  }
+
+  const Directive &D;
+  const MacroRecord &Macros;
+  const SourceManager &Sources;
+  LaunchEditor &Callers;
+  FileEditor &Editor;
+  std::vector<Message> &Messages;
+  const FunctionDecl &Written;
+  Launches Found;
+  /// Those that gain.
+  std::deque<Instance> Instances;
+};
+
+} // namespace
+
+void culoom::rewriteCoalesce(ArrayRef<const Directive *> Directives,
+                             const MacroRecord &Macros, FileEditor &Editor,
                              std::vector<Message> &Messages) {
+  std::set<std::string> Taken;
+  LaunchEditor Callers{Editor};
   for (const Directive *Each : Directives)
-    Messages.push_back(
-        {Diag::NotImplemented, Each->Loc, {"directive", "coalesce"}});
+    KernelRewriter(*Each, Macros, Callers, Messages).run(Taken);
+  Callers.finish(Macros);
 }

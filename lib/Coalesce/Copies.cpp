@@ -66,8 +66,9 @@ static Obstacle findBox(Stage &S, const Setting &In) {
     Rows.push_back(*Own);
   }
   S.Rows = unite(Rows, Math);
-  if ((S.Pitch - (S.Columns.High - S.Columns.Low + 1)).asConstant().value_or(0) <
-      0)
+  if ((S.Pitch - (S.Columns.High - S.Columns.Low + 1))
+          .asConstant()
+          .value_or(0) < 0)
     return because(S.Uses[0].Ref->Of->Loc,
                    "the rows of neighbouring threads overlap");
   return std::nullopt;
@@ -93,9 +94,9 @@ Offer coalesce::offerCopy(const Array &Of, const Setting &In) {
   S.Pitch = *Pitch;
   for (const Reference &Ref : Of.References)
     if (&Ref != &Lead &&
-        (Of.IsWritten || (llvm::is_contained(Wanted, &Ref) &&
-                          Ref.Size == S.Size && Ref.Alignment == S.Alignment &&
-                          pitchOf(Ref, In) == Pitch)))
+        (Of.IsWritten ||
+         (llvm::is_contained(Wanted, &Ref) && Ref.Size == S.Size &&
+          Ref.Alignment == S.Alignment && pitchOf(Ref, In) == Pitch)))
       S.Uses.push_back({&Ref});
   if (Obstacle Why = findBox(S, In))
     return {{}, std::move(Why)};
@@ -120,12 +121,12 @@ Offer coalesce::offerCopy(const Array &Of, const Setting &In) {
   }
   const double Dense = double(Rows) * double(Used) / SectorBytes;
   const double Pass =
-      (Dense + (double(Rows) * sectorsOfRun(Typical.valueOf(S.Columns.Low),
-                                            Used, RowBytes))) *
+      (Dense + (double(Rows) *
+                sectorsOfRun(Typical.valueOf(S.Columns.Low), Used, RowBytes))) *
       S.Size / S.Alignment;
-  S.Sectors += ((Of.IsRead ? Pass : 0) +
-                (Of.IsWritten ? Pass + (Dense / S.Size) : 0)) /
-               Typical.warps();
+  S.Sectors +=
+      ((Of.IsRead ? Pass : 0) + (Of.IsWritten ? Pass + (Dense / S.Size) : 0)) /
+      Typical.warps();
 
   double Direct = 0;
   for (const Stage::Use &Each : S.Uses)

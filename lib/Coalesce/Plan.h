@@ -40,6 +40,8 @@ Survey survey(const clang::FunctionDecl &Kernel, const MacroRecord &Macros);
 
 /// The declaration whose text \p Function has.
 const clang::FunctionDecl &writtenAs(const clang::FunctionDecl &Function);
+/// Whether the head of \p Function can be taken apart in a copy.
+bool hasPlainHead(const clang::FunctionDecl &Function);
 /// Whether a copy of the text around \p E can have something else in its place.
 bool isEditable(const clang::Expr &E, const MacroRecord &Macros);
 /// Whether a copy of \p Call can call a copy of its function, which stands
@@ -49,6 +51,18 @@ bool isRedirectable(const clang::Expr &Call, const clang::FunctionDecl &Kernel,
 
 // Launches.cpp
 
+/// Edits a file's launches, of which one macro may hold several.
+struct LaunchEditor {
+  FileEditor &File;
+  /// For each use of a macro: where text in its definition begins and ends, and
+  /// what replaces it.
+  std::map<std::pair<clang::SourceLocation, std::string>,
+           std::map<clang::SourceLocation, std::pair<clang::SourceLocation, std::string>>>
+      InMacros = {};
+
+  void finish(const MacroRecord &Macros);
+};
+
 /// The launches of a kernel that can call a function of ours instead.
 struct Launches {
   /// In all instantiations.
@@ -57,7 +71,7 @@ struct Launches {
   /// Whether one comes before the kernel's definition.
   bool NeedsPrototype = false;
   /// Makes them call the function with this name.
-  std::vector<std::function<void(FileEditor &, llvm::StringRef)>> Edits;
+  std::vector<std::function<void(LaunchEditor &, llvm::StringRef)>> Edits;
 };
 Launches findLaunches(const clang::FunctionDecl &Kernel,
                       const MacroRecord &Macros);
@@ -330,6 +344,8 @@ std::optional<Message> choose(const Model &M, const Survey &Does,
 
 // Pins.cpp
 
+/// The name of an array outside its kernel's body.
+std::string spell(const Array &Of, llvm::StringRef Before = "");
 /// A condition that holds in this instantiation, and in none that may differ.
 std::optional<std::string> instanceCondition(const clang::FunctionDecl &Kernel);
 /// Conditions, to stand at \p At, on what another build might change.

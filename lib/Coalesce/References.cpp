@@ -162,8 +162,7 @@ public:
       Ref.Offset = {Math.fresh({Atom::Data})};
       return Ref;
     }
-    const TypeInfoChars Layout =
-        R.Context->getTypeInfoInChars(A.Source->getType());
+    const TypeInfoChars Layout = R.Context->getTypeInfoInChars(A.Type);
     Ref.Size = int(Layout.Width.getQuantity());
     Ref.Alignment = int(std::min<int64_t>(Layout.Align.getQuantity(), 16));
     Ref.IsEditable = canRedirect(A);
@@ -205,10 +204,10 @@ private:
       return false;
     // An update is a read and then a write of one expression.
     const Access *Next = A.Order + 1 < R.Accesses.size() ? &A + 1 : nullptr;
-    const Access *Write =
-        A.IsWrite                                             ? &A
-        : Next && Next->IsWrite && Next->Source == A.Source ? Next
-                                                              : nullptr;
+    const Access *Write = A.IsWrite ? &A
+                          : Next && Next->IsWrite && Next->Source == A.Source
+                              ? Next
+                              : nullptr;
     if (!Write)
       return A.Source->isPRValue() || isOnlyRead(*A.Source, Parents);
     return Write->Writer && isPlainStore(*Write->Writer, *A.Source) &&
@@ -282,9 +281,9 @@ private:
           Each->Op == Atom::Quotient ? Each->Operands[0].asAtom() : nullptr;
       if (const std::optional<Poly> Factor =
               Whole && !Whole->isKnown() ? factorOf(P, Whole) : std::nullopt)
-        P = P + *Factor * (Poly(Each) * Each->Operands[1] +
-                           Math.apply(Atom::Remainder, Each->Operands) -
-                           Poly(Whole));
+        P = P + *Factor *
+                    (Poly(Each) * Each->Operands[1] +
+                     Math.apply(Atom::Remainder, Each->Operands) - Poly(Whole));
     }
     return P;
   }

@@ -17,8 +17,9 @@ std::vector<const Reference *> coalesce::candidatesOf(const Array &Of,
   for (const Reference &Ref : Of.References)
     if (Ref.IsEditable && In.isStrided(Ref))
       Found.push_back(&Ref);
-  llvm::stable_sort(Found, [&](const Reference *Left, const Reference *Right) {
-    return In.costOf(*Left) > In.costOf(*Right);
+  llvm::sort(Found, [&](const Reference *Left, const Reference *Right) {
+    return std::pair(-In.costOf(*Left), Left) <
+           std::pair(-In.costOf(*Right), Right);
   });
   return Found;
 }
@@ -46,13 +47,16 @@ Obstacle coalesce::whyPinned(const Array &Of, const Model &M) {
     if (Each->Bytes)
       continue;
     const std::string &Name = Each->Var->Spelling;
-    const auto Vague = llvm::find_if(Each->References, [](const Reference &Ref) {
-      return Ref.Offset.Value.dependsOnData();
-    });
+    const auto Vague =
+        llvm::find_if(Each->References, [](const Reference &Ref) {
+          return Ref.Offset.Value.dependsOnData();
+        });
     const SourceLocation Loc =
-        (Vague == Each->References.end() ? Each->References[0] : *Vague).Of->Loc;
+        (Vague == Each->References.end() ? Each->References[0] : *Vague)
+            .Of->Loc;
     if (!Each->isNameable())
-      return because(Loc, "this may touch memory that is unknown at the launch");
+      return because(Loc,
+                     "this may touch memory that is unknown at the launch");
     return because(Loc, "which elements of '" + Name +
                             "' are touched depends on data, or on arithmetic "
                             "that culoom can't bound: add extent(" +
@@ -78,7 +82,9 @@ std::optional<Poly> coalesce::pitchOf(const Reference &Ref, const Setting &In) {
     const std::optional<Poly> Factor = factorOf(Ref.Offset.Value, Var);
     const int64_t Size = Factor ? In.Typical.valueOf(*Factor) : 0;
     const std::pair Rank(Changes == Lanes.begin() + 1, std::abs(Size));
-    if (Changes != Lanes.end() && Rank.second > Ref.Size - (Ref.Size > Ref.Alignment) && Rank > BestRank) {
+    if (Changes != Lanes.end() &&
+        Rank.second > Ref.Size - (Ref.Size > Ref.Alignment) &&
+        Rank > BestRank) {
       Best = Size < 0 ? -*Factor : *Factor;
       BestRank = Rank;
     }
@@ -109,7 +115,8 @@ bool coalesce::splitRows(Stage &S, const Setting &In) {
   };
   const auto Phase = llvm::find_if(Phases, [&](int64_t Start) {
     return llvm::all_of(S.Uses, [&](const Stage::Use &Each) {
-      return RowOf(Each.Columns->Low, Start) == RowOf(Each.Columns->High, Start);
+      return RowOf(Each.Columns->Low, Start) ==
+             RowOf(Each.Columns->High, Start);
     });
   });
   std::vector<Bounds> All;

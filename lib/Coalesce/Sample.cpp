@@ -178,17 +178,17 @@ void Sample::guessGrid(ArrayRef<const CUDAKernelCallExpr *> Launches) {
         });
       };
       const auto Indices = llvm::seq<int64_t>(0, std::min(Launched, Vast));
-      const int64_t End = std::partition_point(Indices.begin(), Indices.end(),
-                                               Passes) -
-                          Indices.begin();
-      Most = std::max(Most, End < Vast ? End
-                            : Axis == 0 && !Periods.empty()
-                                ? UsualSize * UsualSize
-                                : UsualSize);
+      const int64_t End =
+          std::partition_point(Indices.begin(), Indices.end(), Passes) -
+          Indices.begin();
+      Most =
+          std::max(Most, End < Vast                      ? End
+                         : Axis == 0 && !Periods.empty() ? UsualSize * UsualSize
+                                                         : UsualSize);
     }
     Busy[Axis] = std::max<int64_t>(Most, 1);
-    const int64_t Blocks =
-        int64_t(llvm::divideCeil(Launched < Vast ? Launched : Busy[Axis], Size));
+    const int64_t Blocks = int64_t(
+        llvm::divideCeil(Launched < Vast ? Launched : Busy[Axis], Size));
     Values[gridSize(*M.R, Axis).asAtom()] = Blocks;
     Values[M.Threads[Axis]] = Blocks * Size;
   }
@@ -215,10 +215,10 @@ void Sample::count(Reference &Ref) const {
   for (int Each = 0; Each < Threads; ++Each) {
     Point At;
     for (const auto [Axis, Size] : llvm::enumerate(Busy))
-      At.Global[Axis] =
-          Size * (2 * (Each * int64_t(4 * Axis + 1) % Threads) + 1) /
-              (int64_t(2) * Threads) |
-          int64_t(Size > Threads * Threads);
+      At.Global[Axis] = Size *
+                            (2 * (Each * int64_t(4 * Axis + 1) % Threads) + 1) /
+                            (int64_t(2) * Threads) |
+                        int64_t(Size > Threads * Threads);
     double Product = 1;
     for (const Loop *L : Ref.Of->Loops) {
       const int64_t Own = tripsOf(*L, Ref, At);
@@ -300,9 +300,9 @@ std::vector<Point> Sample::warp(const Mapping &Threads, int Number) const {
         std::array<int64_t, 3> Global = {};
         for (unsigned Rest = Rank; const int Axis : Order) {
           const int64_t Size = Sizes[Axis];
-          Global[Axis] = (Number % std::max<int64_t>(Busy[Axis] / Size, 1) *
-                          Size) +
-                         (Rest % Size);
+          Global[Axis] =
+              (Number % std::max<int64_t>(Busy[Axis] / Size, 1) * Size) +
+              (Rest % Size);
           Rest /= Size;
         }
         Add(Global);

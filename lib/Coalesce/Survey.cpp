@@ -54,8 +54,7 @@ static bool keepsMacros(const FunctionDecl &Function, SourceLocation Later,
       });
 }
 
-/// Whether the head of \p Function can be taken apart in a copy.
-static bool hasPlainHead(const FunctionDecl &Function) {
+bool coalesce::hasPlainHead(const FunctionDecl &Function) {
   const FunctionTypeLoc Type = Function.getFunctionTypeLoc();
   const FunctionTemplateDecl *Template =
       Function.getDescribedFunctionTemplate();
@@ -63,7 +62,6 @@ static bool hasPlainHead(const FunctionDecl &Function) {
          Type.getRParenLoc().isFileID() && !Function.isVariadic() &&
          !Function.isFunctionTemplateSpecialization() &&
          !Function.getQualifier() && !(Template && Template->isAbbreviated()) &&
-         isa<CompoundStmt>(Function.getBody()) &&
          llvm::none_of(Function.redecls(), [](const FunctionDecl *Each) {
            return Each->getFriendObjectKind() != Decl::FOK_None;
          });

@@ -22,11 +22,10 @@ int64_t Stage::sharedBytes(unsigned Threads) const {
     return (WarpSize * ((int64_t(WarpSize) * Size) + std::max(Size, 4) + 4)) +
            Padding;
   const int Bank = std::max(Size, 4);
-  return How == Lines
-             ? (int64_t(Threads) * (((Words * Size) + Bank - 1) / Bank | 1) *
-                Bank) +
-                   Padding
-             : 0;
+  return How == Lines ? (int64_t(Threads) *
+                         (((Words * Size) + Bank - 1) / Bank | 1) * Bank) +
+                            Padding
+                      : 0;
 }
 
 namespace {
@@ -70,7 +69,8 @@ private:
       int64_t Inner = 1;
       for (const Stage::Use &Each : Body) {
         int64_t Own = 1;
-        for (const Loop *Inside : drop_begin(Each.Ref->Of->Loops, Depth + 1))
+        for (const Loop *Inside :
+             llvm::drop_begin(Each.Ref->Of->Loops, Depth + 1))
           Own = std::min(Own * In.Typical.tripsOf(*Inside, *Each.Ref, At),
                          Budget);
         Inner = std::max(Inner, Own);
@@ -100,14 +100,16 @@ private:
         const int64_t Line = int64_t(S.Words) * S.Size,
                       Behind = int64_t(Use.Hint + Part) % S.Words * S.Size;
         Start = Offset - (Width > Pitch ? Behind : std::min(Behind, Column));
-        End = Width > Pitch
-                  ? Start + Line
-                  : std::min(Start + Line,
-                             Offset + std::max<int64_t>(Width - Column, S.Size));
+        End =
+            Width > Pitch
+                ? Start + Line
+                : std::min(Start + Line,
+                           Offset + std::max<int64_t>(Width - Column, S.Size));
         IsFilled = !IsWrite;
         OwnWeight = Weight;
         if (IsFilled)
-          Sectors += Weight * WarpSize * sectorsOfRun(Start, End - Start, Pitch);
+          Sectors +=
+              Weight * WarpSize * sectorsOfRun(Start, End - Start, Pitch);
       }
       if (IsWrite)
         Dirty.insert(Offset);
@@ -177,10 +179,10 @@ static std::optional<Stage> lineFor(const Reference &Lead,
       Step ? LineBytes / 2 : In.Typical.valueOf(Pitch.value_or(0));
   std::erase_if(Rest, [&](const Reference *Ref) {
     const std::optional<Integer> Distance = DistanceOf(*Ref);
-    if (Ref != &Lead && (!Distance || Ref->Alignment < S.Size ||
-                         std::max(High, *Distance + Ref->Size) -
-                                 std::min(Low, *Distance) >
-                             std::max<Integer>(Reach, Lead.Size)))
+    if (Ref != &Lead &&
+        (!Distance || Ref->Alignment < S.Size ||
+         std::max(High, *Distance + Ref->Size) - std::min(Low, *Distance) >
+             std::max<Integer>(Reach, Lead.Size)))
       return false;
     Low = std::min(Low, *Distance);
     High = std::max(High, *Distance + Ref->Size);
@@ -196,19 +198,19 @@ static std::optional<Stage> lineFor(const Reference &Lead,
   const int64_t Width =
       In.Typical.valueOf(Probe.Columns.High - Probe.Columns.Low) + 1;
   if (Width < S.Size ||
-      (!In.IsForced && std::min(Width, In.Typical.valueOf(S.Pitch)) < SectorBytes))
+      (!In.IsForced &&
+       std::min(Width, In.Typical.valueOf(S.Pitch)) < SectorBytes))
     return std::nullopt;
   // A struct is best held whole, and the mask of written words has 64 bits.
-  S.Words = int(!Step && Width <= std::min(2 * LineBytes, 64 * S.Size)
-                    ? Width / S.Size
-                    : std::min<int64_t>({Width / S.Size, LineBytes / S.Size,
-                                         WarpSize}));
+  S.Words = int(
+      !Step && Width <= std::min(2 * LineBytes, 64 * S.Size)
+          ? Width / S.Size
+          : std::min<int64_t>({Width / S.Size, LineBytes / S.Size, WarpSize}));
   for (Stage::Use &Each : S.Uses) {
     const Integer Distance = *DistanceOf(*Each.Ref);
-    Each.Hint = int(Step < 0
-                        ? std::max<Integer>(
-                              S.Words - ((High - Distance) / S.Size), 0)
-                        : (Distance - Low) / S.Size % S.Words);
+    Each.Hint = int(
+        Step < 0 ? std::max<Integer>(S.Words - ((High - Distance) / S.Size), 0)
+                 : (Distance - Low) / S.Size % S.Words);
   }
   finishLine(S, In);
   return S;

@@ -54,7 +54,16 @@ void culoom::rewriteWarp(ArrayRef<const Directive *> Directives,
     ByFunction[Each->Sites[0].Function->getBody()->getBeginLoc()].push_back(
         Each);
   const auto InsertBefore = [&](const Decl &D, const std::string &Code) {
-    const SourceLocation At = Editor.placeBefore(D);
+    SourceLocation At = Editor.placeBefore(D);
+    // `coalesce` must stay next to its kernel. Its marker is the first
+    // statement.
+    if (const FunctionDecl *Kernel = D.getAsFunction())
+      for (const Stmt *Each : Kernel->getBody()->children())
+        if (const SourceLocation Start =
+                Sources.getExpansionLoc(Each->getBeginLoc());
+            Sources.isBeforeInTranslationUnit(Start, At))
+          At = Start.getLocWithOffset(
+              1 - int(Sources.getSpellingColumnNumber(Start)));
     Editor.edit(
         {Sources.getFileOffset(At), 0,
          (Sources.getSpellingColumnNumber(At) == 1 ? "" : "\n") + Code});

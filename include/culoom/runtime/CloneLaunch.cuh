@@ -33,12 +33,11 @@ class Launch {
 public:
   Launch(dim3 Grid, dim3 Block, std::size_t SharedBytes, cudaStream_t Stream)
       : Grid(Grid), Block(Block), SharedBytes(SharedBytes), Stream(Stream) {
-    require(Block.z <= 64 && Int(Block.x) * Block.y * Block.z <= 1024 &&
-                Grid.y <= 65535 && Grid.z <= 65535 && threads(0) &&
+    require(Block.z <= 64 && Grid.y <= 65535 && Grid.z <= 65535 && threads(0) &&
                 threads(1) && threads(2),
             "the launch is invalid");
     require(threads(0) <= INT32_MAX, "the grid is too long");
-    requireShared(0);
+    requireBlock(1024, 0);
   }
 
   /// The threads of the grid along an axis.
@@ -54,8 +53,11 @@ public:
     return !Objection;
   }
 
-  /// The clone declares this much shared memory.
-  void requireShared(std::size_t Static) {
+  /// For a clone that keeps the launch's shape, and has \p Static bytes of
+  /// shared memory.
+  void requireBlock(unsigned MostThreads, std::size_t Static) {
+    require(Int(Block.x) * Block.y * Block.z <= MostThreads,
+            "the block is too large");
     require(Int(SharedBytes) + Static <= 48 << 10, "shared memory is short");
   }
 
@@ -73,10 +75,11 @@ public:
   void requireAllocated(const Bytes &Array) {
     for (const Int Offset : {Array.Range.Low, Array.Range.High}) {
       cudaPointerAttributes Found{};
-      require(!Objection &&
-                  succeeds(cudaPointerGetAttributes(&Found, Array.at(Offset))) &&
-                  Found.type != cudaMemoryTypeUnregistered,
-              "an array's bounds are outside its allocation");
+      require(
+          !Objection &&
+              succeeds(cudaPointerGetAttributes(&Found, Array.at(Offset))) &&
+              Found.type != cudaMemoryTypeUnregistered,
+          "an array's bounds are outside its allocation");
     }
   }
 

@@ -87,7 +87,8 @@ public:
 
   CULOOM_DEVICE Word get(const Word *Address, int Hint) {
     const unsigned At = Address - origin(), Slot = At - Start;
-    if (Slot >= Length || (Use == Updates && !IsFilled && !(Dirty >> Slot & 1))) {
+    if (Slot >= Length ||
+        (Use == Updates && !IsFilled && !(Dirty >> Slot & 1))) {
       if (Hint == IfHeld)
         return origin()[At];
       open(At, Hint % Words, true);

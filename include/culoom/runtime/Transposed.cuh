@@ -37,8 +37,10 @@ __global__ void __launch_bounds__(256)
   const unsigned RowBits = Bits - ColumnBits;
   const auto Visit = [&](bool IsInCopy, unsigned Round, auto Move) {
     const unsigned Rank = Round * Threads + threadIdx.x;
-    const unsigned Down = IsInCopy ? Rank % (1U << RowBits) : Rank >> ColumnBits;
-    const unsigned Over = IsInCopy ? Rank >> RowBits : Rank % (1U << ColumnBits);
+    const unsigned Down =
+        IsInCopy ? Rank % (1U << RowBits) : Rank >> ColumnBits;
+    const unsigned Over =
+        IsInCopy ? Rank >> RowBits : Rank % (1U << ColumnBits);
     const unsigned Row = (Tiles.quotient(blockIdx.x) << RowBits) + Down;
     const unsigned Column = (Tiles.remainder(blockIdx.x) << ColumnBits) + Over;
     const unsigned Offset = Row * Pair.Pitch.By + Column;
@@ -153,16 +155,16 @@ public:
             !Memory.allocate(Words * (Size + (Use & Writes ? 1 : 0)), Fresh),
             "there is no memory for a copy"))
       return;
-    Pair = {reinterpret_cast<Word *>(Array.at(Corner)),
-            reinterpret_cast<Word *>(Fresh),
-            reinterpret_cast<unsigned char *>(Fresh) + Words * Size,
-            detail::Divider(unsigned(RowBytes / Size)),
-            unsigned(Height),
-            unsigned(Used / Size),
-            unsigned(Padded),
-            unsigned(higher(Array.Range.Low - Corner + Size - 1, 0) / Size),
-            unsigned(lower((Array.Range.High - Corner + 1) / Size - 1,
-                           INT32_MAX))};
+    Pair = {
+        reinterpret_cast<Word *>(Array.at(Corner)),
+        reinterpret_cast<Word *>(Fresh),
+        reinterpret_cast<unsigned char *>(Fresh) + Words * Size,
+        detail::Divider(unsigned(RowBytes / Size)),
+        unsigned(Height),
+        unsigned(Used / Size),
+        unsigned(Padded),
+        unsigned(higher(Array.Range.Low - Corner + Size - 1, 0) / Size),
+        unsigned(lower((Array.Range.High - Corner + 1) / Size - 1, INT32_MAX))};
   }
 
   CopyView<Size, Alignment> view() const { return {Pair, FirstRow}; }

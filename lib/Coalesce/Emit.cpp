@@ -1,0 +1,530 @@
+//===- Emit.cpp - The text of a clone and of its launch -------------------===//
+//
+// The kernel's body becomes a device function, which also takes the thread that
+// it is to be and the tiles and copies that it is to use. So does each function
+// that it calls and that needs one of those. Local variables named `threadIdx`
+// and so on hide the built-in ones.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Plan.h"
+#include "culoom/Analysis/Syntax.h"
+#include "culoom/Analysis/Threads.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace clang;
+using namespace culoom;
+using namespace culoom::coalesce;
+using llvm::formatv;
+
+Emitter::Emitter(const FunctionDecl &Written, const MacroRecord &Macros,
+                 ArrayRef<const FunctionDecl *> Copied)
+    : Place(placeAfter(Written.getEndLoc().getLocWithOffset(1),
+                       Macros.PP.getSourceManager())),
+      Written(Written), Macros(Macros) {
+  for (const FunctionDecl *Each : Copied)
+    Excerpt(Macros, Place)
+        .listIdentifiers(writtenAs(*Each).getSourceRange(), Taken);
+  if (const FunctionTemplateDecl *Head = Written.getDescribedFunctionTemplate())
+    Excerpt(Macros, Place).listIdentifiers(Head->getSourceRange(), Taken);
+  Taken.insert_range(Macros.definedAt(Place));
+}
+
+std::string Emitter::local(const Twine &Wanted) const {
+  std::string Name = Wanted.str();
+  while (Taken.contains(Name))
+    Name += Name.ends_with("_") ? "0" : "_";
+  return Name;
+}
+
+std::string Emitter::templateHead(const FunctionDecl &Function) const {
+  const FunctionTemplateDecl *Head = Function.getDescribedFunctionTemplate();
+  return Head ? Excerpt(Macros, Place)
+                        .copy(Head->getTemplateParameters()->getSourceRange()) +
+                    "\n"
+              : "";
+}
+
+std::string Emitter::parameters(std::vector<std::string> Extra,
+                                const FunctionDecl &Function) const {
+  const std::string Own =
+      Excerpt(Macros, Place)
+          .copy(Function.getFunctionTypeLoc().getParensRange());
+  if (!Function.param_empty())
+    Extra.push_back(Own.substr(1, Own.size() - 2));
+  return "(" + llvm::join(Extra, ", ") + ")";
+}
+
+std::string Emitter::templateArguments() const {
+  const FunctionTemplateDecl *Head = Written.getDescribedFunctionTemplate();
+  if (!Head)
+    return "";
+  return "<" +
+         llvm::join(llvm::map_range(*Head->getTemplateParameters(),
+                                    std::mem_fn(&NamedDecl::getName)),
+                    ", ") +
+         ">";
+}
+
+std::string Emitter::arguments(std::vector<std::string> Extra) const {
+  for (const ParmVarDecl *Each : Written.parameters())
+    Extra.push_back(Each->getNameAsString());
+  return "(" + llvm::join(Extra, ", ") + ")";
+}
+
+std::string Emitter::launcherHead(const FunctionDecl &Like,
+                                  StringRef Name) const {
+  return templateHead(Like) + "static inline void " + Name.str() +
+         parameters({"culoom::coalesce::Launch " + local("launch")}, Like);
+}
+
+std::string Emitter::originalLaunch() const {
+  return formatv("{0}{1}<<<{2}.Grid, {2}.Block, {2}.SharedBytes, "
+                 "{2}.Stream>>>{3};\n",
+                 Written.getName(), templateArguments(), local("launch"),
+                 arguments({}));
+}
+
+namespace culoom::coalesce {
+
+class CloneWriter {
+public:
+  CloneWriter(const Emitter &Of, const Model &M, const Survey &Does,
+              const Plan &P, std::string Prefix)
+      : Of(Of), M(M), Does(Does), P(P), Prefix(std::move(Prefix)),
+        Launch(Of.local("launch")), Thread(Of.local("thread")),
+        Map(Of.local("mapping")), Round(Of.local("round")),
+        Int(Of.local("Int")), IsMoved(P.Threads.How == Mapping::Regridded) {}
+
+  Clone write() {
+    addChecks();
+    if (IsMoved)
+      addMapping();
+    for (const Stage &S : P.Stages)
+      if (S.How == Stage::Copy)
+        addCopy(S);
+      else if (S.How == Stage::Lines)
+        addLines(S);
+      else
+        addPatch(S);
+    const Copied Body = copyOf(*M.Kernel, {});
+    return {Definitions + kernel(Body), launch()};
+  }
+
+private:
+  /// A variable of the clone's that copied functions are given.
+  struct Route {
+    std::string Type, Name;
+
+    bool operator==(const Route &) const = default;
+  };
+  struct Detour {
+    const Access *Of;
+    Route Way;
+    int Hint;
+  };
+  struct Copied {
+    std::string Name;
+    std::vector<std::string> Arguments;
+  };
+
+  std::string name(const Array &For, StringRef Suffix) {
+    std::string Base = For.Var->Name + "_" + Suffix.str(), Name = Base;
+    for (int Number = 2; !Names.insert(Of.local(Name)).second; ++Number)
+      Name = Base + std::to_string(Number);
+    return Of.local(Name);
+  }
+
+  /// \p Value over the names of the launcher, or of the clone.
+  Poly rename(const Poly &Value, bool IsOnHost) const {
+    const Region &R = *M.R;
+    return R.Math.substitute(Value, [&](const Atom &A) -> std::optional<Poly> {
+      std::string Text = A.Var                   ? A.Var->Spelling
+                         : A.Op == Atom::Counter ? Thread + "." + A.Text
+                                                 : "";
+      for (unsigned Axis = 0; Axis < 3; ++Axis) {
+        const std::string Own = std::string(".") + "xyz"[Axis];
+        if (&A == M.Global[Axis])
+          Text = Thread + ".Global" + Own;
+        else if (&A == R.Thread[Axis] || &A == R.Block[Axis])
+          Text =
+              Thread + (&A == R.Block[Axis] ? ".BlockIdx" : ".ThreadIdx") + Own;
+        else if (&A == M.Threads[Axis])
+          Text = formatv("{0}.threads({1})", Launch, Axis);
+        else if (Poly(&A) == blockSize(R, Axis))
+          Text = (IsOnHost ? Launch + ".Block" : Thread + ".BlockDim") + Own;
+        else if (Poly(&A) == gridSize(R, Axis))
+          Text = (IsOnHost ? Launch + ".Grid" : Thread + ".GridDim") + Own;
+      }
+      if (Text.empty())
+        return std::nullopt;
+      return R.Math.unique({Atom::Invariant, {}, Text, A.Range});
+    });
+  }
+  std::string onHost(const Poly &Value) const {
+    return printValue(rename(Value, true), Int);
+  }
+  std::string onDevice(const Poly &Value) const {
+    return printValue(rename(Value, false), Int);
+  }
+  std::string onHost(const Bounds &Range) const {
+    return "{" + onHost(Range.Low) + ", " + onHost(Range.High) + "}";
+  }
+
+  void demand(ArrayRef<Poly> Values, StringRef Otherwise) {
+    std::vector<Poly> Distinct;
+    for (const Poly &Each : Values)
+      require(Each, Distinct);
+    std::vector<std::string> Parts;
+    Parts.reserve(Distinct.size());
+    for (const Poly &Each : Distinct)
+      Parts.push_back(
+          printCondition(M.R->Math.atLeast(rename(Each, true), 0), Int));
+    if (!Parts.empty())
+      Host += formatv("{0}.require({1}, {2});\n", Launch,
+                      llvm::join(Parts, " && "), quoted(Otherwise));
+  }
+
+  void addChecks() {
+    std::vector<Poly> Checks, Pays;
+    const auto Declare = [&](const Array &Each) {
+      if (BytesOf.contains(&Each))
+        return;
+      const bool IsStatic =
+          !Each.Var->Type->isPointerType() ||
+          (Each.Var->Decl && !Each.Var->Decl->hasLocalStorage());
+      Host += formatv("const culoom::coalesce::Bytes {0}({1}, {2}, {3});\n",
+                      BytesOf[&Each] = name(Each, "bytes"),
+                      IsStatic ? Launch + ".addressOf(" + spell(Each) + ")"
+                               : spell(Each),
+                      onHost(Each.Bytes->Low), onHost(Each.Bytes->High));
+      llvm::append_range(Checks, Each.Checks);
+    };
+    std::set<std::pair<const Array *, const Array *>> Apart;
+    llvm::SetVector<const Array *> Read;
+    std::string Overlaps;
+    int64_t Shared = Does.SharedBytes;
+    for (const Stage &S : P.Stages) {
+      Declare(*S.Of);
+      for (const Array *Other : rivalsOf(*S.Of, M)) {
+        Declare(*Other);
+        if (Apart.insert(std::minmax(S.Of, Other)).second)
+          Overlaps += formatv("{0}.requireApart({1}, {2});\n", Launch,
+                              BytesOf[S.Of], BytesOf[Other]);
+      }
+      if (S.Of->IsRead)
+        Read.insert(S.Of);
+      llvm::append_range(Checks, S.Checks);
+      llvm::append_range(Pays, S.Pays);
+      Shared += S.sharedBytes(P.BlockThreads);
+    }
+    demand(Checks, "the arguments don't fit the analysis");
+    demand(Pays, "it wouldn't pay at these sizes");
+    Host += Overlaps;
+    for (const Array *Each : Read)
+      Host += formatv("{0}.requireAllocated({1});\n", Launch, BytesOf[Each]);
+    if (IsMoved)
+      return;
+    Host += formatv("{0}.requireBlock({1}, {2});\n", Launch, P.BlockThreads,
+                    Shared);
+  }
+
+  void addMapping() {
+    static constexpr const char *Directions[] = {"X", "Y", "Z", "Quotients",
+                                                 "Remainders"};
+    const std::string Type =
+        formatv("culoom::coalesce::Mapping<culoom::coalesce::Along{0}, "
+                "culoom::coalesce::Along{1}, {2}{3}>",
+                Directions[P.Threads.Lanes], Directions[P.Threads.Warps],
+                P.BlockThreads, P.has(Stage::Patch) ? ", 4" : "");
+    Host +=
+        formatv("const {0} {1}({2}{3});\n", Type, Map, Launch,
+                P.Threads.Period == 1 ? "" : ", " + onHost(P.Threads.Period));
+    if (P.has(Stage::Patch) && !P.IsForced)
+      Host += formatv("{0}.require({1}.side() >= 8, \"it wouldn't pay at these "
+                      "sizes\");\n",
+                      Launch, Map);
+    pass(Type, Map, Map);
+  }
+
+  void pass(const std::string &Type, const std::string &Name,
+            std::string Value) {
+    Parameters.push_back(Type + " " + Name);
+    Arguments.push_back(std::move(Value));
+  }
+
+  static const char *effectOf(const Stage &S) {
+    return !S.Of->IsWritten ? "culoom::coalesce::Reads"
+           : S.Of->IsRead   ? "culoom::coalesce::Updates"
+                            : "culoom::coalesce::Writes";
+  }
+
+  void send(const Stage &S, const Route &Way) {
+    for (const Stage::Use &Each : S.Uses)
+      Detours.push_back({Each.Ref->Of, Way, Each.Hint});
+  }
+
+  void addLines(const Stage &S) {
+    const Route Tile{formatv("culoom::coalesce::Lines<{0}, {1}, {2}>", S.Size,
+                             S.Words, effectOf(S)),
+                     name(*S.Of, "tile")};
+    const std::string Rows = name(*S.Of, "rows"),
+                      Storage = name(*S.Of, "shared"),
+                      Type =
+                          formatv("culoom::coalesce::RowLayout<{0}>", S.Size);
+    Host += formatv("const {0} {1}({2}, {3}, {4}, {5});\n", Type, Rows, Launch,
+                    BytesOf[S.Of], onHost(S.Pitch), onHost(S.Columns));
+    pass(Type, Rows, Rows);
+    Opening +=
+        formatv("__shared__ {0}::Storage<{1}> {2};\n{0} {3}({2}, {4});\n",
+                Tile.Type, P.BlockThreads, Storage, Tile.Name, Rows);
+    if (S.Of->IsWritten)
+      Closing += Tile.Name + ".flush();\n";
+    send(S, Tile);
+  }
+
+  void addPatch(const Stage &S) {
+    const Route Tile{formatv("culoom::coalesce::Patch<{0}, {1}, {2}>", S.Size,
+                             S.Alignment, effectOf(S)),
+                     name(*S.Of, "tile")};
+    const std::string Storage = name(*S.Of, "shared"), At = name(*S.Of, "at");
+    Opening += formatv(
+        "__shared__ {0}::Storage {1};\n{0} {2}({1});\n"
+        "const auto {3} = [&](const culoom::coalesce::Thread &{4}) {{\n"
+        "return culoom::coalesce::Spot(&{5}, {6}, {7});\n};\n",
+        Tile.Type, Storage, Tile.Name, At, Thread,
+        spell(*S.Of, S.Of->Var->Type->isPointerType() ? "*" : ""),
+        onDevice(S.Offset), printCondition(rename(S.IsRead, false), Int));
+    if (S.IsRead != 0) {
+      Opening += formatv("{0}.fetch({1}, {2});\n", Tile.Name, Map, At);
+      Fetches = true;
+    }
+    Entering +=
+        formatv("{0}.enter({1}, {2}({3}));\n", Tile.Name, Round, At, Thread);
+    if (S.Of->IsWritten)
+      Closing += formatv("{0}.flush({1}, {2});\n", Tile.Name, Map, At);
+    send(S, Tile);
+  }
+
+  void addCopy(const Stage &S) {
+    const std::string Sizes = formatv("{0}, {1}", S.Size, S.Alignment);
+    const Route Whole{"culoom::coalesce::CopyView<" + Sizes + ">",
+                      name(*S.Of, "copy")};
+    Host += formatv("culoom::coalesce::Copy<{0}, {1}> {2}({3}, {4}, {5}, {6}, "
+                    "{7});\n",
+                    Sizes, effectOf(S), Whole.Name, Launch, BytesOf[S.Of],
+                    onHost(S.Pitch), onHost(S.Rows), onHost(S.Columns));
+    pass(Whole.Type, Whole.Name, Whole.Name + ".view()");
+    Before += Whole.Name + ".fetch();\n";
+    if (S.Of->IsWritten)
+      After += Whole.Name + ".flush();\n";
+    std::map<std::string, Route> ByRow;
+    for (const Stage::Use &Each : S.Uses) {
+      if (!llvm::all_of(variablesOf(Each.Row), [](const Atom *A) {
+            return A->Op == Atom::Counter && !isTrip(*A);
+          })) {
+        Detours.push_back({Each.Ref->Of, Whole, 0});
+        continue;
+      }
+      const auto [Row, IsNew] = ByRow.try_emplace(onDevice(Each.Row));
+      if (IsNew) {
+        Row->second = {"culoom::coalesce::CopyView<" + Sizes + ", true>",
+                       name(*S.Of, "row")};
+        Entering += formatv("auto {0} = {1}.inRow({2});\n", Row->second.Name,
+                            Whole.Name, Row->first);
+      }
+      Detours.push_back({Each.Ref->Of, Row->second, 0});
+    }
+  }
+
+  static void redirect(const Detour &Each, Excerpt &Text) {
+    const Expr &Source = *Each.Of->Source;
+    const std::string End = Each.Hint == Stage::IfHeld
+                                ? ", culoom::coalesce::IfHeld)"
+                            : Each.Hint ? formatv(", {0})", Each.Hint).str()
+                                        : ")";
+    if (Source.isGLValue())
+      return Text.surround(
+          Source.getSourceRange(),
+          Each.Way.Name + (Each.Of->IsWrite ? ".write(" : ".read("), End);
+    // It is a call to __ldg.
+    Text.replace(Source.getSourceRange(), [&Source, End, Name = Each.Way.Name](
+                                              const Excerpt &Inner) {
+      return Name + ".read(*(" +
+             Inner.copy(cast<CallExpr>(Source).getArg(0)->getSourceRange()) +
+             ")" + End;
+    });
+  }
+
+  /// Makes \p Call call a copy of its function.
+  void redirect(const CallExpr &Call, const Copied &Callee, Excerpt &Text) {
+    const auto &Name = *cast<DeclRefExpr>(Call.getCallee()->IgnoreImpCasts());
+    Text.replace({Name.getBeginLoc(), Name.getLocation()}, Callee.Name);
+    Text.replace(Call.getSourceRange(),
+                 [&Call, &Name, Callee](const Excerpt &Inner) {
+                   std::vector<std::string> All = Callee.Arguments;
+                   for (const Expr *Each : Call.arguments())
+                     if (!isa<CXXDefaultArgExpr>(Each))
+                       All.push_back(Inner.copy(Each->getSourceRange()));
+                   return Inner.copy(Name.getSourceRange()) + "(" +
+                          llvm::join(All, ", ") + ")";
+                 });
+  }
+
+  /// Defines a copy of \p Function, for when \p Path of calls leads to it.
+  Copied copyOf(const FunctionDecl &Function,
+                const std::vector<const Expr *> &Path) {
+    const auto IsBelow = [](const Detour &Each, ArrayRef<const Expr *> Calls) {
+      return ArrayRef(Each.Of->Calls).take_front(Calls.size()) == Calls;
+    };
+    Excerpt Text(Of.Macros, Of.Place);
+    Copied Result;
+    std::vector<std::string> Extra;
+    std::string Body;
+    if (IsMoved && Does.Coordinates.contains(&Function)) {
+      Extra.push_back("const culoom::coalesce::Thread &" + Thread);
+      Result.Arguments.push_back(Thread);
+      for (const StringRef Each : Does.Coordinates.at(&Function))
+        Body += formatv("const {0} {1} = {2}.{3}{4};\n",
+                        Each.ends_with("Dim") ? "dim3" : "uint3", Each, Thread,
+                        llvm::toUpper(Each[0]), Each.drop_front());
+    }
+    // An update's write stands for its read too.
+    llvm::MapVector<const Expr *, const Detour *> Own;
+    for (const Detour &Each : Detours) {
+      if (!IsBelow(Each, Path))
+        continue;
+      if (!llvm::is_contained(Result.Arguments, Each.Way.Name)) {
+        Extra.push_back(Each.Way.Type + " &" + Each.Way.Name);
+        Result.Arguments.push_back(Each.Way.Name);
+      }
+      if (Each.Of->Calls == Path &&
+          (Each.Of->IsWrite || !Own.contains(Each.Of->Source)))
+        Own[Each.Of->Source] = &Each;
+    }
+    std::set<SourceLocation> Seen;
+    anySubStmt(*Function.getBody(), [&](const Stmt &Part) {
+      const auto *Call = dyn_cast<CallExpr>(&Part);
+      std::vector<const Expr *> Deeper = Path;
+      Deeper.push_back(Call);
+      const FunctionDecl *Callee = nullptr;
+      if (Call && Call->getDirectCallee() &&
+          Call->getDirectCallee()->hasBody(Callee) &&
+          ((IsMoved && Does.Coordinates.contains(Callee)) ||
+           llvm::any_of(
+               Detours,
+               [&](const Detour &Each) { return IsBelow(Each, Deeper); })) &&
+          Seen.insert(Call->getRParenLoc()).second)
+        redirect(*Call, copyOf(*Callee, Deeper), Text);
+      return false;
+    });
+    for (const Detour *Each : llvm::make_second_range(Own))
+      redirect(*Each, Text);
+
+    const FunctionDecl &Written = writtenAs(Function);
+    const std::string Rest =
+        Of.parameters(Extra, Written) +
+        (Path.empty() ? ""
+                      : " -> " + Written.getDeclaredReturnType().getAsString(
+                                     M.R->Context->getPrintingPolicy())) +
+        " {\n" + Body + Text.copyBody(*Written.getBody()) + "}\n";
+    std::string Open, Close, Qualifier;
+    for (const DeclContext *Scope = Written.getEnclosingNamespaceContext();
+         !Scope->Encloses(M.Kernel->getEnclosingNamespaceContext());
+         Scope = Scope->getParent()->getEnclosingNamespaceContext()) {
+      const auto &Space = *cast<NamespaceDecl>(Scope);
+      Open.insert(0,
+                  formatv("{0}namespace {1} {{\n",
+                          Space.isInline() ? "inline " : "", Space.getName()));
+      Close += "}\n";
+      if (!Space.isAnonymousNamespace())
+        Qualifier.insert(0, Space.getNameAsString() + "::");
+    }
+    std::string &Name = Functions[{&Written, Rest}];
+    if (Name.empty()) {
+      const std::string Base =
+          Prefix + "_" + (Path.empty() ? "thread" : Written.getNameAsString());
+      Name = Base;
+      for (int Number = 2;
+           Name == Prefix + "_kernel" || !Names.insert(Name).second; ++Number)
+        Name = Base + std::to_string(Number);
+      Definitions += Open + Of.templateHead(Written) +
+                     "static __device__ __forceinline__ " +
+                     (Path.empty() ? "void " : "auto ") + Name + Rest + Close +
+                     "\n";
+    }
+    Result.Name = Qualifier + Name;
+    return Result;
+  }
+
+  std::string kernel(const Copied &Body) const {
+    std::string Text = Entering + Body.Name + Of.templateArguments() +
+                       Of.arguments(Body.Arguments) + ";\n";
+    const bool HasRounds = P.has(Stage::Patch);
+    if (IsMoved)
+      Text = formatv(
+          "if (const auto {0} = {1}.thread({2}); {0}.Exists) {{\n{3}}\n",
+          Thread, Map, HasRounds ? Round : "", Text);
+    else if (StringRef(Entering).contains(Thread + "."))
+      Text =
+          "const auto " + Thread + " = culoom::coalesce::ownThread();\n" + Text;
+    if (HasRounds)
+      Text =
+          formatv("#pragma unroll\nfor (unsigned {0} = 0; {0} < 4; ++{0})\n{1}",
+                  Round, Text);
+    Text =
+        Opening + (Fetches ? "__syncthreads();\n" : "") + Text +
+        (IsMoved && !Closing.empty() && !HasRounds ? "__syncwarp();\n" : "") +
+        Closing;
+    return formatv("{0}static __global__ void __launch_bounds__({1}) "
+                   "{2}_kernel{3} {{\n{4}{5}}\n\n",
+                   Of.templateHead(Of.Written), P.BlockThreads, Prefix,
+                   Of.parameters(Parameters, Of.Written),
+                   declareInt("long long", Text), Text);
+  }
+
+  std::string declareInt(StringRef Type, StringRef User) const {
+    return User.contains(Int + "(")
+               ? formatv("using {0} = {1};\n", Int, Type).str()
+               : "";
+  }
+
+  std::string launch() const {
+    const std::string Shape =
+        IsMoved ? formatv("{0}.grid(), {0}.block(), 0", Map).str()
+                : formatv("{0}.Grid, {0}.Block, {0}.SharedBytes", Launch).str();
+    return formatv("{0}{1}if ({2}.takesClone({3})) {{\n{4}{5}_kernel{6}<<<{7}, "
+                   "{2}.Stream>>>{8};\n{9}return;\n}\n",
+                   declareInt("culoom::Int", Host), Host, Launch,
+                   quoted(M.Kernel->getName()), Before, Prefix,
+                   Of.templateArguments(), Shape, Of.arguments(Arguments),
+                   After);
+  }
+
+  const Emitter &Of;
+  const Model &M;
+  const Survey &Does;
+  const Plan &P;
+  std::string Prefix, Launch, Thread, Map, Round, Int;
+  bool IsMoved, Fetches = false;
+
+  llvm::StringSet<> Names;
+  std::map<const Array *, std::string> BytesOf;
+  std::vector<Detour> Detours;
+  std::map<std::pair<const FunctionDecl *, std::string>, std::string> Functions;
+  std::string Definitions;
+  /// The launcher's statements, and those around the clone's launch.
+  std::string Host, Before, After;
+  /// What the clone takes, and its statements around each thread's.
+  std::vector<std::string> Parameters, Arguments;
+  std::string Opening, Entering, Closing;
+};
+
+} // namespace culoom::coalesce
+
+Clone Emitter::clone(const Model &M, const Survey &Does, const Plan &P,
+                     const std::string &Prefix) const {
+  return CloneWriter(*this, M, Does, P, Prefix).write();
+}
