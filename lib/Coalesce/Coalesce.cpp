@@ -238,8 +238,9 @@ private:
     for (int Number = 1;; ++Number) {
       const std::string Name =
           Base + (Number > 1 ? std::to_string(Number) : "") + "_coalesced";
-      if (!Sources.getBufferData(Sources.getFileID(D.Range.getBegin())).contains(Name) &&
-Taken.insert(Name).second)
+      if (!Sources.getBufferData(Sources.getFileID(D.Range.getBegin()))
+               .contains(Name) &&
+          Taken.insert(Name).second)
         return Name;
     }
   }

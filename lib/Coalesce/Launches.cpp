@@ -33,7 +33,8 @@ SourceLocation coalesce::placeAfter(SourceLocation End,
 
 static std::string textOf(SourceLocation From, SourceLocation To,
                           const SourceManager &Sources) {
-  std::string Text(Sources.getCharacterData(From), Sources.getCharacterData(To));
+  std::string Text(Sources.getCharacterData(From),
+                   Sources.getCharacterData(To));
   std::erase(Text, '\r');
   return Text;
 }
@@ -44,16 +45,21 @@ void LaunchEditor::finish(const MacroRecord &Macros) {
   for (const auto &[Key, Changes] : InMacros) {
     const auto &[Use, Name] = Key;
     const MacroInfo &Macro =
-        *PP.getMacroDefinitionAtLoc(PP.getIdentifierInfo(Name), Use).getMacroInfo();
+        *PP.getMacroDefinitionAtLoc(PP.getIdentifierInfo(Name), Use)
+             .getMacroInfo();
     const std::string Quoted = "(" + quoted(Name) + ")\n";
-    std::string Code = "#pragma push_macro" + Quoted + "#undef " + Name + "\n#define ";
+    std::string Code =
+        "#pragma push_macro" + Quoted + "#undef " + Name + "\n#define ";
     SourceLocation From = Macro.getDefinitionLoc();
     for (const auto &[Begin, Change] : Changes)
-      Code += textOf(std::exchange(From, Change.first), Begin, Sources) + Change.second;
-    Code += textOf(From, PP.getLocForEndOfToken(Macro.getDefinitionEndLoc()), Sources);
+      Code += textOf(std::exchange(From, Change.first), Begin, Sources) +
+              Change.second;
+    Code += textOf(From, PP.getLocForEndOfToken(Macro.getDefinitionEndLoc()),
+                   Sources);
     const SourceLocation Line =
         Use.getLocWithOffset(1 - int(Sources.getSpellingColumnNumber(Use)));
-    File.insert(StringRef(textOf(Line, Use, Sources)).trim().empty() ? Line : Use,
+    File.insert(StringRef(textOf(Line, Use, Sources)).trim().empty() ? Line
+                                                                     : Use,
                 "generated from the macro that launches below", Code + "\n");
     File.insert(placeAfter(Macros.Expansions.at(Use).End, Sources), "generated",
                 "#pragma pop_macro" + Quoted);
@@ -180,10 +186,10 @@ public:
   }
 
   void apply(LaunchEditor &Editor, StringRef Launcher) const {
-    const std::string Head = Before + Launcher.str() + After +
-                             text(after(Name), Open) +
-                             "(culoom::coalesce::launch(" +
-                             text(after(Open), Close) + (HasArguments ? "), " : ")");
+    const std::string Head =
+        Before + Launcher.str() + After + text(after(Name), Open) +
+        "(culoom::coalesce::launch(" + text(after(Open), Close) +
+        (HasArguments ? "), " : ")");
     if (Macro) {
       Editor.InMacros[{Use, MacroName}][Name] = {after(Parenthesis), Head};
       return;
@@ -194,7 +200,8 @@ public:
     if (!canJoin(Begin, Last))
       Last = after(Parenthesis);
     Editor.File.replaceDirective(CharSourceRange::getCharRange(Begin, Last),
-                                 text(Begin, Name) + Head + text(after(Parenthesis), Last));
+                                 text(Begin, Name) + Head +
+                                     text(after(Parenthesis), Last));
   }
 
 private:

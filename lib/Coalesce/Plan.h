@@ -57,7 +57,8 @@ struct LaunchEditor {
   /// For each use of a macro: where text in its definition begins and ends, and
   /// what replaces it.
   std::map<std::pair<clang::SourceLocation, std::string>,
-           std::map<clang::SourceLocation, std::pair<clang::SourceLocation, std::string>>>
+           std::map<clang::SourceLocation,
+                    std::pair<clang::SourceLocation, std::string>>>
       InMacros = {};
 
   void finish(const MacroRecord &Macros);
