@@ -313,25 +313,27 @@ void coalesce::boundArrays(Model &M, const Sample &Typical) {
   Algebra &Math = M.R->Math;
   for (Array &Each : M.Arrays) {
     std::vector<Bounds> Parts;
-    bool IsBounded = Each.isNameable();
+
     for (Reference &Ref : Each.References) {
       proveFacts(Ref, M, Typical, Each.Checks);
       const std::optional<Bounds> Own =
           boundsOf(Ref.Offset.Value, Ref, M, Typical, Each.Checks);
-      IsBounded &= Own.has_value();
-      if (Own)
+      Ref.IsBounded = Own && Each.isNameable();
+      if (Ref.IsBounded)
         Parts.push_back({Own->Low, Own->High + (Ref.Size - 1)});
     }
-    if (Each.HasExtent)
-      continue;
-    if (IsBounded)
-      Each.Bytes = unite(Parts, Math);
     // An access stays within a variable.
-    else if (const clang::VarDecl *Decl = Each.Var->Decl;
-             Decl && !Decl->hasLocalStorage() && Each.isNameable() &&
-             !Decl->getType()->isIncompleteType())
-      Each.Bytes = {0, Integer(M.R->Context->getTypeSize(Decl->getType()) / 8) -
-                           1};
+    const clang::VarDecl *Decl = Each.Var->Decl;
+    const bool IsWhole = !Each.isBounded() && Decl &&
+                         !Decl->hasLocalStorage() && Each.isNameable() &&
+                         !Decl->getType()->isIncompleteType();
+    if (IsWhole)
+      Parts = {
+          {0, Integer(M.R->Context->getTypeSize(Decl->getType()) / 8) - 1}};
+    if (!Each.HasExtent && !Parts.empty())
+      Each.Bytes = unite(Parts, Math);
+    for (Reference &Ref : Each.References)
+      Ref.IsBounded |= IsWhole || Each.HasExtent;
   }
 }
 

@@ -152,7 +152,9 @@ public:
                           number(Launched.Sectors.at(&Ref)));
         const auto S = llvm::find_if(Best->Stages, [&](const Stage &Own) {
           return llvm::any_of(Own.Uses, [&](const Stage::Use &Use) {
-            return Use.Ref == &Ref && Use.Hint != Stage::IfHeld;
+            return Use.Ref == &Ref &&
+                   (Use.Hint != Stage::IfHeld ||
+                    Ref.Offset.Value == Own.Uses[0].Ref->Offset.Value);
           });
         });
         if (S != Best->Stages.end()) {

@@ -142,6 +142,7 @@ private:
     const Region &R = *M.R;
     return R.Math.substitute(Value, [&](const Atom &A) -> std::optional<Poly> {
       std::string Text = A.Var                   ? A.Var->Spelling
+                         : isTrip(A)             ? Of.local("trip")
                          : A.Op == Atom::Counter ? Thread + "." + A.Text
                                                  : "";
       for (unsigned Axis = 0; Axis < 3; ++Axis) {
@@ -286,23 +287,25 @@ private:
   }
 
   void addPatch(const Stage &S) {
-    const Route Tile{formatv("culoom::coalesce::Patch<{0}, {1}, {2}>", S.Size,
-                             S.Alignment, effectOf(S)),
+    const Route Tile{formatv("culoom::coalesce::Patch<{0}, {1}, {2}, {3}>",
+                             S.Size, S.Alignment, effectOf(S), S.Words),
                      name(*S.Of, "tile")};
     const std::string Storage = name(*S.Of, "shared"), At = name(*S.Of, "at");
     Opening += formatv(
         "__shared__ {0}::Storage {1};\n{0} {2}({1});\n"
-        "const auto {3} = [&](const culoom::coalesce::Thread &{4}) {{\n"
+        "const auto {3} = [&](const culoom::coalesce::Thread &{4}, "
+        "unsigned{8}) {{\n"
         "return culoom::coalesce::Spot(&{5}, {6}, {7});\n};\n",
         Tile.Type, Storage, Tile.Name, At, Thread,
         spell(*S.Of, S.Of->Var->Type->isPointerType() ? "*" : ""),
-        onDevice(S.Offset), printCondition(rename(S.IsRead, false), Int));
+        onDevice(S.Offset), printCondition(rename(S.IsRead, false), Int),
+        S.Offset.mentions(isTrip) ? " " + Of.local("trip") : "");
     if (S.IsRead != 0) {
       Opening += formatv("{0}.fetch({1}, {2});\n", Tile.Name, Map, At);
       Fetches = true;
     }
     Entering +=
-        formatv("{0}.enter({1}, {2}({3}));\n", Tile.Name, Round, At, Thread);
+        formatv("{0}.enter({1}, {3}, {2});\n", Tile.Name, Round, At, Thread);
     if (S.Of->IsWritten)
       Closing += formatv("{0}.flush({1}, {2});\n", Tile.Name, Map, At);
     send(S, Tile);

@@ -115,6 +115,8 @@ struct Reference {
   /// Whether Offset is then exact, and whether a condition that isn't among the
   /// facts may be what keeps it within its array.
   bool IsExact = false, IsLoose = false;
+  /// Whether its array's bytes hold it.
+  bool IsBounded = false;
 };
 
 struct Bounds {
@@ -125,7 +127,7 @@ struct Array {
   const Variable *Var = nullptr;
   std::vector<Reference> References;
   bool IsRead = false, IsWritten = false;
-  /// The bytes that may be touched, by a clause or else by proof.
+  /// The bytes that bounded references may touch, by a clause or by proof.
   std::optional<Bounds> Bytes;
   bool HasExtent = false;
   /// Values that mustn't be negative for the proofs to hold.
@@ -135,6 +137,9 @@ struct Array {
   bool isNameable() const {
     return Var->Precondition.empty() &&
            (Var->Decl ? !Var->Decl->isStaticLocal() : !Var->Mentions.empty());
+  }
+  bool isBounded() const {
+    return llvm::all_of(References, std::mem_fn(&Reference::IsBounded));
   }
   bool isRestricted() const {
     return llvm::isa_and_nonnull<clang::ParmVarDecl>(Var->Decl) &&
@@ -262,7 +267,7 @@ struct Stage {
   int Size = 1, Alignment = 1, Words = 0;
   Poly Pitch = {};
   Bounds Rows = {}, Columns = {};
-  /// A patch's element, and when a thread reads it.
+  /// A patch's element, and when a thread reads it, in each of Words trips.
   Poly Offset = {}, IsRead = {};
   /// Values that mustn't be negative for it to be right, and for it to pay.
   std::vector<Poly> Checks = {}, Pays = {};

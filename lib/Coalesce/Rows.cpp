@@ -15,7 +15,7 @@ std::vector<const Reference *> coalesce::candidatesOf(const Array &Of,
                                                       const Setting &In) {
   std::vector<const Reference *> Found;
   for (const Reference &Ref : Of.References)
-    if (Ref.IsEditable && In.isStrided(Ref))
+    if (Ref.IsEditable && In.isStrided(Ref) && (Ref.IsBounded || !Of.Bytes))
       Found.push_back(&Ref);
   llvm::sort(Found, [&](const Reference *Left, const Reference *Right) {
     return std::pair(-In.costOf(*Left), Left) <
@@ -34,7 +34,7 @@ std::vector<const Array *> coalesce::rivalsOf(const Array &Of, const Model &M) {
                      Of.Var->Type->getPointeeType().isConstQualified()
                : Of.isRestricted() || Other.isRestricted();
     if (&Other != &Of && (Of.IsWritten || Other.IsWritten) &&
-        (Other.Bytes || !IsPromised))
+        (Other.isBounded() || !IsPromised))
       Found.push_back(&Other);
   }
   return Found;
@@ -44,16 +44,12 @@ Obstacle coalesce::whyPinned(const Array &Of, const Model &M) {
   std::vector<const Array *> Needed = rivalsOf(Of, M);
   Needed.insert(Needed.begin(), &Of);
   for (const Array *Each : Needed) {
-    if (Each->Bytes)
+    if (Each->isBounded() || (Each == &Of && Of.Bytes && !Of.IsWritten))
       continue;
     const std::string &Name = Each->Var->Spelling;
-    const auto Vague =
-        llvm::find_if(Each->References, [](const Reference &Ref) {
-          return Ref.Offset.Value.dependsOnData();
-        });
-    const SourceLocation Loc =
-        (Vague == Each->References.end() ? Each->References[0] : *Vague)
-            .Of->Loc;
+    const auto Vague = llvm::find_if(
+        Each->References, [](const Reference &Ref) { return !Ref.IsBounded; });
+    const SourceLocation Loc = Vague->Of->Loc;
     if (!Each->isNameable())
       return because(Loc,
                      "this may touch memory that is unknown at the launch");

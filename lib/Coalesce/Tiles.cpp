@@ -19,7 +19,8 @@ using namespace culoom::coalesce;
 int64_t Stage::sharedBytes(unsigned Threads) const {
   constexpr int64_t Padding = 16;
   if (How == Patch)
-    return (WarpSize * ((int64_t(WarpSize) * Size) + std::max(Size, 4) + 4)) +
+    return (int64_t(Words) * WarpSize *
+            ((int64_t(WarpSize) * Size) + std::max(Size, 4) + 4)) +
            Padding;
   const int Bank = std::max(Size, 4);
   return How == Lines ? (int64_t(Threads) *
@@ -301,7 +302,9 @@ Offer coalesce::offerLines(const Array &Of, const Setting &In, int LineBytes) {
 }
 
 /// \p P in terms of a mapping's own axes, if it then needs no slow division.
-static std::optional<Poly> inAxes(const Poly &P, const Setting &In) {
+/// All loops but \p Held are in their first trip.
+static std::optional<Poly> inAxes(const Poly &P, const Setting &In,
+                                  const Loop *Held) {
   Algebra &Math = In.M.R->Math;
   const Poly X(In.M.Global[0]);
   const auto Axis = [&](const char *Name) {
@@ -311,6 +314,8 @@ static std::optional<Poly> inAxes(const Poly &P, const Setting &In) {
   };
   const Poly Plain =
       Math.substitute(P, [&](const Atom &A) -> std::optional<Poly> {
+        if (isTrip(A) && A.Loops.front() != Held)
+          return 0;
         if (In.Threads.Lanes > AlongZ &&
             A.Operands == std::vector{X, In.Threads.Period} &&
             (A.Op == Atom::Quotient || A.Op == Atom::Remainder))
@@ -326,64 +331,88 @@ static std::optional<Poly> inAxes(const Poly &P, const Setting &In) {
 }
 
 /// When a thread may make \p Ref. Conditions on data are taken to hold.
-static std::optional<Poly> whenMade(const Reference &Ref, const Setting &In) {
+static std::optional<Poly> whenMade(const Reference &Ref, const Setting &In,
+                                    const Loop *Held) {
   const auto IsThreads = [](const Atom &A) { return !isTrip(A); };
+  Algebra &Math = In.M.R->Math;
   Poly Holds = 1;
   for (const Condition &Each : Ref.Guard) {
-    if (Each.Exact.dependsOnData() || Each.Exact.mentions(isTrip)) {
+    // An element that a loop doesn't move is read if any trip reads it.
+    if (Each.Exact.dependsOnData() ||
+        (Each.Exact.mentions(isTrip) && !Ref.Offset.Value.mentions(isTrip))) {
       if (steers(Each.Exact, IsThreads))
         return std::nullopt;
       continue;
     }
-    const bool IsProved =
-        !Each.Facts.empty() && llvm::is_contained(Ref.Facts, Each.Facts[0]);
-    const std::optional<Poly> Part =
-        inAxes(IsProved ? Each.Plain.Value : Each.Exact, In);
+    // `k != n` holds again after the last trip, and its facts don't.
+    Poly Own = Each.Exact;
+    if (llvm::any_of(Each.Facts, [&](const Poly &Fact) {
+          return llvm::is_contained(Ref.Facts, Fact);
+        })) {
+      Own = 1;
+      for (const Poly &Fact : Each.Facts)
+        Own = Math.both(Own, Math.atLeast(Fact, 0));
+    } else if (Each.Tests) {
+      return std::nullopt;
+    }
+    const std::optional<Poly> Part = inAxes(Own, In, Held);
     if (!Part)
       return std::nullopt;
-    Holds = In.M.R->Math.both(Holds, *Part);
+    Holds = Math.both(Holds, *Part);
   }
   return Holds;
 }
 
 Offer coalesce::offerPatches(const Array &Of, const Setting &In) {
-  constexpr int LargestElement = 16;
+  constexpr int LargestElement = 16, MostTrips = 4;
   Mapping Turned = In.Threads;
   std::swap(Turned.Lanes, Turned.Warps);
   Offer Made;
   for (const Reference *Lead : candidatesOf(Of, In)) {
     const Poly &Offset = Lead->Offset.Value;
-    const std::optional<Poly> Plain = inAxes(Offset, In);
-    if (!Plain || Offset.dependsOnData() || Offset.mentions(isTrip) ||
-        Lead->Size > LargestElement ||
+    // It holds the first few trips of the innermost loop that moves the
+    // element.
+    const Loop *Held = nullptr;
+    int64_t Trips = 1, AllTrips = 1;
+    for (const Loop *L : Lead->Of->Loops)
+      if (Offset.variesIn(L)) {
+        Held = L;
+        AllTrips *= Trips = In.Typical.tripsOf(*L, *Lead, {});
+      }
+    const std::optional<Poly> Plain = inAxes(Offset, In, Held);
+    if (!Plain || Offset.dependsOnData() || Trips > MostTrips ||
+        AllTrips > Trips || Lead->Size > LargestElement ||
         llvm::any_of(Made.Stages, [&](const Stage &Old) {
           return Of.IsWritten || Old.Offset == Plain;
         }))
       continue;
-    Stage S{Stage::Patch, &Of, {}, Lead->Size, Lead->Alignment};
+    Stage S{Stage::Patch, &Of, {}, Lead->Size, Lead->Alignment, int(Trips)};
     S.Offset = *Plain;
     bool IsValid = true;
     double Read = 0, Written = 0;
     for (const Reference &Ref : Of.References) {
       const bool IsAlike = Ref.Size == S.Size && Ref.Alignment == S.Alignment;
       IsValid &= IsAlike || !Of.IsWritten;
-      if (Ref.Offset.Value != Offset || !IsAlike || !Ref.IsEditable)
+      if (Ref.Offset.Value != Offset || !IsAlike || !Ref.IsEditable ||
+          !Ref.IsBounded)
         continue;
-      const std::optional<Poly> When = Ref.Of->IsWrite ? 0 : whenMade(Ref, In);
+      const std::optional<Poly> When =
+          Ref.Of->IsWrite ? 0 : whenMade(Ref, In, Held);
       IsValid &= When && Ref.IsExact;
       S.IsRead = In.M.R->Math.either(S.IsRead, When.value_or(0));
       double &Share = Ref.Of->IsWrite ? Written : Read;
-      Share = std::max(Share, Ref.Share);
-      S.Uses.push_back({&Ref});
+      Share = std::max(Share, Ref.Share * double(Trips));
+      S.Uses.push_back({&Ref, Held ? Stage::IfHeld : 0});
     }
     S.Sectors = (Read + Written) * In.Typical.sectors(Offset, *Lead, Turned);
     // Lanes that already share elements need no tile to reuse them.
     if (!IsValid || S.Sectors > (Read + Written) * In.Sectors.at(Lead) / 2)
       continue;
+    const size_t Own = S.Uses.size();
     if (Of.IsWritten)
       adoptRest(S);
-    for (const Stage::Use &Each : S.Uses)
-      S.Sectors += Each.Hint == Stage::IfHeld ? In.costOf(*Each.Ref) : 0;
+    for (const Stage::Use &Each : llvm::drop_begin(S.Uses, Own))
+      S.Sectors += In.costOf(*Each.Ref);
     Made.Stages.push_back(std::move(S));
   }
   return Made;

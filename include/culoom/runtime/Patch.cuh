@@ -4,7 +4,7 @@
 // Where each of those has one element, and the elements are neighbours across
 // the warps, the block moves them with its lanes running the other way: in
 // before the first round, and out after the last. Only what was written goes
-// out.
+// out. A thread in a loop may have an element for each of its first few trips.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,6 +18,7 @@ namespace culoom::coalesce {
 
 /// A thread's element, and whether the thread may read it.
 struct Spot {
+  Spot() = default;
   CULOOM_DEVICE Spot(const void *Array, long long Offset, bool IsRead)
       : Address(static_cast<char *>(const_cast<void *>(Array)) + Offset),
         IsRead(IsRead) {}
@@ -26,17 +27,19 @@ struct Spot {
   bool IsRead;
 };
 
-/// A locator gives a Thread's Spot.
-template <int Size, int Alignment, Effect Use>
-class Patch : public detail::Detour<Patch<Size, Alignment, Use>,
+/// A locator gives a Thread's Spot in a trip. With several trips, all accesses
+/// are IfHeld.
+template <int Size, int Alignment, Effect Use, unsigned Trips = 1>
+class Patch : public detail::Detour<Patch<Size, Alignment, Use, Trips>,
                                     detail::PlainWord<Size, Alignment>> {
   using Word = detail::PlainWord<Size, Alignment>;
   static constexpr unsigned Side = 32, Rounds = 4, Warps = Side / Rounds;
+  static_assert(Trips * Rounds <= 32, "each element has a bit in Dirty");
 
 public:
   struct Storage {
-    Word Values[Side][Side + (Size < 4 ? 4 / Size : 1)];
-    unsigned Written[Side];
+    Word Values[Trips][Side][Side + (Size < 4 ? 4 / Size : 1)];
+    unsigned Written[Trips][Side];
   };
 
   CULOOM_DEVICE explicit Patch(Storage &Tile) : Tile(Tile) {}
@@ -44,65 +47,79 @@ public:
   /// The block must meet at a barrier after this.
   template <class Map, class Locator>
   CULOOM_DEVICE void fetch(const Map &Threads, Locator Locate) {
-    Word Loaded[Rounds] = {};
-#pragma unroll
-    for (unsigned Each = 0; Each < Rounds; ++Each) {
+    Word Loaded[Trips][Rounds] = {};
+    forAll([&](unsigned Trip, unsigned Each) {
       const Thread Other = Threads.at(rowIn(Each), threadIdx.x);
-      if (const Spot Its = Locate(Other); Other.Exists && Its.IsRead)
-        Loaded[Each] = *static_cast<const Word *>(Its.Address);
-    }
-#pragma unroll
-    for (unsigned Each = 0; Each < Rounds; ++Each)
-      Tile.Values[threadIdx.x][rowIn(Each)] = Loaded[Each];
+      if (const Spot Its = Locate(Other, Trip); Other.Exists && Its.IsRead)
+        Loaded[Trip][Each] = *static_cast<const Word *>(Its.Address);
+    });
+    forAll([&](unsigned Trip, unsigned Each) {
+      Tile.Values[Trip][threadIdx.x][rowIn(Each)] = Loaded[Trip][Each];
+    });
   }
 
-  CULOOM_DEVICE void enter(unsigned Next, Spot Mine) {
+  template <class Locator>
+  CULOOM_DEVICE void enter(unsigned Next, const Thread &Mine, Locator Locate) {
     Round = Next;
-    Own = Mine;
+#pragma unroll
+    for (unsigned Trip = 0; Trip < Trips; ++Trip)
+      Own[Trip] = Locate(Mine, Trip);
   }
 
   CULOOM_DEVICE Word get(const Word *Address, int Hint) {
-    if (Hint == IfHeld &&
-        !(Address == Own.Address && (Own.IsRead || (Dirty >> Round & 1))))
-      return *Address;
-    return Tile.Values[rowIn(Round)][threadIdx.x];
+#pragma unroll
+    for (unsigned Trip = 0; Trip < Trips; ++Trip)
+      if (Hint != IfHeld || Address == Own[Trip].Address) {
+        if (Hint == IfHeld && !Own[Trip].IsRead && !(Dirty & bit(Trip, Round)))
+          return *Address;
+        return Tile.Values[Trip][rowIn(Round)][threadIdx.x];
+      }
+    return *Address;
   }
 
   CULOOM_DEVICE void put(Word *Address, Word Given, int Hint) {
-    if (Hint == IfHeld && Address != Own.Address) {
-      *Address = Given;
-      return;
-    }
-    Tile.Values[rowIn(Round)][threadIdx.x] = Given;
-    Dirty |= 1U << Round;
+#pragma unroll
+    for (unsigned Trip = 0; Trip < Trips; ++Trip)
+      if (Hint != IfHeld || Address == Own[Trip].Address) {
+        Tile.Values[Trip][rowIn(Round)][threadIdx.x] = Given;
+        Dirty |= bit(Trip, Round);
+        return;
+      }
+    *Address = Given;
   }
 
   /// All threads of the block call this.
   template <class Map, class Locator>
   CULOOM_DEVICE void flush(const Map &Threads, Locator Locate) {
-#pragma unroll
-    for (unsigned Each = 0; Each < Rounds; ++Each) {
-      const unsigned Lanes = __ballot_sync(~0U, Dirty >> Each & 1);
+    forAll([&](unsigned Trip, unsigned Each) {
+      const unsigned Lanes = __ballot_sync(~0U, Dirty & bit(Trip, Each));
       if (threadIdx.x == 0)
-        Tile.Written[rowIn(Each)] = Lanes;
-    }
+        Tile.Written[Trip][rowIn(Each)] = Lanes;
+    });
     __syncthreads();
-    const unsigned Written = Tile.Written[threadIdx.x];
-#pragma unroll
-    for (unsigned Each = 0; Each < Rounds; ++Each)
-      if (Written >> rowIn(Each) & 1)
+    forAll([&](unsigned Trip, unsigned Each) {
+      if (Tile.Written[Trip][threadIdx.x] >> rowIn(Each) & 1)
         *static_cast<Word *>(
-            Locate(Threads.at(rowIn(Each), threadIdx.x)).Address) =
-            Tile.Values[threadIdx.x][rowIn(Each)];
+            Locate(Threads.at(rowIn(Each), threadIdx.x), Trip).Address) =
+            Tile.Values[Trip][threadIdx.x][rowIn(Each)];
+    });
   }
 
 private:
   static CULOOM_DEVICE unsigned rowIn(unsigned Round) {
     return threadIdx.y + Round * Warps;
   }
+  static CULOOM_DEVICE unsigned bit(unsigned Trip, unsigned Round) {
+    return 1U << (Trip * Rounds + Round);
+  }
+  template <class Visitor> static CULOOM_DEVICE void forAll(Visitor Visit) {
+#pragma unroll
+    for (unsigned Each = 0; Each < Trips * Rounds; ++Each)
+      Visit(Each / Rounds, Each % Rounds);
+  }
 
   Storage &Tile;
-  Spot Own{&Tile, 0, false};
+  Spot Own[Trips];
   unsigned Round = 0, Dirty = 0;
 };
 

@@ -3,7 +3,7 @@
 // CHECK: {{^}}13{{$}}
 //
 // An edit of the kernel reaches its clone, and a changed constant is caught.
-// RUN: sed '0,/sum += 2/s//sum += 7/' %t.cu > %t.stale.cu
+// RUN: sed '/^ *sum += 2 . m.t/s/2/7/' %t.cu > %t.stale.cu
 // RUN: %culoom %t.stale.cu -- -I%S -I%S/../../support | grep -c 'sum += 7 \*' | FileCheck %s --check-prefix=TWICE
 // RUN: not %nvcc -I%S -DWIDTH=48 -cuda %t.cu -o %t.ii 2>&1 | FileCheck %s --check-prefix=PIN
 // TWICE: {{^}}2{{$}}

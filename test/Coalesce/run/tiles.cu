@@ -99,6 +99,38 @@ __global__ void addTurned(int rows, int cols, const float *b, float *c) {
     AT(c, row, col) += b[col * rows + row];
 }
 
+// CHECK: 32 sectors a warp in place of 144, with a tile of 'out'
+#pragma culoom coalesce
+__global__ void fourEach(const int *in, int *out) {
+  const int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 32 + threadIdx.y;
+  const int side = gridDim.x * 32;
+  for (int j = 0; j < 32; j += 8)
+    out[x * side + y + j] = in[(y + j) * side + x];
+}
+
+// The tile holds the first trips, and later ones go to memory.
+// CHECK: with a tile of 'b'
+#pragma culoom coalesce
+__global__ void striding(int rows, int cols, const float *b, float *c) {
+  for (int row = blockIdx.y * blockDim.y + threadIdx.y; row < rows; row += gridDim.y * blockDim.y)
+    for (int col = ROW; col < cols; col += gridDim.x * blockDim.x)
+      AT(c, row, col) -= b[col * rows + row];
+}
+void stride(int blocks, int rows, int cols, const float *b, float *c) {
+  striding<<<dim3(blocks, blocks), dim3(16, 16)>>>(rows, cols, b, c);
+}
+
+// CHECK: with a tile of 'm'
+#pragma culoom coalesce
+__global__ void argmax(int rows, int cols, const int *m, int *out) {
+  int best = 0;
+  for (int k = 1; ROW < rows && k < cols; ++k)
+    if (AT(m, ROW, k) > AT(m, ROW, best))
+      best = k;
+  if (ROW < rows)
+    out[ROW] += best;
+}
+
 // CHECK: with a tile of 'm'
 #pragma culoom coalesce
 __global__ void inPlace(int cols, int *m) {
@@ -152,11 +184,17 @@ int main() {
                      Device<int>("bins", size, 0, 7), Device<int>("counts", 8));
   // TRACE: addTurned: coalesced
   addTurned<<<dim3(5, 5), dim3(16, 16)>>>(rows, cols, b, a);
+  // TRACE: fourEach: coalesced
+  fourEach<<<dim3(2, 2), dim3(32, 8)>>>(m, Device<int>("square", 64 * 64));
+  // TRACE: striding: coalesced
+  stride(2, rows, cols, b, a);
+  // TRACE: argmax: coalesced
+  argmax<<<1, 96>>>(rows, cols, m, out);
   // TRACE: inPlace: coalesced
   inPlace<<<dim3(3, cols), 32>>>(cols, m);
   // TRACE: flatTurn: coalesced
   flatTurn<<<blocks(size, 256), 256>>>(rows, cols, Device<char>("in", size),
                                        Device<char>("turned", size));
   // TRACE: withWarp: coalesced
-  withWarp<<<1, 64>>>(cols, m, out);
+  withWarp<<<1, 64>>>(cols, m, Device<int>("pairs", 64));
 }
