@@ -70,6 +70,29 @@ Variable *Builder::argumentAt(const Place &At, const Expr &E) {
   return Var;
 }
 
+/// Whether \p Function is a lambda that only computes a value from others.
+static bool isPureLambda(const FunctionDecl &Function) {
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Function);
+  if (!Method || !Method->getParent()->isLambda() || !Method->hasBody() ||
+      Method->isDependentContext() ||
+      Method->getReturnType()->isReferenceType())
+    return false;
+  const Stmt &Body = *Method->getBody();
+  return !anySubStmt(Body, [&](const Stmt &Part) {
+    const auto *Name = dyn_cast<DeclRefExpr>(&Part);
+    if (!Name || isLibrary(*Name->getDecl()))
+      return isa<AsmStmt, MemberExpr, CXXConstructExpr, CXXThisExpr,
+                 ExplicitCastExpr>(Part) &&
+             !(isa<ExplicitCastExpr>(Part) &&
+               llvm::cast<Expr>(Part).getType()->isArithmeticType());
+    const auto *Var = dyn_cast<VarDecl>(Name->getDecl());
+    return !Var || !Var->getType()->isArithmeticType() ||
+           (Var->getDeclContext() != Method &&
+            ((!Var->hasLocalStorage() && !Var->getType().isConstQualified()) ||
+             mayChange(*Var, Body)));
+  });
+}
+
 std::optional<Value> Builder::gridValue(const Expr &E) {
   if (const auto *Op = dyn_cast<BinaryOperator>(&E);
       Op && Op->isComparisonOp() && Op->getOpcode() != BO_Cmp &&
@@ -108,12 +131,10 @@ std::optional<Value> Builder::gridValue(const Expr &E) {
     return Value{Math.unique(Whole)};
   }
 
-  // With no captures, a lambda reaches memory only by name.
   if (const auto *Lambda = dyn_cast<LambdaExpr>(&E);
-      Lambda && Lambda->capture_size() == 0 &&
-      !anySubStmt(*Lambda->getBody(), [](const Stmt &Part) {
-        const auto *Name = dyn_cast<DeclRefExpr>(&Part);
-        return Name && !isLibrary(*Name->getDecl());
+      Lambda && isPureLambda(*Lambda->getCallOperator()) &&
+      llvm::none_of(Lambda->captures(), [&](const LambdaCapture &Each) {
+        return Lambda->isInitCapture(&Each);
       }))
     return Value{unknown(E.getType())};
   return std::nullopt;
@@ -184,9 +205,17 @@ std::optional<Place> Builder::viewCall(const CallExpr &Call) {
   return element({0, &Array}, Offset, Call);
 }
 
-/// The library's functions that touch exactly one element.
+/// The functions that touch no memory, or exactly one element.
 std::optional<Place> Builder::gridCall(const CallExpr &Call) {
   const FunctionDecl *Callee = Call.getDirectCallee();
+  if (Callee && isPureLambda(*Callee) && isa<CXXOperatorCallExpr>(Call) &&
+      isa<DeclRefExpr>(Call.getArg(0)->IgnoreParenImpCasts())) {
+    for (const Expr *Argument : llvm::drop_begin(Call.arguments()))
+      value(Argument);
+    Place Result;
+    Result.Temporary = {unknown(Call.getType())};
+    return Result;
+  }
   if (!Callee || !isLibrary(*Callee))
     return std::nullopt;
   if (isa<CXXMethodDecl>(Callee))

@@ -98,8 +98,8 @@ public:
     return Worst;
   }
 
-  Message whyAlone(SourceLocation Loc, bool HasLaunches) {
-    Message Alone{Diag::CoalesceAlone, Loc, {M.Kernel->getNameAsString()}};
+  Message whyAlone(const Directive &D, bool HasLaunches) {
+    Message Alone{Diag::CoalesceAlone, D.Loc, {M.Kernel->getNameAsString()}};
     const Reference *Worst = worst();
     const auto Lost = std::ranges::find(M.Arrays, M.R->Memory, &Array::Var);
     if (!Worst && Lost != M.Arrays.end()) {
@@ -113,6 +113,7 @@ public:
       Alone.Arguments.emplace_back(
           "its accesses are already contiguous, or the same for all lanes");
       Alone.Arguments.emplace_back("remove the directive");
+      Alone.Fixes = {{D.Range.getBegin(), D.Range.getEnd(), ""}};
       return Alone;
     }
     Alone.Arguments.push_back(llvm::formatv(
@@ -347,7 +348,7 @@ std::optional<Message> coalesce::choose(const Model &M, const Survey &Does,
   else if (Search.worst())
     Search.tryInPlace();
   if (!Search.Best)
-    return Search.whyAlone(D.Loc, HasLaunches);
+    return Search.whyAlone(D, HasLaunches);
   Search.explain(D.Loc);
   Best = std::move(*Search.Best);
   return std::nullopt;

@@ -268,7 +268,7 @@ private:
             return std::max(Term.second, -Term.second) >> 28;
           }))
         return Poly(&A);
-      const Poly Plain = unwrap(Inner, Taken);
+      Poly Plain = unwrap(Inner, Taken);
       Taken.emplace_back(Plain, *A.Range);
       return Plain;
     });

@@ -312,16 +312,15 @@ static std::optional<Poly> inAxes(const Poly &P, const Setting &In,
     Own.Loops = In.M.Global[0]->Loops;
     return Math.unique(Own);
   };
-  const Poly Plain =
-      Math.substitute(P, [&](const Atom &A) -> std::optional<Poly> {
-        if (isTrip(A) && A.Loops.front() != Held)
-          return 0;
-        if (In.Threads.Lanes > AlongZ &&
-            A.Operands == std::vector{X, In.Threads.Period} &&
-            (A.Op == Atom::Quotient || A.Op == Atom::Remainder))
-          return Axis(A.Op == Atom::Quotient ? "Quotient" : "Remainder");
-        return std::nullopt;
-      });
+  Poly Plain = Math.substitute(P, [&](const Atom &A) -> std::optional<Poly> {
+    if (isTrip(A) && A.Loops.front() != Held)
+      return 0;
+    if (In.Threads.Lanes > AlongZ &&
+        A.Operands == std::vector{X, In.Threads.Period} &&
+        (A.Op == Atom::Quotient || A.Op == Atom::Remainder))
+      return Axis(A.Op == Atom::Quotient ? "Quotient" : "Remainder");
+    return std::nullopt;
+  });
   if (Plain.mentions([](const Atom &A) {
         return A.Op >= Atom::Quotient && A.Op <= Atom::FloorQuotient &&
                !A.isKnown() && !A.Operands[1].asConstant();

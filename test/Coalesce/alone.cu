@@ -7,8 +7,8 @@
 #define COL int(blockIdx.y * blockDim.y + threadIdx.y)
 #define EACH for (int k = 0; k < n; ++k)
 
-using Columns = cuda::std::mdspan<int, cuda::std::dextents<int, 2>,
-                                  cuda::std::layout_left>;
+using Columns =
+    cuda::std::mdspan<int, cuda::std::dextents<int, 2>, cuda::std::layout_left>;
 // CHECK: 'columnMajor' is left unchanged: its accesses are already contiguous
 #pragma culoom coalesce
 __global__ void columnMajor(int n, Columns m) { EACH m(ROW, k) += k; }
@@ -16,7 +16,9 @@ __global__ void columnMajor(int n, Columns m) { EACH m(ROW, k) += k; }
 // CHECK: 'votes' is left unchanged
 // CHECK: no swap: '__ballot_sync' may tie a thread
 #pragma culoom coalesce using(swap)
-__global__ void votes(int n, int *m) { m[ROW * n + COL] = __ballot_sync(~0U, 1); }
+__global__ void votes(int n, int *m) {
+  m[ROW * n + COL] = __ballot_sync(~0U, 1);
+}
 
 struct Place {
   int row = ROW;

@@ -103,12 +103,12 @@ private:
     return reinterpret_cast<char *>(Pair.Copy);
   }
 
-  /// In bytes, which keeps it linear in the kernel's counters.
+  /// In bytes, so that within a row it is one widening multiplication.
   CULOOM_DEVICE Count offsetOf(const Word *Address) const {
     const Count Distance = reinterpret_cast<const char *>(Address) -
                            reinterpret_cast<const char *>(Pair.Origin);
     if constexpr (IsInRow) {
-      return Distance * Pair.PaddedHeight;
+      return Count(unsigned(Distance)) * Pair.PaddedHeight;
     } else {
       const auto At = unsigned(Distance / Size);
       return Count(Size) * (Pair.Pitch.remainder(At) * Pair.PaddedHeight +
@@ -139,7 +139,8 @@ public:
                        "there is nothing to do") ||
         !Given.require(Used <= RowBytes, "rows overlap") ||
         !Given.require(detail::saturatingProduct(Padded, RowBytes) / Size <=
-                           INT32_MAX,
+                               INT32_MAX &&
+                           RowBytes <= UINT32_MAX,
                        "an array is too large") ||
         !Given.require((Array.Base + Corner) % Alignment == 0 &&
                            RowBytes % Size == 0 && Used % Size == 0,

@@ -85,7 +85,7 @@ int main() {
   update(0, 30, m, stream);
   std::printf("%d\n", cudaGetLastError() != cudaSuccess);
 
-  for (int Each = 0; Each < 2; ++Each)
+  for (int pass = 0; pass < 2; ++pass)
     // TRACE-NEXT: inVariable: coalesced
     inVariable<<<3, 40>>>(in);
 }

@@ -43,9 +43,10 @@ __global__ void backwards(int rows, int cols, int *m) {
 __global__ void chunks(unsigned n, unsigned chunk, const __half *in,
                        double *out) {
   const unsigned first = ROW * chunk, last = min(first + chunk, n);
+  const auto scaled = [&](float x) { return x * float(chunk); };
   double sum = 0;
   for (unsigned i = first; i < last; ++i)
-    out[i] = sum += float(in[i]);
+    out[i] = sum += scaled(in[i]);
 }
 
 struct Body {
@@ -102,7 +103,8 @@ __global__ void addTurned(int rows, int cols, const float *b, float *c) {
 // CHECK: 32 sectors a warp in place of 144, with a tile of 'out'
 #pragma culoom coalesce
 __global__ void fourEach(const int *in, int *out) {
-  const int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 32 + threadIdx.y;
+  const int x = blockIdx.x * 32 + threadIdx.x,
+            y = blockIdx.y * 32 + threadIdx.y;
   const int side = gridDim.x * 32;
   for (int j = 0; j < 32; j += 8)
     out[x * side + y + j] = in[(y + j) * side + x];
@@ -112,7 +114,8 @@ __global__ void fourEach(const int *in, int *out) {
 // CHECK: with a tile of 'b'
 #pragma culoom coalesce
 __global__ void striding(int rows, int cols, const float *b, float *c) {
-  for (int row = blockIdx.y * blockDim.y + threadIdx.y; row < rows; row += gridDim.y * blockDim.y)
+  for (int row = blockIdx.y * blockDim.y + threadIdx.y; row < rows;
+       row += gridDim.y * blockDim.y)
     for (int col = ROW; col < cols; col += gridDim.x * blockDim.x)
       AT(c, row, col) -= b[col * rows + row];
 }
