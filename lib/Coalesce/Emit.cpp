@@ -295,9 +295,9 @@ private:
         "__shared__ {0}::Storage {1};\n{0} {2}({1});\n"
         "const auto {3} = [&](const culoom::coalesce::Thread &{4}, "
         "unsigned{8}) {{\n"
-        "return culoom::coalesce::Spot(&{5}, {6}, {7});\n};\n",
+        "return culoom::coalesce::Spot({5}, {6}, {7});\n};\n",
         Tile.Type, Storage, Tile.Name, At, Thread,
-        spell(*S.Of, S.Of->Var->Type->isPointerType() ? "*" : ""),
+        spell(*S.Of, S.Of->Var->Type->isPointerType() ? "" : "&"),
         onDevice(S.Offset), printCondition(rename(S.IsRead, false), Int),
         S.Offset.mentions(isTrip) ? " " + Of.local("trip") : "");
     if (S.IsRead != 0) {

@@ -218,7 +218,7 @@ void Sample::count(Reference &Ref) const {
       At.Global[Axis] = Size *
                             (2 * (Each * int64_t(4 * Axis + 1) % Threads) + 1) /
                             (int64_t(2) * Threads) |
-                        int64_t(Size > Threads * Threads);
+                        int64_t(Size / Threads > Threads);
     double Product = 1;
     for (const Loop *L : Ref.Of->Loops) {
       const int64_t Own = tripsOf(*L, Ref, At);
@@ -274,12 +274,14 @@ Sample::Sample(Model &M, ArrayRef<const CUDAKernelCallExpr *> Launches,
     for (Reference &Ref : Each.References) {
       count(Ref);
       // The compiler loads an element once if nothing is stored in between.
-      for (const Reference *Old = &Ref; Old != Each.References.data() &&
-                                        !Ref.Of->IsWrite &&
-                                        !(--Old)->Of->IsWrite;)
-        if (Old->Offset.Value == Ref.Offset.Value && Old->Size == Ref.Size &&
-            Old->Of->Loops == Ref.Of->Loops)
+      for (const Reference &Old :
+           llvm::reverse(ArrayRef(Each.References.data(), &Ref))) {
+        if (Ref.Of->IsWrite || Old.Of->IsWrite)
+          break;
+        if (Old.Offset.Value == Ref.Offset.Value && Old.Size == Ref.Size &&
+            Old.Of->Loops == Ref.Of->Loops)
           Ref.Times = 0;
+      }
     }
 }
 

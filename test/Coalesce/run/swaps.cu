@@ -90,6 +90,6 @@ int main() {
   structs<<<dim3(blocks(rows, 32), blocks(cols, 4)), dim3(32, 4)>>>(
       {cols, a}, {cols, b}, View(c.as<float>(), rows, cols));
   int width = cols, *m = out;
-  void *arguments[] = {&width, &m};
+  void *arguments[] = {&width, static_cast<void *>(&m)};
   require(cudaLaunchKernel(unseen, dim3(10, 3), dim3(7, 15), arguments));
 }
