@@ -198,6 +198,29 @@ std::optional<Place> Builder::containerCall(const CallExpr &Call,
     return Result;
   }
 
+  if (const auto *Own = dyn_cast<DeclRefExpr>(&Named))
+    if (Variable *Array = Locals.lookup(dyn_cast<VarDecl>(Own->getDecl())).Var;
+        Array && Array->Size && Array->Decl == Own->getDecl()) {
+      if (IsSubscript) {
+        (Result = element({0, Array}, value(Index).Number, Call)).NamedBy =
+            &Call;
+      } else if (Name == "data") {
+        Result.Temporary = {0, Array};
+        respell(Call.getSourceRange(), {Array->Name});
+      } else if (Name == "size" && Array->Length->isKnown() &&
+                 !Array->Length->mentions([&](const Atom &A) {
+                   return A.Var &&
+                          Known.writesIn(nullptr).contains(Keys[A.Var]);
+                 })) {
+        Result.Temporary = {*Array->Length};
+        respell(Call.getSourceRange(), {"static_cast<unsigned long>(",
+                                        Array->Size->getSourceRange(), ")"});
+      } else {
+        unsupported(Call, "this use of a vector that the region declares",
+                    "subscript it");
+      }
+      return Result;
+    }
   if (!Way) {
     unsupported(*Object, "a container that isn't a variable from outside",
                 "keep the elements in one flat container");
@@ -299,6 +322,47 @@ std::optional<Place> Builder::proxyCall(const CallExpr &Call,
   store(Result, {unknown(Element)}, &Proxy, &Call);
   Result.Temporary = {unknown(Element)};
   return Result;
+}
+
+/// `T a[n]`, or a std::vector of numbers that is given its size. Returns false
+/// for any other declaration.
+bool Builder::declareSized(const VarDecl &Decl) {
+  if (R.IsKernel || !Frames.empty() || !Decl.hasLocalStorage())
+    return false;
+  const Expr *Size = nullptr, *Filler = nullptr;
+  QualType Element;
+  if (const VariableArrayType *Rows =
+          Context.getAsVariableArrayType(Decl.getType());
+      Rows && !Decl.hasInit()) {
+    Size = Rows->getSizeExpr();
+    Element = Rows->getElementType();
+  } else if (const auto *Made = Decl.hasInit()
+                                    ? dyn_cast<CXXConstructExpr>(
+                                          Decl.getInit()->IgnoreImplicit())
+                                    : nullptr;
+             Made && libraryClass(Decl.getType()) == "std::vector" &&
+             !Made->isListInitialization() && Made->getNumArgs() > 1 &&
+             Made->getArg(0)->getType()->isIntegerType() &&
+             Made->getArg(Made->getNumArgs() - 1)->isDefaultArgument()) {
+    Size = Made->getArg(0);
+    Filler = Made->getNumArgs() > 2 ? Made->getArg(1) : nullptr;
+    Element = argumentsOf(Decl.getType())[0].getAsType();
+  }
+  if (!Size || Element->isArrayType() || Element->isBooleanType() ||
+      !Element.isTrivialType(Context))
+    return false;
+  const Poly Length = unwrap(value(Size->IgnoreImpCasts()).Number);
+  if (Filler)
+    value(Filler);
+  initialize(Decl, nullptr, nullptr);
+  Variable &Var = *Locals[&Decl].Var;
+  Var.IsArray = Locals[&Decl].IsElement = true;
+  Var.Size = Size;
+  Var.Filler = Filler;
+  Var.Element = Element;
+  Var.Length = Length;
+  Now.Scalars.erase(&Var);
+  return true;
 }
 
 /// Whether \p E names the same array all through a loop: it follows no pointer

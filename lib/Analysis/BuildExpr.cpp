@@ -260,6 +260,7 @@ Place Builder::increment(const UnaryOperator &Op, Value &Old) {
   const QualType Wide = Context.isPromotableIntegerType(Type)
                             ? Context.getPromotedIntegerType(Type)
                             : Type;
+  const unsigned Begin = R.Accesses.size();
   const Place At = place(Operand);
   Old = load(At, *Operand);
   Value New = arithmetic(Op.isIncrementOp() ? BO_Add : BO_Sub, Old, Wide, {1},
@@ -267,11 +268,13 @@ Place Builder::increment(const UnaryOperator &Op, Value &Old) {
   if (!Type->isPointerType())
     New.Number = convert(New.Number, Wide, Type);
   store(At, New, Operand, &Op);
+  tagObserved(Op, Begin);
   return At;
 }
 
 Place Builder::assignment(const BinaryOperator &Op) {
   const Expr *Left = Op.getLHS()->IgnoreParens();
+  const unsigned Begin = R.Accesses.size();
   Value New = value(Op.getRHS());
   const Place At = place(Left);
   if (const auto *Compound = dyn_cast<CompoundAssignOperator>(&Op)) {
@@ -287,6 +290,7 @@ Place Builder::assignment(const BinaryOperator &Op) {
       New.Number = convert(New.Number, Result, Type);
   }
   store(At, New, Left, &Op);
+  tagObserved(Op, Begin);
   return At;
 }
 

@@ -53,11 +53,12 @@ std::vector<Builder::Stride> Builder::stridesOf(const Loop &L,
 /// A variable that only its own updates read is better off as a reduction.
 void Builder::learnStrides(const Loop &L, const State &Start) {
   for (const Stride &Each : stridesOf(L, Start))
-    if (llvm::any_of(
-            llvm::drop_begin(R.Accesses, L.Begin), [&](const Access &A) {
-              return A.Var == Each.Var &&
-                     (!A.PartOf || A.Order >= std::get<2>(Spans.back()));
-            }))
+    if (llvm::any_of(llvm::drop_begin(R.Accesses, L.Begin),
+                     [&](const Access &A) {
+                       return A.Var == Each.Var &&
+                              (!A.PartOf || A.PartOf->IsObserved ||
+                               A.Order >= std::get<2>(Spans.back()));
+                     }))
       Learned.Stepping.emplace(L.Source, Keys[Each.Var]);
 }
 
@@ -69,34 +70,13 @@ std::vector<Builder::Stride> Builder::probe(Loop &L,
   if (llvm::none_of(llvm::make_first_range(Now.Scalars), IsStepping))
     return {};
   const State Start = Now;
-  const std::vector<Frame> OldFrames = Frames;
-  const size_t OldAccesses = R.Accesses.size(),
-               OldAssumptions = R.Assumptions.size(), OldLoops = R.Loops.size(),
-               OldUpdates = R.Updates.size(), OldSpans = Spans.size(),
-               OldVariables = R.Variables.size(), OldCopies = Copies.size();
-  Run();
-  std::vector<Stride> Strides = stridesOf(L, Start);
+  std::vector<Stride> Strides;
+  withoutTrace([&] {
+    Run();
+    Strides = stridesOf(L, Start);
+  });
   std::erase_if(Strides,
                 [&](const Stride &Each) { return !IsStepping(Each.Var); });
-
-  for (const Access &A : llvm::drop_begin(R.Accesses, OldAccesses))
-    const_cast<Variable *>(A.Var)->Writes -= A.IsWrite;
-  for (auto Each = std::next(R.Variables.begin(), std::ptrdiff_t(OldVariables));
-       Each != R.Variables.end();)
-    if (Each->From == Variable::Local) {
-      ByKey.erase(Keys[&*Each]);
-      Each = R.Variables.erase(Each);
-    } else {
-      ++Each;
-    }
-  R.Accesses.resize(OldAccesses);
-  R.Assumptions.resize(OldAssumptions);
-  R.Loops.resize(OldLoops);
-  R.Updates.resize(OldUpdates, Update{Update::Sum});
-  Spans.resize(OldSpans);
-  Copies.resize(OldCopies);
-  Frames = OldFrames;
-  Now = Start;
 
   const auto *For = dyn_cast<ForStmt>(L.Source);
   for (const Stride &Each : Strides)

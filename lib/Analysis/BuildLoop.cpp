@@ -84,6 +84,7 @@ void Builder::runTrip(Loop &L, Node &N, const Trip &Parts) {
     Now.Guard = Math.both(Now.Guard, Holds);
   }
   N.Children = {statement(Parts.Body)};
+  fuse(L, N.Children[0]);
   const unsigned BodyEnd = R.Accesses.size();
 
   // The step is also reached by `continue`.
@@ -119,6 +120,10 @@ void Builder::repeat(Loop &L, Node &N, const Trip &Parts) {
   if (!Strides.empty())
     advance(Entry, Strides, tripNumber(L, Poly(L.Index)));
   const State Start = Now;
+  for (const auto &[Var, Bound] : Start.Scalars)
+    if (Bound.Held.Number.variesIn(&L) && Var != L.Counter &&
+        !L.inductionOf(Var))
+      L.Carried[Var] = {current(Entry, *Var).Held.Number, Bound.Held.Number};
   runTrip(L, N, Parts);
   learnStrides(L, Start);
   followPointers(L, Start);

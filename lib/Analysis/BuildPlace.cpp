@@ -268,6 +268,8 @@ Value Builder::load(const Place &From, const Expr &E) {
       unsupported(E, "using a whole array or container", "subscript it");
     return {0, From.Var};
   }
+  if (From.Var->Size && libraryClass(E.getType()) == "std::vector")
+    unsupported(E, "copying a vector", "copy its elements in a loop");
   const QualType Type = referentOf(E.getType());
   Access &A = record(From, /*IsWrite=*/false, &E);
   if (R.IsKernel && From.IsElement)

@@ -13,6 +13,7 @@ Node Builder::statement(const Stmt *S) {
   while (const auto *Attributed = dyn_cast<AttributedStmt>(S))
     S = Attributed->getSubStmt();
   N.Source = S;
+  N.Wording = Wording;
   N.Loops = Loops;
   N.Guard = Now.Guard;
   N.Begin = N.End = R.Accesses.size();
@@ -24,17 +25,15 @@ Node Builder::statement(const Stmt *S) {
     refuse(Diag::TooComplex, S->getBeginLoc(),
            {"statements nested more than " + std::to_string(MaxStatementDepth) +
             " deep"});
-  if (Refusal)
+  if (Refusal || (Wording && Wording->Omitted.contains(S)))
     return N;
 
   if (R.IsKernel && kernelStatement(*S, N)) {
     // A kernel has its own loops, declarations and returns.
   } else if (const auto *Block = dyn_cast<CompoundStmt>(S)) {
-    N.Shape = Node::Block;
-    for (const Stmt *Child : Block->body()) {
-      N.Children.push_back(statement(Child));
-      tagPayloads(N);
-    }
+    block(*Block, N);
+  } else if (split(*S, N)) {
+    // Each part has been built as a statement of its own.
   } else if (const auto *Declarations = dyn_cast<DeclStmt>(S)) {
     for (const Decl *Each : Declarations->decls())
       if (const auto *Var = dyn_cast<VarDecl>(Each))
@@ -70,6 +69,8 @@ Node Builder::statement(const Stmt *S) {
 
 void Builder::declare(const VarDecl &Decl) {
   const QualType Type = Decl.getType();
+  if (declareSized(Decl))
+    return;
   const char *Problem = nullptr;
   if (!Decl.hasLocalStorage() && !Type.isConstant(Context))
     Problem = "a static variable";
@@ -157,6 +158,7 @@ void Builder::discard(const Expr *E) {
     Form = matchUpdate(*E, Context);
   const unsigned Begin = R.Accesses.size();
   {
+    const llvm::SaveAndRestore Unused(Discarded, E);
     const llvm::SaveAndRestore Seeded(SeededMentions);
     if (Form && Form->Form == Update::ByIndex)
       SeededMentions = Form->Mentions;
@@ -199,11 +201,23 @@ void Builder::tag(Update Form, unsigned Begin) {
     A->PartOf = &Kept;
 }
 
+/// Marks an update inside an expression, which may be part of a prefix sum.
+void Builder::tagObserved(const Expr &Op, unsigned Begin) {
+  std::optional<Update> Form = Frames.empty() && !R.IsKernel && &Op != Discarded
+                                   ? matchUpdate(Op, Context)
+                                   : std::nullopt;
+  if (!Form || Form->Form != Update::Operator || Form->Op == Update::All ||
+      Form->Op == Update::Any)
+    return;
+  Form->IsObserved = true;
+  tag(std::move(*Form), Begin);
+}
+
 /// Widens the update that \p Block ends in, so far, to the statements before.
 void Builder::tagPayloads(const Node &Block) {
   const Node &Last = Block.Children.back();
   if (R.Updates.empty() || !R.Updates.back().Candidate ||
-      R.Updates.back().Op == Update::Custom ||
+      R.Updates.back().Op == Update::Custom || R.Updates.back().IsObserved ||
       R.Updates.back().Begin != Last.Begin ||
       R.Updates.back().End != Last.End ||
       (Last.Shape == Node::Branch &&

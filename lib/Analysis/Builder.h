@@ -104,6 +104,8 @@ public:
   /// Whether this pass took a variable for what it isn't, so that its refusal
   /// means nothing.
   bool HasMisread = false;
+  /// Whether to follow the query's arrangement.
+  bool Rearranges = false;
 
 private:
   struct Binding {
@@ -162,12 +164,19 @@ private:
   void forget(const clang::Stmt *Changer, const clang::Stmt *Around = nullptr);
   void tag(Update Form, unsigned Begin);
   void tagPayloads(const Node &Block);
+  void tagObserved(const clang::Expr &Op, unsigned Begin);
 
   // BuildLoop.cpp
   void loop(const clang::Stmt &S, Node &N);
   Loop &openLoop(const clang::Stmt &S, Node &N);
   void repeat(Loop &L, Node &N, const Trip &Parts);
   void runTrip(Loop &L, Node &N, const Trip &Parts);
+
+  // BuildArranged.cpp
+  void withoutTrace(llvm::function_ref<void()> Run);
+  void block(const clang::CompoundStmt &Block, Node &N);
+  bool split(const clang::Stmt &S, Node &N);
+  void fuse(const Loop &L, Node &Body);
 
   // BuildInduction.cpp
   std::vector<Stride> stridesOf(const Loop &L, const State &Start) const;
@@ -263,6 +272,7 @@ private:
   Place view(const Route &Way, const clang::CallExpr &Call);
   Place innerArray(const clang::Expr &Object, const clang::Expr *Index,
                    Pieces &Text);
+  bool declareSized(const clang::VarDecl &Decl);
   void rangeLoop(const clang::CXXForRangeStmt &For, Node &N);
 
   // BuildLibrary.cpp
@@ -343,6 +353,12 @@ private:
   const clang::FunctionDecl &Function;
   Summary &Known;
   const Query *Request = nullptr;
+  /// The arrangement, once it is to be followed, and the part of it that is
+  /// being built.
+  const Arrangement *Order = nullptr;
+  Rewording *Wording = nullptr;
+  /// The expression whose value isn't used.
+  const clang::Expr *Discarded = nullptr;
   /// Where the region starts.
   clang::SourceLocation RegionStart;
   std::optional<Message> Refusal;

@@ -97,6 +97,15 @@ static Set typicalSizes(Solver &Sets, const Set &Both, const Access &First,
       if (L->Counter && L->Low.isKnown() && L->High.isKnown())
         Prefer(atLeast(Sets.lower(L->High, Left),
                        Sets.lower(L->Low + L->Stride, Left)));
+  // A triangle needs more than that to show its shape.
+  for (const Access *A : {&First, &Second})
+    for (const Loop *L : A->Loops)
+      if (L->Counter && L->Low.isKnown() && L->High.isKnown() &&
+          llvm::any_of(A->Loops, [&](const Loop *Inner) {
+            return Inner->Low.variesIn(L) || Inner->High.variesIn(L);
+          }))
+        Prefer(atLeast(Sets.lower(L->High, Left),
+                       Sets.lower(L->Low + 32 * L->Stride, Left)));
   if (Across) {
     const Poly Index(Across->Index);
     Prefer(
@@ -108,7 +117,7 @@ static Set typicalSizes(Solver &Sets, const Set &Both, const Access &First,
 
 Meeting Queries::canMeet(const Access &First, const Access &Second,
                          const Node &Scope, llvm::ArrayRef<const Loop *> Same,
-                         const Loop *Across) {
+                         const Loop *Across, bool IsOrdered) {
   if (First.Var != Second.Var || areDifferentMembers(First, Second))
     return {false};
   if (!First.Var->IsArray)
@@ -129,6 +138,10 @@ Meeting Queries::canMeet(const Access &First, const Access &Second,
   if (Across)
     Both = Both - equal(Sets->lower(Poly(Across->Index), Left),
                         Sets->lower(Poly(Across->Index), Right));
+  if (IsOrdered) {
+    const Poly Time = Poly(Across->Index) * (Across->IndexFalls ? -1 : 1);
+    Both = Both & atLeast(Sets->lower(Time, Right), Sets->lower(Time, Left));
+  }
   Meets = Meets & Both;
 
   Meeting Result{false};

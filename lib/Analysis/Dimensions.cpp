@@ -98,6 +98,20 @@ Layout Solver::layoutOf(llvm::ArrayRef<const Poly *> Offsets) const {
   for (const auto &[Stride, Scale] : llvm::zip(Strides, Scales))
     if (Stride != 1 && Scale)
       Stride = Stride * Scale;
+  // In rows that are 3 * c apart, accesses at c and at 2 * c are in different
+  // thirds.
+  const Poly Gap =
+      divideAll(*Offsets.front() - *Offsets.back(), Strides).back();
+  for (const auto &[Atoms, Coefficient] : Gap.terms())
+    if (const Poly Part(Atoms, 1); !Atoms.empty() && Part.isKnown())
+      if (const auto Row = llvm::find_if(Strides,
+                                         [&](const Poly &Each) {
+                                           return Each != Part &&
+                                                  Each ==
+                                                      Part * contentOf(Each);
+                                         });
+          Row != Strides.end())
+        Strides.insert(std::next(Row), Part);
   return {Strides};
 }
 

@@ -76,29 +76,6 @@ static std::optional<Enumeration> enumerate(const Region &R, const Access &A) {
   return Result;
 }
 
-/// Whether \p Write has always written what \p Read reads.
-static bool covers(Solver &Sets, const Access &Write, const Access &Read) {
-  Sets.restart();
-  const auto Common = std::ranges::mismatch(Write.Loops, Read.Loops).in1;
-  const llvm::ArrayRef<const Loop *> Shared(Write.Loops.data(),
-                                            Common - Write.Loops.begin());
-  Instance Reading{0, Shared}, Writing{1, Shared};
-  const Layout Shape = Sets.layoutOf({&Write.Offset, &Read.Offset});
-  Set Supplied = Sets.universe();
-  for (const auto &[Own, Other] :
-       llvm::zip(Sets.split(Write.Offset, Shape, Write.Guard, Write.Loops),
-                 Sets.split(Read.Offset, Shape, Read.Guard, Read.Loops)))
-    Supplied =
-        Supplied & equal(Sets.lower(Own, Writing), Sets.lower(Other, Reading));
-  Supplied = Supplied & Sets.domain(Write.Guard, Write.Loops, Writing);
-  if (Writing.UsesData || Writing.IsApproximate)
-    return false;
-  Supplied = Sets.eliminate(
-      Supplied, [](llvm::StringRef Name) { return !Name.ends_with("@1"); });
-  const Set Missing = Sets.domain(Read.Guard, Read.Loops, Reading) - Supplied;
-  return isProvedEmpty(Missing & Sets.possible(Missing));
-}
-
 /// An array's accesses without repeats. Writes to one element from both arms of
 /// a branch count as one, which comes where the later does.
 static std::vector<std::pair<Access, const Access *>>
@@ -125,6 +102,28 @@ distinctAccesses(const Region &R, const Variable &Array) {
       Result.emplace_back(Joined, &A);
   }
   return Result;
+}
+
+bool Queries::covers(const Access &Write, const Access &Read) {
+  Sets->restart();
+  const auto Common = std::ranges::mismatch(Write.Loops, Read.Loops).in1;
+  const llvm::ArrayRef<const Loop *> Shared(Write.Loops.data(),
+                                            Common - Write.Loops.begin());
+  Instance Reading{0, Shared}, Writing{1, Shared};
+  const Layout Shape = Sets->layoutOf({&Write.Offset, &Read.Offset});
+  Set Supplied = Sets->universe();
+  for (const auto &[Own, Other] :
+       llvm::zip(Sets->split(Write.Offset, Shape, Write.Guard, Write.Loops),
+                 Sets->split(Read.Offset, Shape, Read.Guard, Read.Loops)))
+    Supplied = Supplied &
+               equal(Sets->lower(Own, Writing), Sets->lower(Other, Reading));
+  Supplied = Supplied & Sets->domain(Write.Guard, Write.Loops, Writing);
+  if (Writing.UsesData || Writing.IsApproximate)
+    return false;
+  Supplied = Sets->eliminate(
+      Supplied, [](llvm::StringRef Name) { return !Name.ends_with("@1"); });
+  const Set Missing = Sets->domain(Read.Guard, Read.Loops, Reading) - Supplied;
+  return isProvedEmpty(Missing & Sets->possible(Missing));
 }
 
 Footprint Queries::footprintOf(const Variable &Array) {
@@ -163,7 +162,7 @@ Footprint Queries::footprintOf(const Variable &Array) {
     if (!A.IsWrite && llvm::any_of(Accesses, [&](const auto &Other) {
           const Access &Write = Other.first;
           return Write.IsWrite && Write.isWhole() && Write.Order < A.Order &&
-                 covers(*Sets, Write, A);
+                 covers(Write, A);
         }))
       Box.Effect = Touch::Rereads;
     if (!llvm::is_contained(Result.Touches, Box))

@@ -73,6 +73,11 @@ std::optional<Message> Builder::build(const Stmt &Body, const Query &Asked) {
   R.Accesses.clear();
   if (R.IsKernel)
     enterKernel();
+  // The text as it was written must compile in the struct too.
+  if (Rearranges) {
+    withoutTrace([&] { statement(&Body); });
+    Order = &Asked.Order;
+  }
   R.Root = statement(&Body);
   if (Threads) {
     R.Pinned.insert_range(Threads->Used);
@@ -135,18 +140,22 @@ settle(const Stmt &Body, const FunctionDecl &Function, const Query &Asked,
   Summary Known;
   std::unique_ptr<Region> Result;
   // A loop that turns out not to be counted writes more than was thought.
-  for (bool IsSettled = false; !IsSettled;) {
+  for (bool IsSettled = false, Rearranges = false; !IsSettled;) {
     Result = std::make_unique<Region>();
     Result->Context = &Function.getASTContext();
     Result->IsKernel = Shape.has_value();
     Result->Shape = Shape.value_or(BlockShape());
     Builder Walker(*Result, Function, Known);
+    Walker.Rearranges = Rearranges;
     std::optional<Message> Refusal = Walker.build(Body, Asked);
     IsSettled = !Known.absorb(Walker.summarize());
     if (Refusal && !Walker.HasMisread) {
       Problems.push_back(std::move(*Refusal));
       return nullptr;
     }
+    if (IsSettled &&
+        !(Asked.Order.Splits.empty() && Asked.Order.Fusions.empty()))
+      IsSettled = std::exchange(Rearranges, true);
   }
   return Result;
 }

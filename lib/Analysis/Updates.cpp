@@ -179,6 +179,11 @@ private:
   }
 
   std::optional<Update> result() {
+    if (Type->isPointerType() && Found.Op == Update::Sum &&
+        Found.Mentions.size() == 1)
+      return Update{Update::Sum,  Update::Operator, false,
+                    Found.Target, Found.Assignment, nullptr,
+                    nullptr,      nullptr,          Found.Mentions};
     if (!Type->isArithmeticType() || Type->isAnyComplexType() ||
         Type->isEnumeralType())
       return std::nullopt;

@@ -19,10 +19,9 @@ namespace {
 
 class Analyzer {
 public:
-  Analyzer(const Directive &D, const Site &At, Plan &Result,
-           std::vector<Message> &Messages)
-      : D(D), Result(Result), R(*Result.Model), Ask(R), Messages(Messages),
-        Nests(R, Ask, policy(At)) {}
+  Analyzer(const Directive &D, const Site &At, Plan &Result)
+      : D(D), Result(Result), R(*Result.Model), Ask(R),
+        Messages(Result.Messages), Nests(R, Ask, policy(At)) {}
 
   void run() {
     if (!checkReductions())
@@ -31,15 +30,12 @@ public:
       return refuse();
     llvm::append_range(Messages, Remarks);
     findHostLocals();
-    describeArrays(Result, D, Ask, Nests, Messages);
+    checkSizedArrays();
+    describeArrays(Result, D, Ask, Nests);
     Result.Assumptions = Ask.assumptions();
     for (Kernel &K : Result.Kernels) {
       findResults(K);
-      if (!anySubStmt(*K.Source->Source, llvm::IsaPred<CXXForRangeStmt>) &&
-          llvm::none_of(R.Loops, [&](const Loop &L) {
-            return K.Source->Begin <= L.Begin && L.End <= K.Source->End &&
-                   !L.Inductions.empty();
-          }))
+      if (isPlain(K))
         K.Tiles = findTiling(R, Ask, D, K);
     }
   }
@@ -89,39 +85,123 @@ private:
     return true;
   }
 
-  /// Whether \p N's own parts, its header or its test, touch an array.
-  bool ownsArrayAccess(const Node &N) const {
-    return llvm::any_of(R.accesses(N), [&](const Access &A) {
-      return hasArrayAccess(A) &&
-             llvm::none_of(N.Children, [&](const Node &Child) {
-               return Child.contains(A);
-             });
-    });
+  /// Whether \p K has only what a tiled kernel knows about.
+  bool isPlain(const Kernel &K) const {
+    return K.Rounds.empty() && K.Tallies.empty() &&
+           !(K.Source->Wording && K.Source->Wording->Fuses) &&
+           llvm::all_of(
+               K.Spaces,
+               [](const Space &Each) { return Each.Holds == Space::Cached; }) &&
+           !K.Shared.empty() &&
+           llvm::all_of(
+               K.Segments,
+               [](const Segment &Part) { return Part.Inner.empty(); }) &&
+           llvm::none_of(K.Shared,
+                         [](const SharedLoop &Each) {
+                           return !Each.Cells.empty() || Each.Scans;
+                         }) &&
+           llvm::none_of(R.Loops, [&](const Loop &L) {
+             return K.Source->Begin <= L.Begin && L.End <= K.Source->End &&
+                    (!L.Inductions.empty() || isa<CXXForRangeStmt>(L.Source));
+           });
   }
 
-  bool jumpsOut(const Node &N) const {
-    return anySubStmt(*N.Source, [&](const Stmt &S) {
-      return llvm::any_of(N.Loops, [&](const Loop *L) {
-        return L->Continues.contains(&S) || (L->Break && isa<BreakStmt>(S));
-      });
-    });
+  void checkSizedArrays() {
+    for (const Variable &Var : R.Variables)
+      if (Var.Size && llvm::none_of(Result.Kernels, [&](const Kernel &K) {
+            return std::ranges::find(K.Spaces, &Var, &Space::Var) !=
+                   K.Spaces.end();
+          }))
+        Messages.push_back(
+            {Diag::Unsupported,
+             Var.Decl->getLocation(),
+             {"an array of run-time size outside a parallel loop",
+              "declare it before the directive"}});
+  }
+
+  /// Whether the kernels from \p First on, which a loop would launch, each have
+  /// one loop whose length changes from launch to launch. It is then no longer
+  /// than those around it, and one block does better than a launch for each.
+  bool areTriangular(size_t First) const {
+    return llvm::all_of(
+        llvm::drop_begin(Result.Kernels, First), [](const Kernel &K) {
+          return K.Chain.empty() ||
+                 (K.Outputs.empty() && K.Chain.size() == 1 &&
+                  K.Tallies.empty() &&
+                  llvm::any_of(K.Source->Loops, [&](const Loop *Outer) {
+                    const Poly Width =
+                        K.Chain[0]->Repeats->High - K.Chain[0]->Repeats->Low;
+                    return Outer->Counter &&
+                           llvm::is_contained(
+                               {Poly(1), Poly(-1)},
+                               Width.strideOf(Outer->Index).value_or(0));
+                  }));
+        });
+  }
+
+  bool add(std::optional<Kernel> K) {
+    if (!K)
+      return false;
+    if (const auto Trips = constantTrips(R, K->Chain);
+        Trips && *Trips < LittleWork && K->Outputs.empty() && !K->Chain.empty())
+      Remarks.push_back({Diag::LittleWork,
+                         K->Source->Source->getBeginLoc(),
+                         {printInteger(*Trips)}});
+    Result.Kernels.push_back(std::move(*K));
+    return true;
+  }
+
+  /// A kernel that runs its outermost loop in order may have too few threads
+  /// for the loops inside. Plans those instead, if that is quicker.
+  bool isBetterOnHost(const Kernel &K) {
+    const Node &N = *K.Source;
+    if (llvm::is_contained(K.parallelLoops(), &N) ||
+        !Nests.hasLongLoop(Nests.chainAt(N).body()) || !staysOnHost(N) ||
+        D.find(Clause::Schedule) || D.find(Clause::Ordered))
+      return false;
+    const size_t OldKernels = Result.Kernels.size(),
+                 OldRemarks = Remarks.size(),
+                 OldChecks = Result.Requirements.size();
+    const bool IsParallel = divide(N.Children[0]);
+    double Time = 0;
+    for (const Kernel &Each : llvm::drop_begin(Result.Kernels, OldKernels))
+      Time += timeOf(R, Each);
+    if (IsParallel && Time < timeOf(R, K) / 2) {
+      Remarks.push_back({Diag::HostLoop, N.Source->getBeginLoc()});
+      return true;
+    }
+    Result.Kernels.resize(OldKernels);
+    Remarks.resize(OldRemarks, {Diag::NoLoop, {}});
+    Result.Requirements.resize(OldChecks);
+    return false;
+  }
+
+  /// A range-based loop has no counter that kernels could share.
+  bool staysOnHost(const Node &N) const {
+    return llvm::none_of(ownAccesses(R, N),
+                         [](const Access *A) { return hasArrayAccess(*A); }) &&
+           !isa<CXXForRangeStmt>(N.Source) && !(N.Wording && N.Wording->Fuses);
   }
 
   /// Plans the kernels in \p N. Returns whether any is parallel.
   bool divide(const Node &N) {
     Message Obstacle{Diag::NoLoop, N.Source->getBeginLoc()};
-    if (N.Shape == Node::Repeat) {
-      if (auto K = Nests.plan(N, Result.Requirements, Obstacle)) {
-        if (const auto Trips = constantTrips(R, K->Chain);
-            Trips && *Trips < LittleWork && K->Outputs.empty())
-          Remarks.push_back({Diag::LittleWork,
-                             N.Source->getBeginLoc(),
-                             {printInteger(*Trips)}});
-        Result.Kernels.push_back(std::move(*K));
+    // A scan gives each iteration one thread, so the loops inside come first.
+    const bool IsLoop = N.Shape == Node::Repeat;
+    const bool IsInnermost = IsLoop && !Nests.whyNotShareable(N) &&
+                             !Nests.hasLongLoop(Nests.chainAt(N).body());
+    std::vector<Check> Needed;
+    if (std::optional<Kernel> K =
+            IsLoop ? Nests.plan(N, Needed, Obstacle) : std::nullopt) {
+      if (isBetterOnHost(*K))
         return true;
-      }
-      Obstacles.push_back(Obstacle);
+      addChecks(Result.Requirements, Needed);
+      return add(std::move(K));
     }
+    if (IsInnermost && add(Nests.planScan(N, Result.Requirements)))
+      return true;
+    if (IsLoop)
+      Obstacles.push_back(Obstacle);
     const auto Remark = [&](Diag Id) {
       if (N.Shape == Node::Repeat)
         Remarks.push_back(
@@ -134,16 +214,27 @@ private:
     const size_t OldKernels = Result.Kernels.size(),
                  OldRemarks = Remarks.size();
     bool IsParallel = false;
-    // A range-based loop has no counter that kernels could share.
-    if (!ownsArrayAccess(N) && !isa<CXXForRangeStmt>(N.Source))
+    const bool StaysOnHost = staysOnHost(N);
+    if (StaysOnHost)
       for (const Node &Child : N.Children)
         IsParallel |= divide(Child);
+    // Under a test that reads an array, only a team can run a loop in parallel.
+    if (IsParallel ? IsLoop && areTriangular(OldKernels)
+                   : !StaysOnHost && !N.Children.empty())
+      if (std::optional<Kernel> K = Nests.planTeam(N, Result.Requirements)) {
+        Result.Kernels.resize(OldKernels);
+        Remarks.resize(OldRemarks, Obstacle);
+        Remark(Diag::TeamLoop);
+        return add(std::move(K));
+      }
     if (IsParallel || (N.Shape == Node::Block && &N == &R.Root)) {
       Remark(Diag::HostLoop);
       return IsParallel;
     }
     Result.Kernels.resize(OldKernels);
     Remarks.resize(OldRemarks, Obstacle);
+    if (IsLoop && !IsInnermost && add(Nests.planScan(N, Result.Requirements)))
+      return true;
     if (hasArrayAccess(R.accesses(N))) {
       Kernel &K = Result.Kernels.emplace_back();
       K.Source = &N;
@@ -169,6 +260,14 @@ private:
     Messages.push_back(std::move(Refusal));
   }
 
+  static void anyPartOf(const Kernel &K,
+                        llvm::function_ref<bool(const Stmt &)> Visit) {
+    anySubStmt(*K.Source->Source, Visit);
+    if (const Rewording *Own = K.Source->Wording; Own && Own->Fuses)
+      for (const auto &Nest : llvm::drop_begin(Own->Fuses->Nests))
+        anySubStmt(*Nest[0], Visit);
+  }
+
   void findHostLocals() {
     for (const Kernel &K : Result.Kernels) {
       if (K.Chain.empty() && jumpsOut(*K.Source))
@@ -179,7 +278,7 @@ private:
               "assign the condition to a variable first"}});
       const auto *Declares = dyn_cast<DeclStmt>(K.Source->Source);
       llvm::SmallPtrSet<const Decl *, 16> Inside;
-      anySubStmt(*K.Source->Source, [&](const Stmt &S) {
+      anyPartOf(K, [&](const Stmt &S) {
         if (const auto *Each = dyn_cast<DeclStmt>(&S); Each && Each != Declares)
           Inside.insert_range(Each->decls());
         return false;
@@ -203,12 +302,12 @@ private:
       // A kernel's conditions are in terms of counters, whatever its text
       // names.
       for (const Loop *L : K.Source->Loops)
-        if (L->Counter && !K.Chain.empty())
+        if (L->Counter && !K.isOneThread())
           Use(L->Counter->Decl, L->Source->getBeginLoc());
       if (Declares)
         for (const Decl *Each : Declares->decls())
           Use(Each, Each->getLocation());
-      anySubStmt(*K.Source->Source, [&](const Stmt &S) {
+      anyPartOf(K, [&](const Stmt &S) {
         if (const auto *Name = dyn_cast<DeclRefExpr>(&S))
           Use(Name->getDecl(), Name->getLocation());
         return false;
@@ -249,36 +348,46 @@ private:
 
 } // namespace
 
+bool Plan::isRefused() const {
+  return llvm::any_of(Messages, std::mem_fn(&Message::isError));
+}
+
+std::optional<Plan> culoom::planRegion(const Directive &D, const Site &At,
+                                       const Query &Asked,
+                                       std::vector<Message> &Messages) {
+  Plan Result;
+  Result.IsAsserted = D.find(Clause::Independent);
+  Result.Model = buildRegion(*At.Body, *At.Function, Asked, Messages);
+  if (!Result.Model)
+    return std::nullopt;
+  Analyzer(D, At, Result).run();
+  return Result;
+}
+
 std::optional<Plan> culoom::analyze(const Directive &D, const Site &At,
                                     const std::string &Prefix,
                                     std::vector<Message> &Messages) {
   Query Asked;
+  Asked.Prefix = Prefix;
   for (const Clause &Each : D.Clauses)
     for (size_t Index = 0; Index < Each.Arguments.size(); ++Index)
       if (Each.Name == Clause::Device || Each.Name == Clause::Extent)
         (Each.Name == Clause::Device || Index % 3 == 0 ? Asked.Arrays
                                                        : Asked.Values)
             .push_back(At.Expressions[Each.FirstExpression + Index]);
+      else if (Each.Name == Clause::Reduce && Index > 0)
+        Asked.Reductions.emplace_back(Each.Arguments[0], Each.Arguments[Index]);
 
-  for (const Clause &Each : D.Clauses)
-    if (Each.Name == Clause::Reduce)
-      for (const std::string &Accumulator : llvm::drop_begin(Each.Arguments))
-        Asked.Reductions.emplace_back(Each.Arguments[0], Accumulator);
-  Asked.Prefix = Prefix;
-
-  Plan Result;
-  Result.IsAsserted = D.find(Clause::Independent);
-  Result.Model = buildRegion(*At.Body, *At.Function, Asked, Messages);
-  if (!Result.Model)
+  std::optional<Plan> Result = planRegion(D, At, Asked, Messages);
+  if (!Result)
     return std::nullopt;
-  const size_t Old = Messages.size();
-  Analyzer(D, At, Result, Messages).run();
-  if (llvm::any_of(llvm::drop_begin(Messages, Old),
-                   std::mem_fn(&Message::isError)))
+  rearrange(*Result, D, At, Asked);
+  llvm::append_range(Messages, Result->Messages);
+  if (Result->isRefused())
     return std::nullopt;
   if (const Clause *Schedule = D.find(Clause::Schedule);
       Schedule && Schedule->Arguments[0] != "thread" &&
-      llvm::none_of(Result.Kernels, [&](const Kernel &K) {
+      llvm::none_of(Result->Kernels, [&](const Kernel &K) {
         return K.IsForced && (K.Splits || Schedule->Arguments[0] != "grid");
       }))
     Messages.push_back(

@@ -95,8 +95,19 @@ static Interval columnsOf(const Region &R, const Variable &Rows) {
   return All.value_or(Interval{0, -1});
 }
 
+/// A nest was split on the understanding that its arrays are different.
+static bool areInSplitNest(const Region &R, const Node &N,
+                           const Variable &First, const Variable &Second) {
+  if (N.Shape != Node::Split)
+    return llvm::any_of(N.Children, [&](const Node &Child) {
+      return areInSplitNest(R, Child, First, Second);
+    });
+  return !accessesTo(R, First, N).empty() && !accessesTo(R, Second, N).empty();
+}
+
 void culoom::describeArrays(Plan &P, const Directive &D, Queries &Ask,
-                            Planner &Nests, std::vector<Message> &Messages) {
+                            Planner &Nests) {
+  std::vector<Message> &Messages = P.Messages;
   const Region &R = *P.Model;
   const Assertions Given = readClauses(R, D, Messages);
   for (const Variable &Var : R.Variables) {
@@ -144,9 +155,12 @@ void culoom::describeArrays(Plan &P, const Directive &D, Queries &Ask,
 
     for (const ArrayUse &Earlier : P.Arrays)
       if ((Var.Writes || Earlier.Var->Writes) &&
-          llvm::all_of(P.Kernels, [&](const Kernel &K) {
-            return Nests.toleratesAlias(K, *Earlier.Var, Var);
-          }))
+          llvm::all_of(P.Kernels,
+                       [&](const Kernel &K) {
+                         return Nests.toleratesAlias(K, *Earlier.Var, Var,
+                                                     P.Requirements);
+                       }) &&
+          !areInSplitNest(R, R.Root, *Earlier.Var, Var))
         P.Twins.emplace_back(Earlier.Var, &Var);
     P.Arrays.push_back(std::move(Use));
   }

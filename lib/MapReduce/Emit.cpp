@@ -125,6 +125,39 @@ std::string Emitter::member(const std::string &Head,
          StringRef(Body).trim().str() + "\n}\n\n";
 }
 
+void culoom::allowUnusedIn(Excerpt &Text, const Stmt &Declarations) {
+  if (isa<DeclStmt>(Declarations) &&
+      llvm::all_of(cast<DeclStmt>(Declarations).decls(),
+                   llvm::IsaPred<VarDecl>) &&
+      !StringRef(Text.copy(Declarations.getSourceRange()))
+           .starts_with("[[maybe_unused]]"))
+    Text.surround(Declarations.getSourceRange(), "[[maybe_unused]] ", "");
+}
+
+void culoom::omit(Excerpt &Text, const Stmt &Whole,
+                  ArrayRef<const Stmt *> Statements) {
+  for (const Stmt *Written : Whole.children()) {
+    const Stmt *Child = Written ? Written->stripLabelLikeStatements() : nullptr;
+    if (Child && llvm::is_contained(Statements, Child))
+      Text.replace(Child->getSourceRange(), isa<CompoundStmt>(Whole) ? ""
+                                            : needsSemicolon(*Child) ? "void()"
+                                                                     : "{}");
+    else if (Child && isa<DeclStmt>(Child) && isa<CompoundStmt>(Whole))
+      allowUnusedIn(Text, *Child);
+    else if (Child && !isa<Expr>(Child))
+      omit(Text, *Child, Statements);
+  }
+}
+
+void Emitter::reword(Excerpt &Text, const Node &N) const {
+  if (!N.Wording)
+    return;
+  if (!N.Wording->Fuses)
+    omit(Text, *N.Source, llvm::to_vector(N.Wording->Omitted));
+  for (const auto &[Mention, Name] : N.Wording->Renamed)
+    Text.replace(Mention->getSourceRange(), Name);
+}
+
 void Emitter::assignFields(Excerpt &Text) const {
   const auto IsField = [&](const Decl *Each) {
     return llvm::any_of(P.HostLocals,

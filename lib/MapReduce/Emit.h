@@ -42,9 +42,30 @@ struct Emitter {
   /// A member function, with the names that its body turns out to need.
   std::string member(const std::string &Head, const std::string &Body) const;
 
+  /// The size of an array's elements, and the most that a space takes.
+  std::string elementBytes(const Variable &Var) const;
+  std::string bytes(const Space &Of) const;
+  /// Makes an array's declaration that of a place in \p Memory.
+  void declareIn(Excerpt &Text, const Space &Own,
+                 const std::string &Memory) const;
+
+  /// Makes \p Text that of the part of a split nest, or of the fused nests,
+  /// that \p N is in.
+  void reword(Excerpt &Text, const Node &N) const;
   /// Turns the declarations of host locals into assignments to their fields.
   void assignFields(Excerpt &Text) const;
 };
+
+void allowUnusedIn(Excerpt &Text, const clang::Stmt &Declarations);
+/// Leaves out some statements within \p Whole, whose variables may then be
+/// unused.
+void omit(Excerpt &Text, const clang::Stmt &Whole,
+          llvm::ArrayRef<const clang::Stmt *> Statements);
+
+/// Whether blocks may have their own copies of all of a tally's elements.
+inline bool hasBins(const Tally &Each) {
+  return Each.Accesses[0]->Path.empty() && !Each.Accesses[0]->Var->Table;
+}
 
 /// The statements of a kernel's `runTeam`.
 std::string emitKernel(const Emitter &Out, const Kernel &K);
@@ -52,6 +73,9 @@ std::string emitKernel(const Emitter &Out, const Kernel &K);
 /// The statements of `describeArrays` and of `launchKernels`. \p Names are the
 /// kernels' types.
 std::string emitDescription(const Emitter &Out);
+/// Adds the memory that the spaces need to \p Description, and returns the
+/// statements of `runInOrder`.
+std::string emitInOrder(const Emitter &Out, std::string &Description);
 std::string emitLaunches(const Emitter &Out, llvm::ArrayRef<std::string> Names);
 
 template <class Range, class Printer>

@@ -4,6 +4,7 @@
 #include "Tiling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using namespace culoom;
@@ -78,8 +79,11 @@ std::string culoom::emitDescription(const Emitter &Out) {
        {std::pair(".assume(", &Out.P.Assumptions),
         std::pair(".require(", &Out.P.Requirements)})
     for (const Check &Each : *Checks)
-      Text += Out.Running + Verb + printCondition(Each.Holds, Out.Int) + ", " +
-              quoted(Each.Otherwise) + ");\n";
+      if (const std::string Line = Out.Running + Verb +
+                                   printCondition(Each.Holds, Out.Int) + ", " +
+                                   quoted(Each.Otherwise) + ");\n";
+          !StringRef(Text).contains(Line))
+        Text += Line;
   return Text;
 }
 
@@ -102,21 +106,48 @@ static Poly estimate(const Region &R, const Nest &Loops) {
 static std::string shape(const Emitter &Out, const Kernel &K) {
   const Excerpt &Text = Out.Struct.hostText();
   std::string Result = "culoom::Shape()";
-  if (K.Chain.empty())
+  if (K.isOneThread())
     return Result;
   if (!K.Outputs.empty())
     Result += ".outputs(" + Out.nest(K.Outputs, Text, *K.Source) + ")";
+  std::map<unsigned, std::string> Slots;
+  for (const Space &Each : K.Spaces)
+    Slots[Each.Slot] +=
+        (Slots[Each.Slot].empty()
+             ? Each.Holds == Space::Cached ? ".cache({" : ".space({"
+             : ", ") +
+        Out.bytes(Each);
+  for (const std::string &Sizes : llvm::make_second_range(Slots))
+    Result += Sizes + "})";
+  for (const Tally &Each : K.Tallies)
+    if (hasBins(Each))
+      Result += ".tallying(" + Each.Accesses[0]->Var->Name + ")";
+  if (K.Shared.empty())
+    return Result;
   const SharedLoop &Main = K.Shared.front();
   Result += Main.IsUniform
                 ? ".loop(" + Out.nest(Main.Loops, Text, *K.Source) + ")"
                 : ".loopOfAbout(" +
                       printValue(estimate(Out.R, Main.Loops), Out.Int) + ")";
+  if (const auto Deep = llvm::find_if(
+          K.Shared, [](const SharedLoop &Each) { return Each.Nested; });
+      Deep != K.Shared.end())
+    Result +=
+        ".around(" +
+        printValue(estimate(Out.R, Deep->Nested->Shared[0].Loops), Out.Int) +
+        ")";
   llvm::SetVector<const Variable *> Packed;
   for (const Stream &Each : Main.Streams)
-    if (Each.Runs == Stream::Along)
+    if (Each.Runs == Stream::Along &&
+        Each.Accesses[0]->Var->From != Variable::Local)
       Packed.insert(Each.Accesses[0]->Var);
   if (!Packed.empty())
     Result += ".packing(" + listOf(Packed, std::mem_fn(&Variable::Name)) + ")";
+  for (const Stream &Each : Main.Streams)
+    if (Each.Runs == Stream::Along &&
+        Each.Accesses[0]->Var->From == Variable::Local)
+      Result +=
+          ".packingBytes(" + Out.elementBytes(*Each.Accesses[0]->Var) + ")";
   if (K.Strides)
     Result += ".strides(" + printValue(K.Strides->first, Out.Int) + ", " +
               printValue(K.Strides->second, Out.Int) + ")";
@@ -156,29 +187,90 @@ static std::string lastCounters(const Emitter &Out, const Kernel &K) {
                    Text;
 }
 
+/// One statement, without its semicolon, if \p IsAlone doesn't say that there
+/// may be several.
+static std::string launch(const Emitter &Out, const Kernel &K,
+                          const std::string &Name, bool IsAlone) {
+  const llvm::SaveAndRestore Old(Out.Struct.text());
+  Out.reword(Out.Struct.text(), *K.Source);
+  const std::string Sizes = shape(Out, K);
+  // An inner bound such as `width / heads` may be undefined in an empty nest.
+  const bool MayTrap = StringRef(Sizes).find_first_of("/%") != StringRef::npos;
+  const std::string Launch =
+      ifReached(Out, K, MayTrap ? K.Chain.size() : 0) +
+      (K.Tiles ? "if (!" + K.Tiles->launch(Out, K, Name) + ")\n" : "") +
+      Out.Running + ".launch(" + Name + "(), *this, " + Sizes + ")";
+  const std::string After = lastCounters(Out, K);
+  if (IsAlone)
+    return Launch + ";\n" + After;
+  return After.empty() && !MayTrap && !K.Tiles
+             ? Launch
+             : "do {\n" + Launch + ";\n" + After + "} while (false)";
+}
+
+/// Replaces the kernels within \p N by their launches. Returns statements if
+/// they take the place of \p N itself and it \p IsAlone.
+static std::optional<std::string> placeLaunches(const Emitter &Out,
+                                                const Node &N,
+                                                ArrayRef<std::string> Names,
+                                                Excerpt &Text, bool IsAlone) {
+  std::string Own;
+  if (const auto K = std::ranges::find(Out.P.Kernels, &N, &Kernel::Source);
+      K != Out.P.Kernels.end()) {
+    Own = launch(Out, *K, Names[K - Out.P.Kernels.begin()], IsAlone);
+  } else if (N.Shape == Node::Split) {
+    for (const Node &Part : N.Children) {
+      Excerpt Reworded = Text;
+      Out.reword(Reworded, Part);
+      const std::optional<std::string> Whole =
+          placeLaunches(Out, Part, Names, Reworded, /*IsAlone=*/true);
+      Own += Whole ? *Whole : Reworded.copyStatement(*Part.Source) + "\n";
+    }
+    Own = IsAlone ? Own : "do {\n" + Own + "} while (false)";
+  } else {
+    for (const Node &Child : N.Children)
+      placeLaunches(Out, Child, Names, Text, /*IsAlone=*/false);
+    return std::nullopt;
+  }
+  if (IsAlone)
+    return Own;
+  const Stmt *Place = N.Source;
+  if (N.Wording && N.Wording->Fuses)
+    for (const auto &Nest : N.Wording->Fuses->Nests)
+      Text.replace((Place = Nest[0])->getSourceRange(), "");
+  Text.replace(Place->getSourceRange(),
+               Own + (needsSemicolon(*Place) ? "" : ";"));
+  return std::nullopt;
+}
+
 std::string culoom::emitLaunches(const Emitter &Out,
                                  ArrayRef<std::string> Names) {
   Excerpt Text = Out.Struct.hostText();
   Out.assignFields(Text);
-  const Stmt &Root = *Out.R.Root.Source;
-  for (const auto [K, Name] : llvm::zip(Out.P.Kernels, Names)) {
-    const Stmt &Source = *K.Source->Source;
-    const std::string Sizes = shape(Out, K);
-    // An inner bound such as `width / heads` may be undefined in an empty nest.
-    const bool MayTrap =
-        StringRef(Sizes).find_first_of("/%") != StringRef::npos;
-    std::string Launch =
-        ifReached(Out, K, MayTrap ? K.Chain.size() : 0) +
-        (K.Tiles ? "if (!" + K.Tiles->launch(Out, K, Name) + ")\n" : "") +
-        Out.Running + ".launch(" + Name + "(), *this, " + Sizes + ")";
-    const std::string After = lastCounters(Out, K);
-    if (&Source == &Root)
-      return Launch + ";\n" + After;
-    // One statement must replace one, and may be followed by a semicolon.
-    if (!After.empty() || MayTrap || K.Tiles)
-      Launch = "do {\n" + Launch + ";\n" + After + "} while (false)";
-    Text.replace(Source.getSourceRange(),
-                 Launch + (needsSemicolon(Source) ? "" : ";"));
+  const std::optional<std::string> Whole =
+      placeLaunches(Out, Out.R.Root, Names, Text, /*IsAlone=*/true);
+  return Whole ? *Whole : Text.copyBody(*Out.R.Root.Source);
+}
+
+std::string culoom::emitInOrder(const Emitter &Out, std::string &Description) {
+  Excerpt Text = Out.Struct.deviceText();
+  llvm::SmallPtrSet<const VarDecl *, 4> Done;
+  for (const Kernel &K : Out.P.Kernels) {
+    std::vector<std::string> Sizes;
+    for (const Space &Each : K.Spaces) {
+      if (Each.Holds != Space::Cached)
+        Sizes.push_back(Out.bytes(Each));
+      if (Each.Holds != Space::Declared || !Done.insert(Each.Var->Decl).second)
+        continue;
+      const std::string Field = Out.Struct.fresh(Each.Var->Name + "_room");
+      Out.Struct.addField("char *", Field);
+      Out.declareIn(Text, Each, "culoom::spaceAt(" + Field + ")");
+      Description += Out.Running + ".reserveInOrder(" + Field + ", " +
+                     Sizes.back() + ");\n";
+    }
+    if (!Sizes.empty())
+      Description += Out.Running + ".reserve({" + llvm::join(Sizes, ", ") +
+                     "}, " + (K.ByLanes || K.ByBlocks ? "1" : "32") + ");\n";
   }
-  return Text.copyBody(Root);
+  return Text.copyBody(*Out.R.Root.Source);
 }

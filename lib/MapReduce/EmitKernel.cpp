@@ -1,433 +1,107 @@
-//===- EmitKernel.cpp - The text of a kernel ------------------------------===//
-//
-// The user's statements stay as they are, but for the elements that move into
-// registers and for a note of where each candidate of a maximum was taken.
-//
-//===----------------------------------------------------------------------===//
+//===- EmitKernel.cpp - The loops and statements of a kernel --------------===//
 
-#include "Emit.h"
+#include "KernelWriter.h"
 #include "culoom/Analysis/Syntax.h"
-#include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 
 using namespace clang;
 using namespace culoom;
 
-unsigned culoom::partBytes(const Region &R, const Kernel &K) {
-  // Rounded up, so that instantiations with different scalars agree.
-  const auto SizeOf = [&](const Access *A) {
-    const QualType Type = A->Var->IsArray ? A->Type : A->Var->Type;
-    return Type->isScalarType()
-               ? 8
-               : 8 + llvm::alignTo(R.Context->getTypeSize(Type) / 8, 16);
-  };
-  const auto Total = [&](ArrayRef<Accumulator> Accumulators) {
-    size_t Bytes = 0;
-    for (const Accumulator &Each : Accumulators) {
-      Bytes += SizeOf(Each.Target[0]);
-      for (const Access *Along : Each.Payload)
-        Bytes += SizeOf(Along);
-      if (Each.Method != Accumulator::Plain)
-        Bytes += 8 + 8 * Each.Position.size();
-    }
-    return Bytes;
-  };
-  size_t Most = Total(K.Totals);
-  for (const SharedLoop &Each : K.Shared)
-    Most = std::max(Most, Total(Each.Accumulators));
-  return Most;
+std::string culoom::emitKernel(const Emitter &Out, const Kernel &K) {
+  return KernelWriter(Out, K).write();
 }
 
-namespace {
+static std::string leaveToLeader(const std::string &Team) {
+  return "if (!" + Team + ".leader())\nreturn;\n";
+}
 
-class KernelWriter {
-public:
-  KernelWriter(const Emitter &Out, const Kernel &K)
-      : Out(Out), K(K), Plain(Out.Struct.deviceText()), Text(Plain) {}
+std::string KernelWriter::write() {
+  if (K.Chain.empty())
+    Out.assignFields(Text);
+  if (K.isOneThread())
+    return Text.copyStatement(*K.Source->Source);
+  for (const Cell &Each : K.TotalCells)
+    keep(Each.Accesses, "kept");
+  prepare(K);
+  for (const Accumulator &Each : K.Totals)
+    mark(Each);
+  for (const Space &Each : K.Spaces)
+    if (Each.Holds == Space::Declared)
+      Out.declareIn(Text, Each,
+                    "culoom::spaceOf(" + Out.Team + ", " +
+                        std::to_string(Each.Slot) + ")");
+  Steps = Out.stepping(K.Chain, Plain, *K.Source);
 
-  std::string write() {
-    if (K.Chain.empty()) {
-      Out.assignFields(Text);
-      return Text.copyStatement(*K.Source->Source);
-    }
-    for (const Cell &Each : llvm::concat<const Cell>(K.TotalCells, K.Cells))
-      keep(Each.Accesses, "kept");
-    for (const SharedLoop &Shared : K.Shared) {
-      for (const Stream &Each : Shared.Streams)
-        keep(Each.Accesses, Shared.Loops.back()->Repeats->Counter->Name);
-      dissolve(Shared.Loops);
-    }
-    dissolve(K.Outputs);
-    Steps = Out.stepping(K.Chain, Plain, *K.Source);
-    for (const Accumulator &Each : K.Totals)
-      mark(Each);
-    for (const SharedLoop &Shared : K.Shared)
-      for (const Accumulator &Each : Shared.Accumulators)
-        mark(Each);
-
+  return tallying([&] {
     if (K.Outputs.empty())
-      return Steps.Before + output();
-    return Steps.Before + loads(K.TotalCells) + marks(K.Totals) + Out.Team +
-           ".outputs(" + Out.nest(K.Outputs, Plain, *K.Source) + ", " +
-           reducing(K.Totals) + ", " + lambdaHead(K.Totals) + "(" +
-           counters(K.Outputs) + ") {\n" + output() + "});\n" +
-           stores(K.TotalCells, /*IsLeader=*/false);
-  }
+      return Steps.Before + output(K, Out.Team, Steps.Inside);
+    const std::string Body =
+        openSpaces() + output(K, Out.Team, Steps.Inside) + closeSpaces();
+    return Steps.Before + loads(K.TotalCells, *K.Source) + marks(K.Totals) +
+           Out.Team + ".outputs(" + Out.nest(K.Outputs, Plain, *K.Source) +
+           ", " + reducing(K.Totals) + ", " + lambdaHead(K.Totals) + "(" +
+           counters(K.Outputs) + ") {\n" + Body + "});\n" +
+           (K.TotalCells.empty()
+                ? ""
+                : leaveToLeader(Out.Team) + stores(K.TotalCells, *K.Source));
+  });
+}
 
-private:
-  /// Gives a slot a variable of its own.
-  void keep(const Slot &Accesses, const std::string &Suffix) {
-    const std::string Name =
-        Out.Struct.fresh(Accesses[0]->Var->Name + "_" + Suffix);
-    llvm::SmallPtrSet<const Expr *, 8> Done;
-    for (const Access *A : Accesses) {
-      Names[A] = Name;
-      if (Done.insert(A->Source).second)
-        Text.replace(A->Source->getSourceRange(), Name);
-    }
-  }
-
-  std::string nameOf(const Access *A) const {
-    return A->Var->IsArray ? Names.at(A) : A->Var->Name;
-  }
-
-  /// A loop's body becomes a lambda, and what its header declares goes away.
-  void dissolve(const Nest &Loops) {
-    for (const Node *N : Loops) {
-      for (const Access &A : Out.R.accesses(*N->Repeats))
-        if (A.Source && A.IsDirect && A.Var != N->Repeats->Counter &&
-            initializerOf(*A.Var) && A.Var->DeclaredAt >= N->Begin &&
-            A.Var->DeclaredAt < N->Repeats->Begin)
-          Text.replace(
-              A.Source->getSourceRange(),
-              Out.inlined(Plain, *K.Source).copy(A.Source->getSourceRange()));
-    }
-  }
-
-  void returnForContinue(const Loop &L) {
-    for (const Stmt *Each : L.Continues)
-      Text.replace(Each->getSourceRange(), "return");
-  }
-
-  std::string position(const Accumulator &Each) const {
-    return listOf(
-        Each.Position,
-        [](const Node *N) {
-          return (N->Repeats->countsDown() ? ", ~" : ", ") +
-                 N->Repeats->Counter->Name;
-        },
-        "");
-  }
-
-  /// The operation becomes a function, which is also what combines the threads'
-  /// results.
-  void fold(const Accumulator &Each, const std::string &Mark) {
-    const Update &Form = *Each.Updates[0];
-    const std::string Left = Out.Struct.fresh("left"),
-                      Right = Out.Struct.fresh("right"),
-                      Name = nameOf(Each.Target[0]);
-    Excerpt Operation = Plain;
-    for (const Expr *Mention : Form.Mentions)
-      Operation.replace(Mention->getSourceRange(), Left);
-    Operation.replace(Form.Candidate->getSourceRange(), Right);
-    Folds[&Each] = "auto " + Mark + " = culoom::foldWith([&](auto " + Left +
-                   ", auto " + Right + ") {\n" +
-                   Operation.copyStatement(*Form.Assignment) + "\nreturn " +
-                   Left + ";\n});\n";
-    for (const Update *Own : Each.Updates)
-      Text.replace(Own->Assignment->getSourceRange(),
-                   [=](const Excerpt &Inner) {
-                     return Mark + "(" + Name + ", " +
-                            Inner.copy(Own->Candidate->getSourceRange()) + ")";
-                   });
-  }
-
-  /// Makes the updates record when they take effect.
-  void mark(const Accumulator &Each) {
-    if (Each.Method == Accumulator::Plain)
-      return;
-    const std::string Mark = Marks[&Each] =
-        Out.Struct.fresh(nameOf(Each.Target[0]) + "_mark");
-    const std::string Where = position(Each) + ")";
-    if (Each.Method == Accumulator::Fold)
-      return fold(Each, Mark);
-    if (Each.Method == Accumulator::LastValue) {
-      for (const Access *A : Each.Target)
-        if (A->IsWrite)
-          Text.surround(A->Writer->getSourceRange(),
-                        "(" + Mark + "(true" + Where + ", ", ")");
-      return;
-    }
-    for (const Update *Form : Each.Updates) {
-      if (Each.Method == Accumulator::Restart) {
-        Text.surround(Form->Assignment->getSourceRange(), Mark + "(", ")");
-      } else if (Form->Condition) {
-        Text.surround(Form->Condition->getSourceRange(), Mark + "(", Where);
-      } else {
-        const std::string Name = nameOf(Each.Target[0]);
-        Text.replace(
-            Form->Assignment->getSourceRange(), [=](const Excerpt &Inner) {
-              const std::string Candidate =
-                  "(" + Inner.copy(Form->Candidate->getSourceRange()) + ")";
-              return Name + " = " + Mark + "(" + Candidate +
-                     (Form->Op == Update::Maximum ? " >" : " <") +
-                     (Form->LastWins ? "= " : " ") + Name + Where + " ? " +
-                     Candidate + " : " + Name;
-            });
+/// Makes the edits within statements.
+void KernelWriter::prepare(const Kernel &Level) {
+  for (const Cell &Each : Level.Cells)
+    keep(Each.Accesses, "kept");
+  if (&Level == &K)
+    dissolve(K.Outputs);
+  for (const SharedLoop &Shared : Level.Shared) {
+    for (const Cell &Each : Shared.Cells)
+      keep(Each.Accesses, "kept");
+    for (const Stream &Each : Shared.Streams)
+      keep(Each.Accesses, Shared.Loops.back()->Repeats->Counter->Name);
+    for (const Accumulator &Each : Shared.Accumulators)
+      if (Shared.Scans &&
+          llvm::any_of(Shared.Scans->Recurrences, [&](const auto &Form) {
+            return llvm::is_contained(Each.Updates, Form.get());
+          })) {
+        keep(Each.Target, "carry");
+        Text.surround(Each.Updates[0]->Assignment->getSourceRange(),
+                      nameOf(Each.Target[0]) + " = ", "");
       }
-    }
+    dissolve(Shared.Loops);
+    if (Shared.Nested)
+      prepare(*Shared.Nested);
+    else if (Shared.Inner.empty())
+      returnForContinue(*Shared.Body->Loops.back());
+    for (const Accumulator &Each : Shared.Accumulators)
+      mark(Each);
+    if (!Shared.Streams.empty())
+      allowUnused(*Shared.Body);
   }
+  if (Level.Body && !Level.Chain.empty() && Level.Rounds.empty())
+    returnForContinue(*Level.Body->Loops.back());
+}
 
-  std::string marks(ArrayRef<Accumulator> Accumulators) const {
-    std::string Result;
-    for (const Accumulator &Each : Accumulators)
-      if (Each.Method == Accumulator::Fold)
-        Result += Folds.at(&Each);
-      else if (Each.Method == Accumulator::Restart)
-        Result += "culoom::Restart " + Marks.at(&Each) + ";\n";
-      else if (Each.Method != Accumulator::Plain)
-        Result += "culoom::Mark<" + std::to_string(Each.Position.size()) +
-                  "> " + Marks.at(&Each) + ";\n";
-    return Result;
-  }
+/// A loop's body becomes a lambda, and what its header declares goes away.
+void KernelWriter::dissolve(const Nest &Loops) {
+  for (const Node *N : Loops)
+    for (const Access &A : Out.R.accesses(*N->Repeats))
+      if (A.Source && A.IsDirect && A.Var != N->Repeats->Counter &&
+          initializerOf(*A.Var) && A.Var->DeclaredAt >= N->Begin &&
+          A.Var->DeclaredAt < N->Repeats->Begin)
+        Text.replace(A.Source->getSourceRange(),
+                     Out.inlined(Plain, *N).copy(A.Source->getSourceRange()));
+}
 
-  std::string ranking(const Update &Form) const {
-    const bool IsMaximum = Form.Op == Update::Maximum;
-    if (Form.Form != Update::ByIndex)
-      return IsMaximum ? "culoom::Greater()" : "culoom::Less()";
-    const std::string Left = Out.Struct.fresh("left"),
-                      Right = Out.Struct.fresh("right");
-    const auto Rank = [&](const std::string &Index) {
-      Excerpt Ranked = Plain;
-      for (const Expr *Mention : Form.Mentions)
-        Ranked.replace(Mention->getSourceRange(), Index);
-      return Ranked.copy(Form.Rank->getSourceRange());
-    };
-    return "[&](auto " + Left + ", auto " + Right + ") { return " + Rank(Left) +
-           (IsMaximum ? " > " : " < ") + Rank(Right) + "; }";
-  }
+void KernelWriter::returnForContinue(const Loop &L) {
+  for (const Stmt *Each : L.Continues)
+    Text.replace(Each->getSourceRange(), "return");
+}
 
-  std::string reducer(const Accumulator &Each) const {
-    static constexpr const char *Functions[] = {
-        "sumOf", "productOf", "andOf",     "orOf",     "xorOf",
-        "allOf", "anyOf",     "minimumOf", "maximumOf"};
-    std::string Variables = nameOf(Each.Target[0]);
-    for (const Access *Along : Each.Payload)
-      Variables += ", " + nameOf(Along);
-    if (Each.Method == Accumulator::LastValue)
-      return "culoom::lastOf(culoom::Unranked(), " + Marks.at(&Each) + ", " +
-             Variables + ")";
-    if (Each.Method == Accumulator::Fold)
-      return "culoom::foldOf(" + Marks.at(&Each) + ", " + Variables + ")";
-    const Update &Form = *Each.Updates[0];
-    if (Each.Method == Accumulator::Plain)
-      return "culoom::" + std::string(Functions[Form.Op]) + "(" + Variables +
-             ")";
-    return (Form.LastWins ? "culoom::lastOf(" : "culoom::firstOf(") +
-           ranking(Form) + ", " + Marks.at(&Each) + ", " + Variables + ")";
-  }
-
-  std::string reducing(ArrayRef<Accumulator> Accumulators) const {
-    return "culoom::reducing(" +
-           listOf(Accumulators,
-                  [&](const Accumulator &Each) { return reducer(Each); }) +
-           ")";
-  }
-
-  std::string lambdaHead(ArrayRef<Accumulator> Accumulators) const {
-    std::string Head = "[&";
-    for (const Accumulator &Each : Accumulators)
-      if (Each.Method == Accumulator::Plain &&
-          Each.Updates[0]->Op <= Update::Product &&
-          (Out.IsInTemplate || Each.Target[0]->Type->isSignedIntegerType()))
-        Head += ", &" + nameOf(Each.Target[0]) + " = culoom::wrapping(" +
-                nameOf(Each.Target[0]) + ")";
-    return Head + "]";
-  }
-
-  std::string counters(const Nest &Loops) const {
-    return listOf(Loops, [&](const Node *N) {
-      const Variable &Counter = *N->Repeats->Counter;
-      return "[[maybe_unused]] " +
-             Out.Struct.spell(Counter.Type).value_or("auto") + " " +
-             Counter.Name;
-    });
-  }
-
-  std::string element(const Slot &Accesses, const Node &Scope) const {
-    return Out.inlined(Plain, Scope)
-        .copy(Accesses[0]->Source->getSourceRange());
-  }
-
-  std::string loads(ArrayRef<Cell> Cells) const {
-    return listOf(
-        Cells,
-        [&](const Cell &Each) {
-          const std::string Element = element(Each.Accesses, *K.Source);
-          return "auto " + nameOf(Each.Accesses[0]) + " = " +
-                 (Each.IsTouched == 1
-                      ? Element
-                      : "culoom::loadIf(" +
-                            printCondition(Each.IsTouched, Out.Int) + ", &" +
-                            Element + ")") +
-                 ";\n";
-        },
-        "");
-  }
-
-  std::string leaveToLeader() const {
-    return "if (!" + Out.Team + ".leader())\nreturn;\n";
-  }
-
-  std::string stores(ArrayRef<Cell> Cells, bool IsLeader) const {
-    std::string Result = Cells.empty() || IsLeader ? "" : leaveToLeader();
-    for (const Cell &Each : Cells) {
-      if (Each.IsWritten != 1)
-        Result += "if (" + printCondition(Each.IsWritten, Out.Int) + ")\n";
-      Result += element(Each.Accesses, *K.Source) + " = " +
-                nameOf(Each.Accesses[0]) + ";\n";
-    }
-    return Result;
-  }
-
-  std::string statements(ArrayRef<const Node *> Nodes) const {
-    return listOf(
-        Nodes,
-        [&](const Node *N) {
-          // An element that only a stream's address needed is now unused.
-          return (isa<DeclStmt>(N->Source) ? "[[maybe_unused]] " : "") +
-                 Text.copyStatement(*N->Source) + "\n";
-        },
-        "");
-  }
-
-  /// Keeps the braces if what comes before may have the same names.
-  std::string body(const Node &Body, bool KeepsBraces) const {
-    if (KeepsBraces)
-      return Text.copyStatement(*Body.Source) + "\n";
-    return Text.copyBody(*Body.Source);
-  }
-
-  std::string stream(const SharedLoop &Shared, const Stream &Each) const {
-    static constexpr const char *Layouts[] = {"", "<culoom::Along>",
-                                              "<culoom::Across>"};
-    return std::string(!Each.Writes ? ", culoom::reading"
-                       : Each.Reads ? ", culoom::updating"
-                                    : ", culoom::writing") +
-           Layouts[Each.Runs] + "([&](" + counters(Shared.Loops) +
-           ") { return &" + element(Each.Accesses, *Shared.Source) + "; })";
-  }
-
-  /// Declares the variable of a range-based loop.
-  std::string opening(const Node &N) const {
-    return N.Repeats->Opening.empty()
-               ? ""
-               : "[[maybe_unused]] " + assemble(N.Repeats->Opening, Plain) +
-                     ";\n";
-  }
-
-  static SourceRange headerOf(const Stmt &S) {
-    const auto *For = dyn_cast<ForStmt>(&S);
-    return {S.getBeginLoc(), For ? For->getRParenLoc()
-                                 : cast<CXXForRangeStmt>(S).getRParenLoc()};
-  }
-
-  /// Without the final semicolon.
-  std::string sharedLoop(const SharedLoop &Shared) const {
-    std::string Parameters = counters(Shared.Loops), Streams;
-    for (const Stream &Each : Shared.Streams) {
-      Parameters += (Each.Writes ? ", auto &" : ", const auto &") +
-                    nameOf(Each.Accesses[0]);
-      Streams += stream(Shared, Each);
-    }
-    const Emitter::Stepping Own =
-        K.Body ? Out.stepping(Shared.Whole, Text, *Shared.Source)
-               : Emitter::Stepping{"", Steps.Inside, ""};
-    const std::string Opening =
-        Own.Inside +
-        (llvm::is_contained(Shared.Loops, Shared.Whole.back())
-             ? opening(*Shared.Whole.back())
-             : "") +
-        statements(Shared.Prelude);
-    std::string Body = Opening + body(*Shared.Body, !Opening.empty());
-    if (!Own.Inside.empty() && !Shared.Inner.empty())
-      Body = "{\n" + Body + "}\n";
-    for (const Node *N : llvm::reverse(Shared.Inner)) {
-      Excerpt Header = Plain;
-      for (const Node *Each : Shared.Prelude)
-        Header = Out.inlined(Header, *Each, N->Repeats->Begin);
-      Body = Header.copy(headerOf(*N->Source)) + " {\n" + Body + "}\n";
-    }
-    const std::string Call = marks(Shared.Accumulators) + Out.Team + ".loop(" +
-                             Out.nest(Shared.Loops, Text, *Shared.Source) +
-                             ", " + reducing(Shared.Accumulators) + ", " +
-                             lambdaHead(Shared.Accumulators) + "(" +
-                             Parameters + ") {\n" + Body + "}" + Streams + ")";
-    return Own.Inside.empty() || !K.Body
-               ? Call
-               : Own.Before + Call +
-                     (Own.After.empty()
-                          ? ""
-                          : ";\n" + Own.After.substr(0, Own.After.size() - 2));
-  }
-
-  /// What a team does for one output.
-  std::string output() {
-    for (const SharedLoop &Shared : K.Shared) {
-      if (Shared.Inner.empty())
-        returnForContinue(*Shared.Body->Loops.back());
-      if (!Shared.Streams.empty())
-        allowUnused(*Shared.Body);
-    }
-    if (!K.Body)
-      return statements(K.Prelude) + loads(K.Cells) + sharedLoop(K.Shared[0]) +
-             ";\n" + stores(K.Cells, /*IsLeader=*/false);
-
-    returnForContinue(*K.Body->Loops.back());
-    const SharedLoop *Next = K.Shared.data();
-    bool IsLeader = false;
-    for (const Segment &Part : K.Segments) {
-      const Stmt &Source = *Part.Source->Source;
-      const bool IsEpilogue = Part.Source > K.Shared.back().Source;
-      std::string Before;
-      if (IsEpilogue && IsLeader)
-        continue;
-      if (llvm::any_of(K.Segments, [&](const Segment &Other) {
-            return Other.NeedsSync &&
-                   (&Other == &Part || (IsEpilogue && &Other > &Part));
-          }))
-        Before = Out.Team + ".sync();\n";
-      if (IsEpilogue)
-        Before += leaveToLeader();
-      else if (Part.RunBy == Segment::Leader)
-        Before += "if (" + Out.Team + ".leader())\n";
-      IsLeader = IsEpilogue;
-      if (Part.RunBy == Segment::Team)
-        Text.replace(Source.getSourceRange(),
-                     Before + sharedLoop(*Next++) +
-                         (needsSemicolon(Source) ? "" : ";"));
-      else
-        Text.surround(Source.getSourceRange(), Before, "");
-    }
-    const std::string Opening =
-        Steps.Inside + opening(*K.Chain.back()) + statements(K.Prelude);
-    return Opening + loads(K.Cells) + body(*K.Body, !Opening.empty()) +
-           stores(K.Cells, IsLeader);
-  }
-
-  /// A variable that only went into a stream's address is now unused.
-  void allowUnused(const Node &Body) {
-    for (const Node &Each : Body.statements())
-      if (isa<DeclStmt>(Each.Source) &&
-          llvm::any_of(Out.R.accesses(Each), [&](const Access &Made) {
-            return !Made.Source && isOnlyInAddresses(*Made.Var);
-          }))
-        Text.surround(Each.Source->getSourceRange(), "[[maybe_unused]] ", "");
-  }
-
-  bool isOnlyInAddresses(const Variable &Var) const {
-    return llvm::all_of(Out.R.accesses(*K.Source), [&](const Access &A) {
+/// A variable that only went into a stream's address is now unused.
+void KernelWriter::allowUnused(const Node &Body) {
+  const auto IsOnlyInAddresses = [&](const Variable &Var) {
+    return llvm::all_of(Out.R.accesses(Body), [&](const Access &A) {
       return A.Var != &Var || !A.Source ||
              llvm::any_of(
                  llvm::make_first_range(Names), [&](const Access *Kept) {
@@ -436,20 +110,217 @@ private:
                    });
                  });
     });
+  };
+  for (const Node &Each : Body.statements())
+    if (Body.Shape == Node::Fused)
+      allowUnused(Each);
+    else if (isa<DeclStmt>(Each.Source) &&
+             llvm::any_of(Out.R.accesses(Each), [&](const Access &Made) {
+               return !Made.Source && IsOnlyInAddresses(*Made.Var);
+             }))
+      allowUnusedIn(Text, *Each.Source);
+}
+
+std::string KernelWriter::counters(const Nest &Loops) const {
+  return listOf(Loops, [&](const Node *N) {
+    const Variable &Counter = *N->Repeats->Counter;
+    return "[[maybe_unused]] " +
+           Out.Struct.spell(Counter.Type).value_or("auto") + " " + Counter.Name;
+  });
+}
+
+/// Declares the variable of a range-based loop.
+std::string KernelWriter::opening(const Node &N) const {
+  return N.Repeats->Opening.empty()
+             ? ""
+             : "[[maybe_unused]] " + assemble(N.Repeats->Opening, Plain) +
+                   ";\n";
+}
+
+/// What only a stream's address needed is now unused.
+static std::string declarations(Excerpt Text,
+                                ArrayRef<const Node *> Statements) {
+  return listOf(
+      Statements,
+      [&](const Node *N) {
+        allowUnusedIn(Text, *N->Source);
+        return Text.copyStatement(*N->Source) + "\n";
+      },
+      "");
+}
+
+std::string KernelWriter::body(const Excerpt &From, const std::string &Opening,
+                               ArrayRef<const Node *> Prelude,
+                               const Node &Body) const {
+  const std::string Result = Opening + declarations(From, Prelude);
+  // The braces stay if what comes before may have the same names.
+  if (Body.Shape == Node::Fused)
+    return Result + listOf(
+                        Body.Children,
+                        [&](const Node &Each) {
+                          return From.copyStatement(*Each.Source) + "\n";
+                        },
+                        "");
+  return Result + (Result.empty() ? From.copyBody(*Body.Source)
+                                  : From.copyStatement(*Body.Source) + "\n");
+}
+
+/// \p Body inside loops that keep their own headers.
+std::string KernelWriter::inOrder(const Nest &Loops,
+                                  ArrayRef<const Node *> Prelude,
+                                  const std::string &Body) const {
+  std::string Result = Body;
+  for (const Node *N : llvm::reverse(Loops)) {
+    Excerpt Header = Plain;
+    for (const Node *Each : Prelude)
+      Header = Out.inlined(Header, *Each, N->Repeats->Begin);
+    const auto *For = dyn_cast<ForStmt>(N->Source);
+    if (!N->Repeats->Inductions.empty())
+      Result = "{\n" + Result + "}\n";
+    Result =
+        Header.copy({N->Source->getBeginLoc(),
+                     For ? For->getRParenLoc()
+                         : cast<CXXForRangeStmt>(N->Source)->getRParenLoc()}) +
+        " {\n" + Result + "}\n";
   }
+  return Result;
+}
 
-  const Emitter &Out;
-  const Kernel &K;
-  /// The text without, and with, this kernel's edits.
-  const Excerpt &Plain;
-  Excerpt Text;
-  llvm::DenseMap<const Access *, std::string> Names;
-  llvm::DenseMap<const Accumulator *, std::string> Marks, Folds;
-  Emitter::Stepping Steps;
-};
+/// The text of a scan's updates alone.
+Excerpt KernelWriter::firstRun(const SharedLoop &Shared) const {
+  Excerpt Result = Text;
+  omit(Result, *Shared.Body->Source, Shared.Scans->Omitted);
+  for (const auto &[Statement, Update] : Shared.Scans->Reduced)
+    Result.replace(Statement->getSourceRange(),
+                   Text.copy(Update->getSourceRange()) +
+                       (needsSemicolon(*Statement) ? "" : ";"));
+  return Result;
+}
 
-} // namespace
+/// Without the final semicolon.
+std::string KernelWriter::sharedLoop(const Kernel &Level,
+                                     const SharedLoop &Shared,
+                                     const std::string &Team) {
+  const Emitter::Stepping Own =
+      Level.Body ? Out.stepping(Shared.Whole, Text, *Shared.Source)
+                 : Emitter::Stepping{"", Steps.Inside, ""};
+  const std::string Space = Out.nest(Shared.Loops, Text, *Shared.Source);
+  std::string Result = Own.Before + loads(Shared.Cells, *Shared.Source) +
+                       marks(Shared.Accumulators);
+  const auto Call = [&](const char *Method) {
+    return Team + "." + Method + "(" + Space + ", " +
+           reducing(Shared.Accumulators) + ", " +
+           lambdaHead(Shared.Accumulators);
+  };
 
-std::string culoom::emitKernel(const Emitter &Out, const Kernel &K) {
-  return KernelWriter(Out, K).write();
+  std::string Parameters = counters(Shared.Loops), Copies = Parameters, Streams;
+  for (const Stream &Each : Shared.Streams) {
+    Parameters += (Each.Writes ? ", auto &" : ", const auto &") +
+                  nameOf(Each.Accesses[0]);
+    Copies += ", [[maybe_unused]] auto &" + nameOf(Each.Accesses[0]);
+    Streams += stream(Shared, Each);
+  }
+  const std::string Opening =
+      Own.Inside + (llvm::is_contained(Shared.Loops, Shared.Whole.back())
+                        ? opening(*Shared.Whole.back())
+                        : "");
+  const auto Body = [&](const Excerpt &From) {
+    return ") {\n" +
+           inOrder(Shared.Inner, Shared.Prelude,
+                   body(From, Opening, Shared.Prelude, *Shared.Body)) +
+           "}";
+  };
+  if (Shared.Nested) {
+    const std::string Lanes = Out.Struct.fresh("lanes");
+    Result += Call("loopOfTeams") + "(auto &" + Lanes + ", " + Parameters +
+              ") {\n" + output(*Shared.Nested, Lanes, Own.Inside) + "})";
+  } else if (Shared.Scans) {
+    for (const Accumulator &Each :
+         ArrayRef(Shared.Accumulators)
+             .take_back(Shared.Scans->Recurrences.size()))
+      Result += "auto " + nameOf(Each.Target[0]) + " = culoom::loadFirst(" +
+                Space + stream(Shared, {Each.Target, true, false}) + ");\n";
+    Result += Call(Level.scansGrid() ? "scanGrid" : "scan") + "(" + Copies +
+              Body(firstRun(Shared)) + ", [&](" + Parameters + Body(Text) +
+              Streams + ")";
+  } else {
+    Result += Call("loop") + "(" + Parameters + Body(Text) + Streams + ")";
+  }
+  Result += ";\n" + Own.After;
+  if (!Shared.Cells.empty())
+    Result += "if (" + Team + ".leader()) {\n" +
+              stores(Shared.Cells, *Shared.Source) + "}\n";
+  return Result;
+}
+
+/// Outside a block, one statement must replace one.
+void KernelWriter::segment(const Kernel &Level, const Segment &Part,
+                           const std::string &Team, bool IsInBlock) {
+  const Stmt &Source = *Part.Source->Source;
+  const std::string Sync = Part.NeedsSync ? Team + ".sync();\n" : "";
+  for (const Segment &Each : Part.Inner)
+    segment(Level, Each, Team, Part.Source->Shape == Node::Block);
+  if (Part.RunBy == Segment::Team) {
+    std::string Loop =
+        Sync + sharedLoop(Level,
+                          *std::ranges::find(Level.Shared, Part.Source,
+                                             &SharedLoop::Source),
+                          Team);
+    if (!IsInBlock || !StringRef(Loop).ends_with(";\n"))
+      Loop = "do {\n" + Loop + "} while (false);\n";
+    Text.replace(
+        Source.getSourceRange(),
+        StringRef(Loop).drop_back(needsSemicolon(Source) ? 2 : 1).str());
+  } else if (IsInBlock) {
+    Text.surround(Source.getSourceRange(),
+                  Sync + (Part.RunBy == Segment::Leader
+                              ? "if (" + Team + ".leader())\n"
+                              : ""),
+                  "");
+  } else if (Part.RunBy == Segment::Leader || Part.NeedsSync) {
+    Text.surround(Source.getSourceRange(),
+                  "if (" + Sync +
+                      (Part.RunBy == Segment::Leader ? "!" + Team + ".leader()"
+                                                     : "false") +
+                      ") {} else ",
+                  "");
+  }
+}
+
+/// What a team does for one output.
+std::string KernelWriter::output(const Kernel &Level, const std::string &Team,
+                                 const std::string &Inductions) {
+  const std::string Loads = loads(Level.Cells, *Level.Source),
+                    Stores = stores(Level.Cells, *Level.Source);
+  const std::string Prelude = declarations(Text, Level.Prelude);
+  if (!Level.Body)
+    return Prelude + Loads + sharedLoop(Level, Level.Shared[0], Team) +
+           (Stores.empty() ? "" : leaveToLeader(Team) + Stores);
+
+  const ArrayRef<Segment> Epilogue =
+      ArrayRef(Level.Segments)
+          .drop_front(std::min(Level.Epilogue, Level.Segments.size()));
+  for (const Segment &Part :
+       ArrayRef(Level.Segments).drop_back(Epilogue.size()))
+    segment(Level, Part, Team, /*IsInBlock=*/true);
+  if (!Epilogue.empty())
+    Text.surround(Epilogue[0].Source->Source->getSourceRange(),
+                  (llvm::any_of(Epilogue, std::mem_fn(&Segment::NeedsSync))
+                       ? Team + ".sync();\n"
+                       : "") +
+                      leaveToLeader(Team),
+                  "");
+
+  const std::string Opening =
+      Level.Chain.empty() ? "" : Inductions + opening(*Level.Chain.back());
+  const std::string Inside =
+      Level.Rounds.empty()
+          ? body(Text, Opening + Prelude + Loads, {}, *Level.Body)
+          : Prelude + Loads +
+                inOrder(Level.Rounds, Level.RoundPrelude,
+                        body(Text, Opening, Level.RoundPrelude, *Level.Body));
+  return Inside + (Stores.empty() ? ""
+                   : Epilogue.empty()
+                       ? "if (" + Team + ".leader()) {\n" + Stores + "}\n"
+                       : Stores);
 }

@@ -35,7 +35,9 @@ static std::string kindOf(ArrayRef<Accumulator> Accumulators) {
 }
 
 static std::string scheduleOf(const Kernel &K) {
-  if (K.Outputs.empty() && K.Splits)
+  if (K.Chain.empty())
+    return "one block runs this";
+  if (K.Outputs.empty() && (K.Splits || K.scansGrid()))
     return "the whole grid shares the loop";
   std::vector<std::string> Teams;
   if (K.ByThreads)
@@ -84,31 +86,54 @@ static void predictGain(const Plan &P, const Directive &D,
                         {llvm::join(Work, ", then ") + " run in parallel"}});
 }
 
+static void explainLoops(const Nest &Loops, const std::string &Kind,
+                         std::vector<Message> &Messages) {
+  for (const Node *N : Loops)
+    Messages.push_back(
+        {Diag::Explain,
+         N->Source->getBeginLoc(),
+         {"the loop over '" + N->Repeats->Counter->Spelling + "' " + Kind}});
+}
+
+static void explainShared(const Kernel &K, std::vector<Message> &Messages) {
+  for (const SharedLoop &Shared : K.Shared) {
+    explainLoops(Shared.Loops,
+                 Shared.IsSerial ? "runs in order in each thread"
+                 : Shared.Scans
+                     ? "is a scan: " + listOf(Shared.Accumulators, describe)
+                     : "is " + kindOf(Shared.Accumulators) +
+                           (Shared.Nested
+                                ? ", with a group of lanes for each iteration"
+                                : ""),
+                 Messages);
+    explainLoops(Shared.Inner, "runs in order in each thread", Messages);
+    if (Shared.Nested)
+      explainShared(*Shared.Nested, Messages);
+  }
+}
+
 void culoom::explain(const Plan &P, const Directive &D,
                      std::vector<Message> &Messages) {
   const auto Say = [&](SourceLocation Loc, const Twine &Text) {
     Messages.push_back({Diag::Explain, Loc, {Text.str()}});
   };
-  const auto Loops = [&](const Nest &Each, const Twine &Kind) {
-    for (const Node *N : Each)
-      Say(N->Source->getBeginLoc(),
-          "the loop over '" + N->Repeats->Counter->Spelling + "' " + Kind);
-  };
   for (const Kernel &K : P.Kernels) {
-    if (K.Chain.empty()) {
-      Say(K.Source->Source->getBeginLoc(), "one device thread runs this");
+    const SourceLocation Loc = K.Source->Source->getBeginLoc();
+    if (const Rewording *Own = K.Source->Wording)
+      Say(Loc, Own->Fuses
+                   ? "this nest is fused with the next " +
+                         std::to_string(Own->Fuses->Nests.size() - 1)
+                   : "this nest is split, and each part has its own kernels");
+    if (K.isOneThread()) {
+      Say(Loc, "one device thread runs this");
       continue;
     }
-    Loops(K.Outputs, "is " + kindOf(K.Totals));
-    for (const SharedLoop &Shared : K.Shared) {
-      Loops(Shared.Loops, Shared.IsSerial
-                              ? "runs in order in each thread"
-                              : "is " + kindOf(Shared.Accumulators));
-      Loops(Shared.Inner, "runs in order in each thread");
-    }
-    Say(K.Source->Source->getBeginLoc(), "schedule: " + scheduleOf(K));
+    explainLoops(K.Outputs, "is " + kindOf(K.Totals), Messages);
+    explainLoops(K.Rounds, "runs in order in each team", Messages);
+    explainShared(K, Messages);
+    Say(Loc, "schedule: " + scheduleOf(K));
     if (K.Tiles)
-      Say(K.Source->Source->getBeginLoc(), K.Tiles->describe());
+      Say(Loc, K.Tiles->describe());
     for (const SharedLoop &Shared : K.Shared)
       for (const Stream &Each : Shared.Streams)
         if (Each.Runs != Stream::Scattered)
@@ -117,6 +142,18 @@ void culoom::explain(const Plan &P, const Directive &D,
                   "' moves in 16-byte vectors, " +
                   (Each.Runs == Stream::Along ? "along the loop"
                                               : "across the outputs"));
+    for (const Tally &Each : K.Tallies)
+      Say(Each.Accesses[0]->Loc,
+          "'" + Each.Accesses[0]->Var->Spelling + "' is a histogram: " +
+              (hasBins(Each)
+                   ? "each block has its own bins, where they fit and pay"
+                   : "its updates are atomic"));
+    for (const Space &Each : K.Spaces)
+      Say(Loc, "'" + Each.Var->Spelling +
+                   (Each.Holds == Space::Cached
+                        ? "' has its row kept in shared memory, where it fits"
+                        : "' is private to each team, in shared memory where "
+                          "it fits and otherwise in scratch memory"));
   }
 
   predictGain(P, D, Messages);

@@ -2,28 +2,16 @@
 //
 // The parallel loops of the outermost perfect nest move outwards, and are the
 // kernel's outputs. Its teams then share the rest of that nest, or else the
-// loops in its body. If there are none, or they are short, the parallel loops
-// themselves are what the grid shares.
+// loops in its body, while they run the rest in order. If there are none, or
+// they are short, the parallel loops themselves are what the grid shares.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Planner.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using namespace culoom;
-
-/// A loop this short is better unrolled in one thread.
-static constexpr Integer FewTrips = 16;
-
-bool Planner::isShort(const Nest &Loops) const {
-  // A template's constants may be others next time.
-  if (Rules.IsInTemplate && llvm::any_of(loopsOf(Loops), [](const Loop *L) {
-        return !(L->High - L->Low).asConstant();
-      }))
-    return false;
-  return Rules.Schedule.empty() &&
-         constantTrips(R, Loops).value_or(FewTrips + 1) <= FewTrips;
-}
 
 static bool dependsOnOrder(ArrayRef<Accumulator> Accumulators) {
   return llvm::any_of(Accumulators, [](const Accumulator &Each) {
@@ -40,8 +28,8 @@ static std::vector<const Node *> preludesOf(const Chain &Whole, size_t From,
   return Statements;
 }
 
-static SharedLoop sharedLoop(const Chain &Whole, size_t From,
-                             const Division &Split) {
+SharedLoop culoom::sharedLoop(const Chain &Whole, size_t From,
+                              const Division &Split) {
   SharedLoop Result{Whole.Loops[From],
                     Split.Parallel,
                     Split.InOrder,
@@ -83,7 +71,14 @@ bool Planner::placeTotals(Kernel &K) const {
                       (Total.Target[0]->Order < Each.Source->Begin);
              });
     };
-    if (Total.Method == Accumulator::Restart ||
+    const bool IsSimple =
+        K.Rounds.empty() &&
+        llvm::all_of(K.Segments,
+                     [](const Segment &Part) { return Part.Inner.empty(); }) &&
+        llvm::none_of(K.Shared, [](const SharedLoop &Each) {
+          return Each.Nested || Each.Scans;
+        });
+    if (!IsSimple || Total.Method == Accumulator::Restart ||
         Total.Method == Accumulator::Fold ||
         llvm::any_of(Total.Target, IsElsewhere))
       return false;
@@ -94,8 +89,17 @@ bool Planner::placeTotals(Kernel &K) const {
   return true;
 }
 
+Nest Kernel::parallelLoops() const {
+  Nest All = Outputs;
+  for (const SharedLoop &Each : Shared)
+    if (!Each.IsSerial)
+      llvm::append_range(All, Each.Nested ? Each.Nested->parallelLoops()
+                                          : Each.Loops);
+  return All;
+}
+
 bool Planner::shareRest(Kernel &K, const Chain &Whole, const Division &Outer,
-                        std::vector<Check> &Checks) {
+                        bool MayBeSerial, std::vector<Check> &Checks) {
   // A copy of a range's element is declared where its own loop is dealt out.
   if (isShort(Outer.InOrder) || !Whole.Loops.back()->Repeats->Opening.empty())
     return false;
@@ -107,190 +111,205 @@ bool Planner::shareRest(Kernel &K, const Chain &Whole, const Division &Outer,
       divide(Outer.InOrder, *K.Source, K.Outputs, K.Cells, K.Totals);
   llvm::append_range(Checks, Inner.Checks);
   K.Shared = {sharedLoop(Whole, From, Inner)};
-  K.Splits = true;
-  return true;
+  K.Splits = !K.Shared[0].IsSerial;
+  return !K.Shared[0].IsSerial || MayBeSerial ||
+         (From + Outer.InOrder.size() == Whole.Loops.size() &&
+          !hasLongLoop(Whole.body()) && makeScan(K, K.Shared[0], Checks));
 }
 
-bool Planner::shareInnerLoops(Kernel &K, const Chain &Whole,
-                              std::vector<Check> &Checks) {
-  K.Body = &Whole.body();
-  K.Prelude = preludesOf(Whole, 0);
-  std::vector<Chain> Candidates;
-  std::vector<const Node *> Loops;
-  for (const Node &Each : K.Body->statements()) {
-    if (Each.Shape != Node::Repeat || whyNotShareable(Each))
-      continue;
-    const Chain Inner = chainAt(Each);
-    // Each thread has its own copy of a local array and of a counter.
-    const bool WritesOwnCopy =
-        llvm::any_of(R.accesses(Each),
-                     [&](const Access &A) {
-                       return A.IsWrite && A.Var->IsArray &&
-                              A.Var->From == Variable::Local &&
-                              A.Var->DeclaredAt < Each.Begin;
-                     }) ||
-        llvm::any_of(Inner.Loops, [&](const Node *N) {
-          return R.isLiveAfter(*N->Repeats->Counter, Each);
+/// The loops after the last parallel one, but for the first that isn't, are
+/// statements of the body.
+bool Planner::shareInRounds(Kernel &K, const Chain &Whole,
+                            const Division &Outer) const {
+  const auto Position = [&](const Node *N) {
+    return size_t(llvm::find(Whole.Loops, N) - Whole.Loops.begin());
+  };
+  const size_t From = Outer.InOrder.empty() ? Whole.Loops.size()
+                                            : Position(Outer.InOrder.front());
+  K.Chain.resize(std::min(std::max(From, Position(Outer.Parallel.back())) + 1,
+                          Whole.Loops.size()));
+  llvm::copy_if(K.Chain, std::back_inserter(K.Rounds), [&](const Node *N) {
+    return llvm::is_contained(Outer.InOrder, N);
+  });
+  K.Body = &K.Chain.back()->Children[0];
+  K.Prelude = preludesOf(Whole, 0, std::min(From, K.Chain.size() - 1));
+  if (!K.Rounds.empty())
+    K.RoundPrelude = preludesOf(Whole, From, K.Chain.size() - 1);
+  return K.Rounds.empty() || K.Chain.back()->Repeats->Opening.empty();
+}
+
+/// Settles how a kernel's threads meet memory. Returns false if a thread for
+/// each output would do better.
+bool Planner::finish(Kernel &K, std::vector<Check> &Checks) {
+  for (SharedLoop &Each : K.Shared) {
+    if (!dependsOnOrder(K.Totals) && !Each.IsSerial && !Each.Scans &&
+        !dependsOnOrder(Each.Accumulators))
+      orderByStride(Each.Loops, *Each.Source);
+    Each.IsUniform =
+        Each.Source->Guard == K.Source->Guard &&
+        llvm::all_of(Each.Loops, [&](const Node *N) {
+          return hasMovableHeader(*N, *K.Source, /*MayLoad=*/false);
         });
-    if (WritesOwnCopy || isShort(Inner.Loops))
-      continue;
-    Candidates.push_back(Inner);
-    Loops.push_back(&Each);
+    if (!Each.Scans)
+      findStreams(K, Each, Checks);
   }
-  // After a `continue` nothing would store a cell.
-  if (Whole.Loops.back()->Repeats->Continues.empty())
-    K.Cells = cellsOf(*K.Source, K.Outputs, Loops, Checks);
-
-  for (const Chain &Inner : Candidates) {
-    const Division Split =
-        divide(Inner.Loops, *K.Source, K.Outputs, K.Cells, K.Totals);
-    llvm::append_range(Checks, Split.Checks);
-    K.Shared.push_back(sharedLoop(Inner, 0, Split));
-  }
-  if (!llvm::all_of(K.Shared, std::mem_fn(&SharedLoop::IsSerial)))
-    std::erase_if(K.Shared, std::mem_fn(&SharedLoop::IsSerial));
-  return !K.Shared.empty() && assignRunners(K, Checks);
+  return chooseTeams(K);
 }
 
-/// Decides who runs each statement of an output's body. Returns false if one
-/// statement would need both the leader alone and everyone.
-bool Planner::assignRunners(Kernel &K, std::vector<Check> &Checks) {
-  const auto IsKept = [&](const Access &A) {
-    return llvm::any_of(llvm::concat<Cell>(K.Cells, K.TotalCells),
-                        [&](const Cell &Each) {
-                          return llvm::is_contained(Each.Accesses, &A);
-                        });
-  };
-  const auto IsMemory = [&](const Access &A) {
-    return A.Var->IsArray && A.Var->From != Variable::Local && !IsKept(A);
-  };
-  const auto IsTotal = [&](const Access &A) {
-    return llvm::any_of(K.Totals, [&](const Accumulator &Each) {
-      return llvm::is_contained(Each.Target, &A) ||
-             llvm::any_of(Each.Payload, [&](const Access *Along) {
-               return Along->hasSameTarget(A);
-             });
-    });
-  };
-  const Node *Last = K.Shared.back().Source;
-  const bool IsSerial = K.Shared.back().IsSerial;
-  for (const Node &Each : K.Body->statements()) {
-    Segment &Part = K.Segments.emplace_back(&Each);
-    const ArrayRef<Access> Own = R.accesses(Each);
-    if (std::ranges::find(K.Shared, &Each, &SharedLoop::Source) !=
-        K.Shared.end())
-      Part.RunBy = Segment::Team;
-    else if (&Each > Last || llvm::any_of(Own, [&](const Access &A) {
-               return A.IsWrite && (IsMemory(A) || IsTotal(A));
-             }))
-      Part.RunBy = Segment::Leader;
-    if (Part.RunBy == Segment::Leader && &Each < Last &&
-        (isa<DeclStmt>(Each.Source) ||
-         anySubStmt(
-             *Each.Source,
-             [&](const Stmt &Inner) {
-               return K.Chain.back()->Repeats->Continues.contains(&Inner);
-             }) ||
-         llvm::any_of(
-             Own,
-             [&](const Access &A) {
-               const bool IsInside = A.Var->From == Variable::Local &&
-                                     A.Var->DeclaredAt >= Each.Begin;
-               return A.IsWrite && !IsMemory(A) && !IsInside &&
-                      (IsTotal(A)
-                           ? !A.PartOf
-                           : A.Var->IsArray || R.isLiveAfter(*A.Var, Each));
-             })))
-      return false;
-
-    for (const Access &A : Own)
-      for (const Access &Earlier : R.accesses(K.Source->Begin, Each.Begin)) {
-        if (IsSerial || Part.NeedsSync || !IsMemory(A) || !IsMemory(Earlier) ||
-            !(A.IsWrite || Earlier.IsWrite))
-          continue;
-
-        const Meeting Found =
-            Ask.canMeet(A, Earlier, *K.Source, loopsOf(K.Outputs), nullptr);
-        Part.NeedsSync = Found.IsPossible;
-        llvm::append_range(Checks, Found.Checks);
-      }
-  }
-  // Blocks can't wait for each other, but the last to finish can go on.
-  K.Splits = K.Shared.size() == 1 &&
-             llvm::none_of(K.Segments, [&](const Segment &Part) {
-               return Part.NeedsSync &&
-                      (Part.Source <= Last || K.Shared[0].Accumulators.empty());
-             });
-  return true;
+void Planner::start() {
+  Promoted.clear();
+  Exempt.clear();
+  Offered.clear();
 }
 
-void Planner::shareAll(Kernel &K, const Chain &Whole, const Division &Outer) {
-  Kernel Flat;
-  Flat.Source = K.Source;
-  Flat.Chain = K.Chain;
-  Flat.Cells = K.TotalCells;
-  Flat.Shared = {sharedLoop(Whole, 0, Outer)};
-  Flat.Splits = true;
-  K = std::move(Flat);
+static bool holdsRearranged(const Node &N) {
+  return llvm::any_of(N.Children, [&](const Node &Child) {
+    return Child.Shape == Node::Split || Child.Wording != N.Wording ||
+           holdsRearranged(Child);
+  });
 }
 
-std::optional<Kernel> Planner::plan(const Node &Top, std::vector<Check> &Checks,
-                                    Message &Obstacle) {
+bool Planner::isLaunchable(const Node &Top, Message &Obstacle) const {
   std::optional<Message> Unfit = whyNotShareable(Top);
   if (!Unfit && !hasMovableHeader(Top, Top, /*MayLoad=*/false))
     Unfit = {Diag::NotCounted,
              Top.Source->getBeginLoc(),
              {"it reads its bound from an array, which may be on the device"}};
-  if (Unfit) {
-    Obstacle = *Unfit;
-    return std::nullopt;
+  Obstacle = Unfit.value_or(Obstacle);
+  return !Unfit && !holdsRearranged(Top);
+}
+
+/// Atomics, and a copy of an array for each output, cost something. So they are
+/// tried only where they are needed.
+Division Planner::divideOutermost(Kernel &K, const Chain &Whole,
+                                  std::vector<Check> &Checks) {
+  const Node &Top = *K.Source;
+  const auto Divide = [&] {
+    Checks.clear();
+    K.TotalCells = cellsOf(Top, {}, &Top, Checks);
+    return divide(Whole.Loops, Top, {}, K.TotalCells, {});
+  };
+  findTallies(K, /*IsLastResort=*/false);
+  Division Result = Divide();
+  if (!Result.Parallel.empty())
+    return Result;
+
+  K.Spaces = findBorrowed(Whole);
+  if (!K.Spaces.empty()) {
+    const llvm::SaveAndRestore Old(Exempt);
+    for (const Access &A : R.accesses(Top))
+      if (std::ranges::find(K.Spaces, A.Var, &Space::Var) != K.Spaces.end())
+        Exempt.insert(&A);
+    if (Division Own = Divide(); Own.InOrder.empty())
+      return Own;
+    K.Spaces.clear();
   }
+  const size_t Old = K.Tallies.size();
+  findTallies(K, /*IsLastResort=*/true);
+  if (Division Own = K.Tallies.size() > Old ? Divide() : Result;
+      !Own.Parallel.empty())
+    return Own;
+  return Result;
+}
+
+std::optional<Kernel> Planner::plan(const Node &Top, std::vector<Check> &Checks,
+                                    Message &Obstacle) {
+  if (!isLaunchable(Top, Obstacle))
+    return std::nullopt;
+  start();
   const Chain Whole = chainAt(Top);
   std::vector<Check> Needed;
-  Kernel K;
-  K.Source = &Top;
-  K.Chain = Whole.Loops;
-  Promoted = {};
-  K.TotalCells = cellsOf(Top, {}, &Top, Needed);
-  const Division Outer = divide(Whole.Loops, Top, {}, K.TotalCells, {});
+  Kernel Base;
+  Base.Source = &Top;
+  Base.Chain = Whole.Loops;
+  const Division Outer = divideOutermost(Base, Whole, Needed);
   if (Outer.Parallel.empty()) {
     Obstacle = *Outer.Obstacle;
     return std::nullopt;
   }
   llvm::append_range(Needed, Outer.Checks);
-  K.Outputs = Outer.Parallel;
-  K.Totals = Outer.Accumulators;
-  Promoted = K.TotalCells;
+  Base.Outputs = Outer.Parallel;
+  Base.Totals = Outer.Accumulators;
+  if (!dependsOnOrder(Base.Totals))
+    orderByStride(Base.Outputs, Top);
 
-  // The checks of an attempt that fails are dropped with it.
-  std::vector<Check> Inner;
-  const bool KeepsOrder = dependsOnOrder(K.Totals);
-  if (!KeepsOrder)
-    orderByStride(K.Outputs, Top);
-  const auto Finish = [&] {
-    for (SharedLoop &Each : K.Shared) {
-      if (!KeepsOrder && !Each.IsSerial && !dependsOnOrder(Each.Accumulators))
-        orderByStride(Each.Loops, *Each.Source);
-      Each.IsUniform = Each.Source->Guard == Top.Guard &&
-                       llvm::all_of(Each.Loops, [&](const Node *N) {
-                         return hasMovableHeader(*N, Top, /*MayLoad=*/false);
-                       });
-      findStreams(K, Each, Inner);
-    }
-    return chooseTeams(K);
+  // What an attempt that fails has found is dropped with it.
+  Kernel K;
+  const auto Try = [&](llvm::function_ref<bool(std::vector<Check> &)> Share) {
+    const llvm::SaveAndRestore Old(Exempt);
+    std::vector<Check> Own;
+    K = Base;
+    Promoted = K.TotalCells;
+    Offered.clear();
+    if (!Share(Own))
+      return false;
+    addChecks(Checks, Needed);
+    addChecks(Checks, Own);
+    return true;
   };
-  const bool HasTeams =
-      (Outer.InOrder.empty() ? shareInnerLoops(K, Whole, Inner)
-                             : shareRest(K, Whole, Outer, Inner)) &&
-      placeTotals(K) && Finish();
-  if (!HasTeams) {
-    Inner.clear();
-    shareAll(K, Whole, Outer);
-    Finish();
+  const bool NeedsSpace = !Base.Spaces.empty() ||
+                          llvm::any_of(R.accesses(Top), [&](const Access &A) {
+                            return A.Var->Size && isPrivateTo(*A.Var, Top);
+                          });
+  const auto Rest = [&](bool MayBeSerial) {
+    return !NeedsSpace && !Outer.InOrder.empty() && Try([&](auto &Own) {
+      return shareRest(K, Whole, Outer, MayBeSerial, Own) && placeTotals(K) &&
+             finish(K, Own);
+    });
+  };
+  if (Rest(false) || Try([&](auto &Own) {
+        return shareInRounds(K, Whole, Outer) && shareBody(K, Own) &&
+               placeTotals(K) && finish(K, Own);
+      }) ||
+      Rest(true) || Try([&](auto &) {
+        return shareInRounds(K, Whole, Outer) && giveSpacesToThreads(K) &&
+               placeTotals(K);
+      }))
+    return K;
+  if (NeedsSpace) {
+    Obstacle = {Diag::NoRoom, Top.Source->getBeginLoc()};
+    return std::nullopt;
   }
-  for (const Check &Each : llvm::concat<Check>(Needed, Inner))
-    if (!llvm::is_contained(Checks, Each))
-      Checks.push_back(Each);
-  Made = Checks;
+  Try([&](auto &Own) {
+    K.Outputs.clear();
+    K.Totals.clear();
+    K.Cells = std::exchange(K.TotalCells, {});
+    K.Shared = {sharedLoop(Whole, 0, Outer)};
+    K.Splits = true;
+    finish(K, Own);
+    return true;
+  });
+  return K;
+}
+
+std::optional<Kernel> Planner::planScan(const Node &Top,
+                                        std::vector<Check> &Checks) {
+  if (Message Ignored{Diag::NoLoop, {}}; !isLaunchable(Top, Ignored))
+    return std::nullopt;
+  start();
+  const Chain Whole = chainAt(Top);
+  std::vector<Check> Needed;
+  Kernel K;
+  K.Source = &Top;
+  K.Chain = Whole.Loops;
+  K.Cells = cellsOf(Top, {}, &Top, Needed);
+  K.Shared = {sharedLoop(Whole, 0, {{}, Whole.Loops, {}, {}, {}})};
+  if (!makeScan(K, K.Shared[0], Needed))
+    return std::nullopt;
+  K.ByBlocks = true;
+  addChecks(Checks, Needed);
+  return K;
+}
+
+std::optional<Kernel> Planner::planTeam(const Node &Top,
+                                        std::vector<Check> &Checks) {
+  start();
+  std::vector<Check> Needed;
+  Kernel K;
+  K.Source = K.Body = &Top;
+  if (holdsRearranged(Top) || jumpsOut(Top) || !shareBody(K, Needed) ||
+      K.Shared[0].IsSerial || !finish(K, Needed))
+    return std::nullopt;
+  addChecks(Checks, Needed);
   return K;
 }

@@ -35,6 +35,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Regex.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace clang;
@@ -89,15 +90,18 @@ static std::string structName(const FunctionDecl &Function,
 
 static std::string kernelType(const Region &R, const Kernel &K, size_t Number) {
   std::vector<std::string> Flags;
-  for (const auto &[IsSet, Flag] : {std::pair(K.ByThreads, "ByThreads"),
-                                    {K.ByLanes, "ByLanes"},
-                                    {K.ByBlocks, "ByBlocks"},
-                                    {K.ByColumns, "ByColumns"},
-                                    {K.Splits, "Splits"},
-                                    {K.IsForced, "Forced"},
-                                    {K.IsSerial, "Serial"},
-                                    {!K.Totals.empty(), "HasTotals"},
-                                    {K.HasResults, "HasResults"}})
+  for (const auto &[IsSet, Flag] :
+       {std::pair(K.ByThreads, "ByThreads"),
+        {K.ByLanes, "ByLanes"},
+        {K.ByBlocks, "ByBlocks"},
+        {K.ByColumns, "ByColumns"},
+        {K.Splits, "Splits"},
+        {K.IsForced, "Forced"},
+        {K.IsSerial, "Serial"},
+        {!K.Totals.empty(), "HasTotals"},
+        {K.HasResults, "HasResults"},
+        {K.scansGrid(), "Scans"},
+        {!K.Spaces.empty() || llvm::any_of(K.Tallies, hasBins), "HasRooms"}})
     if (IsSet)
       Flags.push_back(std::string("culoom::") + Flag);
   const unsigned Bytes = partBytes(R, K);
@@ -116,21 +120,24 @@ static std::string members(const Emitter &Out) {
         Out.Struct.fresh("Kernel" + std::to_string(Index + 1)));
     Types += "using " + KernelNames.back() + " = " +
              kernelType(Out.R, K, Index + 1) + ";\n";
+    const llvm::SaveAndRestore Old(Out.Struct.text());
+    Out.reword(Out.Struct.text(), *K.Source);
     Kernels += Out.member("template <class " + TeamType +
                               "> __device__ void runTeam(" + TeamType + " &" +
-                              (K.Chain.empty() ? "" : Out.Team) + ", " +
+                              (K.isOneThread() ? "" : Out.Team) + ", " +
                               KernelNames.back() + ")",
                           emitKernel(Out, K));
     if (K.Tiles)
       Kernels += K.Tiles->members(Out, K, KernelNames.back());
   }
   const bool NeedsScratch = llvm::any_of(P.Kernels, [&](const Kernel &K) {
-    return K.HasResults || !K.Totals.empty() ||
+    return K.HasResults || !K.Totals.empty() || K.scansGrid() ||
            (K.Splits && partBytes(Out.R, K));
   });
   const bool Returns =
       llvm::any_of(Out.R.Variables, std::mem_fn(&Variable::IsLiveOut));
-  const std::string Description = emitDescription(Out);
+  std::string Description = emitDescription(Out);
+  const std::string InOrder = emitInOrder(Out, Description);
   const std::string Members =
       Out.member("void describeArrays(culoom::Region &" +
                      (Description.empty() ? "" : Out.Running) + ")",
@@ -138,8 +145,7 @@ static std::string members(const Emitter &Out) {
       Out.member("void launchKernels(culoom::Region &" + Out.Running + ")",
                  emitLaunches(Out, KernelNames)) +
       Out.Struct.helpers() + Kernels +
-      Out.member("__device__ void runInOrder()",
-                 Out.Struct.deviceText().copyBody(*Out.R.Root.Source));
+      Out.member("__device__ void runInOrder()", InOrder);
   return Out.Struct.fields() + "\nstatic constexpr bool NeedsScratch = " +
          (NeedsScratch ? "true" : "false") +
          ", ReturnsScalars = " + (Returns ? "true" : "false") + ";\n" + Types +

@@ -25,7 +25,7 @@ bool culoom::isCounted(const Variable *Var, const Nest &Loops) {
 bool culoom::isSpellable(const Poly &Value) {
   return !Value.mentions([](const Atom &A) {
     return A.Op == Atom::Data || (A.Var && A.Var->Writes) ||
-           A.Op == Atom::Foreign ||
+           (A.Op == Atom::Foreign && !A.Operands.empty()) ||
            (A.Op == Atom::Counter && A.Text != A.Loops[0]->Counter->Name);
   });
 }
@@ -78,6 +78,64 @@ std::vector<Slot> culoom::slotsOf(ArrayRef<const Access *> Accesses) {
     Slots.push_back({A});
   }
   return Slots;
+}
+
+/// A loop this short is better unrolled in one thread.
+static constexpr Integer FewTrips = 16;
+
+bool Planner::isShort(const Nest &Loops) const {
+  // A template's constants may be others next time.
+  if (Rules.IsInTemplate && llvm::any_of(loopsOf(Loops), [](const Loop *L) {
+        return !(L->High - L->Low).asConstant();
+      }))
+    return false;
+  return Rules.Schedule.empty() &&
+         constantTrips(R, Loops).value_or(FewTrips + 1) <= FewTrips;
+}
+
+bool Planner::hasLongLoop(const Node &N) const {
+  return (N.Shape == Node::Repeat && !(N.Repeats->Counter && isShort({&N}))) ||
+         llvm::any_of(N.Children,
+                      [&](const Node &Child) { return hasLongLoop(Child); });
+}
+
+Slot culoom::accessesTo(const Region &R, const Variable &Var, const Node &N) {
+  Slot Own;
+  for (const Access &A : R.accesses(N))
+    if (A.Var == &Var)
+      Own.push_back(&A);
+  return Own;
+}
+
+Slot culoom::ownAccesses(const Region &R, const Node &N) {
+  Slot Own;
+  for (const Access &A : R.accesses(N))
+    if (llvm::none_of(N.Children,
+                      [&](const Node &Child) { return Child.contains(A); }))
+      Own.push_back(&A);
+  return Own;
+}
+
+static bool hasOwnBreak(const Stmt &S) {
+  return isa<BreakStmt>(S) ||
+         (!isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt, SwitchStmt>(S) &&
+          llvm::any_of(S.children(), [](const Stmt *Child) {
+            return Child && hasOwnBreak(*Child);
+          }));
+}
+
+bool culoom::jumpsOut(const Node &N) {
+  return hasOwnBreak(*N.Source) || anySubStmt(*N.Source, [&](const Stmt &S) {
+           return llvm::any_of(N.Loops, [&](const Loop *L) {
+             return L->Continues.contains(&S);
+           });
+         });
+}
+
+void culoom::addChecks(std::vector<Check> &Into, ArrayRef<Check> More) {
+  for (const Check &Each : More)
+    if (!llvm::is_contained(Into, Each))
+      Into.push_back(Each);
 }
 
 static bool isCounter(const Region &R, const Variable &Var) {
@@ -205,6 +263,8 @@ bool Planner::isSinkable(const Node &Statement, const Node &Top) const {
                         if (A.IsWrite)
                           return !A.Source && A.Var->Writes == 1 &&
                                  !A.Var->IsArray;
+                        if (A.Var->Size)
+                          return false;
                         return llvm::none_of(R.accesses(Statement.End, Top.End),
                                              [&](const Access &Later) {
                                                return Later.IsWrite &&
@@ -226,7 +286,8 @@ Chain Planner::chainAt(const Node &Top) const {
   Chain Result{{&Top}, {{}}};
   while (true) {
     const ArrayRef<Node> Statements = Result.body().statements();
-    if (Statements.empty() || Statements.back().Shape != Node::Repeat)
+    if (Statements.empty() || Statements.back().Shape != Node::Repeat ||
+        Result.body().Shape == Node::Fused)
       return Result;
     const Node &Next = Statements.back();
     // An induction must run through the whole nest, or start afresh in a

@@ -1,7 +1,6 @@
 //===- Parallelism.cpp - Which loops can run in parallel ------------------===//
 //
-// A scalar that a loop writes must be private to an iteration, or an
-// accumulator. An element that the whole loop keeps updating is treated as a
+// An element that the whole loop keeps updating is treated as a
 // scalar. All other accesses to arrays must never meet across iterations.
 //
 //===----------------------------------------------------------------------===//
@@ -13,19 +12,18 @@
 using namespace clang;
 using namespace culoom;
 
-static bool isIn(const Access &A, ArrayRef<Cell> Cells) {
+bool culoom::isIn(const Access &A, ArrayRef<Cell> Cells) {
   return llvm::any_of(Cells, [&](const Cell &Each) {
     return llvm::is_contained(Each.Accesses, &A);
   });
 }
 
-static bool isPrivateTo(const Variable &Var, const Node &Scope) {
+bool culoom::isPrivateTo(const Variable &Var, const Node &Scope) {
   return Var.From == Variable::Local && Var.DeclaredAt >= Scope.Begin;
 }
 
-/// Accesses that differ in anything that a dependence could. Pairs of them are
-/// tested, so many guards on one element count as none.
-static std::vector<Access> distinct(ArrayRef<const Access *> Accesses) {
+// Pairs of them are tested, so many guards on one element count as none.
+std::vector<Access> culoom::distinct(ArrayRef<const Access *> Accesses) {
   constexpr size_t FewGuards = 4;
   std::vector<Access> Result;
   for (const Slot &Group : slotsOf(Accesses)) {
@@ -63,9 +61,18 @@ std::optional<Message> Planner::conflictIn(const Node &Across,
     return std::nullopt;
   std::vector<const Access *> Shared;
   for (const Access &A : R.accesses(*Across.Repeats))
-    if (A.Var->IsArray && !isPrivateTo(*A.Var, Across) && !isIn(A, Cells))
+    if (A.Var->IsArray && !isPrivateTo(*A.Var, Across) && !isIn(A, Cells) &&
+        !Exempt.contains(&A))
       Shared.push_back(&A);
-  const std::vector<Access> Distinct = distinct(Shared);
+  return conflictAmong(Shared, Scope, Same, *Across.Repeats, Checks);
+}
+
+std::optional<Message> Planner::conflictAmong(ArrayRef<const Access *> Accesses,
+                                              const Node &Scope,
+                                              const Nest &Same,
+                                              const Loop &Across,
+                                              std::vector<Check> &Checks) {
+  const std::vector<Access> Distinct = distinct(Accesses);
 
   std::vector<Check> Needed;
   for (const Access *Write : llvm::make_pointer_range(Distinct))
@@ -73,7 +80,7 @@ std::optional<Message> Planner::conflictIn(const Node &Across,
       if (!Write->IsWrite || (Other->IsWrite && Other->Order < Write->Order))
         continue;
       const Meeting Found =
-          Ask.canMeet(*Write, *Other, Scope, loopsOf(Same), Across.Repeats);
+          Ask.canMeet(*Write, *Other, Scope, loopsOf(Same), &Across);
       llvm::append_range(Needed, Found.Checks);
       if (!Found.IsPossible)
         continue;
@@ -96,7 +103,7 @@ bool Planner::isAlone(const Slot &Group, const Node &Within, const Node &Scope,
   std::vector<const Access *> Others;
   for (const Access &A : R.accesses(Within))
     if (A.Var == Group[0]->Var && (IsWritten || A.IsWrite) &&
-        !llvm::is_contained(Group, &A))
+        !Exempt.contains(&A) && !llvm::is_contained(Group, &A))
       Others.push_back(&A);
   std::vector<Check> Needed;
   for (const Access &Other : distinct(Others))
@@ -121,7 +128,8 @@ std::vector<Cell> Planner::cellsOf(const Node &Top, const Nest &Outputs,
   std::vector<const Access *> Candidates;
   for (const Access &A : R.accesses(Top))
     if (A.Var->IsArray && A.Var->From == Variable::Captured && !A.IsPartial &&
-        !isIn(A, Promoted) && llvm::none_of(A.Loops, [&](const Loop *L) {
+        !isIn(A, Promoted) && !Exempt.contains(&A) &&
+        llvm::none_of(A.Loops, [&](const Loop *L) {
           return A.Offset.variesIn(L) && !llvm::is_contained(Fixed, L);
         }))
       Candidates.push_back(&A);
@@ -155,111 +163,6 @@ std::vector<Cell> Planner::cellsOf(const Node &Top, const Nest &Outputs,
   return Cells;
 }
 
-/// Whether two updates by an operation of the user's have the same one, and
-/// their operands on the same side.
-static bool appliesAlike(const Update &First, const Update &Second) {
-  const auto Describe = [](const Update &Form) {
-    const Decl *Callee = nullptr;
-    anySubStmt(*Form.Assignment, [&](const Stmt &Part) {
-      const auto *Call = dyn_cast<CallExpr>(&Part);
-      const auto Holds = [&](const Expr *Inner) {
-        return anySubStmt(Part, [&](const Stmt &S) { return &S == Inner; });
-      };
-      Callee = Call && Holds(Form.Candidate) && Holds(Form.Mentions.back())
-                   ? Call->getCalleeDecl()
-                   : Callee;
-      return false;
-    });
-    return std::pair(Callee, Form.Mentions.back()->getBeginLoc() <
-                                 Form.Candidate->getBeginLoc());
-  };
-  return &First == &Second ||
-         (Describe(First).first && Describe(First) == Describe(Second));
-}
-
-/// Works out how the copies of \p Target combine. \p Others are the slots that
-/// it could have as payload.
-std::optional<Message> Planner::accumulate(const Slot &Target,
-                                           const Node &Scope,
-                                           ArrayRef<Slot> Others,
-                                           Accumulator &Result) const {
-  const Access &First = *Target[0];
-  const std::string &Name = First.Var->Spelling;
-  const auto Stray = llvm::find_if(Target, [](const Access *A) {
-    if (A->PartOf && A->PartOf->Op == Update::Custom && !A->Var->IsArray)
-      return !isa<DeclRefExpr, MemberExpr>(A->PartOf->Target) ||
-             !(A->Var->From == Variable::Local
-                   ? isa<DeclRefExpr>(A->PartOf->Target) &&
-                         cast<DeclRefExpr>(A->PartOf->Target)->getDecl() ==
-                             A->Var->Decl
-                   : A->Var->Mentions.contains(A->PartOf->Target));
-    return !A->PartOf || !llvm::is_contained(A->PartOf->Mentions, A->Source) ||
-           !A->IsDirect || (!A->Var->IsArray && !A->isWhole());
-  });
-  if (Stray != Target.end())
-    return Message{Diag::CarriedScalar, (*Stray)->Loc, {Name}};
-
-  const Update &Form = *First.PartOf;
-  const auto PayloadOf = [&](const Update &Each) {
-    std::vector<const Slot *> Slots;
-    for (const Access &A : R.accesses(Each))
-      if (A.IsWrite && llvm::is_contained(Each.Payload, A.Source)) {
-        const Slot *Found = llvm::find_if(
-            Others, [&](const Slot &S) { return llvm::is_contained(S, &A); });
-        Slots.push_back(Found == Others.end() ? nullptr : Found);
-      }
-    llvm::sort(Slots);
-    return Slots;
-  };
-  // Equal integers are alike, but the two zeros of a float aren't.
-  const bool TiesMatter = Form.Form == Update::ByIndex ||
-                          !Form.Payload.empty() || Rules.IsInTemplate ||
-                          Form.Target->getType()->isRealFloatingType();
-  for (const Access *A : Target) {
-    const Update &Each = *A->PartOf;
-    if (!Each.Flaw.empty())
-      return Message{Diag::BadReduction, A->Loc, {Name, Each.Flaw}};
-    if (Each.Op != Form.Op || PayloadOf(Each) != PayloadOf(Form) ||
-        ((TiesMatter || Each.Form == Update::ByIndex) &&
-         (Each.Form != Form.Form || Each.LastWins != Form.LastWins)) ||
-        (Form.Form == Update::ByIndex && &Each != &Form) ||
-        (Form.Op == Update::Custom && !appliesAlike(Each, Form)))
-      return Message{Diag::CarriedScalar, A->Loc, {Name}};
-    if (!llvm::is_contained(Result.Updates, &Each))
-      Result.Updates.push_back(&Each);
-  }
-
-  for (const Slot *Along : PayloadOf(Form)) {
-    if (!Along || llvm::any_of(*Along, [&](const Access *A) {
-          return !A->IsDirect || !llvm::is_contained(Result.Updates, A->PartOf);
-        }))
-      return Message{Diag::CarriedScalar, First.Loc, {Name}};
-    Result.Payload.push_back(Along->front());
-  }
-  // Indices are ranked again when they are combined, outside the loop.
-  if (Form.Form == Update::ByIndex &&
-      llvm::any_of(R.accesses(Form), [&](const Access &A) {
-        return !llvm::is_contained(Target, &A) && !A.Var->InCall &&
-               anySubStmt(
-                   *Form.Rank,
-                   [&](const Stmt &Part) { return &Part == A.Source; }) &&
-               (isPrivateTo(*A.Var, Scope) ||
-                llvm::any_of(R.accesses(Scope), [&](const Access &Write) {
-                  return Write.IsWrite && Write.Var == A.Var;
-                }));
-      }))
-    return Message{Diag::CarriedScalar, First.Loc, {Name}};
-  if (Rules.IsOrdered)
-    return Message{Diag::OrderedReduction, First.Loc, {Name}};
-
-  Result.Method = Form.Op == Update::Custom ? Accumulator::Fold
-                  : Form.Form == Update::Operator || !TiesMatter
-                      ? Accumulator::Plain
-                  : Form.Form == Update::Refusal ? Accumulator::Restart
-                                                 : Accumulator::Pick;
-  return std::nullopt;
-}
-
 /// Divides \p Loops, part of the nest \p Scope, within one iteration of each
 /// loop \p Around. The \p Outer accumulators are combined further out.
 Division Planner::divide(const Nest &Loops, const Node &Scope,
@@ -267,69 +170,11 @@ Division Planner::divide(const Nest &Loops, const Node &Scope,
                          ArrayRef<Accumulator> Outer) {
   Division Result;
   const Node &Top = *Loops.front();
-  const Chain Whole = chainAt(Top);
-  std::vector<const Access *> Scalars;
-  for (const Access &A : R.accesses(*Top.Repeats))
-    if ((A.Var->IsArray ? isIn(A, Cells) : !isPrivateTo(*A.Var, Top)) &&
-        !isCounted(A.Var, Whole.Loops) &&
-        llvm::none_of(Outer, [&](const Accumulator &Each) {
-          return llvm::is_contained(Each.Target, &A) ||
-                 llvm::any_of(Each.Payload, [&](const Access *Along) {
-                   return Along->hasSameTarget(A);
-                 });
-        }))
-      Scalars.push_back(&A);
-
-  const std::vector<Slot> Slots = slotsOf(Scalars);
-  std::vector<Accumulator> LastValues;
-  std::vector<const Slot *> Payloads;
-  for (const Slot &Group : Slots) {
-    const Variable &Var = *Group[0]->Var;
-    if (llvm::none_of(Group, std::mem_fn(&Access::IsWrite)))
-      continue;
-    const bool IsPrivate = llvm::all_of(Group, [&](const Access *A) {
-      return A->IsWrite
-                 ? Var.IsArray || A->isWhole() || !R.isLiveAfter(Var, Top)
-                 : A->AssignedSince >= int(Whole.body().Begin);
-    });
-    const bool CanBeMarked = llvm::all_of(Group, [](const Access *A) {
-      return !A->IsWrite || (A->IsDirect && A->Writer);
-    });
-    if (IsPrivate && !Var.IsArray && !R.isLiveAfter(Var, Top))
-      continue;
-    if (IsPrivate && CanBeMarked) {
-      LastValues.push_back({Accumulator::LastValue, Group});
-      continue;
-    }
-    if (Group[0]->PartOf &&
-        llvm::is_contained(Group[0]->PartOf->Payload, Group[0]->Source)) {
-      Payloads.push_back(&Group);
-      continue;
-    }
-    Accumulator Found{Accumulator::Plain, Group};
-    Result.Obstacle = accumulate(Group, Top, Slots, Found);
-    if (Result.Obstacle) {
-      Result.InOrder = Loops;
-      return Result;
-    }
-    Result.Accumulators.push_back(std::move(Found));
+  Result.Obstacle = findAccumulators(Top, Cells, Outer, Result.Accumulators);
+  if (Result.Obstacle) {
+    Result.InOrder = Loops;
+    return Result;
   }
-  const auto IsPayload = [&](const Slot &Group) {
-    return llvm::any_of(Result.Accumulators, [&](const Accumulator &Owner) {
-      return llvm::is_contained(Owner.Payload, Group[0]);
-    });
-  };
-  for (const Slot *Group : Payloads)
-    if (!IsPayload(*Group)) {
-      Result.Obstacle = {Diag::CarriedScalar,
-                         Group->front()->Loc,
-                         {Group->front()->Var->Spelling}};
-      Result.InOrder = Loops;
-      return Result;
-    }
-  for (const Accumulator &Each : LastValues)
-    if (!IsPayload(Each.Target))
-      Result.Accumulators.push_back(Each);
 
   // Where ties go by position, a thread must meet its iterations in order.
   const bool KeepsOrder =
@@ -364,7 +209,7 @@ Division Planner::divide(const Nest &Loops, const Node &Scope,
 }
 
 bool Planner::toleratesAlias(const Kernel &K, const Variable &First,
-                             const Variable &Second) {
+                             const Variable &Second, ArrayRef<Check> Made) {
   std::vector<Access> Both;
   for (const Access &A : R.accesses(*K.Source))
     if (A.Var == &First || A.Var == &Second)
@@ -376,12 +221,25 @@ bool Planner::toleratesAlias(const Kernel &K, const Variable &First,
   };
   if (!First.Alternates.empty() || !Second.Alternates.empty())
     return false;
-  if (K.Chain.empty() || !Uses(First, false) || !Uses(Second, false) ||
+  if (K.isOneThread() || !Uses(First, false) || !Uses(Second, false) ||
       !(Uses(First, true) || Uses(Second, true)))
     return true;
-  for (const Cell &Each : llvm::concat<const Cell>(K.Cells, K.TotalCells))
-    if (Each.Accesses[0]->Var == &First || Each.Accesses[0]->Var == &Second)
-      return false;
+  const auto IsEither = [&](const auto &Each) {
+    return Each.Accesses[0]->Var == &First || Each.Accesses[0]->Var == &Second;
+  };
+  if (K.Chain.empty() || !K.Rounds.empty() ||
+      llvm::any_of(llvm::concat<const Cell>(K.Cells, K.TotalCells), IsEither) ||
+      llvm::any_of(K.Tallies, IsEither) ||
+      llvm::any_of(K.Spaces,
+                   [&](const Space &Each) {
+                     return Each.Var == &First || Each.Var == &Second;
+                   }) ||
+      llvm::any_of(K.Shared, [&](const SharedLoop &Each) {
+        return Each.Nested || llvm::any_of(Each.Cells, IsEither) ||
+               (Each.Source->Loops.size() >
+                K.Source->Loops.size() + K.Chain.size());
+      }))
+    return false;
 
   // An iteration's loads may come before all its stores.
   bool HasStored = false;

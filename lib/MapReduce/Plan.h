@@ -10,7 +10,8 @@
 //     sums[r] = total;             the team's leader
 //   }
 //
-// A plain map or a lone reduction has no output loops: the grid is one team.
+// A plain map, a lone reduction or a scan has no output loops: the grid is one
+// team.
 //
 //===----------------------------------------------------------------------===//
 
@@ -64,6 +65,46 @@ struct Stream {
   Direction Runs = Scattered;
 };
 
+/// A loop whose iterations read what the earlier ones have accumulated. It runs
+/// twice: once for the updates alone, and once more, whole, from what came
+/// before each thread.
+struct Scan {
+  /// What the first run leaves out, and the statements of which it keeps only
+  /// an update.
+  std::vector<const clang::Stmt *> Omitted;
+  std::vector<std::pair<const clang::Stmt *, const clang::Expr *>> Reduced;
+  /// The forms of `a[i] = a[i - 1] + x`. Their accumulators' targets are the
+  /// reads of `a[i - 1]`.
+  std::vector<std::shared_ptr<const Update>> Recurrences;
+};
+
+/// An array that is updated with atomics, in bins of each block's own where
+/// they fit.
+struct Tally {
+  Slot Accesses;
+  std::vector<const Update *> Updates;
+};
+
+/// Memory that a team has to itself.
+struct Space {
+  enum Kind {
+    Declared, ///< An array of the output's body.
+    Borrowed, ///< An array from outside that each output fills before it reads
+              ///< it.
+    Cached    ///< A row that several loops walk, if it fits on the chip.
+  };
+
+  Kind Holds;
+  const Variable *Var;
+  /// Its elements, and the most that there can be.
+  Poly Start, Count, Most;
+  bool Loads = false, Stores = false;
+  /// Spaces that are never live together have the same number.
+  unsigned Slot = 0;
+};
+
+struct Kernel;
+
 struct SharedLoop {
   /// The statement that it replaces.
   const Node *Source = nullptr;
@@ -82,6 +123,11 @@ struct SharedLoop {
   bool IsUniform = true;
   /// Loops and Inner, in the order of the source.
   Nest Whole = {};
+  /// Kept for this loop alone.
+  std::vector<Cell> Cells = {};
+  std::optional<Scan> Scans = {};
+  /// How a group of lanes shares the loops in one iteration, if one does.
+  std::shared_ptr<const Kernel> Nested = {};
 };
 
 /// A statement of an output's body.
@@ -92,25 +138,35 @@ struct Segment {
   Runner RunBy = Everyone;
   /// Whether it touches memory that an earlier segment's threads did.
   bool NeedsSync = false;
+  /// Its own statements, if it holds a shared loop. Everyone runs its header.
+  std::vector<Segment> Inner = {};
 };
 
 class Tiling;
 
 struct Kernel {
   const Node *Source = nullptr;
-  /// The whole perfect nest at Source. Empty if one thread runs Source.
+  /// The perfect nest at Source. Empty if one thread, or one team, runs Source.
   Nest Chain;
   Nest Outputs;
   std::vector<const Node *> Prelude;
+  /// The loops of the chain that each team runs in order around Body, and the
+  /// declarations inside those.
+  Nest Rounds;
+  std::vector<const Node *> RoundPrelude;
   /// An output's body, if the shared loops are statements in it. Otherwise the
   /// one shared loop is the rest of the chain.
   const Node *Body = nullptr;
   std::vector<Segment> Segments;
+  /// The segments from this one on are left to the leader.
+  size_t Epilogue = SIZE_MAX;
   std::vector<SharedLoop> Shared;
   /// Accumulated over all outputs.
   std::vector<Accumulator> Totals;
   /// Kept for one output, and for the whole kernel.
   std::vector<Cell> Cells, TotalCells;
+  std::vector<Tally> Tallies;
+  std::vector<Space> Spaces;
 
   bool ByThreads = false, ByLanes = false, ByBlocks = false, ByColumns = false;
   bool Splits = false, IsForced = false, IsSerial = false, HasResults = false;
@@ -118,6 +174,13 @@ struct Kernel {
   std::optional<std::pair<Poly, Poly>> Strides;
   /// A faster way to run it where the sizes suit, or null.
   std::shared_ptr<const Tiling> Tiles;
+
+  bool isOneThread() const { return Chain.empty() && Shared.empty(); }
+  bool scansGrid() const {
+    return !Body && Outputs.empty() && !Shared.empty() && Shared[0].Scans;
+  }
+  /// The loops whose iterations run side by side.
+  Nest parallelLoops() const;
 };
 
 struct ArrayUse {
@@ -131,7 +194,10 @@ struct ArrayUse {
 };
 
 struct Plan {
-  std::unique_ptr<Region> Model;
+  std::shared_ptr<Region> Model;
+  /// The models on which nests were found fit to split or fuse, whose checks
+  /// are among the requirements.
+  std::vector<std::shared_ptr<Region>> Drafts;
   /// In the order of the source. What is around them runs on the host.
   std::vector<Kernel> Kernels;
   /// Variables that host code in the region declares, and kernels use.
@@ -143,6 +209,10 @@ struct Plan {
   std::vector<Check> Assumptions, Requirements;
   /// Whether a clause says that iterations don't meet.
   bool IsAsserted = false;
+  /// Refusals and remarks.
+  std::vector<Message> Messages;
+
+  bool isRefused() const;
 };
 
 /// Returns nothing if the region is refused. Names at namespace scope start

@@ -44,15 +44,22 @@ public:
   /// needs. If it can't be one, says why.
   std::optional<Kernel> plan(const Node &Top, std::vector<Check> &Checks,
                              Message &Obstacle);
+  /// The same, as a scan by the whole grid, and as the work of one team.
+  std::optional<Kernel> planScan(const Node &Top, std::vector<Check> &Checks);
+  std::optional<Kernel> planTeam(const Node &Top, std::vector<Check> &Checks);
 
-  /// Whether \p K is right even if two of its arrays are one.
+  /// Whether \p K is right even if two of its arrays are one, given \p Made.
   bool toleratesAlias(const Kernel &K, const Variable &First,
-                      const Variable &Second);
+                      const Variable &Second, llvm::ArrayRef<Check> Made);
 
-private:
   // Nests.cpp
   std::optional<Message> whyNotShareable(const Node &N) const;
   Chain chainAt(const Node &Top) const;
+  bool isShort(const Nest &Loops) const;
+  /// Whether \p N has a loop that isn't short.
+  bool hasLongLoop(const Node &N) const;
+
+private:
   bool isSinkable(const Node &Statement, const Node &Top) const;
   bool isMovable(const clang::Expr &E, const Node &Scope, const Nest &Given,
                  bool MayLoad = false) const;
@@ -63,18 +70,29 @@ private:
   Division divide(const Nest &Loops, const Node &Scope, const Nest &Around,
                   llvm::ArrayRef<Cell> Cells,
                   llvm::ArrayRef<Accumulator> Outer);
-  std::optional<Message> accumulate(const Slot &Target, const Node &Scope,
-                                    llvm::ArrayRef<Slot> Others,
-                                    Accumulator &Result) const;
   std::optional<Message> conflictIn(const Node &Across, const Node &Scope,
                                     const Nest &Same,
                                     llvm::ArrayRef<Cell> Cells,
                                     std::vector<Check> &Checks);
+  std::optional<Message> conflictAmong(llvm::ArrayRef<const Access *> Accesses,
+                                       const Node &Scope, const Nest &Same,
+                                       const Loop &Across,
+                                       std::vector<Check> &Checks);
   std::vector<Cell> cellsOf(const Node &Top, const Nest &Outputs,
                             llvm::ArrayRef<const Node *> WrittenIn,
                             std::vector<Check> &Checks);
   bool isAlone(const Slot &Group, const Node &Within, const Node &Scope,
                const Nest &Same, std::vector<Check> &Checks);
+
+  // Accumulators.cpp
+  std::optional<Message> findAccumulators(const Node &Top,
+                                          llvm::ArrayRef<Cell> Cells,
+                                          llvm::ArrayRef<Accumulator> Outer,
+                                          std::vector<Accumulator> &Found,
+                                          Slot *Observers = nullptr) const;
+  std::optional<Message> accumulate(const Slot &Target, const Node &Scope,
+                                    llvm::ArrayRef<Slot> Others,
+                                    Accumulator &Result) const;
 
   // Streams.cpp
   void findStreams(const Kernel &K, SharedLoop &Shared,
@@ -82,31 +100,92 @@ private:
   bool chooseTeams(Kernel &K) const;
 
   // Kernels.cpp
+  void start();
+  bool isLaunchable(const Node &Top, Message &Obstacle) const;
+  Division divideOutermost(Kernel &K, const Chain &Whole,
+                           std::vector<Check> &Checks);
   bool shareRest(Kernel &K, const Chain &Whole, const Division &Outer,
-                 std::vector<Check> &Checks);
-  bool shareInnerLoops(Kernel &K, const Chain &Whole,
-                       std::vector<Check> &Checks);
-  void shareAll(Kernel &K, const Chain &Whole, const Division &Outer);
-  bool assignRunners(Kernel &K, std::vector<Check> &Checks);
+                 bool MayBeSerial, std::vector<Check> &Checks);
+  bool shareInRounds(Kernel &K, const Chain &Whole,
+                     const Division &Outer) const;
+  bool finish(Kernel &K, std::vector<Check> &Checks);
   bool placeTotals(Kernel &K) const;
-  bool isShort(const Nest &Loops) const;
+
+  // Teams.cpp
+  bool shareBody(Kernel &K, std::vector<Check> &Checks);
+  Segment segmentOf(Kernel &K, const Node &N, std::vector<Check> &Checks);
+  std::optional<SharedLoop> shareLoop(const Kernel &K, const Node &N,
+                                      bool MayBeSerial,
+                                      std::vector<Check> &Checks);
+  void nestTeams(const Kernel &K, SharedLoop &Shared,
+                 std::vector<Check> &Checks);
+  bool assignRunner(const Kernel &K, Segment &Part) const;
+  void placeSyncs(Kernel &K, std::vector<Check> &Checks);
+  bool isMemory(const Kernel &K, const Access &A) const;
+
+  // Spaces.cpp
+  std::optional<Space> spaceFor(const Variable &Var, const Node &Body) const;
+  bool keepSpaces(Kernel &K);
+  bool giveSpacesToThreads(Kernel &K) const;
+  std::vector<Space> findBorrowed(const Chain &Whole);
+  void findCaches(Kernel &K) const;
+
+  // Tallies.cpp
+  void findTallies(Kernel &K, bool IsLastResort);
+
+  // Scans.cpp
+  bool makeScan(const Kernel &K, SharedLoop &Shared,
+                std::vector<Check> &Checks);
+  void findRecurrences(SharedLoop &Shared, Scan &Result);
+  bool provesAppends(const SharedLoop &Shared, const Slot &Accesses,
+                     std::vector<Check> &Checks);
 
   const Region &R;
   Queries &Ask;
   Policy Rules;
-  /// The cells that the kernel being planned keeps for all its outputs.
+
+  // Of the kernel that is being planned.
+  /// The cells that are kept further out.
   std::vector<Cell> Promoted;
-  /// The checks that the kernels so far need.
-  std::vector<Check> Made;
+  /// The accesses whose conflicts are dealt with otherwise.
+  llvm::SmallPtrSet<const Access *, 8> Exempt;
+  /// The arrays of the region's that a team may share.
+  std::vector<Space> Offered;
 };
 
 /// Works out what is to be copied and checked of each array, once the kernels
 /// are planned.
-void describeArrays(Plan &P, const Directive &D, Queries &Ask, Planner &Nests,
-                    std::vector<Message> &Messages);
+void describeArrays(Plan &P, const Directive &D, Queries &Ask, Planner &Nests);
+
+/// Plans a region with its statements in the order that \p Asked has. Returns
+/// nothing, and adds to \p Messages, if it has no model.
+std::optional<Plan> planRegion(const Directive &D, const Site &At,
+                               const Query &Asked,
+                               std::vector<Message> &Messages);
+
+/// The time of all launches of \p K, in no unit.
+double timeOf(const Region &R, const Kernel &K);
+
+/// Replaces \p Best by plans with split and fused nests, where those are
+/// quicker.
+void rearrange(Plan &Best, const Directive &D, const Site &At, Query Asked);
+
+/// The loops of \p Whole from the one numbered \p From on, as \p Split divides
+/// them.
+SharedLoop sharedLoop(const Chain &Whole, size_t From, const Division &Split);
 
 /// Groups \p Accesses by what they touch.
 std::vector<Slot> slotsOf(llvm::ArrayRef<const Access *> Accesses);
+/// Accesses that differ in anything that a dependence could.
+std::vector<Access> distinct(llvm::ArrayRef<const Access *> Accesses);
+bool isIn(const Access &A, llvm::ArrayRef<Cell> Cells);
+bool isIn(const Access &A, llvm::ArrayRef<Accumulator> Accumulators);
+bool isPrivateTo(const Variable &Var, const Node &Scope);
+Slot accessesTo(const Region &R, const Variable &Var, const Node &N);
+/// The accesses of \p N's header or test.
+Slot ownAccesses(const Region &R, const Node &N);
+/// Whether \p N has a `break` or a `continue` for a loop around it.
+bool jumpsOut(const Node &N);
 
 /// How far \p A moves in one iteration of \p L, if that is fixed.
 std::optional<Poly> stepOf(const Access &A, const Loop &L);
@@ -115,6 +194,8 @@ std::optional<Poly> stepOf(const Access &A, const Loop &L);
 bool isSpellable(const Poly &Value);
 
 bool hasArrayAccess(llvm::ArrayRef<Access> Accesses);
+
+void addChecks(std::vector<Check> &Into, llvm::ArrayRef<Check> More);
 
 } // namespace culoom
 

@@ -46,14 +46,13 @@ void Planner::findStreams(const Kernel &K, SharedLoop &Shared,
         (!A.Loops.empty() && A.Loops.back()->Begin >= Shared.Body->Begin &&
          !llvm::is_contained(loopsOf(Given), A.Loops.back())))
       return;
-    if (A.Var->IsArray && A.Var->From == Variable::Captured &&
-        llvm::none_of(llvm::concat<const Cell>(K.Cells, K.TotalCells),
-                      [&](const Cell &Each) {
-                        return llvm::is_contained(Each.Accesses, &A);
-                      }))
+    if (isMemory(K, A) && A.Source && !isIn(A, Shared.Cells) &&
+        !Exempt.contains(&A))
       Candidates.push_back(&A);
   }
 
+  std::vector<Cell> Kept = K.Cells;
+  llvm::append_range(Kept, Shared.Cells);
   bool MayPack = true;
   for (const Slot &Group : slotsOf(Candidates)) {
     const Access &First = *Group[0];
@@ -81,10 +80,10 @@ void Planner::findStreams(const Kernel &K, SharedLoop &Shared,
                         Shared.Loops,
                         [&](const Node *N) {
                           return Shared.IsSerial &&
-                                 conflictIn(*N, *K.Source, K.Outputs, K.Cells,
+                                 conflictIn(*N, *K.Source, K.Outputs, Kept,
                                             Checks);
                         })) &&
-        isAlone(Group, Top, *K.Source, K.Outputs, Checks);
+        isAlone(Group, Top, K.Body ? Top : *K.Source, K.Outputs, Checks);
 
     // With vectors, lanes are several trips apart, and so would these be.
     const std::optional<Poly> Step = stepOf(First, Last);
@@ -114,7 +113,7 @@ bool Planner::chooseTeams(Kernel &K) const {
   });
   if (Main.IsSerial && Main.Streams.empty())
     return false;
-  if (K.Outputs.empty() && !Reduces) {
+  if (K.Outputs.empty() && (!Reduces || K.Body)) {
     K.ByBlocks = true;
     return true;
   }
@@ -135,9 +134,19 @@ bool Planner::chooseTeams(Kernel &K) const {
   // A column's threads wait for the whole block, so all must run every loop.
   const bool MayUseColumns =
       !K.Outputs.empty() && K.Chain.back()->Repeats->Continues.empty() &&
+      K.Rounds.empty() &&
+      llvm::all_of(
+          K.Spaces,
+          [](const Space &Each) { return Each.Holds == Space::Cached; }) &&
+
+      llvm::none_of(K.Shared,
+                    [&](const SharedLoop &Each) {
+                      return Each.Nested || Each.Scans ||
+                             (K.Body && Each.Source->Loops != K.Body->Loops);
+                    }) &&
       partBytes(R, K) <= MaxColumnPartBytes &&
       llvm::all_of(K.Shared, std::mem_fn(&SharedLoop::IsUniform));
-  const bool WantsColumns = Along && !isSmall(Along),
+  const bool WantsColumns = Along && !isSmall(Along) && !Main.Nested,
              WantsRows = !WantsColumns || !isSmall(Across);
 
   if (!Rules.Schedule.empty() && !IsSerial) {
@@ -147,7 +156,8 @@ bool Planner::chooseTeams(Kernel &K) const {
     K.Splits &= Rules.Schedule == "grid";
     return true;
   }
-  if (!WantsRows && !MayUseColumns && Rules.Schedule.empty())
+  if (!WantsRows && !MayUseColumns && Rules.Schedule.empty() &&
+      K.Spaces.empty())
     return false;
   K.ByColumns = WantsColumns && MayUseColumns;
   const bool HasRows = WantsRows || !K.ByColumns;

@@ -95,9 +95,14 @@ public:
 
   /// Whether \p First and \p Second can meet within one run of \p Scope, in one
   /// iteration of each of the \p Same loops, and in different ones of \p Across
-  /// if that is given.
+  /// if that is given. With \p IsOrdered, \p First's is the earlier of those.
   Meeting canMeet(const Access &First, const Access &Second, const Node &Scope,
-                  llvm::ArrayRef<const Loop *> Same, const Loop *Across);
+                  llvm::ArrayRef<const Loop *> Same, const Loop *Across,
+                  bool IsOrdered = false);
+
+  /// Whether \p Write has written all that \p Read reads, in the same iteration
+  /// of the loops around both.
+  bool covers(const Access &Write, const Access &Read);
 
   Footprint footprintOf(const Variable &Array);
 

@@ -24,6 +24,7 @@
 #include <array>
 #include <list>
 #include <memory>
+#include <set>
 #include <variant>
 
 namespace clang {
@@ -77,6 +78,9 @@ struct Variable {
   bool IsArray = false, IsShared = false;
   /// The number of elements, if the array's type gives it.
   std::optional<Poly> Length;
+  /// For an array that the region declares with a run-time size: that size, and
+  /// what a vector is filled with.
+  const clang::Expr *Size = nullptr, *Filler = nullptr;
   /// The elements that one step of its first subscript passes.
   Poly RowLength = 1;
   /// For a captured pointer that the region moves, and that is so a scalar: the
@@ -146,6 +150,9 @@ struct Loop {
   bool HasPlainHeader = true;
 
   std::vector<Induction> Inductions;
+  /// For each other scalar that it assigns: the value on entry, and the unknown
+  /// that stands for it at the start of a trip.
+  std::map<const Variable *, std::pair<Poly, Poly>> Carried;
   /// Whether its header's step does more than move the counter and those.
   bool HasOtherSteps = false;
   /// A range-based loop has a counter of culoom's. Its variable reads as the
@@ -196,6 +203,8 @@ struct Update {
   std::vector<const clang::Expr *> Mentions = {};
   /// What else is assigned when a candidate is taken.
   std::vector<const clang::Expr *> Payload = {};
+  /// Whether its value is used, as in `out[n++]`.
+  bool IsObserved = false;
   /// Why it is no reduction after all, if it isn't.
   std::string Flaw = {};
   unsigned Begin = 0, End = 0;
@@ -249,13 +258,39 @@ struct Access {
   bool isIn(const Loop *L) const { return llvm::is_contained(Loops, L); }
 };
 
-/// A statement. A loop's child is its body, and a branch's are its arms.
+/// Loop nests that run as one, where the last stands: the outer loops of each,
+/// and their counters.
+struct Fusion {
+  std::vector<std::vector<const clang::ForStmt *>> Nests;
+  std::vector<std::vector<const clang::VarDecl *>> Counters;
+};
+
+/// Another order for a region's statements, which its proposer has proved to be
+/// as good.
+struct Arrangement {
+  /// A nest that runs once for each set, without the statements in that.
+  std::map<const clang::Stmt *, std::vector<std::set<const clang::Stmt *>>>
+      Splits;
+  std::vector<Fusion> Fusions;
+};
+
+/// How the text of a part of a split nest, or of fused nests, differs from the
+/// source.
+struct Rewording {
+  std::set<const clang::Stmt *> Omitted;
+  std::optional<Fusion> Fuses = {};
+  std::vector<std::pair<const clang::Expr *, std::string>> Renamed = {};
+};
+
+/// A statement. A loop's child is its body, and a branch's are its arms. A
+/// split nest's are its parts, and a fused body's are the bodies.
 struct Node {
-  enum Kind { Plain, Block, Branch, Repeat };
+  enum Kind { Plain, Block, Branch, Repeat, Split, Fused };
 
   Kind Shape = Plain;
   const clang::Stmt *Source = nullptr;
   const Loop *Repeats = nullptr;
+  const Rewording *Wording = nullptr;
   /// The loops around it.
   std::vector<const Loop *> Loops;
   Poly Guard;
@@ -267,7 +302,8 @@ struct Node {
   }
   /// The statements of a block, or the node itself.
   llvm::ArrayRef<Node> statements() const {
-    return Shape == Block ? llvm::ArrayRef(Children) : llvm::ArrayRef(*this);
+    return Shape == Block || Shape == Fused ? llvm::ArrayRef(Children)
+                                            : llvm::ArrayRef(*this);
   }
 };
 
@@ -363,6 +399,7 @@ struct Region {
   std::list<Variable> Variables;
   std::deque<Loop> Loops;
   std::deque<Update> Updates;
+  std::deque<Rewording> Rewordings;
   std::vector<Access> Accesses;
   std::vector<Assumption> Assumptions;
   /// The named constants whose values, not only names, the model used.
@@ -417,6 +454,7 @@ struct Query {
   std::vector<std::pair<std::string, std::string>> Reductions = {};
   /// What names at namespace scope may start with.
   std::string Prefix = {};
+  Arrangement Order = {};
 };
 
 /// The distance between the rows of a `T **`, in the model.

@@ -28,10 +28,12 @@ public:
           const MacroRecord &Macros, clang::SourceLocation Start,
           clang::SourceLocation Destination, std::vector<Message> &Problems);
 
-  /// The region's text, as it reads inside the struct: in a host member, and
-  /// in a device member.
+  /// The region's text, as it reads inside the struct.
   const Excerpt &hostText() const { return Text; }
   const Excerpt &deviceText() const { return Text; }
+
+  /// The same, for edits that hold while one part of the struct is written.
+  Excerpt &text() { return Text; }
 
   /// A name that means nothing in the region.
   std::string fresh(llvm::StringRef Wanted);
@@ -42,6 +44,10 @@ public:
   std::optional<std::string> spell(clang::QualType Type);
   /// Makes a field of a variable that the region declares.
   void addField(const Variable &Local);
+
+  void addField(std::string Type, std::string Name) {
+    LocalFields.push_back({std::move(Type), std::move(Name), ""});
+  }
 
   /// Gives the struct internal linkage without an unnamed namespace around it.
   void makeFileLocal() { addParameter({"class", "", "culoom::ThisFile"}); }

@@ -129,12 +129,16 @@ public:
     std::memcpy(Field, &Moved, sizeof Moved);
   }
 
+  Int moved() const {
+    std::uintptr_t Now = 0;
+    std::memcpy(&Now, Field, sizeof Now);
+    return std::intptr_t(Now - Base);
+  }
   /// Undoes that for another pointer into the array.
   void restore(void *Pointer) const {
-    std::uintptr_t Own = 0, Moved = 0;
+    std::uintptr_t Own = 0;
     std::memcpy(&Own, Pointer, sizeof Own);
-    std::memcpy(&Moved, Field, sizeof Moved);
-    Own += Base - Moved;
+    Own -= std::uintptr_t(moved());
     std::memcpy(Pointer, &Own, sizeof Own);
   }
 

@@ -33,6 +33,9 @@ template <class Counter> struct Range {
     return Falls ? (First - Index(Value)) / (Index(0) - Step)
                  : (Index(Value) - First) / Step;
   }
+  CULOOM_SHARED bool endsAt(Counter Value) const {
+    return Value == at(Trips - 1);
+  }
   /// What the loop leaves in its counter.
   CULOOM_SHARED Counter after() const { return at(Trips); }
 };

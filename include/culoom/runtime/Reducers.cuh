@@ -91,6 +91,21 @@ template <class Value> struct Arithmetic {
   }
 };
 
+/// A pointer that counts. A partial count is its distance from an address that
+/// stands for nothing.
+template <class Element> struct Arithmetic<Element *> {
+  static constexpr Count Nothing = Count(1) << 62;
+
+  static CULOOM_DEVICE Element *zero() {
+    return reinterpret_cast<Element *>(Nothing);
+  }
+  static CULOOM_DEVICE Element *add(Element *Left, Element *Right) {
+    return reinterpret_cast<Element *>(reinterpret_cast<Count>(Left) +
+                                       reinterpret_cast<Count>(Right) -
+                                       Nothing);
+  }
+};
+
 /// A commutative operator.
 template <Operator Kind, class Value> struct Plain {
   using Part = Value;

@@ -17,11 +17,13 @@
 #ifndef CULOOM_RUNTIME_REGION_CUH
 #define CULOOM_RUNTIME_REGION_CUH
 
+#include "Bins.cuh"
 #include "Error.cuh"
+#include "Options.cuh"
 #include "Rows.cuh"
 #include "Scratch.cuh"
 #include "Staging.cuh"
-#include "Team.cuh"
+
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -29,68 +31,22 @@
 
 namespace culoom {
 
-/// The clauses that are evaluated where the loop stands, and the variables that
-/// pointers could reach.
-class Options {
-public:
-  Options &onStream(cudaStream_t Given) {
-    Queue = Given;
-    HasStream = true;
-    return *this;
-  }
-  Options &withoutWaiting() {
-    Waits = false;
-    return *this;
-  }
-  Options &withWorkspace(void *Memory, std::size_t Bytes) {
-    Workspace = Memory;
-    WorkspaceBytes = Bytes;
-    HasWorkspace = true;
-    return *this;
-  }
-  Options &onlyIf(bool Condition) {
-    IsWanted = Condition;
-    return *this;
-  }
-  template <class Value> Options &reading(const char *Name, Value *Variable) {
-    return add(Name, Variable, false);
-  }
-  template <class Value> Options &writing(const char *Name, Value *Variable) {
-    return add(Name, Variable, true);
-  }
-
-private:
-  friend class Region;
-
-  struct Scalar {
-    const char *Name;
-    Int Begin, End;
-    bool IsWritten;
-  };
-
-  template <class Value>
-  Options &add(const char *Name, Value *Variable, bool IsWritten) {
-    const Int Address = reinterpret_cast<std::uintptr_t>(Variable);
-    if (Variable)
-      Scalars.push_back({Name, Address, Address + sizeof(Value), IsWritten});
-    return *this;
-  }
-
-  cudaStream_t Queue = nullptr;
-  void *Workspace = nullptr;
-  std::size_t WorkspaceBytes = 0;
-  bool HasStream = false, HasWorkspace = false, Waits = true, IsWanted = true;
-  std::vector<Scalar> Scalars;
-};
-
 namespace detail {
+
+struct NoRooms {};
+template <class Name>
+using RoomsOf =
+    std::conditional_t<(Name::Flags & HasRooms) != 0, Rooms, NoRooms>;
+CULOOM_DEVICE const Rooms *addressOf(const Rooms &Places) { return &Places; }
+CULOOM_DEVICE const Rooms *addressOf(const NoRooms &) { return nullptr; }
 
 template <class Loop, class Name, TeamKind Kind>
 __global__ void __launch_bounds__(BlockThreads)
     kernel(Loop Work, const __grid_constant__ Schedule Chosen,
-           const __grid_constant__ Exchange Memory) {
-  Team<Kind, !(Name::Flags & HasTotals), Name::PartBytes> Threads(Chosen,
-                                                                  Memory);
+           const __grid_constant__ Exchange Memory,
+           const __grid_constant__ RoomsOf<Name> Places) {
+  Team<Kind, !(Name::Flags & HasTotals), Name::PartBytes> Threads(
+      Chosen, Memory, addressOf(Places));
   Work.runTeam(Threads, Name());
   if constexpr (Name::Flags & HasResults)
     if (Threads.leader())
@@ -150,6 +106,19 @@ public:
     IsDescribed &= Holds;
   }
 
+  /// Says that a kernel's teams each need spaces of these sizes, and that a
+  /// block has at least \p Teams.
+  void reserve(std::initializer_list<Int> Sizes, unsigned Teams) {
+    Count Bytes = 0;
+    for (const Int Each : Sizes)
+      Bytes += detail::paddedBytes(Each);
+    BlockBytes = detail::most(BlockBytes, Bytes * Teams);
+  }
+  /// Says that the in-order path on the device needs memory for an array.
+  void reserveInOrder(char *&Field, Int Bytes) {
+    InOrderRooms.emplace_back(&Field, detail::paddedBytes(Bytes));
+  }
+
   template <class Name, class Loop>
   void launch(Name, Loop &Work, const Shape &Sizes) {
     if (!Sizes.Outputs)
@@ -159,8 +128,11 @@ public:
     detail::Schedule Chosen =
         detail::Scheduler(Sizes, Name::Flags, Name::PartBytes > 0, Processors,
                           Half / detail::most(Name::PartBytes, 1u),
-                          Temporary.TicketCount)
+                          Temporary.TicketCount,
+                          Name::Flags & HasRooms ? sharedLimit() : 0)
             .choose();
+    if (Name::Flags & Scans)
+      Chosen = {ByBlocks, 1, detail::BlockThreads, detail::BlockThreads};
     detail::Exchange Shared{Temporary.Tickets, Temporary.Parts,
                             Temporary.Parts + Half, Temporary.Result};
     const void *Function = nullptr;
@@ -168,9 +140,18 @@ public:
     selectKernel<Loop, Name, ByLanes>(Chosen, Function);
     selectKernel<Loop, Name, ByBlocks>(Chosen, Function);
     selectKernel<Loop, Name, ByColumns>(Chosen, Function);
-    void *Arguments[] = {&Work, &Chosen, &Shared};
-    check(cudaLaunchKernel(Function, Chosen.Blocks, Chosen.BlockSize, Arguments,
-                           0, Queue));
+    detail::RoomsOf<Name> Places;
+    unsigned SharedBytes = 0;
+    if constexpr ((Name::Flags & HasRooms) != 0)
+      SharedBytes = placeRooms(Places, Sizes, Chosen, Function);
+    void *Arguments[] = {&Work, &Chosen, &Shared, &Places};
+    do {
+      if constexpr ((Name::Flags & Scans) != 0)
+        Chosen.Blocks =
+            nextPass(Shared.Pass, Sizes.Rows * Sizes.Trips, Name::PartBytes);
+      check(cudaLaunchKernel(Function, Chosen.Blocks, Chosen.BlockSize,
+                             Arguments, SharedBytes, Queue));
+    } while (Name::Flags & Scans && Shared.Pass.End < Sizes.Rows * Sizes.Trips);
     launched(Name::Flags & HasResults ? &Work : nullptr, sizeof Work);
   }
 
@@ -234,6 +215,62 @@ public:
   }
 
 private:
+  /// The dynamic shared memory that a block may have, less what its reductions
+  /// take.
+  Count sharedLimit() const {
+    int Bytes = 0;
+    check(cudaDeviceGetAttribute(
+        &Bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, Device));
+    return Count(Bytes) - StaticSharedBytes;
+  }
+
+  /// Returns the bytes of dynamic shared memory.
+  unsigned placeRooms(detail::Rooms &Places, const Shape &Sizes,
+                      detail::Schedule &Chosen, const void *Function) const {
+    // Columns meet in static shared memory.
+    const Count Limit = sharedLimit() / (Chosen.Kind == ByColumns ? 4 : 1);
+    Places.placeSpaces(Sizes, Chosen, Limit, Spare, SpareBytes);
+    for (unsigned Number = 0; Number < Sizes.Tallies; ++Number)
+      for (const Array &Each : Arrays)
+        if (Each.Field == Sizes.Tallied[Number] && Each.isTouched())
+          Places.placeBins(Number, Each.begin() + Each.moved(),
+                           Each.end() + Each.moved(), Each.ElementBytes, Sizes,
+                           Chosen, Limit);
+    // Always the same size, since other host threads may be launching the
+    // kernel too.
+    if (Places.SharedBytes > StaticSharedBytes)
+      check(cudaFuncSetAttribute(
+          Function, cudaFuncAttributeMaxDynamicSharedMemorySize, int(Limit)));
+    return Places.SharedBytes;
+  }
+
+  /// Moves \p Pass on to as many of the \p Trips as the scratch memory has
+  /// states for. Returns the number of blocks.
+  unsigned nextPass(detail::ScanPass &Pass, Count Trips,
+                    Count PartBytes) const {
+    constexpr Count Least =
+                        Count(detail::BlockThreads) * detail::FewestScanTrips,
+                    Most = Count(detail::BlockThreads) * detail::MostScanTrips;
+    const Count Head = PartBytes + sizeof(Count), StateBytes = 2 * PartBytes;
+    const Count Room = (Temporary.PartBytes -
+                        detail::least(Count(Temporary.PartBytes), Head)) /
+                       StateBytes * Least / Most * Most;
+    if (Trips <= Most || !Room) {
+      Pass.End = Trips;
+      return 1;
+    }
+    Pass = {Pass.End, detail::least(Trips, Pass.End + Room),
+            reinterpret_cast<Count *>(Temporary.Parts + PartBytes),
+            Temporary.Parts};
+    const Count Own = Pass.End - Pass.Begin;
+    check(cudaMemsetAsync(
+        Pass.States, 0,
+        sizeof(Count) + detail::divideUp(Own, Least) * StateBytes, Queue));
+    return unsigned(
+        detail::least(detail::divideUp(Own, Most),
+                      Count(Processors) * detail::Tuned.MeetingBlocks));
+  }
+
   struct Cursor {
     void *Field;
     const void *Start;
@@ -289,7 +326,7 @@ private:
 
   /// Returns whether there is a device.
   bool findDevice() {
-    int Device = 0, Found = 0;
+    int Found = 0;
     const cudaError_t Code = cudaGetDevice(&Device);
     if (detail::meansNoDevice(Code)) {
       Reason = "there is no GPU";
@@ -421,6 +458,15 @@ private:
     cudaError_t Code = cudaSuccess;
     if (Copies.size() && !Buffer)
       Code = Memory.allocate(Copies.size(), Buffer);
+    if (!Code && Reason.empty() && BlockBytes && BlockBytes > sharedLimit()) {
+      const Count Room =
+          Memory.hasWorkspace() ? Memory.room() / 2 : MaxSpareBytes;
+      SpareBytes =
+          detail::most(BlockBytes, detail::least(BlockBytes * Processors *
+                                                     detail::Tuned.FullBlocks,
+                                                 Room));
+      Code = Memory.allocate(SpareBytes, Spare);
+    }
     if (!Code && NeedsScratch)
       Code = Temporary.acquire(Memory, Queue, Clauses.Waits, IsCapturing,
                                ResultBytes);
@@ -456,6 +502,8 @@ private:
     allocate(Copies, Buffer, false, 0);
     if (IsOutOfMemory)
       check(cudaErrorMemoryAllocation);
+    for (const auto &[Field, Bytes] : InOrderRooms)
+      check(Memory.allocate(detail::most(Bytes, Count(16)), *Field));
     if (NeedsResult)
       check(Memory.allocate(ResultBytes, Temporary.Result));
     Temporary.HostReachesResult = false;
@@ -491,6 +539,15 @@ private:
   bool IsDescribed = true, HasAliasedScalar = false, IsOutOfMemory = false;
   bool HasDevice = false, IsCapturing = false, IsBusy = false, Traces;
   unsigned Processors = 0, Launches = 0;
+  int Device = 0;
+
+  static constexpr Count StaticSharedBytes = 8192, MaxSpareBytes = Count(256)
+                                                                   << 20;
+  /// The spaces of one block, and scratch memory for them if shared memory is
+  /// too small.
+  Count BlockBytes = 0, SpareBytes = 0;
+  char *Spare = nullptr;
+  std::vector<std::pair<char **, Count>> InOrderRooms;
   std::chrono::steady_clock::time_point Start;
 };
 

@@ -121,12 +121,17 @@ public:
     fetchEach(Line, Position, Valid);
   }
 
+  CULOOM_DEVICE void storeEdge(int Line, int Position, int Valid) {
+    store<true>(Line, Position, Valid);
+  }
+  template <bool IsEdge = false>
   CULOOM_DEVICE void store(int Line, int Position, int Valid) {
     if constexpr (Source::Writes) {
       if (IsPacked && !Shift && Valid >= Vector) {
         Words<Bytes> Packed;
         memcpy(&Packed, Values[Line], IsPacked ? Bytes : 0);
-        storeWords(Base + offset(Position), Packed);
+        IsEdge ? storeWhole(Base + offset(Position), Packed)
+               : storeWords(Base + offset(Position), Packed);
         return;
       }
 #pragma unroll
@@ -237,7 +242,7 @@ CULOOM_DEVICE void walkChunk(const LaneGroup &Group, int Length, int Room,
       for (int Slot = 0; Slot < Vector; ++Slot)
         if (Slot < Valid)
           Body(Position + Slot, Streams.Values[Line][Slot]...);
-      (Streams.store(Line, Position, Valid), ...);
+      (Streams.storeEdge(Line, Position, Valid), ...);
       EndLine();
     }
   }

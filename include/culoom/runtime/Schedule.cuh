@@ -14,6 +14,17 @@
 
 namespace culoom {
 
+namespace detail {
+
+inline constexpr unsigned MaxSpaces = 12, MaxTallies = 8;
+
+/// A size in whole vectors, and small enough to be multiplied.
+inline Count paddedBytes(Int Bytes) {
+  return Count(lower(higher(Bytes, 0), Int(1) << 48) + 15) / 16 * 16;
+}
+
+} // namespace detail
+
 /// What a kernel allows and needs. The first four are the kinds of team.
 enum KernelFlag : unsigned {
   ByThreads = 1,    ///< One thread an output.
@@ -25,6 +36,8 @@ enum KernelFlag : unsigned {
   Serial = 64,      ///< A team's loop keeps its order: it has one thread.
   HasTotals = 128,  ///< Something is accumulated over all outputs.
   HasResults = 256, ///< The leader's scalars go back to the host.
+  Scans = 512,      ///< The grid runs one scan.
+  HasRooms = 1024,  ///< Teams have spaces, or blocks have bins.
 };
 
 /// Names one of a region's kernels. \p Bytes is at least the size of what a
@@ -37,6 +50,24 @@ template <int Number, unsigned Bits, unsigned Bytes = 0> struct Kernel {
 struct Shape {
   Count Outputs = 1, Columns = 1, Rows = 1, Trips = 1, ElementBytes = 0;
   bool IsColumnMajor = false;
+  Count InnerTrips = 1;
+  /// Where each of a team's spaces ends. Those after the first Needed are
+  /// caches.
+  Count SpaceEnds[detail::MaxSpaces] = {};
+  unsigned Spaces = 0, Needed = 0;
+  /// The fields that point to the arrays with bins.
+  const void *Tallied[detail::MaxTallies] = {};
+  unsigned Tallies = 0;
+
+  Count bytes(unsigned Slots) const { return Slots ? SpaceEnds[Slots - 1] : 0; }
+
+  /// The spaces that are needed, and as many caches as \p Room leaves.
+  unsigned slotsWithin(Count Room) const {
+    unsigned Slots = Spaces;
+    while (Slots > Needed && bytes(Slots) > Room)
+      --Slots;
+    return Slots;
+  }
 
   template <class Nest> Shape &outputs(const Nest &Space) {
     Outputs = Space.size();
@@ -55,9 +86,35 @@ struct Shape {
   }
   /// The arrays that move in vectors.
   template <class... Elements> Shape &packing(Elements *...) {
-    for (const Count Bytes : {sizeof(std::remove_all_extents_t<Elements>)...})
-      if (detail::VectorBytes % Bytes == 0)
-        ElementBytes = detail::most(ElementBytes, Bytes);
+    (packingBytes(sizeof(std::remove_all_extents_t<Elements>)), ...);
+    return *this;
+  }
+  Shape &packingBytes(Count Bytes) {
+    if (detail::VectorBytes % Bytes == 0)
+      ElementBytes = detail::most(ElementBytes, Bytes);
+    return *this;
+  }
+  /// The trips of a loop that lanes share within each iteration.
+  Shape &around(Int Estimate) {
+    InnerTrips = Count(lower(higher(Estimate, 1), 1 << 20));
+    return *this;
+  }
+  /// Memory for each team that holds any one of \p Sizes, and memory that it
+  /// can do without.
+  Shape &space(std::initializer_list<Int> Sizes) {
+    ++Needed;
+    return cache(Sizes);
+  }
+  Shape &cache(std::initializer_list<Int> Sizes) {
+    Count Largest = 0;
+    for (const Int Bytes : Sizes)
+      Largest = detail::most(Largest, detail::paddedBytes(Bytes));
+    SpaceEnds[Spaces] = bytes(Spaces) + Largest;
+    ++Spaces;
+    return *this;
+  }
+  template <class Element> Shape &tallying(Element *const &Field) {
+    Tallied[Tallies++] = static_cast<const void *>(&Field);
     return *this;
   }
   /// The main access's steps between outputs, and between trips.
@@ -79,7 +136,8 @@ struct Schedule {
   unsigned Parts = 1;   ///< The blocks that share an output.
   /// The lanes that walk a row together, or the columns in a block.
   unsigned Width = 1;
-  unsigned Grains = 1; ///< A thread's trips in one chunk.
+  unsigned Grains = 1;     ///< A thread's trips in one chunk.
+  unsigned InnerLanes = 1; ///< The lanes of a nested team.
 };
 
 /// Every tuning constant. The figures are for an H100.
@@ -96,6 +154,10 @@ struct Tuning {
   /// Columns in a block, a thread's trips in a chunk of them, and the fewest
   /// trips worth a thread of their own.
   unsigned TileColumns = 32, ColumnChunk = 16, FewTrips = 64;
+  /// The shared memory that a block's teams aim to stay within, a thread's
+  /// fewest trips of a nested team's loop, and the iterations for each bin that
+  /// make a block's own bins pay.
+  unsigned SpaceBytes = 32768, NestedTrips = 8, TripsPerBin = 2;
   /// A contraction's fewest rows, columns and trips, and the most trips that
   /// it takes with too few tiles to occupy an eighth of the GPU.
   unsigned TiledSide = 12, TiledTrips = 4, LoneTileTrips = 2048;
@@ -127,11 +189,12 @@ inline unsigned ceilPowerOfTwo(Count Amount, unsigned Limit) {
 /// Chooses a kernel's schedule.
 class Scheduler {
 public:
-  /// The scratch memory holds \p Room parts and \p Tickets tickets.
+  /// The scratch memory holds \p Room parts and \p Tickets tickets, and a block
+  /// has \p Shared bytes for its teams.
   Scheduler(const Shape &Work, unsigned Flags, bool Reduces,
-            unsigned Processors, Count Room, Count Tickets)
+            unsigned Processors, Count Room, Count Tickets, Count Shared)
       : Work(Work), Flags(Flags), Reduces(Reduces), Processors(Processors),
-        Room(Room), Tickets(Tickets) {}
+        Room(Room), Tickets(Tickets), Shared(Shared) {}
 
   Schedule choose() const {
     const bool HasRows = Flags & (ByThreads | ByLanes | ByBlocks);
@@ -144,7 +207,8 @@ private:
     const Count Vector =
         Work.ElementBytes ? VectorBytes / Work.ElementBytes : 1;
     const Count PerRow = divideUp(Work.Trips, Vector);
-    const Count Vectors = PerRow * Work.Rows;
+    const Count Vectors =
+        PerRow * Work.Rows * divideUp(Work.InnerTrips, Count(4));
     // Neighbouring lanes should at least cover a sector together.
     const Count Sector = Vector > 1 ? 2 : 8;
     const Count Few = Count(Tuned.FewVectors) * (Vector > 1 ? 1 : 2);
@@ -167,6 +231,20 @@ private:
     Result.Threads =
         most(Result.Threads,
              floorPowerOfTwo(Vectors / Tuned.ManyVectors, BlockThreads));
+
+    Result.InnerLanes = ceilPowerOfTwo(
+        divideUp(Work.InnerTrips, Count(Tuned.NestedTrips)), WarpLanes);
+    // Larger teams are fewer, and so need less space.
+    const Count Bytes = Work.bytes(Work.slotsWithin(Shared));
+    if (const unsigned Fewest = most(
+            Result.InnerLanes, ceilPowerOfTwo(divideUp(Bytes * BlockThreads,
+                                                       Count(Tuned.SpaceBytes)),
+                                              BlockThreads));
+        Fewest > Result.Threads) {
+      Result.Threads = Fewest;
+      Result.Width =
+          most(Result.Width, ceilPowerOfTwo(PerRow, least(Fewest, WarpLanes)));
+    }
 
     if (Flags & Forced || Work.Outputs == 1)
       Result.Threads = BlockThreads;
@@ -195,7 +273,10 @@ private:
       // A kernel without outputs of its own is one team.
       if (Teams == 1 && !(Flags & HasTotals))
         Result.BlockSize = Result.Threads;
-      Teams = divideUp(Teams, Count(BlockThreads / Result.Threads));
+      while (Result.BlockSize > WarpLanes &&
+             Result.BlockSize / Result.Threads * Bytes > Tuned.SpaceBytes)
+        Result.BlockSize /= 2;
+      Teams = divideUp(Teams, Count(Result.BlockSize / Result.Threads));
     }
     const Count Share = divideUp(Vectors, Count(Result.Threads) * Result.Parts);
     Result.Grains = unsigned(Vector) *
@@ -242,9 +323,10 @@ private:
         most(Busy, least(Possible, divideUp(Count(Processors), Teams)));
     if (Flags & Forced)
       Parts = most(Parts, Count(2));
-    Count Limit = MaxBlocks;
+    Count Limit =
+        Work.Tallies ? Count(Processors) * Tuned.FullBlocks : MaxBlocks;
     if (Reduces) {
-      Limit = least(Processors * PerProcessor, Room / Columns);
+      Limit = least(Limit, least(Processors * PerProcessor, Room / Columns));
       if (Teams >= Tickets)
         return 1;
     }
@@ -257,7 +339,8 @@ private:
     const Count Limit =
         Flags & HasTotals
             ? least(Count(Processors) * Tuned.MeetingBlocks, Tickets ? Room : 1)
-            : Count(Processors) * Tuned.StridingBlocks;
+            : Count(Processors) *
+                  (Work.Tallies ? Tuned.FullBlocks : Tuned.StridingBlocks);
     return unsigned(most(least(Teams, Limit), Count(1)));
   }
 
@@ -267,7 +350,7 @@ private:
   unsigned Flags;
   bool Reduces;
   unsigned Processors;
-  Count Room, Tickets;
+  Count Room, Tickets, Shared;
 };
 
 } // namespace detail

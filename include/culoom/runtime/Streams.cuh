@@ -77,6 +77,20 @@ CULOOM_DEVICE void storeWords(char *Into, const Words<Bytes> &Given) {
     *reinterpret_cast<Words<Bytes> *>(Into) = Given;
 }
 
+/// The same, where the compiler would take the vector apart to share stores
+/// with another branch.
+template <int Bytes>
+CULOOM_DEVICE void storeWhole(char *Into, const Words<Bytes> &Given) {
+  if constexpr (Bytes == 16)
+    asm volatile("st.v4.b32 [%0], {%1, %2, %3, %4};"
+                 :
+                 : "l"(Into), "r"(Given.Word[0]), "r"(Given.Word[1]),
+                   "r"(Given.Word[2]), "r"(Given.Word[3])
+                 : "memory");
+  else
+    storeWords(Into, Given);
+}
+
 } // namespace detail
 
 template <Layout Direction = Scattered, class Locator>

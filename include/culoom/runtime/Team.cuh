@@ -20,8 +20,8 @@
 
 #include "ColumnWalk.cuh"
 #include "Reducers.cuh"
-#include "RowWalk.cuh"
-#include "Schedule.cuh"
+#include "Rooms.cuh"
+#include "Scan.cuh"
 
 namespace culoom::detail {
 
@@ -30,6 +30,7 @@ struct Exchange {
   unsigned *Tickets; ///< One for the grid's totals, then one for each team.
   char *Totals, *Parts;
   void *Result;
+  ScanPass Pass = {};
 };
 
 /// \p MayPeel says that the grid has no totals, which peeling would regroup.
@@ -40,8 +41,11 @@ template <TeamKind Kind, bool MayPeel, unsigned PartBytes> class Team {
       Reducer::IsEmpty || sizeof(typename Reducer::Part) <= PartBytes;
 
 public:
-  CULOOM_DEVICE Team(const Schedule &Chosen, const Exchange &Memory)
-      : Chosen(Chosen), Memory(Memory) {
+  static constexpr bool HasSpaces = Kind != ByColumns;
+
+  CULOOM_DEVICE Team(const Schedule &Chosen, const Exchange &Memory,
+                     const Rooms *Places = nullptr)
+      : Chosen(Chosen), Memory(Memory), Places(Places) {
     if constexpr (HasBlock) {
       // Blocks that run together take neighbouring memory.
       if (Kind == ByColumns) {
@@ -110,14 +114,54 @@ public:
       finish(Reduce);
   }
 
-private:
-  static CULOOM_DEVICE unsigned over(unsigned Amount, unsigned PowerOfTwo) {
-    return Amount >> (31 - __clz(int(PowerOfTwo)));
+  /// The same, with a group of lanes for each iteration. \p Body takes that
+  /// team, then the counters.
+  template <class Shape, class Reducer, class Action>
+  CULOOM_DEVICE void loopOfTeams(const Shape &Space, Reducer Reduce,
+                                 Action Body) {
+    static_assert(Fits<Reducer> && !Reducer::InOrder && Kind != ByColumns);
+    if (!IsLeader)
+      Reduce.clear();
+    Schedule Inner;
+    Inner.Threads = Inner.Width = least(Chosen.InnerLanes, size());
+    Inner.Grains = 4 * VectorBytes;
+    Team<ByLanes, false, PartBytes> Lanes(Inner, Memory);
+    const unsigned Groups = over(size(), Inner.Threads);
+    const Count Size = Space.size();
+#pragma unroll 1
+    for (Count Trip = Part * Groups + over(rank(), Inner.Threads); Trip < Size;
+         Trip += Count(parts()) * Groups)
+      Space.visit(Trip, [&](auto... Counters) { Body(Lanes, Counters...); });
+    if constexpr (!Reducer::IsEmpty)
+      finish(Reduce);
   }
 
-  CULOOM_DEVICE unsigned parts() const { return HasBlock ? Chosen.Parts : 1; }
+  /// A loop whose \p Body reads its accumulators. \p Update makes only the
+  /// body's updates, and gets copies of the streams' elements.
+  template <class Shape, class Reducer, class Updates, class Action,
+            class... Sources>
+  CULOOM_DEVICE void scan(const Shape &Space, Reducer Reduce,
+                          [[maybe_unused]] Updates Update, Action Body,
+                          Sources... Streams) {
+    if constexpr (Kind == ByThreads) {
+      auto Nothing = reducing();
+      walkRows(Space, Nothing, Body, Streams...);
+    } else {
+      scanInTeam<HasBlock>(size(), Space, Reduce, Update, Body, Streams...);
+    }
+  }
+  template <class Shape, class Reducer, class Updates, class Action,
+            class... Sources>
+  CULOOM_DEVICE void scanGrid(const Shape &Space, Reducer Reduce,
+                              Updates Update, Action Body, Sources... Streams) {
+    static_assert(Fits<Reducer>);
+    IsLeader = scanInGrid(Memory.Pass, Space, Reduce, Update, Body, Streams...);
+  }
 
-  /// This thread's place among the team's threads in its block.
+  /// The team's threads in this block, and this one's place among them.
+  CULOOM_DEVICE unsigned size() const {
+    return Kind == ByThreads ? 1 : Chosen.Threads;
+  }
   CULOOM_DEVICE unsigned rank() const {
     if constexpr (Kind == ByColumns)
       return over(threadIdx.x, Chosen.Width);
@@ -126,6 +170,28 @@ private:
     else
       return Kind == ByThreads ? 0 : threadIdx.x;
   }
+
+  CULOOM_DEVICE Count spaceBytes(unsigned Number) const {
+    return Places->Starts[Number + 1] - Places->Starts[Number];
+  }
+  CULOOM_DEVICE char *space(unsigned Number) const {
+    const Count Bytes = Places->Starts[MaxSpaces];
+    char *Block = Places->Spare
+                      ? Places->Spare +
+                            Count(blockIdx.x) * over(blockDim.x, size()) * Bytes
+                      : dynamicShared();
+    return Block + over(threadIdx.x, size()) * Bytes + Places->Starts[Number];
+  }
+  CULOOM_DEVICE const Rooms::Window &bins(unsigned Number) const {
+    return Places->Bins[Number];
+  }
+
+private:
+  static CULOOM_DEVICE unsigned over(unsigned Amount, unsigned PowerOfTwo) {
+    return Amount >> (31 - __clz(int(PowerOfTwo)));
+  }
+
+  CULOOM_DEVICE unsigned parts() const { return HasBlock ? Chosen.Parts : 1; }
 
   CULOOM_DEVICE bool leads() const {
     return Active && Part == 0 && rank() == 0;
@@ -255,6 +321,7 @@ private:
 
   const Schedule &Chosen;
   const Exchange &Memory;
+  const Rooms *Places;
   unsigned Slot = 0, Part = 0;
   bool Active = true, InFullQuad = false, IsLeader;
 };

@@ -1,0 +1,202 @@
+//===- EmitMemory.cpp - The text of cells, streams, bins and spaces -------===//
+
+#include "KernelWriter.h"
+#include "culoom/Analysis/Syntax.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Expr.h"
+
+using namespace clang;
+using namespace culoom;
+
+/// Gives a slot a variable of its own.
+void KernelWriter::keep(const Slot &Accesses, const std::string &Suffix) {
+  const std::string Name =
+      Out.Struct.fresh(Accesses[0]->Var->Name + "_" + Suffix);
+  llvm::SmallPtrSet<const Expr *, 8> Done;
+  for (const Access *A : Accesses) {
+    Names[A] = Name;
+    if (Done.insert(A->Source).second)
+      Text.replace(A->Source->getSourceRange(), Name);
+  }
+}
+
+std::string KernelWriter::nameOf(const Access *A) const {
+  return A->Var->IsArray ? Names.at(A) : A->Var->Name;
+}
+
+std::string KernelWriter::element(const Slot &Accesses,
+                                  const Node &Scope) const {
+  return Out.inlined(Plain, Scope).copy(Accesses[0]->Source->getSourceRange());
+}
+
+std::string KernelWriter::loads(ArrayRef<Cell> Cells, const Node &Scope) const {
+  std::string Result;
+  for (const Cell &Each : Cells) {
+    const std::string Element = element(Each.Accesses, Scope);
+    Result +=
+        "auto " + nameOf(Each.Accesses[0]) + " = " +
+        (Each.IsTouched == 1
+             ? Element
+             : "culoom::loadIf(" + printCondition(Each.IsTouched, Out.Int) +
+                   ", &" + Element + ")") +
+        ";\n";
+  }
+  return Result;
+}
+
+std::string KernelWriter::stores(ArrayRef<Cell> Cells,
+                                 const Node &Scope) const {
+  std::string Result;
+  for (const Cell &Each : Cells) {
+    if (Each.IsWritten != 1)
+      Result += "if (" + printCondition(Each.IsWritten, Out.Int) + ")\n";
+    Result += element(Each.Accesses, Scope) + " = " + nameOf(Each.Accesses[0]) +
+              ";\n";
+  }
+  return Result;
+}
+
+std::string KernelWriter::stream(const SharedLoop &Shared,
+                                 const Stream &Each) const {
+  static constexpr const char *Layouts[] = {"", "<culoom::Along>",
+                                            "<culoom::Across>"};
+  return std::string(!Each.Writes ? ", culoom::reading"
+                     : Each.Reads ? ", culoom::updating"
+                                  : ", culoom::writing") +
+         Layouts[Each.Runs] + "([&](" + counters(Shared.Loops) +
+         ") { return &" + element(Each.Accesses, *Shared.Source) + "; })";
+}
+
+/// Each update runs on a neutral value, which is then merged into the element.
+std::string KernelWriter::tallying(llvm::function_ref<std::string()> Body) {
+  static constexpr const char *Operators[] = {"Sum",   "Product", "BitAnd",
+                                              "BitOr", "BitXor",  "",
+                                              "",      "Minimum", "Maximum"};
+  std::string Before, All;
+  const std::string Bin = K.Tallies.empty() ? "" : Out.Struct.fresh("bin");
+  unsigned Number = 0;
+  for (const Tally &Each : K.Tallies) {
+    const Access &First = *Each.Accesses[0];
+    const std::string Name = Out.Struct.fresh(First.Var->Name + "_bins"),
+                      Operator = "<culoom::Operator::" +
+                                 std::string(Operators[Each.Updates[0]->Op]) +
+                                 ">(";
+    Before +=
+        "const auto " + Name + " = " +
+        (hasBins(Each) ? "culoom::binsOf" + Operator + Out.Team + ", " +
+                             std::to_string(Number++) + ", " + First.Var->Name
+                       : "culoom::Atomically" + Operator) +
+        ");\n";
+    All += hasBins(Each) ? ", " + Name : "";
+    for (const Update *Form : Each.Updates) {
+      const Stmt *Whole = Form->Assignment;
+      anySubStmt(*K.Source->Source, [&](const Stmt &S) {
+        Whole = Form->Condition && isa<IfStmt>(S) &&
+                        cast<IfStmt>(S).getCond() == Form->Condition
+                    ? &S
+                    : Whole;
+        return false;
+      });
+      Excerpt Inside = Text;
+      for (const Expr *Mention : Form->Mentions)
+        Inside.replace(Mention->getSourceRange(), Bin);
+      Text.replace(
+          Whole->getSourceRange(),
+          Name + ".update(&" + Text.copy(Form->Target->getSourceRange()) +
+              ", [&](auto &" + Bin + ") { " + Inside.copyStatement(*Whole) +
+              " })" + (needsSemicolon(*Whole) ? "" : ";"));
+    }
+  }
+  return Before + (All.empty()
+                       ? Body()
+                       : "culoom::tally([&] {\n" + Body() + "}" + All + ");\n");
+}
+
+/// A variable of the array's name leads the output's statements to the team's
+/// copy.
+std::string KernelWriter::openSpaces() const {
+  std::string Result;
+  for (const Space &Each : K.Spaces) {
+    const std::string Start = "const decltype(this->" + Each.Var->Name + ") " +
+                              Each.Var->Name + " = culoom::",
+                      Arguments = "(" + Out.Team + ", " +
+                                  std::to_string(Each.Slot) + ", this->" +
+                                  Each.Var->Name + ", " +
+                                  printValue(Each.Start, Out.Int) + ", ";
+    if (Each.Holds == Space::Cached)
+      Result += Start + (Each.Loads ? "cached" : "buffered") + Arguments +
+                printValue(Each.Count, Out.Int) + ");\n";
+    else if (Each.Holds == Space::Borrowed)
+      Result += Start + "borrowed" + Arguments +
+                listOf(
+                    K.Outputs,
+                    [&](const Node *N) {
+                      return Out.range(*N, Plain, *K.Source) + ".endsAt(" +
+                             N->Repeats->Counter->Name + ")";
+                    },
+                    " && ") +
+                ");\n";
+  }
+  return Result;
+}
+
+std::string KernelWriter::closeSpaces() const {
+  std::string Result;
+  for (const Space &Each : K.Spaces)
+    if (Each.Stores)
+      Result += "culoom::flush(" + Out.Team + ", this->" + Each.Var->Name +
+                ", " + Each.Var->Name + ", " + printValue(Each.Start, Out.Int) +
+                ", " + printValue(Each.Count, Out.Int) + ");\n";
+  return Result;
+}
+
+static QualType elementOf(const Variable &Var) {
+  return Var.Size ? Var.Element
+                  : Var.Decl->getASTContext().getBaseElementType(Var.Type);
+}
+
+std::string Emitter::elementBytes(const Variable &Var) const {
+  if (Var.From != Variable::Local)
+    return "culoom::PointeeBytes<decltype(" + Var.Name + ")>";
+  const std::optional<std::string> Type = Struct.spell(elementOf(Var));
+  return Type
+             ? "sizeof(" + *Type + ")"
+             : std::to_string(
+                   R.Context->getTypeSizeInChars(elementOf(Var)).getQuantity());
+}
+
+std::string Emitter::bytes(const Space &Of) const {
+  return printValue(Of.Most, Int).insert(0, "(") + ") * " + Int + "(" +
+         elementBytes(*Of.Var) + ")";
+}
+
+void Emitter::declareIn(Excerpt &Text, const Space &Own,
+                        const std::string &Memory) const {
+  const Variable &Var = *Own.Var;
+  const VarDecl &Decl = *Var.Decl;
+  const std::string Bytes = elementBytes(Var);
+  if (!Var.Size) {
+    const SourceRange Declarator(
+        Decl.getLocation(), Decl.DeclaratorDecl::getSourceRange().getEnd());
+    Text.replace(Decl.getLocation(), "(&" + Var.Name + ")");
+    Text.replace({Decl.getLocation(), Decl.getEndLoc()},
+                 Text.copy(Declarator) +
+                     " = culoom::" + (Own.Loads ? "zeroedArray<" : "array<") +
+                     printValue(Own.Count, Int) + " * " + Bytes + ">(" +
+                     Memory + ")");
+    return;
+  }
+  const std::string Pointer = "culoom::elementsIn<" + Bytes + ">(" + Memory;
+  if (Var.Type->isArrayType())
+    return Text.replace({Decl.getLocation(), Decl.getEndLoc()},
+                        "*const " + Var.Name + " = " + Pointer + ")");
+  const std::string Type =
+      Struct.spell(Var.Element)
+          .value_or(spellCanonical(Var.Element, *R.Context));
+  Text.replace(Decl.getTypeSourceInfo()->getTypeLoc().getSourceRange(), Type);
+  Text.replace(
+      {Decl.getLocation(), Decl.getEndLoc()},
+      "*const " + Var.Name + " = culoom::filled<" + Type + ", " + Bytes + ">(" +
+          Memory + ", " + Text.copy(Var.Size->getSourceRange()) + ", " +
+          (Var.Filler ? Text.copy(Var.Filler->getSourceRange()) : "{}") + ")");
+}

@@ -1,0 +1,75 @@
+//===- KernelWriter.h - The text of a kernel --------------------*- C++ -*-===//
+//
+// The user's statements stay as they are, but for the elements that move into
+// registers and for a note of where each candidate of a maximum was taken.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CULOOM_LIB_MAPREDUCE_KERNELWRITER_H
+#define CULOOM_LIB_MAPREDUCE_KERNELWRITER_H
+
+#include "Emit.h"
+
+namespace culoom {
+
+class KernelWriter {
+public:
+  KernelWriter(const Emitter &Out, const Kernel &K)
+      : Out(Out), K(K), Plain(Out.Struct.deviceText()), Text(Plain) {}
+
+  std::string write();
+
+private:
+  // EmitKernel.cpp. A level is the kernel, or a team that is nested in it.
+  void prepare(const Kernel &Level);
+  void dissolve(const Nest &Loops);
+  void returnForContinue(const Loop &L);
+  void allowUnused(const Node &Body);
+  std::string counters(const Nest &Loops) const;
+  std::string opening(const Node &N) const;
+  std::string body(const Excerpt &From, const std::string &Opening,
+                   llvm::ArrayRef<const Node *> Prelude,
+                   const Node &Body) const;
+  std::string inOrder(const Nest &Loops, llvm::ArrayRef<const Node *> Prelude,
+                      const std::string &Body) const;
+  Excerpt firstRun(const SharedLoop &Shared) const;
+  std::string sharedLoop(const Kernel &Level, const SharedLoop &Shared,
+                         const std::string &Team);
+  void segment(const Kernel &Level, const Segment &Part,
+               const std::string &Team, bool IsInBlock);
+  std::string output(const Kernel &Level, const std::string &Team,
+                     const std::string &Inductions);
+
+  // EmitReducers.cpp
+  void fold(const Accumulator &Each, const std::string &Mark);
+  void mark(const Accumulator &Each);
+  std::string marks(llvm::ArrayRef<Accumulator> Accumulators) const;
+  std::string ranking(const Update &Form) const;
+  std::string reducer(const Accumulator &Each) const;
+  std::string reducing(llvm::ArrayRef<Accumulator> Accumulators) const;
+  std::string lambdaHead(llvm::ArrayRef<Accumulator> Accumulators) const;
+
+  // EmitMemory.cpp
+  void keep(const Slot &Accesses, const std::string &Suffix);
+  std::string nameOf(const Access *A) const;
+  std::string element(const Slot &Accesses, const Node &Scope) const;
+  std::string loads(llvm::ArrayRef<Cell> Cells, const Node &Scope) const;
+  std::string stores(llvm::ArrayRef<Cell> Cells, const Node &Scope) const;
+  std::string stream(const SharedLoop &Shared, const Stream &Each) const;
+  std::string tallying(llvm::function_ref<std::string()> Body);
+  std::string openSpaces() const;
+  std::string closeSpaces() const;
+
+  const Emitter &Out;
+  const Kernel &K;
+  /// The text without, and with, this kernel's edits.
+  const Excerpt &Plain;
+  Excerpt Text;
+  llvm::DenseMap<const Access *, std::string> Names;
+  llvm::DenseMap<const Accumulator *, std::string> Marks, Folds;
+  Emitter::Stepping Steps;
+};
+
+} // namespace culoom
+
+#endif // CULOOM_LIB_MAPREDUCE_KERNELWRITER_H

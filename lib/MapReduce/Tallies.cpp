@@ -1,0 +1,102 @@
+//===- Tallies.cpp - Histograms and other sums into arrays ----------------===//
+//
+// An array that a nest only ever updates, by one operator, needs no order.
+// Atomics then take the place of a proof. They add floats in any order, so
+// those get them only where data, a quotient or a remainder picks the element.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Planner.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Expr.h"
+
+using namespace clang;
+using namespace culoom;
+
+/// The runtime has room for the bins of this many arrays.
+static constexpr size_t MaxTallies = 8;
+
+static bool canBeAtomic(const Region &R, const Access &A) {
+  const Update *Form = A.PartOf;
+  if (!Form || !Form->Flaw.empty() || Form->IsObserved ||
+      !Form->Payload.empty() || !llvm::is_contained(Form->Mentions, A.Source) ||
+      !A.IsDirect || A.IsPartial || A.Source->refersToBitField() ||
+      !A.Type->isArithmeticType() || Form->Op == Update::All ||
+      Form->Op == Update::Any || Form->Op == Update::Custom ||
+      !llvm::is_contained({16U, 32U, 64U}, R.Context->getTypeSize(A.Type)))
+    return false;
+  // The element's address is taken before the statement's own tests.
+  const Access &First =
+      *llvm::find_if(R.accesses(*Form),
+                     [&](const Access &Each) { return Each.PartOf == Form; });
+  return First.Guard == R.Accesses[Form->Begin].Guard &&
+         (Form->Form == Update::Operator ||
+          (A.Type->isIntegerType() && Form->Form != Update::ByIndex));
+}
+
+void Planner::findTallies(Kernel &K, bool IsLastResort) {
+  const Node &Top = *K.Source;
+  if (llvm::is_contained(Rules.Independent, Top.Repeats))
+    return;
+  for (const Variable &Var : R.Variables) {
+    Slot Own;
+    for (const Access &A : R.accesses(Top))
+      if (A.Var == &Var && Var.IsArray && Var.From == Variable::Captured &&
+          !Exempt.contains(&A))
+        Own.push_back(&A);
+    const auto IsPicked = [&](const Access *A) {
+      return A->Offset.mentions([&](const Atom &Part) {
+        return llvm::any_of(
+                   ArrayRef(A->Loops).drop_front(Top.Loops.size()),
+                   [&](const Loop *L) { return Poly(&Part).variesIn(L); }) &&
+               (Part.DependsOnData ||
+                (IsLastResort &&
+                 (Part.Op != Atom::Counter || A->Type->isIntegerType())));
+      });
+    };
+    if (llvm::none_of(Own, IsPicked) ||
+        !llvm::all_of(Own, [&](const Access *A) {
+          return canBeAtomic(R, *A) &&
+                 !(Rules.IsOrdered && !A->Type->isIntegerType());
+        }))
+      continue;
+
+    // Each member of a struct has its own operator.
+    std::vector<Tally> Found;
+    bool IsConsistent = true;
+    for (const Access *A : Own) {
+      auto Same = llvm::find_if(Found, [&](const Tally &Each) {
+        return Each.Accesses[0]->Path == A->Path;
+      });
+      if (Same == Found.end())
+        Same = Found.insert(Same, Tally());
+      Same->Accesses.push_back(A);
+      if (!llvm::is_contained(Same->Updates, A->PartOf))
+        Same->Updates.push_back(A->PartOf);
+      IsConsistent &= A->PartOf->Op == Same->Updates[0]->Op &&
+                      llvm::none_of(A->Path, [](const FieldDecl *Field) {
+                        return Field->getParent()->isUnion();
+                      });
+    }
+    std::vector<Check> Ignored;
+    Nest Same;
+    const bool Conflicts =
+        llvm::any_of(chainAt(Top).Loops,
+                     [&](const Node *N) {
+                       Same.push_back(N);
+                       return conflictAmong(Own, Top,
+                                            Nest(Same.begin(), Same.end() - 1),
+                                            *N->Repeats, Ignored)
+                           .has_value();
+                     }) ||
+        llvm::any_of(Own, [&](const Access *A) {
+          return A->Loops.size() > Top.Loops.size() + Same.size() &&
+                 A->Offset.dependsOnData();
+        });
+    if (!IsConsistent || !Conflicts ||
+        K.Tallies.size() + Found.size() > MaxTallies)
+      continue;
+    llvm::append_range(K.Tallies, Found);
+    Exempt.insert_range(Own);
+  }
+}
