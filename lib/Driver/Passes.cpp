@@ -29,8 +29,10 @@ culoom::runPasses(const std::deque<Directive> &Directives,
   const bool LeavesDirectives =
       Of.contains(Directive::Einsum) ||
       (Of.contains(Directive::Warp) && Of.contains(Directive::Coalesce));
-  expandEinsum(Of[Directive::Einsum], Macros, *Editor, Messages);
+  // Warp's lines have no markers, so they go first, where a later run finds
+  // them.
   rewriteWarp(Of[Directive::Warp], Macros, *Editor, Messages);
+  expandEinsum(Of[Directive::Einsum], Macros, *Editor, Messages);
   if (!LeavesDirectives) {
     rewriteMapReduce(Of[Directive::MapReduce], Macros, *Editor, Messages);
     rewriteCoalesce(Of[Directive::Coalesce], Macros, *Editor, Messages);

@@ -38,8 +38,15 @@ namespace {
 struct Listener : PPCallbacks {
   explicit Listener(MacroRecord &Record) : Record(Record) {}
 
+  void FileChanged(SourceLocation, FileChangeReason,
+                   SrcMgr::CharacteristicKind Kind, FileID) override {
+    IsInSystemHeader = isSystem(Kind);
+  }
+
   void MacroExpands(const Token &, const MacroDefinition &Definition,
                     SourceRange Range, const MacroArgs *) override {
+    if (IsInSystemHeader)
+      return;
     MacroRecord::Expansion *Open = enter(Record, Range);
     const MacroInfo &Macro = *Definition.getMacroInfo();
     if (Open && isUsers(Macro, Record.PP.getSourceManager()))
@@ -49,14 +56,19 @@ struct Listener : PPCallbacks {
   }
 
   MacroRecord &Record;
+  /// Asking where each of their tokens is would take a sixth of a parse.
+  bool IsInSystemHeader = false;
 };
 
 } // namespace
 
 MacroRecord::MacroRecord(Preprocessor &PP) : PP(PP) {
-  PP.addPPCallbacks(std::make_unique<Listener>(*this));
-  PP.setTokenWatcher([this](const Token &Next) {
-    if (Next.isAnnotation() || !Next.getLocation().isMacroID())
+  auto Own = std::make_unique<Listener>(*this);
+  const Listener *State = Own.get();
+  PP.addPPCallbacks(std::move(Own));
+  PP.setTokenWatcher([this, State](const Token &Next) {
+    if (State->IsInSystemHeader || Next.isAnnotation() ||
+        !Next.getLocation().isMacroID())
       return;
     if (Expansion *Open = enter(*this, Next.getLocation())) {
       Places[Next.getLocation()] = Open->Tokens.size();

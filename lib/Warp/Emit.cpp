@@ -168,9 +168,10 @@ std::string Emitter::typeOf(const Array &Of) const {
   });
   std::string Extents;
   TypeLoc Rest = Written->getTypeSourceInfo()->getTypeLoc();
-  for (; const auto Row = Rest.getAsAdjusted<ArrayTypeLoc>();
-       Rest = Row.getElementLoc())
+  while (const auto Row = Rest.getAsAdjusted<ArrayTypeLoc>()) {
     Extents += Text.copy(Row.getBracketsRange());
+    Rest = Row.getElementLoc();
+  }
   return spellType(Rest.getType(), *P.Context) + Extents;
 }
 
