@@ -126,11 +126,11 @@ std::string Emitter::member(const std::string &Head,
 }
 
 void culoom::allowUnusedIn(Excerpt &Text, const Stmt &Declarations) {
+  const std::string Old = Text.copy(Declarations.getSourceRange());
   if (isa<DeclStmt>(Declarations) &&
       llvm::all_of(cast<DeclStmt>(Declarations).decls(),
                    llvm::IsaPred<VarDecl>) &&
-      !StringRef(Text.copy(Declarations.getSourceRange()))
-           .starts_with("[[maybe_unused]]"))
+      !Old.empty() && !StringRef(Old).starts_with("[[maybe_unused]]"))
     Text.surround(Declarations.getSourceRange(), "[[maybe_unused]] ", "");
 }
 

@@ -53,6 +53,13 @@ public:
         if (Each.Before[Via])
           Each.Before |= Effects[Via].Before;
 
+    // The in-order path has room for an array only if some kernel has.
+    for (const Access &A : R.accesses(Top))
+      if (A.Var->Size && A.Order == A.Var->DeclaredAt &&
+          llvm::none_of(Effects, [&](const Effect &Each) {
+            return Each.Needs.contains(Slices.unitOf(A));
+          }))
+        return std::nullopt;
     for (const Group &Part : cluster(cycles())) {
       Slicer::Units Kept;
       for (const size_t Index : Part)

@@ -28,7 +28,7 @@ inline const Knob Knobs[] = {
     KNOB(ColumnChunk, "^column sums "),
     KNOB(FewTrips, "^column sums "),
     KNOB(SpaceBytes, "^(softmax|layer norm) "),
-    KNOB(NestedTrips, "^attention "),
+    KNOB(NestedTrips, "^nearest "),
     KNOB(TripsPerBin, "^histogram "),
     KNOB(TiledSide, "product "),
     KNOB(TiledTrips, "product "),

@@ -14,7 +14,7 @@ namespace bench {
 /// CUB's temporary storage. One block serves every call, so that no call pays
 /// for a size query or an allocation.
 struct Scratch {
-  size_t Bytes = size_t(16) << 20;
+  size_t Bytes = size_t(64) << 20;
   void *Memory = allocate<char>(Bytes);
 };
 

@@ -22,7 +22,8 @@ using U = unsigned;
 #pragma GCC diagnostic ignored "-Wunused"
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wunused-but-set-variable"
-#pragma nv_diag_suppress 177, 550, 20199
+#pragma nv_diag_suppress 177, 186, 550, 20199
+#pragma GCC diagnostic ignored "-Wtype-limits"
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
 """
 MAIN = """

@@ -66,6 +66,23 @@ void sparse(int rows, const int *start, const int *column, const float *value,
   }
 }
 
+void nearest(int rows, int centres, int dims, const float *points,
+             const float *centre, float *out, cudaStream_t s) {
+#pragma culoom map_reduce device(points, centre, out) stream(s) async
+  for (int r = 0; r < rows; ++r) {
+    float least = INFINITY;
+    for (int c = 0; c < centres; ++c) {
+      float squares = 0;
+      for (int d = 0; d < dims; ++d) {
+        const float gap = points[r * dims + d] - centre[c * dims + d];
+        squares += gap * gap;
+      }
+      least = fminf(least, squares);
+    }
+    out[r] = least;
+  }
+}
+
 void scaleAndSum(int n, const float *x, const float *y, float *out,
                  float *total, cudaStream_t s) {
 #pragma culoom map_reduce device(x, y, out, total) stream(s) async

@@ -16,6 +16,9 @@ void histogram(int n, int bins, const float *x, unsigned *counts,
 void prefixSum(int n, const float *x, float *y, cudaStream_t s);
 void sparse(int rows, const int *start, const int *column, const float *value,
             const float *x, float *y, cudaStream_t s);
+// For each row of `points`, the least squared distance to a centre.
+void nearest(int rows, int centres, int dims, const float *points,
+             const float *centre, float *out, cudaStream_t s);
 // Two nests, which share a pass: out = 2x + y, and total += its sum.
 void scaleAndSum(int n, const float *x, const float *y, float *out,
                  float *total, cudaStream_t s);

@@ -168,6 +168,31 @@ Row sparse(int Power) {
   return R;
 }
 
+Row nearest(int Power) {
+  constexpr int Centres = 8, Dims = 256;
+  int Rows = (1 << Power) / Dims;
+  Row R = vectorRow("nearest centre", Power, 1);
+  R.Outputs = Rows;
+  R.Reference = [=] {
+    Result Wanted{std::vector<float>(Rows, INFINITY)};
+    for (int Pair = 0; Pair < Rows * Centres; ++Pair) {
+      float Squares = 0;
+      for (int D = 0; D < Dims; ++D) {
+        float Gap = inputX(Pair / Centres * Dims + D) -
+                    inputY(Pair % Centres * Dims + D);
+        Squares += Gap * Gap;
+      }
+      Wanted.Out[Pair / Centres] =
+          std::fmin(Wanted.Out[Pair / Centres], Squares);
+    }
+    return Wanted;
+  };
+  R.add("culoom", [=](const Call &C) {
+    layers::nearest(Rows, Centres, Dims, C.X, C.Y, C.Out, C.Stream);
+  });
+  return R;
+}
+
 Row fused(int Power) {
   int N = 1 << Power;
   Row R = vectorRow("fused map and sum", Power, 3);
@@ -199,7 +224,7 @@ void addLayers(std::vector<Row> &Rows, bool Tiny) {
   for (int Power : Tiny ? std::vector{14} : std::vector{16, 20, 26}) {
     for (int Bins : {256, 8192})
       Rows.push_back(histogram(Power, Bins));
-    for (auto Make : {prefixSum, sparse, fused})
+    for (auto Make : {prefixSum, sparse, nearest, fused})
       Rows.push_back(Make(Power));
   }
 }

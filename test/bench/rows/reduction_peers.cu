@@ -1,7 +1,9 @@
 #include "../libraries.h"
 #include "reduction_peers.h"
 
+#include <cub/device/device_histogram.cuh>
 #include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
 #include <cuda/std/functional>
 #include <thrust/execution_policy.h>
@@ -17,6 +19,12 @@ namespace {
 struct Product {
   const float *X, *Y;
   __device__ float operator()(int I) const { return X[I] * Y[I]; }
+};
+
+struct Entry {
+  const int *Column;
+  const float *Value, *X;
+  __device__ float operator()(int E) const { return Value[E] * X[Column[E]]; }
 };
 
 struct RowStart {
@@ -80,6 +88,28 @@ void cubRowSums(int Rows, int Cols, const float *A, float *Out,
       thrust::counting_iterator<int>(0), RowStart{Cols});
   require(cub::DeviceSegmentedReduce::Sum(S.Memory, S.Bytes, A, Out, Rows,
                                           Starts, Starts + 1, Stream));
+}
+
+void cubHistogram(int N, int Bins, const float *X, unsigned *Counts,
+                  cudaStream_t Stream) {
+  Scratch &S = scratch();
+  require(cub::DeviceHistogram::HistogramEven(S.Memory, S.Bytes, X, Counts,
+                                              Bins + 1, 1.F, 2.F, N, Stream));
+}
+
+void cubPrefixSum(int N, const float *X, float *Out, cudaStream_t Stream) {
+  Scratch &S = scratch();
+  require(cub::DeviceScan::InclusiveSum(S.Memory, S.Bytes, X, Out, N, Stream));
+}
+
+void cubSparse(int Rows, const int *Start, const int *Column,
+               const float *Value, const float *X, float *Out,
+               cudaStream_t Stream) {
+  Scratch &S = scratch();
+  auto Entries = thrust::make_transform_iterator(
+      thrust::counting_iterator<int>(0), Entry{Column, Value, X});
+  require(cub::DeviceSegmentedReduce::Sum(S.Memory, S.Bytes, Entries, Out, Rows,
+                                          Start, Start + 1, Stream));
 }
 
 float thrustDot(int N, const float *X, const float *Y, cudaStream_t Stream) {

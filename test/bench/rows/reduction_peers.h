@@ -15,6 +15,13 @@ void cubArgmax(int N, const float *X, float *Best, int *At,
 void cubRowSums(int Rows, int Cols, const float *A, float *Out,
                 cudaStream_t Stream);
 
+void cubHistogram(int N, int Bins, const float *X, unsigned *Counts,
+                  cudaStream_t Stream);
+void cubPrefixSum(int N, const float *X, float *Out, cudaStream_t Stream);
+void cubSparse(int Rows, const int *Start, const int *Column,
+               const float *Value, const float *X, float *Out,
+               cudaStream_t Stream);
+
 float thrustDot(int N, const float *X, const float *Y, cudaStream_t Stream);
 
 void cublasDot(int N, const float *X, const float *Y, float *Out,
