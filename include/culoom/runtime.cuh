@@ -19,6 +19,7 @@
 #include "runtime/Region.cuh"
 #include "runtime/StandIns.cuh"
 #include "runtime/Tiles.cuh"
+#include "runtime/Turned.cuh"
 #pragma GCC diagnostic pop
 
 namespace culoom {

@@ -4,7 +4,7 @@
 // and strides, become variables of their own:
 //
 //   for (float &v : values) v *= m(0, 1);
-//   for (unsigned long v_index = 0; v_index < values_size; ++v_index)
+//   for (long v_index = 0; v_index < values_size; ++v_index)
 //   values[v_index] *= m[m_stride_0 * (0) + (1)];
 //
 //===----------------------------------------------------------------------===//
@@ -421,23 +421,8 @@ void Builder::rangeLoop(const CXXForRangeStmt &For, Node &N) {
     Size = Integer(argumentsOf(Type)[1].getAsIntegral().getZExtValue());
   }
 
-  std::string &Name = Counters[&For];
-  if (Name.empty())
-    Name = freshName(Named.getNameAsString() + "_index", "");
-  Variable &Counter = R.Variables.emplace_back();
-  Counter.Name = Name;
-  Counter.Spelling = Named.getNameAsString();
-  Counter.Type = Context.UnsignedLongTy;
-  Counter.DeclaredAt = R.Accesses.size();
-  Counter.InCall = !Frames.empty();
-  Keys[&Counter] = "#" + Name;
   Loop &L = openLoop(For, N);
-  Atom Index{Atom::Counter, {}, Name, Limits{0, INT64_MAX}};
-  Index.Loops = {&L};
-  L.Index = Math.fresh(Index).asAtom();
-  L.Counter = &Counter;
-  L.BoundValue = Size;
-  L.High = Size - 1;
+  const std::string Name = hiddenCounter(L, Named.getName(), Size).Name;
   llvm::append_range(Text, Pieces{"[" + Name + "]"});
 
   // A copy that nothing changes, of an element that nothing changes, is as good
@@ -463,8 +448,8 @@ void Builder::rangeLoop(const CXXForRangeStmt &For, Node &N) {
   if (!IsContainer)
     Limit = Size.asConstant() ? printInteger(*Size.asConstant())
                               : Size.asAtom()->Text;
-  Pieces Header{"for (unsigned long " + Name + " = 0; " + Name + " < " + Limit +
-                "; ++" + Name + ")"};
+  Pieces Header{"for (long " + Name + " = 0; " + Name + " < " + Limit + "; ++" +
+                Name + ")"};
   if (!IsAlias) {
     Header.emplace_back(" if (");
     llvm::append_range(Header, L.Opening);

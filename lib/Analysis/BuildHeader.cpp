@@ -29,8 +29,8 @@ static const UnaryOperator *countdownIn(const Expr &Test) {
 }
 
 /// Of the steps in `++i, p += n`, the one whose variable the test names.
-static const Expr &ownStep(const Expr &Steps, const Expr &Test) {
-  for (const Expr *Each : commaParts(Steps))
+static const Expr *ownStep(const Expr *Steps, const Expr &Test) {
+  for (const Expr *Each : commaParts(*Steps))
     if (const auto Operands = Each->children();
         isa<UnaryOperator, BinaryOperator>(Each) &&
         anySubStmt(Test, [Changed = nameIn(cast<Expr>(*Operands.begin()))](
@@ -38,7 +38,7 @@ static const Expr &ownStep(const Expr &Steps, const Expr &Test) {
           return Changed && isa<DeclRefExpr>(Part) &&
                  cast<DeclRefExpr>(Part).getDecl() == Changed;
         }))
-      return *Each;
+      return Each;
   return Steps;
 }
 
@@ -160,7 +160,7 @@ std::string Builder::count(const ForStmt &For, Loop &L, const Expr *&Own) {
   if (!Test || For.getConditionVariable() || !(For.getInc() || Countdown))
     return "it has no test or no step";
   const unsigned Begin = R.Accesses.size();
-  Own = Countdown ? Countdown : &ownStep(*For.getInc(), *Test);
+  Own = Countdown ? Countdown : ownStep(For.getInc(), *Test);
   const Poly Step = stepOf(*Own, L, Name);
   const Place At = Name && nameIn(Name) ? place(Name) : Place();
   if (!At.Var || At.IsElement || At.ThroughReference || Step == 0 ||
@@ -257,4 +257,68 @@ std::string Builder::count(const ForStmt &For, Loop &L, const Expr *&Own) {
   Now.Scalars[&Counter].Held = {Value};
   L.Counter = &Counter;
   return "";
+}
+
+/// Gives a counter to a loop that has none. \p Name is the variable that the
+/// user sees.
+Variable &Builder::hiddenCounter(Loop &L, StringRef Name, const Poly &Trips) {
+  std::string &Own = Counters[L.Source];
+  if (Own.empty())
+    Own = freshName(Name.str() + "_index", "");
+  Variable &Counter = R.Variables.emplace_back();
+  Counter.Name = Own;
+  Counter.Spelling = Name;
+  Counter.Type = Context.LongTy;
+  Counter.DeclaredAt = R.Accesses.size();
+  Counter.InCall = !Frames.empty();
+  Keys[&Counter] = "#" + Own;
+  // A `for` loop keeps its header, so its text has no such name.
+  Atom Index{Atom::Counter,
+             {},
+             isa<ForStmt>(L.Source) ? Own + "_trip" : Own,
+             Limits{0, INT64_MAX}};
+  Index.Loops = {&L};
+  L.Index = Math.fresh(Index).asAtom();
+  L.Counter = &Counter;
+  L.BoundValue = Trips;
+  L.High = Trips - 1;
+  return Counter;
+}
+
+/// `for (p = x; p != x + n; ++p)`. The pointer is then an induction.
+bool Builder::countPointer(const ForStmt &For, Loop &L) {
+  const auto *Test =
+      For.getCond() && For.getInc()
+          ? dyn_cast<BinaryOperator>(For.getCond()->IgnoreParenImpCasts())
+          : nullptr;
+  if (!Test || (Test->getOpcode() != BO_NE && Test->getOpcode() != BO_LT) ||
+      !Test->getLHS()->getType()->isPointerType() ||
+      Test->getLHS()->getType()->getPointeeType()->isArrayType() ||
+      !nameIn(Test->getLHS()) || Test->getRHS()->HasSideEffects(Context))
+    return false;
+  const ValueDecl *Pointer = nameIn(Test->getLHS());
+  int Steps = 0;
+  anySubStmt(*For.getInc(), [&](const Stmt &S) {
+    Steps +=
+        isa<DeclRefExpr>(S) && llvm::cast<DeclRefExpr>(S).getDecl() == Pointer;
+    return false;
+  });
+  const auto *Step = dyn_cast<UnaryOperator>(ownStep(For.getInc(), *Test));
+  if (Steps != 1 || !Step || !Step->isIncrementOp() ||
+      nameIn(Step->getSubExpr()) != Pointer)
+    return false;
+  const unsigned Begin = R.Accesses.size();
+  const Value First = value(Test->getLHS());
+  const unsigned Middle = R.Accesses.size();
+  const Value End = value(Test->getRHS());
+  if (!First.Array || First.Array != End.Array || First.Array->Table ||
+      Begin == Middle ||
+      llvm::any_of(llvm::drop_begin(R.Accesses, Begin), [&](const Access &A) {
+        return A.Var->IsArray || Known.writesIn(&For).contains(Keys[A.Var]) ||
+               (A.Order >= Middle &&
+                Known.writesIn(For.getInc()).contains(Keys[A.Var]));
+      }))
+    return false;
+  hiddenCounter(L, Pointer->getName(), End.Number - First.Number);
+  return true;
 }

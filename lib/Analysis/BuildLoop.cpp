@@ -43,7 +43,8 @@ void Builder::loop(const Stmt &S, Node &N) {
   const size_t OldAccesses = R.Accesses.size(),
                OldAssumptions = R.Assumptions.size();
   const Expr *Counts = nullptr;
-  L.WhyNotCounted = For ? count(*For, L, Counts) : "it isn't a 'for' loop";
+  if (!For || !countPointer(*For, L))
+    L.WhyNotCounted = For ? count(*For, L, Counts) : "it isn't a 'for' loop";
   // Nothing could check, before the launch, what depends on data.
   if (L.Counter &&
       llvm::any_of(llvm::drop_begin(R.Assumptions, OldAssumptions),
@@ -68,7 +69,7 @@ void Builder::loop(const Stmt &S, Node &N) {
   }
   if (For && For->getInc())
     for (const Expr *Each : commaParts(*For->getInc()))
-      if (!L.Counter || Each != Counts->IgnoreParenImpCasts()) {
+      if (!L.Counter || !Counts || Each != Counts->IgnoreParenImpCasts()) {
         Parts.Step = For->getInc();
         Parts.Steps.push_back(Each);
       }

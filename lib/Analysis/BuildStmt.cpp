@@ -28,12 +28,12 @@ Node Builder::statement(const Stmt *S) {
   if (Refusal || (Wording && Wording->Omitted.contains(S)))
     return N;
 
-  if (R.IsKernel && kernelStatement(*S, N)) {
-    // A kernel has its own loops, declarations and returns.
+  if (R.IsKernel ? kernelStatement(*S, N) : split(*S, N)) {
+    // A kernel has its own loops, declarations and returns, and a split nest
+    // its parts.
   } else if (const auto *Block = dyn_cast<CompoundStmt>(S)) {
     block(*Block, N);
-  } else if (split(*S, N)) {
-    // Each part has been built as a statement of its own.
+
   } else if (const auto *Declarations = dyn_cast<DeclStmt>(S)) {
     for (const Decl *Each : Declarations->decls())
       if (const auto *Var = dyn_cast<VarDecl>(Each))

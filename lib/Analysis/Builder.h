@@ -190,6 +190,8 @@ private:
   // BuildHeader.cpp
   std::string count(const clang::ForStmt &For, Loop &L,
                     const clang::Expr *&Own);
+  bool countPointer(const clang::ForStmt &For, Loop &L);
+  Variable &hiddenCounter(Loop &L, llvm::StringRef Name, const Poly &Trips);
   std::string bound(const clang::Expr &Test, Loop &L, Variable &Counter,
                     const Poly &First, const Poly &Step);
   Poly stepOf(const clang::Expr &Increment, Loop &L,

@@ -38,6 +38,7 @@ public:
       if (isPlain(K))
         K.Tiles = findTiling(R, Ask, D, K);
     }
+    findTurns(Result);
   }
 
 private:
@@ -87,7 +88,7 @@ private:
 
   /// Whether \p K has only what a tiled kernel knows about.
   bool isPlain(const Kernel &K) const {
-    return K.Rounds.empty() && K.Tallies.empty() &&
+    return K.Phases.empty() && K.Rounds.empty() && K.Tallies.empty() &&
            !(K.Source->Wording && K.Source->Wording->Fuses) &&
            llvm::all_of(
                K.Spaces,
@@ -304,6 +305,10 @@ private:
       for (const Loop *L : K.Source->Loops)
         if (L->Counter && !K.isOneThread())
           Use(L->Counter->Decl, L->Source->getBeginLoc());
+      for (const Node *N : K.Phases)
+        if (const Variable *Counter = N->Repeats->Counter;
+            Counter->From == Variable::Local)
+          Result.HostLocals.push_back(Counter);
       if (Declares)
         for (const Decl *Each : Declares->decls())
           Use(Each, Each->getLocation());

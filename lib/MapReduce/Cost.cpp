@@ -25,11 +25,15 @@ double culoom::timeOf(const Region &R, const Kernel &K) {
   double Launches = 1, Steps = 0;
   for (const Loop *L : K.Source->Loops)
     Launches *= Trips(L);
+  const std::vector<const Loop *> Phases = loopsOf(K.Phases);
+  for (const Loop *L : Phases)
+    Launches *= Trips(L);
   for (const Access &A : R.accesses(*K.Source)) {
     double Threads = 1, Serial = 1;
     for (const Loop *L :
          llvm::ArrayRef(A.Loops).drop_front(K.Source->Loops.size()))
-      (llvm::is_contained(Parallel, L) ? Threads : Serial) *= Trips(L);
+      if (!llvm::is_contained(Phases, L))
+        (llvm::is_contained(Parallel, L) ? Threads : Serial) *= Trips(L);
     const double Work =
         Threads /
         std::min(Threads, K.Chain.empty() ? BlockThreads : BusyThreads);

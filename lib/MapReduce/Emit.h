@@ -19,6 +19,8 @@ struct Emitter {
 
   /// The names of the runtime's objects and of its integer type.
   std::string Team, Running, Int;
+  /// The fields that hold transposed copies.
+  std::map<const Variable *, std::string> Turned = {};
 
   /// \p Text, with the variables that \p Scope declares replaced by their
   /// values. That is done within \p Scope, and after it \p Until an access.

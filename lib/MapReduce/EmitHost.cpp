@@ -196,14 +196,37 @@ static std::string launch(const Emitter &Out, const Kernel &K,
   const std::string Sizes = shape(Out, K);
   // An inner bound such as `width / heads` may be undefined in an empty nest.
   const bool MayTrap = StringRef(Sizes).find_first_of("/%") != StringRef::npos;
+  std::string Before, After = lastCounters(Out, K);
+  for (const Turn &Each : K.Turns) {
+    const Variable *Var = Each.Accesses[0]->Var;
+    Before += Out.Turned.at(Var) + ".update(" + Out.Running + ", " + Var->Name +
+              ", " + printValue(Each.Pitch, Out.Int) + ");\n";
+  }
+  for (const ArrayUse &Use : Out.P.Arrays)
+    if (Out.Turned.contains(Use.Var) &&
+        llvm::any_of(Out.R.accesses(*K.Source), [&](const Access &A) {
+          return A.IsWrite &&
+                 (A.Var == Use.Var ||
+                  llvm::is_contained(Out.P.Twins, std::pair(A.Var, Use.Var)) ||
+                  llvm::is_contained(Out.P.Twins, std::pair(Use.Var, A.Var)));
+        }))
+      After += Out.Turned.at(Use.Var) + ".forget();\n";
+  Before +=
+      ifReached(Out, K, MayTrap || !K.Phases.empty() ? K.Chain.size() : 0);
+  for (const Node *N : K.Phases) {
+    const std::string Trip = Out.Struct.fresh("trip"),
+                      Range = Out.range(*N, Out.Struct.hostText(), *K.Source);
+    Before += "for (culoom::Count " + Trip + " = 0; " +
+              N->Repeats->Counter->Name + " = " + Range + ".at(" + Trip +
+              "), " + Trip + " < " + Range + ".Trips; ++" + Trip + ")\n";
+  }
   const std::string Launch =
-      ifReached(Out, K, MayTrap ? K.Chain.size() : 0) +
+      Before +
       (K.Tiles ? "if (!" + K.Tiles->launch(Out, K, Name) + ")\n" : "") +
       Out.Running + ".launch(" + Name + "(), *this, " + Sizes + ")";
-  const std::string After = lastCounters(Out, K);
   if (IsAlone)
     return Launch + ";\n" + After;
-  return After.empty() && !MayTrap && !K.Tiles
+  return Before.empty() && After.empty() && !K.Tiles
              ? Launch
              : "do {\n" + Launch + ";\n" + After + "} while (false)";
 }

@@ -24,6 +24,10 @@ std::string KernelWriter::write() {
   for (const Cell &Each : K.TotalCells)
     keep(Each.Accesses, "kept");
   prepare(K);
+  for (const Turn &Each : K.Turns)
+    for (const Access *A : Each.Accesses)
+      Text.surround(A->Source->getSourceRange(), Out.Turned.at(A->Var) + "(",
+                    ")");
   for (const Accumulator &Each : K.Totals)
     mark(Each);
   for (const Space &Each : K.Spaces)

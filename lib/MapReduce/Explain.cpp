@@ -129,6 +129,9 @@ void culoom::explain(const Plan &P, const Directive &D,
       continue;
     }
     explainLoops(K.Outputs, "is " + kindOf(K.Totals), Messages);
+    explainLoops(K.Phases,
+                 "moves to the host, and launches the kernel in each iteration",
+                 Messages);
     explainLoops(K.Rounds, "runs in order in each team", Messages);
     explainShared(K, Messages);
     Say(Loc, "schedule: " + scheduleOf(K));
@@ -148,6 +151,10 @@ void culoom::explain(const Plan &P, const Directive &D,
               (hasBins(Each)
                    ? "each block has its own bins, where they fit and pay"
                    : "its updates are atomic"));
+    for (const Turn &Each : K.Turns)
+      Say(Each.Accesses[0]->Loc, "'" + Each.Accesses[0]->Var->Spelling +
+                                     "' is read from a transposed copy, which "
+                                     "is kept until the array is written");
     for (const Space &Each : K.Spaces)
       Say(Loc, "'" + Each.Var->Spelling +
                    (Each.Holds == Space::Cached

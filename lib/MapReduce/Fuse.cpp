@@ -24,7 +24,7 @@ static Nest bareLoops(const Region &R, const Kernel &K) {
   Nest Loops;
   for (const Node *N : K.Chain) {
     const Loop &L = *N->Repeats;
-    if (!llvm::is_contained(Parallel, N) || !isa<ForStmt>(N->Source) ||
+    if (!llvm::is_contained(Parallel, N) || !L.Counter->Decl ||
         !L.Continues.empty() || !L.Inductions.empty() || L.Step ||
         R.isLiveAfter(*L.Counter, *K.Source) ||
         (!Loops.empty() && Loops.back()->Children[0].statements().size() > 1) ||
@@ -188,7 +188,7 @@ std::vector<Proposal> culoom::proposeFusions(const Plan &P, Queries &Ask,
   for (const Node &N : Block.Children) {
     const auto K = std::ranges::find(P.Kernels, &N, &Kernel::Source);
     const bool IsFit = K != P.Kernels.end() && !K->Tiles && !K->scansGrid() &&
-                       K->Tallies.empty() &&
+                       K->Tallies.empty() && K->Phases.empty() &&
                        llvm::none_of(K->Spaces, [](const Space &Each) {
                          return Each.Holds == Space::Borrowed;
                        });

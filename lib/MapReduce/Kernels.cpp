@@ -189,7 +189,7 @@ Division Planner::divideOutermost(Kernel &K, const Chain &Whole,
     K.TotalCells = cellsOf(Top, {}, &Top, Checks);
     return divide(Whole.Loops, Top, {}, K.TotalCells, {});
   };
-  findTallies(K, /*IsLastResort=*/false);
+  findTallies(K, ByData);
   Division Result = Divide();
   if (!Result.Parallel.empty())
     return Result;
@@ -205,7 +205,7 @@ Division Planner::divideOutermost(Kernel &K, const Chain &Whole,
     K.Spaces.clear();
   }
   const size_t Old = K.Tallies.size();
-  findTallies(K, /*IsLastResort=*/true);
+  findTallies(K, AsLastResort);
   if (Division Own = K.Tallies.size() > Old ? Divide() : Result;
       !Own.Parallel.empty())
     return Own;
@@ -225,7 +225,7 @@ std::optional<Kernel> Planner::plan(const Node &Top, std::vector<Check> &Checks,
   const Division Outer = divideOutermost(Base, Whole, Needed);
   if (Outer.Parallel.empty()) {
     Obstacle = *Outer.Obstacle;
-    return std::nullopt;
+    return planPhases(Whole, Checks);
   }
   llvm::append_range(Needed, Outer.Checks);
   Base.Outputs = Outer.Parallel;

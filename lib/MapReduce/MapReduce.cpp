@@ -246,13 +246,19 @@ static std::optional<Variant> emit(const Plan &P, const Directive &D,
     Struct.makeFileLocal();
   for (const Variable *Local : P.HostLocals)
     Struct.addField(*Local);
-  const Emitter Out{P,
-                    *P.Model,
-                    Struct,
-                    isInTemplate(*At.Function),
-                    Struct.fresh("team"),
-                    Struct.fresh("region"),
-                    Struct.fresh("Int")};
+  Emitter Out{P,
+              *P.Model,
+              Struct,
+              isInTemplate(*At.Function),
+              Struct.fresh("team"),
+              Struct.fresh("region"),
+              Struct.fresh("Int")};
+  for (const Kernel &K : P.Kernels)
+    for (const Turn &Each : K.Turns)
+      if (const Variable *Var = Each.Accesses[0]->Var;
+          !Out.Turned.contains(Var))
+        Struct.addField("culoom::Turned",
+                        Out.Turned[Var] = Struct.fresh(Var->Name + "_turned"));
   const std::string Members = members(Out);
   if (llvm::any_of(llvm::drop_begin(Messages, Old),
                    std::mem_fn(&Message::isError)))

@@ -293,7 +293,11 @@ Chain Planner::chainAt(const Node &Top) const {
     // An induction must run through the whole nest, or start afresh in a
     // header.
     const Loop &Last = *Result.Loops.back()->Repeats;
-    if (!Last.Opening.empty() ||
+    const auto IsByPointer = [](const Loop &L) {
+      return isa<ForStmt>(L.Source) && L.Counter && !L.Counter->Decl;
+    };
+    if (!Last.Opening.empty() || IsByPointer(Last) ||
+        IsByPointer(*Next.Repeats) ||
         llvm::any_of(Next.Repeats->Inductions, [&](const Induction &Each) {
           return Each.First ? R.isLiveAfter(*Each.Var, Next)
                             : !Last.inductionOf(Each.Var);

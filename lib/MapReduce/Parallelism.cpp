@@ -227,7 +227,7 @@ bool Planner::toleratesAlias(const Kernel &K, const Variable &First,
   const auto IsEither = [&](const auto &Each) {
     return Each.Accesses[0]->Var == &First || Each.Accesses[0]->Var == &Second;
   };
-  if (K.Chain.empty() || !K.Rounds.empty() ||
+  if (K.Chain.empty() || !K.Rounds.empty() || !K.Phases.empty() ||
       llvm::any_of(llvm::concat<const Cell>(K.Cells, K.TotalCells), IsEither) ||
       llvm::any_of(K.Tallies, IsEither) ||
       llvm::any_of(K.Spaces,

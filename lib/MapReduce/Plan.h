@@ -103,6 +103,13 @@ struct Space {
   unsigned Slot = 0;
 };
 
+/// Reads of an array that go to a transposed copy. Neighbouring threads'
+/// elements are Pitch apart.
+struct Turn {
+  Slot Accesses;
+  Poly Pitch;
+};
+
 struct Kernel;
 
 struct SharedLoop {
@@ -150,6 +157,9 @@ struct Kernel {
   Nest Chain;
   Nest Outputs;
   std::vector<const Node *> Prelude;
+  /// The loops of the chain that the host runs, with a launch for each
+  /// iteration.
+  Nest Phases;
   /// The loops of the chain that each team runs in order around Body, and the
   /// declarations inside those.
   Nest Rounds;
@@ -167,6 +177,7 @@ struct Kernel {
   std::vector<Cell> Cells, TotalCells;
   std::vector<Tally> Tallies;
   std::vector<Space> Spaces;
+  std::vector<Turn> Turns;
 
   bool ByThreads = false, ByLanes = false, ByBlocks = false, ByColumns = false;
   bool Splits = false, IsForced = false, IsSerial = false, HasResults = false;

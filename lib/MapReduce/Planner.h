@@ -131,7 +131,12 @@ private:
   void findCaches(Kernel &K) const;
 
   // Tallies.cpp
-  void findTallies(Kernel &K, bool IsLastResort);
+  /// Which arrays get atomics: those that data subscripts; also integers, and
+  /// what is subscripted by no sum of counters; or all.
+  enum Eagerness { ByData, AsLastResort, Always };
+  void findTallies(Kernel &K, Eagerness When);
+  std::optional<Kernel> planPhases(const Chain &Whole,
+                                   std::vector<Check> &Checks);
 
   // Scans.cpp
   bool makeScan(const Kernel &K, SharedLoop &Shared,
@@ -156,6 +161,9 @@ private:
 /// Works out what is to be copied and checked of each array, once the kernels
 /// are planned.
 void describeArrays(Plan &P, const Directive &D, Queries &Ask, Planner &Nests);
+
+/// Finds the arrays that are worth a transposed copy, which kernels then share.
+void findTurns(Plan &P);
 
 /// Plans a region with its statements in the order that \p Asked has. Returns
 /// nothing, and adds to \p Messages, if it has no model.

@@ -61,6 +61,23 @@ void Planner::findRecurrences(SharedLoop &Shared, Scan &Result) {
   }
 }
 
+/// What `n++`, `n += 2` or `n = n + 2` adds. For any other write, 0.
+static Integer growthOf(const Access &Write) {
+  if (const auto *Step = dyn_cast<UnaryOperator>(Write.Writer))
+    return Step->isIncrementOp();
+  const auto *Op = dyn_cast<BinaryOperator>(Write.Writer);
+  if (Op && Op->getOpcode() == BO_Assign)
+    Op = dyn_cast<BinaryOperator>(Op->getRHS()->IgnoreParenImpCasts());
+  const bool Adds =
+      Op && (Op->getOpcode() == BO_AddAssign || Op->getOpcode() == BO_Add) &&
+      llvm::is_contained(Write.PartOf->Mentions,
+                         Op->getLHS()->IgnoreParenImpCasts());
+  const auto *Amount =
+      Adds ? dyn_cast<IntegerLiteral>(Op->getRHS()->IgnoreParenImpCasts())
+           : nullptr;
+  return Amount ? Amount->getValue().getLimitedValue() : 0;
+}
+
 /// Whether no two iterations meet in an array that a growing count subscripts.
 bool Planner::provesAppends(const SharedLoop &Shared, const Slot &Accesses,
                             std::vector<Check> &Checks) {
@@ -74,11 +91,11 @@ bool Planner::provesAppends(const SharedLoop &Shared, const Slot &Accesses,
                   std::mem_fn(&Access::IsWrite));
     const QualType Type = Steps[0]->Type;
     if ((!Type->isPointerType() && R.Context->getTypeSize(Type) < 32) ||
-        !llvm::all_of(Steps, [](const Access *A) {
-          return isa<UnaryOperator>(A->Writer) &&
-                 cast<UnaryOperator>(A->Writer)->isIncrementOp();
-        }))
+        !llvm::all_of(Steps, [](const Access *A) { return growthOf(*A) > 0; }))
       continue;
+    Integer Growth = 0;
+    for (const Access *A : Steps)
+      Growth += growthOf(*A);
 
     // Each `out[n++]` has a value of its own, wherever it stands.
     const auto IsAppend = [&](const Access *A) {
@@ -122,9 +139,8 @@ bool Planner::provesAppends(const SharedLoop &Shared, const Slot &Accesses,
             return Each.Accesses == Others && !Each.Writes;
           });
       if (!IsStream || stepOf(*Others[0], Last) != 1 || Last.IndexFalls ||
-          Steps.size() > 1 || Steps[0]->Loops.back() != &Last ||
-          !Entry.isKnown() || !First.isKnown() ||
-          !llvm::all_of(Appends, [&](const Access *A) {
+          Growth > 1 || Steps[0]->Loops.back() != &Last || !Entry.isKnown() ||
+          !First.isKnown() || !llvm::all_of(Appends, [&](const Access *A) {
             return A->IsWrite && A->Offset == Carried->second.second;
           }))
         continue;
@@ -152,7 +168,7 @@ bool Planner::provesAppends(const SharedLoop &Shared, const Slot &Accesses,
                              ? std::optional(Part.Operands[0])
                              : std::nullopt;
                 }),
-            Start.asAtom(), Poly(Last.Index) * Integer(Steps.size()));
+            Start.asAtom(), Poly(Last.Index) * Growth);
         const Poly Rest = R.Math.substitute(A->Offset, Start.asAtom(), 0);
         if (!llvm::all_of(conjuncts(Steps[0]->Guard),
                           [&](const Poly &Part) {

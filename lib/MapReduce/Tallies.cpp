@@ -3,6 +3,7 @@
 // An array that a nest only ever updates, by one operator, needs no order.
 // Atomics then take the place of a proof. They add floats in any order, so
 // those get them only where data, a quotient or a remainder picks the element.
+// In `y[i + k] += x[i] * w[k]` the host runs the loop over k instead.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,7 +35,7 @@ static bool canBeAtomic(const Region &R, const Access &A) {
           (A.Type->isIntegerType() && Form->Form != Update::ByIndex));
 }
 
-void Planner::findTallies(Kernel &K, bool IsLastResort) {
+void Planner::findTallies(Kernel &K, Eagerness When) {
   const Node &Top = *K.Source;
   if (llvm::is_contained(Rules.Independent, Top.Repeats))
     return;
@@ -49,8 +50,8 @@ void Planner::findTallies(Kernel &K, bool IsLastResort) {
         return llvm::any_of(
                    ArrayRef(A->Loops).drop_front(Top.Loops.size()),
                    [&](const Loop *L) { return Poly(&Part).variesIn(L); }) &&
-               (Part.DependsOnData ||
-                (IsLastResort &&
+               (Part.DependsOnData || When == Always ||
+                (When == AsLastResort &&
                  (Part.Op != Atom::Counter || A->Type->isIntegerType())));
       });
     };
@@ -99,4 +100,47 @@ void Planner::findTallies(Kernel &K, bool IsLastResort) {
     llvm::append_range(K.Tallies, Found);
     Exempt.insert_range(Own);
   }
+}
+
+/// Moves the innermost loops to the host, as few as leave the others parallel.
+std::optional<Kernel> Planner::planPhases(const Chain &Whole,
+                                          std::vector<Check> &Checks) {
+  const Node &Top = *Whole.Loops[0];
+  start();
+  Kernel Free, K;
+  Free.Source = K.Source = &Top;
+  findTallies(Free, Always);
+  const Division Any = divide(Whole.Loops, Top, {}, {}, {});
+  if (!Any.InOrder.empty() || !Any.Accumulators.empty() ||
+      llvm::any_of(
+          Whole.Loops,
+          [&](const Node *N) {
+            return !isa<ForStmt>(N->Source) ||
+                   !N->Repeats->Inductions.empty() ||
+                   R.isLiveAfter(*N->Repeats->Counter, Top) ||
+                   llvm::any_of(ownAccesses(R, *N), [&](const Access *A) {
+                     return A->IsWrite && A->Var != N->Repeats->Counter &&
+                            !A->Var->InCall;
+                   });
+          }) ||
+      llvm::any_of(R.accesses(Top),
+                   [](const Access &A) { return A.Var->Size; }))
+    return std::nullopt;
+  start();
+  for (size_t Kept = Whole.Loops.size() - 1; Kept > 0; --Kept) {
+    K.Phases.assign(Whole.Loops.begin() + Kept, Whole.Loops.end());
+    const Division Rest =
+        divide({Whole.Loops.begin(), Whole.Loops.begin() + Kept}, Top, K.Phases,
+               {}, {});
+    if (!Rest.InOrder.empty())
+      continue;
+    K.Chain = Whole.Loops;
+    K.Shared = {sharedLoop(Whole, 0, Rest)};
+    orderByStride(K.Shared[0].Loops, Top);
+    K.Splits = K.ByBlocks = true;
+    addChecks(Checks, Any.Checks);
+    addChecks(Checks, Rest.Checks);
+    return K;
+  }
+  return std::nullopt;
 }

@@ -166,6 +166,20 @@ public:
     launched(nullptr, 0);
   }
   unsigned processors() const { return Processors; }
+  const Array &arrayOf(const void *Field) const {
+    return *std::find_if(Arrays.begin(), Arrays.end(), [&](const Array &Each) {
+      return Each.Field == Field;
+    });
+  }
+  /// Memory until the region ends, for what it can do without. Null if there is
+  /// none.
+  char *tryToAllocate(std::size_t Bytes) {
+    char *Fresh = nullptr;
+    if (const cudaError_t Code = Memory.allocate(Bytes, Fresh);
+        Code != cudaErrorMemoryAllocation)
+      check(Code);
+    return Fresh;
+  }
 
   void check(cudaError_t Code) const {
     if (Code) {
@@ -231,11 +245,10 @@ private:
     const Count Limit = sharedLimit() / (Chosen.Kind == ByColumns ? 4 : 1);
     Places.placeSpaces(Sizes, Chosen, Limit, Spare, SpareBytes);
     for (unsigned Number = 0; Number < Sizes.Tallies; ++Number)
-      for (const Array &Each : Arrays)
-        if (Each.Field == Sizes.Tallied[Number] && Each.isTouched())
-          Places.placeBins(Number, Each.begin() + Each.moved(),
-                           Each.end() + Each.moved(), Each.ElementBytes, Sizes,
-                           Chosen, Limit);
+      if (const Array &Each = arrayOf(Sizes.Tallied[Number]); Each.isTouched())
+        Places.placeBins(Number, Each.begin() + Each.moved(),
+                         Each.end() + Each.moved(), Each.ElementBytes, Sizes,
+                         Chosen, Limit);
     // Always the same size, since other host threads may be launching the
     // kernel too.
     if (Places.SharedBytes > StaticSharedBytes)

@@ -66,6 +66,20 @@ __global__ void __launch_bounds__(256)
     });
 }
 
+/// The arguments and the grid of that kernel.
+struct Transposition {
+  Transposition(unsigned Height, unsigned Width) {
+    const unsigned Wide =
+        Width < 32 ? sideFor(Width, 32) : 1024 / sideFor(Height, 32);
+    ColumnBits = Divider(Wide).Shift;
+    Across = Divider(divideUp(Width, Wide));
+    Blocks = Across.By * divideUp(Height, 1024 / Wide);
+  }
+
+  Divider Across;
+  unsigned ColumnBits, Blocks;
+};
+
 } // namespace culoom::detail
 
 namespace culoom::coalesce {
@@ -183,13 +197,9 @@ public:
 
 private:
   template <bool IsBack> void transpose() const {
-    const unsigned Wide = Pair.Width < 32
-                              ? detail::sideFor(Pair.Width, 32)
-                              : 1024 / detail::sideFor(Pair.Height, 32);
-    const detail::Divider Across(detail::divideUp(Pair.Width, Wide));
-    const unsigned Down = detail::divideUp(Pair.Height, 1024 / Wide);
-    detail::transposeTiles<Word, IsBack><<<Across.By * Down, 256, 0, Queue>>>(
-        Pair, detail::Divider(Wide).Shift, Across);
+    const detail::Transposition Tiles(Pair.Height, Pair.Width);
+    detail::transposeTiles<Word, IsBack>
+        <<<Tiles.Blocks, 256, 0, Queue>>>(Pair, Tiles.ColumnBits, Tiles.Across);
   }
 
   cudaStream_t Queue;

@@ -1,7 +1,7 @@
 // Arrays that data subscripts, and that are only ever updated.
 // RUN: %differential %s %t
 // ALSO: --no-device
-// COUNT: launches == 9 and atomics < 250000
+// COUNT: launches == 3 + 9 and atomics < 250000
 #include "test.h"
 #include <algorithm>
 
@@ -50,7 +50,19 @@ void multiply(int n, const int *a, const int *b, int *product) {
       product[i + j] += a[i] * b[j];
 }
 
+// No atomics, so that the floats add up the same way in every run.
+void spread(int n, int taps, const float *x, const float *w, float *y) {
+#pragma culoom map_reduce
+  for (int i = 0; i < n; ++i)
+    for (int k = 0; k < taps; ++k)
+      y[i + k] += x[i] * w[k];
+}
+
 int main() {
+  std::vector<float> wide(5002, 1);
+  spread(5000, 3, randoms<float>(5000, 1, 9).data(),
+         randoms<float>(3, 1, 9, 2).data(), wide.data());
+  print("spread", wide);
   for (const int bins : {1, 40, 30000}) {
     const int n = 9001, rows = 300;
     const auto key = randoms<int>(n, -999, 99999);

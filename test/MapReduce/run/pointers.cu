@@ -40,6 +40,21 @@ void oldStyle(int rows, int cols, const float *a, float *sums) {
   }
 }
 
+float byPointer(int rows, int cols, const float *a, float *out) {
+  float all = 0;
+#pragma culoom map_reduce
+  {
+    for (const float *p = a; p != a + rows * cols; ++p)
+      all += *p;
+    for (int r = 0; r < rows; ++r) {
+      float *into = out + r * cols;
+      for (const float *p = a + r * cols, *end = p + cols; p < end; p++)
+        *into++ = *p + all;
+    }
+  }
+  return all;
+}
+
 int *pingPong(int steps, int n, int *now, int *next) {
 #pragma culoom map_reduce
   for (int t = 0; t < steps; ++t) {
@@ -68,6 +83,9 @@ int main() {
   print("bumped", out);
   oldStyle(rows, cols, in.data(), sums.data());
   print("sums", sums);
+
+  std::printf("%g\n", byPointer(rows, cols, in.data(), out.data()));
+  print("out", out);
 
   auto x = randoms<int>(n, 0, 999), y = randoms<int>(n + 2, 0, 9, 2), z = x;
   std::printf("%d\n", stepped(n, x.data(), y.data(), z.data()));

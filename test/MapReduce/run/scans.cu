@@ -40,7 +40,7 @@ int compact(int rows, int cols, int *x, int *pairs, short *odd, int *even) {
         if (x[r * cols + c] > 20) {
           pairs[2 * count] = r;
           pairs[2 * count + 1] = c;
-          ++count;
+          count += 1;
         }
     int evens = 0;
     for (int i = 0; i < n; ++i)

@@ -217,6 +217,9 @@ Row fused(int Power) {
 }
 
 void addLayers(std::vector<Row> &Rows, bool Tiny) {
+  if (!Tiny)
+    for (auto Make : {softmax, layerNorm})
+      Rows.push_back(Make(1 << 20, 1024));
   for (auto Make : {softmax, layerNorm})
     for (int Cols : Tiny ? std::vector{33, 1024}
                          : std::vector{64, 768, 1024, 4096, 16384, 50257})
