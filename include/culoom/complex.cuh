@@ -29,8 +29,8 @@ template <class Real>
 CULOOM_SHARED std::complex<Real> lowered(cuda::std::complex<Real> Given) {
   const Real Parts[] = {Given.real(), Given.imag()};
   alignas(Real) unsigned char Bytes[sizeof Parts];
- memcpy(Bytes, Parts, sizeof Parts);
- return *reinterpret_cast<const std::complex<Real> *>(Bytes);
+  memcpy(Bytes, Parts, sizeof Parts);
+  return *reinterpret_cast<const std::complex<Real> *>(Bytes);
 }
 
 namespace detail {

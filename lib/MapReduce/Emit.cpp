@@ -158,14 +158,15 @@ void Emitter::reword(Excerpt &Text, const Node &N) const {
     Text.replace(Mention->getSourceRange(), Name);
 }
 
-void Emitter::assignFields(Excerpt &Text) const {
+void Emitter::assignFields(Excerpt &Text, const Node &Within) const {
   const auto IsField = [&](const Decl *Each) {
     return llvm::any_of(P.HostLocals,
                         [&](const Variable *Var) { return Var->Decl == Each; });
   };
-  anySubStmt(*R.Root.Source, [&](const Stmt &S) {
+  anySubStmt(*Within.Source, [&](const Stmt &S) {
     const auto *Declarations = dyn_cast<DeclStmt>(&S);
-    if (!Declarations || llvm::none_of(Declarations->decls(), IsField))
+    if (!Declarations || llvm::none_of(Declarations->decls(), IsField) ||
+        (Within.Wording && Within.Wording->Omitted.contains(&S)))
       return false;
     Text.replace(S.getSourceRange(), [=](const Excerpt &Inner) {
       std::vector<std::string> Assignments;

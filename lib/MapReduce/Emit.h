@@ -55,7 +55,7 @@ struct Emitter {
   /// that \p N is in.
   void reword(Excerpt &Text, const Node &N) const;
   /// Turns the declarations of host locals into assignments to their fields.
-  void assignFields(Excerpt &Text) const;
+  void assignFields(Excerpt &Text, const Node &Within) const;
 };
 
 void allowUnusedIn(Excerpt &Text, const clang::Stmt &Declarations);

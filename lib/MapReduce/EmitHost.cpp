@@ -245,6 +245,7 @@ static std::optional<std::string> placeLaunches(const Emitter &Out,
     for (const Node &Part : N.Children) {
       Excerpt Reworded = Text;
       Out.reword(Reworded, Part);
+      Out.assignFields(Reworded, Part);
       const std::optional<std::string> Whole =
           placeLaunches(Out, Part, Names, Reworded, /*IsAlone=*/true);
       Own += Whole ? *Whole : Reworded.copyStatement(*Part.Source) + "\n";
@@ -269,7 +270,7 @@ static std::optional<std::string> placeLaunches(const Emitter &Out,
 std::string culoom::emitLaunches(const Emitter &Out,
                                  ArrayRef<std::string> Names) {
   Excerpt Text = Out.Struct.hostText();
-  Out.assignFields(Text);
+  Out.assignFields(Text, Out.R.Root);
   const std::optional<std::string> Whole =
       placeLaunches(Out, Out.R.Root, Names, Text, /*IsAlone=*/true);
   return Whole ? *Whole : Text.copyBody(*Out.R.Root.Source);

@@ -18,7 +18,7 @@ static std::string leaveToLeader(const std::string &Team) {
 
 std::string KernelWriter::write() {
   if (K.Chain.empty())
-    Out.assignFields(Text);
+    Out.assignFields(Text, *K.Source);
   if (K.isOneThread())
     return Text.copyStatement(*K.Source->Source);
   for (const Cell &Each : K.TotalCells)

@@ -23,6 +23,7 @@ using U = unsigned;
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #pragma GCC diagnostic ignored "-Wunused-but-set-variable"
 #pragma nv_diag_suppress 177, 186, 550, 20199
+#pragma GCC diagnostic ignored "-Wtautological-compare"
 #pragma GCC diagnostic ignored "-Wtype-limits"
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
 """
@@ -182,7 +183,8 @@ def main() -> int:
     for name in refused(source, functions):
         del functions[name]
     source.write_text(program(functions))
-    status = subprocess.call([sys.executable, SUPPORT / "differential.py", source, directory / "out"])
+    compare = SUPPORT / "differential.py"
+    status = subprocess.call([sys.executable, compare, source, directory / "out"])
     verdict = f"a fault in {source}" if status else "0 wrong"
     print(f"seed {seed}: {len(functions)} rewritten, {count - len(functions)} refused, {verdict}")
     return status
