@@ -233,8 +233,8 @@ Place Builder::invoke(const FunctionDecl &Callee, const Expr *Object,
   const auto Adopt = [&](const VarDecl *Parameter, const Expr &Argument,
                          bool IsCopy) {
     std::optional<Route> Way = R.IsKernel ? std::nullopt : routeTo(Argument);
-    if (!Way || (Way->Type->isPointerType() &&
-                 (Remote.contains(Way->Key) || Known.Moved.contains(Way->Key))))
+    if (!Way || (Way->Type->isPointerType() && Remote.contains(Way->Key)) ||
+        Known.Moved.contains(Way->Key))
       return false;
     Way->IsCopy |= IsCopy;
     if (isInTemplate(Function) || isInTemplate(*Definition))

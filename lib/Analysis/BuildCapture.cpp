@@ -76,7 +76,7 @@ std::optional<Route> Builder::routeThrough(Route Way, const FieldDecl &Field,
              Follows = IsPointer && Way.Key != "this";
   if (Follows && Remote.contains(Way.Key))
     return std::nullopt;
-  if (Follows && Known.Moved.contains(Way.Key))
+  if (Known.Moved.contains(Way.Key))
     return std::nullopt;
   // The loop may never have followed a null pointer that a capture would.
   if (Follows)
@@ -243,7 +243,7 @@ Variable *Builder::capture(const Route &Way) {
             "use a plain variable, and store it after the loop"});
   Var.MayAlias = !(Field && Field->isBitField()) &&
                  !(Var.Decl && Var.Decl->getType().isConstQualified());
-  if (Known.Moved.contains(Way.Key)) {
+  if (Known.Moved.contains(Way.Key) && Var.Type->isPointerType()) {
     Route Start = Way;
     Start.Key += "*";
     Start.Name += "_start";
@@ -290,9 +290,12 @@ void Builder::checkCaptures() {
          Dot = Keys[&Var].find('.', Dot + 1))
       if (const Variable *Whole = ByKey.lookup(Keys[&Var].substr(0, Dot));
           Whole && Whole->From == Variable::Captured &&
-          (Whole->Writes || Var.Writes))
+          (Whole->Writes || Var.Writes)) {
+        HasMisread |= !Refusal && Learned.Moved.insert(Keys[Whole]).second &&
+                      !Known.Moved.contains(Keys[Whole]);
         Refuse(Var, "changing a struct that is used both whole and by member",
                CopyIt);
+      }
     if (Routes.at(&Var).IsCopy && Var.Writes &&
         !(Var.IsArray && !Var.Type->isArrayType() && !ownsElements(Var.Type)))
       Refuse(Var, "changing an object that is also passed by value",

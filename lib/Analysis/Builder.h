@@ -49,7 +49,8 @@ struct Summary {
   /// The captured variables that are written, so that a loop can forget one
   /// that it hasn't met yet.
   std::vector<Route> Assigned;
-  /// The captured pointers that are.
+  /// Those of them whose members aren't variables of their own: pointers, and
+  /// structs that are also used whole.
   std::set<std::string> Moved;
   /// A loop's inductions, the pointers that it swaps, and those that it turns
   /// to another array in any other way.

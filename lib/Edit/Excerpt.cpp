@@ -63,9 +63,9 @@ Excerpt::span(SourceRange Tokens) const {
   return {Begin, after(Tokens.getEnd())};
 }
 
-void Excerpt::replace(SourceRange Tokens, Writer Write, Layer Place) {
+void Excerpt::replace(SourceRange Tokens, Writer Write) {
   const auto [Begin, End] = span(Tokens);
-  Edits.emplace(Begin, Edit{Begin, End, std::move(Write), Place});
+  Edits.emplace(Begin, Edit{Begin, End, std::move(Write)});
 }
 
 void Excerpt::replace(SourceRange Tokens, std::string Text) {
@@ -73,12 +73,11 @@ void Excerpt::replace(SourceRange Tokens, std::string Text) {
 }
 
 void Excerpt::surround(SourceRange Tokens, std::string Before,
-                       std::string After, Layer Place) {
-  replace(
-      Tokens,
-      [Tokens, Before = std::move(Before), After = std::move(After)](
-          const Excerpt &Text) { return Before + Text.copy(Tokens) + After; },
-      Place);
+                       std::string After) {
+  replace(Tokens, [Tokens, Before = std::move(Before),
+                   After = std::move(After)](const Excerpt &Text) {
+    return Before + Text.copy(Tokens) + After;
+  });
 }
 
 std::string Excerpt::plain(Position From, Position To) const {
@@ -125,10 +124,8 @@ std::string Excerpt::edited(Position From, Position To) const {
     const Edit *Widest = nullptr;
     for (const Position Start = Next->first;
          Next != Edits.end() && Next->first == Start; ++Next)
-      if (const Edit &Each = Next->second;
-          !Each.IsOpen && !(To < Each.End) &&
-          !(Widest && std::tie(Each.End, Each.Place) <
-                          std::tie(Widest->End, Widest->Place)))
+      if (const Edit &Each = Next->second; !Each.IsOpen && !(To < Each.End) &&
+                                           !(Widest && Each.End < Widest->End))
         Widest = &Each;
     if (!Widest)
       continue;

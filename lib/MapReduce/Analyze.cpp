@@ -221,13 +221,18 @@ private:
         IsParallel |= divide(Child);
     // Under a test that reads an array, only a team can run a loop in parallel.
     if (IsParallel ? IsLoop && areTriangular(OldKernels)
-                   : !StaysOnHost && !N.Children.empty())
-      if (std::optional<Kernel> K = Nests.planTeam(N, Result.Requirements)) {
+                   : !StaysOnHost && !N.Children.empty()) {
+      std::optional<Kernel> K =
+          IsLoop ? Nests.planScan(N, Result.Requirements) : std::nullopt;
+      K = K ? K : Nests.planTeam(N, Result.Requirements);
+      if (K) {
         Result.Kernels.resize(OldKernels);
         Remarks.resize(OldRemarks, Obstacle);
-        Remark(Diag::TeamLoop);
+        if (K->Chain.empty())
+          Remark(Diag::TeamLoop);
         return add(std::move(K));
       }
+    }
     if (IsParallel || (N.Shape == Node::Block && &N == &R.Root)) {
       Remark(Diag::HostLoop);
       return IsParallel;

@@ -104,7 +104,7 @@ static Poly estimate(const Region &R, const Nest &Loops) {
 }
 
 static std::string shape(const Emitter &Out, const Kernel &K) {
-  const Excerpt &Text = Out.Struct.hostText();
+  const Excerpt &Text = Out.Struct.text();
   std::string Result = "culoom::Shape()";
   if (K.isOneThread())
     return Result;
@@ -163,8 +163,7 @@ static std::string ifReached(const Emitter &Out, const Kernel &K,
          listOf(
              ArrayRef(K.Chain).take_front(Depth),
              [&](const Node *N) {
-               return Out.range(*N, Out.Struct.hostText(), *K.Source) +
-                      ".Trips";
+               return Out.range(*N, Out.Struct.text(), *K.Source) + ".Trips";
              },
              " && ") +
          ")\n";
@@ -177,14 +176,13 @@ static std::string lastCounters(const Emitter &Out, const Kernel &K) {
     const Variable &Counter = *N->Repeats->Counter;
     if (!Out.R.isLiveAfter(Counter, *K.Source))
       continue;
-    const Excerpt &Host = Out.Struct.hostText();
+    const Excerpt &Host = Out.Struct.text();
     Text.insert(0, ifReached(Out, K, Depth) + Counter.Name + " = " +
                        Out.range(*N, Host, *K.Source) + ".after();\n");
   }
   return K.Chain.empty()
              ? Text
-             : Out.stepping(K.Chain, Out.Struct.hostText(), *K.Source).After +
-                   Text;
+             : Out.stepping(K.Chain, Out.Struct.text(), *K.Source).After + Text;
 }
 
 /// One statement, without its semicolon, if \p IsAlone doesn't say that there
@@ -215,7 +213,7 @@ static std::string launch(const Emitter &Out, const Kernel &K,
       ifReached(Out, K, MayTrap || !K.Phases.empty() ? K.Chain.size() : 0);
   for (const Node *N : K.Phases) {
     const std::string Trip = Out.Struct.fresh("trip"),
-                      Range = Out.range(*N, Out.Struct.hostText(), *K.Source);
+                      Range = Out.range(*N, Out.Struct.text(), *K.Source);
     Before += "for (culoom::Count " + Trip + " = 0; " +
               N->Repeats->Counter->Name + " = " + Range + ".at(" + Trip +
               "), " + Trip + " < " + Range + ".Trips; ++" + Trip + ")\n";
@@ -269,7 +267,7 @@ static std::optional<std::string> placeLaunches(const Emitter &Out,
 
 std::string culoom::emitLaunches(const Emitter &Out,
                                  ArrayRef<std::string> Names) {
-  Excerpt Text = Out.Struct.hostText();
+  Excerpt Text = Out.Struct.text();
   Out.assignFields(Text, Out.R.Root);
   const std::optional<std::string> Whole =
       placeLaunches(Out, Out.R.Root, Names, Text, /*IsAlone=*/true);
@@ -277,7 +275,7 @@ std::string culoom::emitLaunches(const Emitter &Out,
 }
 
 std::string culoom::emitInOrder(const Emitter &Out, std::string &Description) {
-  Excerpt Text = Out.Struct.deviceText();
+  Excerpt Text = Out.Struct.text();
   llvm::SmallPtrSet<const VarDecl *, 4> Done;
   for (const Kernel &K : Out.P.Kernels) {
     std::vector<std::string> Sizes;

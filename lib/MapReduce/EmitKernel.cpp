@@ -97,11 +97,6 @@ void KernelWriter::dissolve(const Nest &Loops) {
                      Out.inlined(Plain, *N).copy(A.Source->getSourceRange()));
 }
 
-void KernelWriter::returnForContinue(const Loop &L) {
-  for (const Stmt *Each : L.Continues)
-    Text.replace(Each->getSourceRange(), "return");
-}
-
 /// A variable that only went into a stream's address is now unused.
 void KernelWriter::allowUnused(const Node &Body) {
   const auto IsOnlyInAddresses = [&](const Variable &Var) {
@@ -125,32 +120,12 @@ void KernelWriter::allowUnused(const Node &Body) {
       allowUnusedIn(Text, *Each.Source);
 }
 
-std::string KernelWriter::counters(const Nest &Loops) const {
-  return listOf(Loops, [&](const Node *N) {
-    const Variable &Counter = *N->Repeats->Counter;
-    return "[[maybe_unused]] " +
-           Out.Struct.spell(Counter.Type).value_or("auto") + " " + Counter.Name;
-  });
-}
-
 /// Declares the variable of a range-based loop.
 std::string KernelWriter::opening(const Node &N) const {
   return N.Repeats->Opening.empty()
              ? ""
              : "[[maybe_unused]] " + assemble(N.Repeats->Opening, Plain) +
                    ";\n";
-}
-
-/// What only a stream's address needed is now unused.
-static std::string declarations(Excerpt Text,
-                                ArrayRef<const Node *> Statements) {
-  return listOf(
-      Statements,
-      [&](const Node *N) {
-        allowUnusedIn(Text, *N->Source);
-        return Text.copyStatement(*N->Source) + "\n";
-      },
-      "");
 }
 
 std::string KernelWriter::body(const Excerpt &From, const std::string &Opening,

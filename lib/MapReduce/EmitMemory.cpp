@@ -1,4 +1,4 @@
-//===- EmitMemory.cpp - The text of cells, streams, bins and spaces -------===//
+//===- EmitMemory.cpp - The text of streams, bins and spaces --------------===//
 
 #include "KernelWriter.h"
 #include "culoom/Analysis/Syntax.h"
@@ -7,54 +7,6 @@
 
 using namespace clang;
 using namespace culoom;
-
-/// Gives a slot a variable of its own.
-void KernelWriter::keep(const Slot &Accesses, const std::string &Suffix) {
-  const std::string Name =
-      Out.Struct.fresh(Accesses[0]->Var->Name + "_" + Suffix);
-  llvm::SmallPtrSet<const Expr *, 8> Done;
-  for (const Access *A : Accesses) {
-    Names[A] = Name;
-    if (Done.insert(A->Source).second)
-      Text.replace(A->Source->getSourceRange(), Name);
-  }
-}
-
-std::string KernelWriter::nameOf(const Access *A) const {
-  return A->Var->IsArray ? Names.at(A) : A->Var->Name;
-}
-
-std::string KernelWriter::element(const Slot &Accesses,
-                                  const Node &Scope) const {
-  return Out.inlined(Plain, Scope).copy(Accesses[0]->Source->getSourceRange());
-}
-
-std::string KernelWriter::loads(ArrayRef<Cell> Cells, const Node &Scope) const {
-  std::string Result;
-  for (const Cell &Each : Cells) {
-    const std::string Element = element(Each.Accesses, Scope);
-    Result +=
-        "auto " + nameOf(Each.Accesses[0]) + " = " +
-        (Each.IsTouched == 1
-             ? Element
-             : "culoom::loadIf(" + printCondition(Each.IsTouched, Out.Int) +
-                   ", &" + Element + ")") +
-        ";\n";
-  }
-  return Result;
-}
-
-std::string KernelWriter::stores(ArrayRef<Cell> Cells,
-                                 const Node &Scope) const {
-  std::string Result;
-  for (const Cell &Each : Cells) {
-    if (Each.IsWritten != 1)
-      Result += "if (" + printCondition(Each.IsWritten, Out.Int) + ")\n";
-    Result += element(Each.Accesses, Scope) + " = " + nameOf(Each.Accesses[0]) +
-              ";\n";
-  }
-  return Result;
-}
 
 std::string KernelWriter::stream(const SharedLoop &Shared,
                                  const Stream &Each) const {
@@ -90,7 +42,7 @@ std::string KernelWriter::tallying(llvm::function_ref<std::string()> Body) {
     All += hasBins(Each) ? ", " + Name : "";
     for (const Update *Form : Each.Updates) {
       const Stmt *Whole = Form->Assignment;
-      anySubStmt(*K.Source->Source, [&](const Stmt &S) {
+      anySubStmt(*Out.R.Root.Source, [&](const Stmt &S) {
         Whole = Form->Condition && isa<IfStmt>(S) &&
                         cast<IfStmt>(S).getCond() == Form->Condition
                     ? &S

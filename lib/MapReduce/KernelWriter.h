@@ -8,14 +8,13 @@
 #ifndef CULOOM_LIB_MAPREDUCE_KERNELWRITER_H
 #define CULOOM_LIB_MAPREDUCE_KERNELWRITER_H
 
-#include "Emit.h"
+#include "Writer.h"
 
 namespace culoom {
 
-class KernelWriter {
+class KernelWriter : Writer {
 public:
-  KernelWriter(const Emitter &Out, const Kernel &K)
-      : Out(Out), K(K), Plain(Out.Struct.deviceText()), Text(Plain) {}
+  using Writer::Writer;
 
   std::string write();
 
@@ -23,9 +22,7 @@ private:
   // EmitKernel.cpp. A level is the kernel, or a team that is nested in it.
   void prepare(const Kernel &Level);
   void dissolve(const Nest &Loops);
-  void returnForContinue(const Loop &L);
   void allowUnused(const Node &Body);
-  std::string counters(const Nest &Loops) const;
   std::string opening(const Node &N) const;
   std::string body(const Excerpt &From, const std::string &Opening,
                    llvm::ArrayRef<const Node *> Prelude,
@@ -50,22 +47,11 @@ private:
   std::string lambdaHead(llvm::ArrayRef<Accumulator> Accumulators) const;
 
   // EmitMemory.cpp
-  void keep(const Slot &Accesses, const std::string &Suffix);
-  std::string nameOf(const Access *A) const;
-  std::string element(const Slot &Accesses, const Node &Scope) const;
-  std::string loads(llvm::ArrayRef<Cell> Cells, const Node &Scope) const;
-  std::string stores(llvm::ArrayRef<Cell> Cells, const Node &Scope) const;
   std::string stream(const SharedLoop &Shared, const Stream &Each) const;
   std::string tallying(llvm::function_ref<std::string()> Body);
   std::string openSpaces() const;
   std::string closeSpaces() const;
 
-  const Emitter &Out;
-  const Kernel &K;
-  /// The text without, and with, this kernel's edits.
-  const Excerpt &Plain;
-  Excerpt Text;
-  llvm::DenseMap<const Access *, std::string> Names;
   llvm::DenseMap<const Accumulator *, std::string> Marks, Folds;
   Emitter::Stepping Steps;
 };

@@ -184,13 +184,22 @@ bool Planner::provesAppends(const SharedLoop &Shared, const Slot &Accesses,
           return false;
         Own.Guard = 1;
       }
-      // That must hold however few trips there are.
-      std::vector<Check> Terms;
-      if (conflictAmong(llvm::to_vector(llvm::make_pointer_range(Spread)),
-                        *Shared.Whole.back(), {}, Last, Terms) ||
-          (Shared.Whole.size() > 1 && !Terms.empty()))
+      // In a nest the count outgrows the last loop, so each iteration must keep
+      // within its own step.
+      const auto Overlap = [&](const Access &First) {
+        return llvm::any_of(Spread, [&](const Access &Second) {
+          const auto Within = [&](const Access &A) {
+            return intervalOf(R, R.Math.substitute(A.Offset, Last.Index, 0));
+          };
+          const Poly Room = *First.Offset.strideOf(Last.Index) -
+                            (Within(First).High - Within(Second).Low);
+          return Room.asConstant().value_or(0) <= 0;
+        });
+      };
+      if ((Shared.Whole.size() > 1 && llvm::any_of(Spread, Overlap)) ||
+          conflictAmong(llvm::to_vector(llvm::make_pointer_range(Spread)),
+                        *Shared.Whole.back(), {}, Last, Needed))
         return false;
-      llvm::append_range(Needed, Terms);
     }
     llvm::append_range(Checks, Needed);
     return true;

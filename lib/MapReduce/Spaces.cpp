@@ -179,8 +179,8 @@ std::vector<Space> Planner::findBorrowed(const Chain &Whole) {
       All = All ? Interval{R.Math.min(All->Low, Bounds.Low),
                            R.Math.max(All->High, Bounds.High)}
                 : Bounds;
-      return A->isWhole() && Bounds.IsBounded && IsSteady(A->Offset) &&
-             IsSteady(A->Guard) &&
+      return A->isWhole() && R.Context->getTypeAlign(A->Type) <= 128 &&
+             Bounds.IsBounded && IsSteady(A->Offset) && IsSteady(A->Guard) &&
              llvm::all_of(ArrayRef(A->Loops).drop_front(Top.Loops.size() +
                                                         Whole.Loops.size()),
                           [&](const Loop *L) {
@@ -228,7 +228,8 @@ void Planner::findCaches(Kernel &K) const {
                        }) < 2 ||
         llvm::any_of(Own, [&](const Access *A) {
           return !A->isWhole() || !A->Type.isTrivialType(*R.Context) ||
-                 isIn(*A, Promoted) || Exempt.contains(A);
+                 R.Context->getTypeAlign(A->Type) > 128 || isIn(*A, Promoted) ||
+                 Exempt.contains(A);
         }))
       continue;
     for (const Access *Whole : Own) {

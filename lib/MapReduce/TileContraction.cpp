@@ -278,10 +278,10 @@ std::string Contraction::members(const Emitter &Out, const Kernel &,
                     Next = Out.Struct.fresh("next"),
                     Result = Out.Struct.fresh("kept");
   const std::string Variables =
-      listOf(Kept, [&](const Access *A) { return Write.nameOf(*A); });
-  Write.returnForContinue(*K.Chain.back());
+      listOf(Kept, [&](const Access *A) { return Write.nameOf(A); });
+  Write.returnForContinue(*K.Chain.back()->Repeats);
   if (K.Body)
-    Write.returnForContinue(*Trips.back());
+    Write.returnForContinue(*Trips.back()->Repeats);
 
   const std::string Step =
       Write.lambda(Trips,
@@ -294,7 +294,7 @@ std::string Contraction::members(const Emitter &Out, const Kernel &,
            Write.after(K.Prelude, Write.statements(Opening) + Rest);
   };
   return Write.kernel(
-      Name, {Out.nest(Trips, Out.Struct.deviceText(), *K.Source),
+      Name, {Out.nest(Trips, Out.Struct.text(), *K.Source),
              Section(Next, "return " + Next + "(" +
                                Write.locator(Trips, Left, *Main.Source) + ", " +
                                Write.locator(Trips, Right, *Main.Source) +
@@ -307,14 +307,14 @@ std::string Contraction::members(const Emitter &Out, const Kernel &,
 
 std::string Contraction::launch(const Emitter &Out, const Kernel &,
                                 const std::string &Name) const {
-  return launchTiles(
-      Out, K, Name, Grid,
-      "contract<" +
-          (Flags.empty() ? "0"
-                         : "culoom::" + llvm::join(Flags, " | culoom::")) +
-          ">",
-      {Out.nest(Trips, Out.Struct.deviceText(), *K.Source) + ".size()",
-       Left[0]->Var->Name, Right[0]->Var->Name});
+  return launchTiles(Out, K, Name, Grid,
+                     "contract<" +
+                         (Flags.empty()
+                              ? "0"
+                              : "culoom::" + llvm::join(Flags, " | culoom::")) +
+                         ">",
+                     {Out.nest(Trips, Out.Struct.text(), *K.Source) + ".size()",
+                      Left[0]->Var->Name, Right[0]->Var->Name});
 }
 
 std::string Contraction::describe() const {

@@ -28,7 +28,7 @@ public:
                       const std::string &Name) const override {
     const SharedLoop &Map = K.Shared.front();
     TileWriter Write(Out, K, Grid);
-    Write.returnForContinue(*K.Chain.back());
+    Write.returnForContinue(*K.Chain.back()->Repeats);
     std::vector<std::string> Parameters, Arguments(1);
     for (const Stream &Each : Streams) {
       Parameters.push_back((Each.Writes ? "auto &" : "const auto &") +

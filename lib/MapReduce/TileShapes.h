@@ -5,6 +5,7 @@
 
 #include "Planner.h"
 #include "Tiling.h"
+#include "Writer.h"
 
 namespace culoom {
 
@@ -58,14 +59,9 @@ Poly withShifts(Algebra &Math, const Poly &P);
 // TileWriter.cpp
 
 /// The pieces of a tiled kernel's text.
-class TileWriter {
+class TileWriter : public Writer {
 public:
   TileWriter(const Emitter &Out, const Kernel &K, const TileGrid &Grid);
-
-  /// Gives an element a variable of its own, and returns its name.
-  std::string keep(const Slot &Accesses, const std::string &Suffix);
-  std::string nameOf(const Access &A) const;
-  void returnForContinue(const Node &N);
 
   /// The start of a lambda over the counters of \p Loops, and then \p More.
   std::string lambda(const Nest &Loops, const std::string &More = "") const;
@@ -78,28 +74,21 @@ public:
   std::string locator(const Nest &Loops, const Variable &Array,
                       const Poly &Offset) const;
 
-  /// Their variables may be unused in this copy.
-  std::string statements(llvm::ArrayRef<const Node *> Nodes) const;
+  std::string statements(llvm::ArrayRef<const Node *> Nodes) const {
+    return declarations(Text, Nodes);
+  }
   /// \p Inner, in a scope of its own after \p Prelude.
   std::string after(llvm::ArrayRef<const Node *> Prelude,
                     const std::string &Inner) const;
-  std::string loadCells() const;
-  std::string storeCells() const;
+  std::string loadCells() const { return loads(K.Cells, *K.Source); }
+  std::string storeCells() const { return stores(K.Cells, *K.Source); }
 
   /// The member that passes the grid and \p Arguments to the runtime's tile.
   std::string kernel(const std::string &Name,
                      llvm::ArrayRef<std::string> Arguments) const;
 
-  /// The user's text, with this kernel's edits.
-  Excerpt Text;
-
 private:
-  std::string element(const Slot &Accesses, const Node &Scope) const;
-
-  const Emitter &Out;
-  const Kernel &K;
   const TileGrid &Grid;
-  llvm::DenseMap<const Access *, std::string> Names;
 };
 
 /// A call of the runtime's \p Function, with \p Arguments after the sizes.

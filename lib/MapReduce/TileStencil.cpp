@@ -27,7 +27,7 @@ public:
   std::string members(const Emitter &Out, const Kernel &K,
                       const std::string &Name) const override {
     TileWriter Write(Out, K, Grid);
-    Write.returnForContinue(*Outputs.back());
+    Write.returnForContinue(*Outputs.back()->Repeats);
     const std::string Through = Out.Struct.fresh(Reads.Base->Name + "_window");
     for (const Tap &Each : Reads.Taps)
       Write.Text.surround(siteOf(Out.R, *Each.Read)->getSourceRange(),

@@ -67,15 +67,13 @@ public:
   /// The copies are to stand at \p Destination.
   Excerpt(const MacroRecord &Macros, clang::SourceLocation Destination);
 
-  enum Layer { Latest, Outermost };
-
   /// An edit hides those inside it, which apply to whatever \p Write copies. Of
-  /// two on one range, the later is outside, unless the other is Outermost.
-  void replace(clang::SourceRange Tokens, Writer Write, Layer Place = Latest);
+  /// two on one range, the later is outside.
+  void replace(clang::SourceRange Tokens, Writer Write);
   void replace(clang::SourceRange Tokens, std::string Text);
 
   void surround(clang::SourceRange Tokens, std::string Before,
-                std::string After, Layer Place = Latest);
+                std::string After);
 
   /// Leaves the pragmas in \p Tokens out of copies. Returns a refusal if there
   /// are preprocessor lines that can't be.
@@ -106,7 +104,6 @@ private:
   struct Edit {
     Position Begin, End;
     Writer Write;
-    Layer Place;
     mutable bool IsOpen = false;
   };
 

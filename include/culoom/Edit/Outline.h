@@ -29,10 +29,6 @@ public:
           clang::SourceLocation Destination, std::vector<Message> &Problems);
 
   /// The region's text, as it reads inside the struct.
-  const Excerpt &hostText() const { return Text; }
-  const Excerpt &deviceText() const { return Text; }
-
-  /// The same, for edits that hold while one part of the struct is written.
   Excerpt &text() { return Text; }
 
   /// A name that means nothing in the region.

@@ -18,6 +18,7 @@
 #define CULOOM_RUNTIME_REGION_CUH
 
 #include "Bins.cuh"
+#include "Entries.cuh"
 #include "Error.cuh"
 #include "Options.cuh"
 #include "Rows.cuh"
@@ -30,37 +31,6 @@
 #include <string>
 
 namespace culoom {
-
-namespace detail {
-
-struct NoRooms {};
-template <class Name>
-using RoomsOf =
-    std::conditional_t<(Name::Flags & HasRooms) != 0, Rooms, NoRooms>;
-CULOOM_DEVICE const Rooms *addressOf(const Rooms &Places) { return &Places; }
-CULOOM_DEVICE const Rooms *addressOf(const NoRooms &) { return nullptr; }
-
-template <class Loop, class Name, TeamKind Kind>
-__global__ void __launch_bounds__(BlockThreads)
-    kernel(Loop Work, const __grid_constant__ Schedule Chosen,
-           const __grid_constant__ Exchange Memory,
-           const __grid_constant__ RoomsOf<Name> Places) {
-  Team<Kind, !(Name::Flags & HasTotals), Name::PartBytes> Threads(
-      Chosen, Memory, addressOf(Places));
-  Work.runTeam(Threads, Name());
-  if constexpr (Name::Flags & HasResults)
-    if (Threads.leader())
-      *static_cast<Loop *>(Memory.Result) = Work;
-}
-
-template <class Loop>
-__global__ void __launch_bounds__(1) inOrder(Loop Work, Loop *Result) {
-  Work.runInOrder();
-  if constexpr (Loop::ReturnsScalars)
-    *Result = Work;
-}
-
-} // namespace detail
 
 class Region {
 public:
@@ -147,8 +117,10 @@ public:
     void *Arguments[] = {&Work, &Chosen, &Shared, &Places};
     do {
       if constexpr ((Name::Flags & Scans) != 0)
-        Chosen.Blocks =
-            nextPass(Shared.Pass, Sizes.Rows * Sizes.Trips, Name::PartBytes);
+        check(Shared.Pass.advance(
+            Sizes.Rows * Sizes.Trips, Name::PartBytes, Temporary,
+            Count(Processors) * detail::Tuned.MeetingBlocks, Queue,
+            Chosen.Blocks));
       check(cudaLaunchKernel(Function, Chosen.Blocks, Chosen.BlockSize,
                              Arguments, SharedBytes, Queue));
     } while (Name::Flags & Scans && Shared.Pass.End < Sizes.Rows * Sizes.Trips);
@@ -255,33 +227,6 @@ private:
       check(cudaFuncSetAttribute(
           Function, cudaFuncAttributeMaxDynamicSharedMemorySize, int(Limit)));
     return Places.SharedBytes;
-  }
-
-  /// Moves \p Pass on to as many of the \p Trips as the scratch memory has
-  /// states for. Returns the number of blocks.
-  unsigned nextPass(detail::ScanPass &Pass, Count Trips,
-                    Count PartBytes) const {
-    constexpr Count Least =
-                        Count(detail::BlockThreads) * detail::FewestScanTrips,
-                    Most = Count(detail::BlockThreads) * detail::MostScanTrips;
-    const Count Head = PartBytes + sizeof(Count), StateBytes = 2 * PartBytes;
-    const Count Room = (Temporary.PartBytes -
-                        detail::least(Count(Temporary.PartBytes), Head)) /
-                       StateBytes * Least / Most * Most;
-    if (Trips <= Most || !Room) {
-      Pass.End = Trips;
-      return 1;
-    }
-    Pass = {Pass.End, detail::least(Trips, Pass.End + Room),
-            reinterpret_cast<Count *>(Temporary.Parts + PartBytes),
-            Temporary.Parts};
-    const Count Own = Pass.End - Pass.Begin;
-    check(cudaMemsetAsync(
-        Pass.States, 0,
-        sizeof(Count) + detail::divideUp(Own, Least) * StateBytes, Queue));
-    return unsigned(
-        detail::least(detail::divideUp(Own, Most),
-                      Count(Processors) * detail::Tuned.MeetingBlocks));
   }
 
   struct Cursor {

@@ -15,6 +15,7 @@
 #define CULOOM_RUNTIME_SCAN_CUH
 
 #include "RowWalk.cuh"
+#include "Scratch.cuh"
 
 namespace culoom {
 
@@ -49,6 +50,29 @@ struct ScanPass {
   Count *States = nullptr;
   /// The sum of the earlier launches.
   void *Carry = nullptr;
+
+  /// Moves on to as many of the \p Trips as \p Memory has states for, and
+  /// clears those.
+  cudaError_t advance(Count Trips, Count PartBytes, const Scratch &Memory,
+                      Count MostBlocks, cudaStream_t Queue, unsigned &Blocks) {
+    constexpr Count Least = Count(BlockThreads) * FewestScanTrips,
+                    Most = Count(BlockThreads) * MostScanTrips;
+    const Count Head = PartBytes + sizeof(Count), StateBytes = 2 * PartBytes;
+    const Count Room =
+        (Memory.PartBytes - least(Count(Memory.PartBytes), Head)) / StateBytes *
+        Least / Most * Most;
+    if (Trips <= Most || !Room) {
+      End = Trips;
+      Blocks = 1;
+      return cudaSuccess;
+    }
+    *this = {End, least(Trips, End + Room),
+             reinterpret_cast<Count *>(Memory.Parts + PartBytes), Memory.Parts};
+    Blocks = unsigned(least(divideUp(End - Begin, Most), MostBlocks));
+    return cudaMemsetAsync(
+        States, 0, sizeof(Count) + divideUp(End - Begin, Least) * StateBytes,
+        Queue);
+  }
 };
 
 /// Each 32 bits of a tile's sum share a word with its kind, so a reader needs

@@ -58,6 +58,31 @@ int compact(int rows, int cols, int *x, int *pairs, short *odd, int *even) {
   return count * 7 + kept * 3 + int(odd - first);
 }
 
+struct Line {
+  unsigned scale, shift;
+};
+Line then(Line a, Line b) {
+  return {a.scale * b.scale, a.shift * b.scale + b.shift};
+}
+
+// A scan by the user's function, and a list that grows by varying amounts.
+unsigned expand(int n, const int *x, unsigned *states,
+                std::vector<int> &owners) {
+  Line whole{1, 2};
+  int count = 0;
+#pragma culoom map_reduce reduce(then : whole)
+  {
+    for (int i = 0; i < n; ++i) {
+      whole = then(whole, {3, unsigned(x[i])});
+      states[i] = whole.shift;
+    }
+    for (int i = 0; i < n; ++i)
+      for (int copy = 0; copy < (x[i] & 3); ++copy)
+        owners[count++] = i;
+  }
+  return whole.scale + count;
+}
+
 void byRows(int rows, int cols, const float *a, float *sums, int *image) {
 #pragma culoom map_reduce
   {
@@ -97,6 +122,11 @@ int main() {
     print("offsets", offsets);
     print("best", best);
     print("held", held);
+    std::vector<unsigned> states(n);
+    std::vector<int> owners(3 * n);
+    std::printf("%u\n", expand(n, x.data(), states.data(), owners));
+    print("states", states);
+    print("owners", owners);
     byRows(rows, cols, randoms<float>(n, 1, 9).data(), sums.data(),
            best.data());
     print("sums", sums);

@@ -1,0 +1,39 @@
+//===- Entries.cuh - The kernels that call a region's members -------------===//
+
+#ifndef CULOOM_RUNTIME_ENTRIES_CUH
+#define CULOOM_RUNTIME_ENTRIES_CUH
+
+#include "Team.cuh"
+
+namespace culoom::detail {
+
+struct NoRooms {};
+template <class Name>
+using RoomsOf =
+    std::conditional_t<(Name::Flags & HasRooms) != 0, Rooms, NoRooms>;
+CULOOM_DEVICE const Rooms *addressOf(const Rooms &Places) { return &Places; }
+CULOOM_DEVICE const Rooms *addressOf(const NoRooms &) { return nullptr; }
+
+template <class Loop, class Name, TeamKind Kind>
+__global__ void __launch_bounds__(BlockThreads)
+    kernel(Loop Work, const __grid_constant__ Schedule Chosen,
+           const __grid_constant__ Exchange Memory,
+           const __grid_constant__ RoomsOf<Name> Places) {
+  Team<Kind, !(Name::Flags & HasTotals), Name::PartBytes> Threads(
+      Chosen, Memory, addressOf(Places));
+  Work.runTeam(Threads, Name());
+  if constexpr (Name::Flags & HasResults)
+    if (Threads.leader())
+      *static_cast<Loop *>(Memory.Result) = Work;
+}
+
+template <class Loop>
+__global__ void __launch_bounds__(1) inOrder(Loop Work, Loop *Result) {
+  Work.runInOrder();
+  if constexpr (Loop::ReturnsScalars)
+    *Result = Work;
+}
+
+} // namespace culoom::detail
+
+#endif // CULOOM_RUNTIME_ENTRIES_CUH

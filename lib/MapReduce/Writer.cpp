@@ -1,0 +1,77 @@
+//===- Writer.cpp - What every kernel's text needs ------------------------===//
+
+#include "TileShapes.h"
+#include "clang/AST/Expr.h"
+
+using namespace clang;
+using namespace culoom;
+
+std::string Writer::keep(const Slot &Accesses, const std::string &Suffix) {
+  const std::string Name =
+      Out.Struct.fresh(Accesses[0]->Var->Name + "_" + Suffix);
+  llvm::SmallPtrSet<const Expr *, 8> Done;
+  for (const Access *A : Accesses) {
+    Names[A] = Name;
+    if (const Expr *Site = siteOf(Out.R, *A); Done.insert(Site).second)
+      Text.replace(Site->getSourceRange(), Name);
+  }
+  return Name;
+}
+
+std::string Writer::nameOf(const Access *A) const {
+  return A->Var->IsArray ? Names.at(A) : A->Var->Name;
+}
+
+std::string Writer::element(const Slot &Accesses, const Node &Scope) const {
+  return Out.inlined(Plain, Scope).copy(Accesses[0]->Source->getSourceRange());
+}
+
+std::string Writer::loads(ArrayRef<Cell> Cells, const Node &Scope) const {
+  std::string Result;
+  for (const Cell &Each : Cells) {
+    const std::string Element = element(Each.Accesses, Scope);
+    Result +=
+        "auto " + nameOf(Each.Accesses[0]) + " = " +
+        (Each.IsTouched == 1
+             ? Element
+             : "culoom::loadIf(" + printCondition(Each.IsTouched, Out.Int) +
+                   ", &" + Element + ")") +
+        ";\n";
+  }
+  return Result;
+}
+
+std::string Writer::stores(ArrayRef<Cell> Cells, const Node &Scope) const {
+  std::string Result;
+  for (const Cell &Each : Cells) {
+    if (Each.IsWritten != 1)
+      Result += "if (" + printCondition(Each.IsWritten, Out.Int) + ")\n";
+    Result += element(Each.Accesses, Scope) + " = " + nameOf(Each.Accesses[0]) +
+              ";\n";
+  }
+  return Result;
+}
+
+void Writer::returnForContinue(const Loop &L) {
+  for (const Stmt *Each : L.Continues)
+    Text.replace(Each->getSourceRange(), "return");
+}
+
+std::string Writer::counters(const Nest &Loops) const {
+  return listOf(Loops, [&](const Node *N) {
+    const Variable &Counter = *N->Repeats->Counter;
+    return "[[maybe_unused]] " +
+           Out.Struct.spell(Counter.Type).value_or("auto") + " " + Counter.Name;
+  });
+}
+
+std::string culoom::declarations(Excerpt Text,
+                                 ArrayRef<const Node *> Statements) {
+  return listOf(
+      Statements,
+      [&](const Node *N) {
+        allowUnusedIn(Text, *N->Source);
+        return Text.copyStatement(*N->Source) + "\n";
+      },
+      "");
+}
