@@ -61,18 +61,20 @@ CULOOM_SHARED Complex complexOf(Values... Given) {
 template <class Complex> struct InPlace {
   Complex &Target;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
 #define CULOOM_ASSIGNMENT(Symbol)                                              \
   template <class Value> CULOOM_SHARED Complex &operator Symbol(Value Given) { \
     auto Twin = lifted(Target);                                                \
     Twin Symbol lifted(Given);                                                 \
     return Target = lowered(Twin);                                             \
   }
-  CULOOM_ASSIGNMENT(=) // NOLINT(misc-unconventional-assign-operator)
+  CULOOM_ASSIGNMENT(=)
   CULOOM_ASSIGNMENT(+=)
   CULOOM_ASSIGNMENT(-=)
   CULOOM_ASSIGNMENT(*=)
   CULOOM_ASSIGNMENT(/=)
 #undef CULOOM_ASSIGNMENT
+  // NOLINTEND(bugprone-macro-parentheses)
 };
 template <class Complex>
 CULOOM_SHARED InPlace<Complex> inPlace(Complex &Target) {

@@ -101,6 +101,7 @@ static std::string kernelType(const Region &R, const Kernel &K, size_t Number) {
         {!K.Totals.empty(), "HasTotals"},
         {K.HasResults, "HasResults"},
         {K.scansGrid(), "Scans"},
+        {K.Source->Wording && K.Source->Wording->Fuses, "Fused"},
         {!K.Spaces.empty() || llvm::any_of(K.Tallies, hasBins), "HasRooms"}})
     if (IsSet)
       Flags.push_back(std::string("culoom::") + Flag);

@@ -49,8 +49,9 @@ public:
     data = local.data();
 #else
     require(cudaMalloc(&data, count * sizeof(T)));
-    require(
-        cudaMemcpy(data, values.data(), count * sizeof(T), cudaMemcpyDefault));
+    require(cudaMemcpy(static_cast<void *>(data),
+                       static_cast<const void *>(values.data()),
+                       count * sizeof(T), cudaMemcpyDefault));
 #endif
   }
   Remote(const Remote &) = delete;
@@ -59,11 +60,12 @@ public:
 #ifdef ORIGINAL
   std::vector<T> read() const { return local; }
 #else
-  ~Remote() { cudaFree(data); }
+  ~Remote() { cudaFree(static_cast<void *>(data)); }
   std::vector<T> read() const {
     std::vector<T> values(count);
-    require(
-        cudaMemcpy(values.data(), data, count * sizeof(T), cudaMemcpyDefault));
+    require(cudaMemcpy(static_cast<void *>(values.data()),
+                       static_cast<void *>(data), count * sizeof(T),
+                       cudaMemcpyDefault));
     return values;
   }
 #endif

@@ -15,7 +15,7 @@ CULOOM_DEVICE const Rooms *addressOf(const Rooms &Places) { return &Places; }
 CULOOM_DEVICE const Rooms *addressOf(const NoRooms &) { return nullptr; }
 
 template <class Loop, class Name, TeamKind Kind>
-__global__ void __launch_bounds__(BlockThreads)
+__global__ void __launch_bounds__(BlockThreads, Name::Flags &Fused ? 1 : 0)
     kernel(Loop Work, const __grid_constant__ Schedule Chosen,
            const __grid_constant__ Exchange Memory,
            const __grid_constant__ RoomsOf<Name> Places) {

@@ -35,7 +35,7 @@ template <class Part, class... Sources>
 CULOOM_SHARED constexpr int scanLines() {
   constexpr int Vector = vectorLength<Sources...>();
   constexpr int Bytes =
-      (int(sizeof(Part)) / Vector + ... + int(sizeof(ElementOf<Sources>)));
+      int(sizeof(Part)) / Vector + (0 + ... + int(sizeof(ElementOf<Sources>)));
   return most(1, (Bytes <= 12   ? MostScanTrips
                   : Bytes <= 24 ? 8
                                 : FewestScanTrips) /
@@ -232,7 +232,7 @@ CULOOM_DEVICE void scanTiles(unsigned Threads, const Shape &Space, Count End,
 
 #pragma unroll 1
   for (Count Tile = Next(TileTrips); Tile < End; Tile = Next(TileTrips)) {
-    const Count Begin = least(Tile + Warp * Share, End);
+    const Count Begin = least(Tile + Count(Warp) * Share, End);
     const auto Link = [&](const Part &Own) {
       if constexpr (IsBlock) {
         Part *ByWarp = sharedParts<Part, BlockThreads / WarpLanes>();

@@ -38,6 +38,8 @@ enum KernelFlag : unsigned {
   HasResults = 256, ///< The leader's scalars go back to the host.
   Scans = 512,      ///< The grid runs one scan.
   HasRooms = 1024,  ///< Teams have spaces, or blocks have bins.
+  Fused =
+      2048, ///< It holds several nests' values, and would spill if squeezed.
 };
 
 /// Names one of a region's kernels. \p Bytes is at least the size of what a

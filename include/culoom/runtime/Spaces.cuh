@@ -8,6 +8,7 @@
 #ifndef CULOOM_RUNTIME_SPACES_CUH
 #define CULOOM_RUNTIME_SPACES_CUH
 
+#include "AsyncCopy.cuh"
 #include "Team.cuh"
 
 namespace culoom {
@@ -75,14 +76,33 @@ CULOOM_DEVICE Pointer rebased(char *Memory, Int Start) {
                                    Count(Start) * PointeeBytes<Pointer>);
 }
 
-template <class Threads, class Element>
-CULOOM_DEVICE void copyRow(Threads &Team, const Element *From, Element *Into,
-                           unsigned Length) {
-  Team.loop(
-      nest(below<unsigned>(0, Length)), reducing(),
-      [](unsigned, const Element &Old, Element &Copy) { Copy = Old; },
-      reading<Along>([=](unsigned Index) { return From + Index; }),
-      writing<Along>([=](unsigned Index) { return Into + Index; }));
+/// Copies a row to the chip, all of it on its way at once, or from the chip.
+template <bool Fetches, class Threads, class Element>
+CULOOM_DEVICE void copyRow(const Threads &Team, const Element *From,
+                           Element *Into, unsigned Length) {
+  const auto Copy = [&](auto *Target, const auto *Source, unsigned Begin,
+                        unsigned End) {
+#pragma unroll 2
+    for (unsigned Index = Begin + Team.rank(); Index < End;
+         Index += Team.size())
+      if constexpr (Fetches)
+        startCopy(Target + Index, Source + Index);
+      else
+        Target[Index] = Source[Index];
+  };
+  constexpr unsigned Vector =
+      VectorBytes % sizeof(Element) ? 0 : VectorBytes / sizeof(Element);
+  unsigned Vectors = 0;
+  if constexpr (Vector > 0)
+    Vectors = (reinterpret_cast<Count>(From) | reinterpret_cast<Count>(Into)) %
+                      VectorBytes
+                  ? 0
+                  : Length / Vector;
+  Copy(reinterpret_cast<uint4 *>(Into), reinterpret_cast<const uint4 *>(From),
+       0, Vectors);
+  Copy(Into, From, Vectors * Vector, Length);
+  if constexpr (Fetches)
+    awaitCopies();
 }
 
 } // namespace detail
@@ -156,8 +176,8 @@ CULOOM_DEVICE Pointer cached(Threads &Team, unsigned Slot, Pointer Whole,
   if constexpr (Threads::HasSpaces) {
     if (const Pointer Own = culoom::buffered(Team, Slot, Whole, Start, Length);
         Own != Whole) {
-      detail::copyRow(Team, detail::flat(Whole, Start),
-                      detail::flat(Own, Start), unsigned(Length));
+      detail::copyRow<true>(Team, detail::flat(Whole, Start),
+                            detail::flat(Own, Start), unsigned(Length));
       Team.sync();
       return Own;
     }
@@ -172,8 +192,8 @@ CULOOM_DEVICE void flush(Threads &Team, Pointer Whole,
   if constexpr (Threads::HasSpaces) {
     if (Own != Whole) {
       Team.sync();
-      detail::copyRow(Team, detail::flat(Own, Start),
-                      detail::flat(Whole, Start), unsigned(Length));
+      detail::copyRow<false>(Team, detail::flat(Own, Start),
+                             detail::flat(Whole, Start), unsigned(Length));
     }
   }
 }

@@ -51,7 +51,7 @@ public:
   void forget() { Size = 0; }
 
   template <class Element>
-  CULOOM_DEVICE const Element &operator()(const Element &Given) const {
+  CULOOM_DEVICE const Element &operator()(Element &Given) const {
     const Count At = Count(reinterpret_cast<const char *>(&Given) - Origin) /
                      sizeof(Element);
     return At < Size ? reinterpret_cast<const Element *>(

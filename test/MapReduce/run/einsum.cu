@@ -59,7 +59,7 @@ namespace ops {
 std::vector<int> weigh(Matrix<const float>, Row = Row(nullptr));
 } // namespace ops
 #pragma culoom einsum("ij->") init(-1) combine(fmaxf)
-static float largest(Matrix<const float> i);
+float largest(Matrix<const float> i);
 #pragma culoom einsum("ii,->")
 void trace(const int (&a)[300][300], int scale, long long &out);
 #endif

@@ -26,7 +26,7 @@ void smooth(int rows, int cols, const int *in, int *out) {
 void reverseHash(int rows, int cols, const int *in, unsigned *hashes) {
 #pragma culoom map_reduce
   for (int r = 0; r < rows; ++r) {
-    unsigned stack[cols];
+    unsigned stack[cols]; // NOLINT(clang-diagnostic-vla-cxx-extension)
     unsigned hash = 1;
     for (int c = 0; c < cols; ++c)
       stack[c] = hash = hash * 31 + in[r * cols + c];
