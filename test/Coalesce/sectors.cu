@@ -1,10 +1,10 @@
 // The predicted sectors are those that the simulator counts, before and after.
 // RUN: %culoom --explain %s -o %t.cu -- -I%S/../support 2> %t.log
-// RUN: %nvcc -I%S %t.cu -o %t
+// RUN: %nvcc %t.cu -o %t
 // RUN: env CULOOM_FALLBACK=always %sim --stats %t.before %t
 // RUN: %sim --stats %t.after %t
 // RUN: python3 %S/Inputs/compare.py %t.log %t.before %t.after | FileCheck %s
-#include "Inputs/device.h"
+#include "device.h"
 
 #define X int(blockIdx.x * blockDim.x + threadIdx.x)
 #define Y int(blockIdx.y * blockDim.y + threadIdx.y)

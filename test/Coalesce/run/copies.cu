@@ -5,7 +5,7 @@
 // ALSO: --fail-alloc 5
 // ALSO: CULOOM_FALLBACK=always
 // FULL: nearest: as written, since there is no memory for a copy
-#include "../Inputs/device.h"
+#include "device.h"
 
 // CHECK: with a copy of 'centres'
 #pragma culoom coalesce

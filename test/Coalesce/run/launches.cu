@@ -8,7 +8,7 @@
 // RUN: not %nvcc -I%S -DWIDTH=48 -cuda %t.cu -o %t.ii 2>&1 | FileCheck %s --check-prefix=PIN
 // TWICE: {{^}}2{{$}}
 // PIN: run culoom again
-#include "../Inputs/device.h"
+#include "device.h"
 
 #ifndef WIDTH
 #define WIDTH 40

@@ -1,7 +1,7 @@
 // RUN: %differential %s %t
 // RUN: %culoom --explain %s -o %t.cu -- -I%S/../../support 2>&1 | grep -E 'gain|warning' | FileCheck %s
 // RUN: env CULOOM_TRACE=1 %sim %t.rewritten 2>&1 | FileCheck %s --check-prefix=TRACE --implicit-check-not='as written'
-#include "../Inputs/device.h"
+#include "device.h"
 #include <cuda/std/mdspan>
 
 namespace grid {

@@ -2,7 +2,7 @@
 // RUN: %culoom --explain %s -o %t.cu -- -I%S/../../support 2>&1 | grep -E 'a warp|warning' | FileCheck %s
 // RUN: env CULOOM_TRACE=1 %sim %t.rewritten 2>&1 | FileCheck %s --check-prefix=TRACE --implicit-check-not='as written'
 // COUNT: local_requests == 0
-#include "../Inputs/device.h"
+#include "device.h"
 #include <cuda_fp16.h>
 
 #define ROW int(blockIdx.x * blockDim.x + threadIdx.x)
