@@ -2,6 +2,7 @@
 
 #include "Solver.h"
 #include "clang/AST/Decl.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace culoom;
@@ -123,9 +124,32 @@ Meeting Queries::canMeet(const Access &First, const Access &Second,
   if (!First.Var->IsArray)
     return {true};
 
-  Sets->restart();
   std::vector<const Loop *> Shared = Scope.Loops;
   llvm::append_range(Shared, Same);
+  // Adding a constant to both subscripts changes nothing, so unrolled code asks
+  // few questions.
+  std::vector<const void *> Loops{First.Var, Across};
+  for (const std::vector<const Loop *> &Each :
+       {First.Loops, Second.Loops, Shared}) {
+    Loops.push_back(nullptr);
+    llvm::append_range(Loops, Each);
+  }
+  const Poly Shift = First.Offset.constantTerm();
+  const auto [Known, IsNew] = Meetings.try_emplace(
+      {Loops, llvm::join_items(';', (First.Offset - Shift).key(),
+                               (Second.Offset - Shift).key(), First.Guard.key(),
+                               Second.Guard.key(), IsOrdered ? "<" : "")});
+  if (IsNew)
+    Known->second = solveMeeting(First, Second, Shared, Across, IsOrdered);
+  return Known->second;
+}
+
+bool Queries::hasRunOut() { return Sets->hasRunOut(); }
+
+Meeting Queries::solveMeeting(const Access &First, const Access &Second,
+                              llvm::ArrayRef<const Loop *> Shared,
+                              const Loop *Across, bool IsOrdered) {
+  Sets->restart();
   Instance Left{0, Shared}, Right{1, Shared};
   const Layout Shape = Sets->layoutOf({&First.Offset, &Second.Offset});
   Set Meets = divisionFacts(*Sets, First.Offset, Left, Right);

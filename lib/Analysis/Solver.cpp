@@ -11,8 +11,10 @@
 
 using namespace culoom;
 
-/// A fraction of a second's work.
+/// A query that runs out gets the cautious answer. After a few of those, or
+/// very many queries, so do all.
 static constexpr unsigned long MaxOperations = 2000000;
+static constexpr unsigned MaxUnanswered = 2, MaxQueries = 20000;
 
 Solver::Solver(const Region &R) : R(R), Context(isl_ctx_alloc()) {
   isl_options_set_on_error(Context, ISL_ON_ERROR_CONTINUE);
@@ -21,7 +23,13 @@ Solver::Solver(const Region &R) : R(R), Context(isl_ctx_alloc()) {
 
 Solver::~Solver() { isl_ctx_free(Context); }
 
+bool Solver::hasRunOut() { return Unanswered || !universe().get(); }
+
 void Solver::restart() {
+  // An allocation fails if, and only if, the allowance is used up.
+  Unanswered += !universe().get();
+  if (Unanswered >= MaxUnanswered || ++Asked > MaxQueries)
+    isl_ctx_set_max_operations(Context, 1);
   isl_ctx_reset_operations(Context);
   isl_ctx_reset_error(Context);
 }

@@ -88,6 +88,8 @@ public:
 
   /// Starts a new allowance of work.
   void restart();
+  /// Whether any allowance was too small.
+  bool hasRunOut();
 
   Affine constant(Integer Value);
   Affine lower(const Poly &P, Instance &At);
@@ -139,6 +141,7 @@ private:
   std::optional<Poly> fromExpression(isl_ast_expr *Expression);
 
   isl_ctx *Context;
+  unsigned Asked = 0, Unanswered = 0;
   llvm::StringMap<Monomial> Symbols;
 };
 

@@ -9,6 +9,8 @@
 using namespace clang;
 using namespace culoom;
 
+static constexpr size_t MaxDirectives = 5000;
+
 llvm::Expected<FileEdits>
 culoom::runPasses(const std::deque<Directive> &Directives,
                   const MacroRecord &Macros, FileID File, StringRef Path,
@@ -20,6 +22,12 @@ culoom::runPasses(const std::deque<Directive> &Directives,
       Of[Each.Name].push_back(&Each);
   if (Of.empty())
     return FileEdits();
+  if (Directives.size() > MaxDirectives) {
+    Messages.push_back({Diag::TooManyDirectives,
+                        Directives[MaxDirectives].Loc,
+                        {std::to_string(MaxDirectives)}});
+    return FileEdits();
+  }
   llvm::Expected<FileEditor> Editor = FileEditor::create(Sources, File, Path);
   if (!Editor)
     return Editor.takeError();

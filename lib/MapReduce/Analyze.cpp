@@ -24,6 +24,15 @@ public:
         Messages(Result.Messages), Nests(R, Ask, policy(At)) {}
 
   void run() {
+    plan();
+    if (Result.isRefused() && Ask.hasRunOut())
+      Messages = {{Diag::TooComplex,
+                   D.Loc,
+                   {"its subscripts and conditions take too long to compare"}}};
+  }
+
+private:
+  void plan() {
     if (!checkReductions())
       return;
     if (!divide(R.Root))
@@ -41,7 +50,6 @@ public:
     findTurns(Result);
   }
 
-private:
   Policy policy(const Site &At) {
     Policy Rules;
     Rules.IsOrdered = D.find(Clause::Ordered);
@@ -64,6 +72,7 @@ private:
       if (llvm::none_of(R.Loops,
                         [&](const Loop &L) { return IsNamed(L, Name); }))
         Messages.push_back({Diag::NotALoopCounter, Asserted->Loc, {Name}});
+    Result.Independent = Rules.Independent;
     return Rules;
   }
 
@@ -275,6 +284,12 @@ private:
   }
 
   void findHostLocals() {
+    llvm::SmallPtrSet<const Decl *, 16> Declared;
+    anySubStmt(*R.Root.Source, [&](const Stmt &S) {
+      if (const auto *Each = dyn_cast<DeclStmt>(&S))
+        Declared.insert_range(Each->decls());
+      return false;
+    });
     for (const Kernel &K : Result.Kernels) {
       if (K.Chain.empty() && jumpsOut(*K.Source))
         Messages.push_back(
@@ -290,7 +305,7 @@ private:
         return false;
       });
       const auto Use = [&](const Decl *Named, SourceLocation Loc) {
-        if (Inside.contains(Named) || !isDeclaredInRegion(Named))
+        if (Inside.contains(Named) || !Declared.contains(Named))
           return;
         const auto Var = std::ranges::find(R.Variables, Named, &Variable::Decl);
         if (Var == R.Variables.end())
@@ -323,13 +338,6 @@ private:
         return false;
       });
     }
-  }
-
-  bool isDeclaredInRegion(const Decl *Named) const {
-    return anySubStmt(*R.Root.Source, [&](const Stmt &S) {
-      const auto *Each = dyn_cast<DeclStmt>(&S);
-      return Each && llvm::is_contained(Each->decls(), Named);
-    });
   }
 
   void findResults(Kernel &K) {
@@ -391,7 +399,8 @@ std::optional<Plan> culoom::analyze(const Directive &D, const Site &At,
   std::optional<Plan> Result = planRegion(D, At, Asked, Messages);
   if (!Result)
     return std::nullopt;
-  rearrange(*Result, D, At, Asked);
+  if (Result->Messages.empty() || Result->Messages[0].Id != Diag::TooComplex)
+    rearrange(*Result, D, At, Asked);
   llvm::append_range(Messages, Result->Messages);
   if (Result->isRefused())
     return std::nullopt;

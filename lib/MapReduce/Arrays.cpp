@@ -128,6 +128,7 @@ void culoom::describeArrays(Plan &P, const Directive &D, Queries &Ask,
         &Var,
         Given.OnDevice.contains(&Var) ||
             StringRef(Var.Address).starts_with("thrust::raw_pointer_cast")};
+    Use.HasExtent = Given.Extents.contains(&Var);
     Use.Touched = Var.Alternates.empty() ? footprintOf(R, Ask, Var, Given)
                                          : sharedFootprint(R, Ask, Var, Given);
     if (const auto Rows =

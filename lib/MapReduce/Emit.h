@@ -76,8 +76,9 @@ std::string emitKernel(const Emitter &Out, const Kernel &K);
 /// kernels' types.
 std::string emitDescription(const Emitter &Out);
 /// Adds the memory that the spaces need to \p Description, and returns the
-/// statements of `runInOrder`.
-std::string emitInOrder(const Emitter &Out, std::string &Description);
+/// statements of `runInOrder`, which are \p Text.
+std::string emitInOrder(const Emitter &Out, Excerpt Text,
+                        std::string &Description);
 std::string emitLaunches(const Emitter &Out, llvm::ArrayRef<std::string> Names);
 
 template <class Range, class Printer>

@@ -274,8 +274,8 @@ std::string culoom::emitLaunches(const Emitter &Out,
   return Whole ? *Whole : Text.copyBody(*Out.R.Root.Source);
 }
 
-std::string culoom::emitInOrder(const Emitter &Out, std::string &Description) {
-  Excerpt Text = Out.Struct.text();
+std::string culoom::emitInOrder(const Emitter &Out, Excerpt Text,
+                                std::string &Description) {
   llvm::SmallPtrSet<const VarDecl *, 4> Done;
   for (const Kernel &K : Out.P.Kernels) {
     std::vector<std::string> Sizes;

@@ -8,12 +8,12 @@
 //
 // After:
 //
-//   struct sum_loop {
+//   template <class> struct sum_loop {
 //     int n; const float *x; float total;
 //     ... which elements it touches, its launches, its kernels
 //   };
 //   float sum(int n, const float *x, float total) {
-//     if (sum_loop loop{n, x, total}; culoom::run(loop, ...)) {
+//     if (sum_loop<ThisFile> loop{n, x, total}; culoom::run(loop, ...)) {
 //       total = loop.total;
 //     } else
 //     for (int i = 0; i < n; ++i) total += x[i];
@@ -26,6 +26,7 @@
 #include "culoom/MapReduce/MapReduce.h"
 #include "Emit.h"
 #include "Tiling.h"
+#include "Verify.h"
 #include "culoom/Analysis/Syntax.h"
 #include "culoom/Basic/FileKind.h"
 #include "clang/AST/ASTContext.h"
@@ -111,7 +112,7 @@ static std::string kernelType(const Region &R, const Kernel &K, size_t Number) {
          (Bytes ? ", " + std::to_string(Bytes) : "") + ">";
 }
 
-static std::string members(const Emitter &Out) {
+static std::string members(const Emitter &Out, Verification &Checked) {
   const Plan &P = Out.P;
   const std::string TeamType = Out.Struct.fresh("Team");
   std::vector<std::string> KernelNames;
@@ -138,7 +139,9 @@ static std::string members(const Emitter &Out) {
   const bool Returns =
       llvm::any_of(Out.R.Variables, std::mem_fn(&Variable::IsLiveOut));
   std::string Description = emitDescription(Out);
-  const std::string InOrder = emitInOrder(Out, Description);
+  Excerpt Watched = Out.Struct.text();
+  const std::string Watch = Checked.watch(Out, Watched),
+                    InOrder = emitInOrder(Out, Watched, Description);
   const std::string Members =
       Out.member("void describeArrays(culoom::Region &" +
                      (Description.empty() ? "" : Out.Running) + ")",
@@ -146,7 +149,7 @@ static std::string members(const Emitter &Out) {
       Out.member("void launchKernels(culoom::Region &" + Out.Running + ")",
                  emitLaunches(Out, KernelNames)) +
       Out.Struct.helpers() + Kernels +
-      Out.member("__device__ void runInOrder()", InOrder);
+      Out.member("__device__ void runInOrder(" + Watch + ")", InOrder);
   return Out.Struct.fields() + "\nstatic constexpr bool NeedsScratch = " +
          (NeedsScratch ? "true" : "false") +
          ", ReturnsScalars = " + (Returns ? "true" : "false") + ";\n" + Types +
@@ -200,6 +203,7 @@ struct Variant {
   std::string Types;
   std::vector<std::string> Instances;
   bool UsesHostComplex;
+  Verification Checked;
 };
 
 } // namespace
@@ -221,15 +225,6 @@ static std::string call(const Emitter &Out, const Directive &D) {
   return Text;
 }
 
-/// Structs of one name in two files must not link to one launcher. But nvcc's
-/// stubs can't tell an unnamed namespace from one nested in it, or from one
-/// that a using-directive brings in, so only the global scope gets one.
-static bool isAtGlobalScope(const Directive &D) {
-  return D.Outermost->getLexicalDeclContext()
-      ->getRedeclContext()
-      ->isTranslationUnit();
-}
-
 static std::optional<Variant> emit(const Plan &P, const Directive &D,
                                    const Site &At, const MacroRecord &Macros,
                                    SourceLocation Destination,
@@ -243,8 +238,7 @@ static std::optional<Variant> emit(const Plan &P, const Directive &D,
         Struct.fresh(Named->getDecl()->getNameAsString());
       return false;
     });
-  if (!isAtGlobalScope(D))
-    Struct.makeFileLocal();
+  Struct.makeFileLocal();
   for (const Variable *Local : P.HostLocals)
     Struct.addField(*Local);
   Emitter Out{P,
@@ -260,7 +254,8 @@ static std::optional<Variant> emit(const Plan &P, const Directive &D,
           !Out.Turned.contains(Var))
         Struct.addField("culoom::Turned",
                         Out.Turned[Var] = Struct.fresh(Var->Name + "_turned"));
-  const std::string Members = members(Out);
+  Verification Checked(Out);
+  const std::string Members = members(Out, Checked);
   if (llvm::any_of(llvm::drop_begin(Messages, Old),
                    std::mem_fn(&Message::isError)))
     return std::nullopt;
@@ -274,7 +269,8 @@ static std::optional<Variant> emit(const Plan &P, const Directive &D,
                  call(Out, D),
                  Types,
                  {llvm::join(Pins, " && ")},
-                 P.Model->UsesHostComplex};
+                 P.Model->UsesHostComplex,
+                 Checked};
 }
 
 static bool followsLoopPragma(const Directive &D) {
@@ -335,10 +331,12 @@ static std::optional<LoopRewrite> rewriteLoop(const Directive &D,
     }
     Types.push_back(Own->Types);
     Instances.push_back(Own->Instances[0]);
-    if (Same == Variants.end())
+    if (Same == Variants.end()) {
       Variants.push_back(*Own);
-    else
+    } else {
       Same->Instances.push_back(Own->Instances[0]);
+      Same->Checked.merge(Own->Checked);
+    }
   }
 
   const std::string Ran = FirstName + "_ran";
@@ -349,7 +347,7 @@ static std::optional<LoopRewrite> rewriteLoop(const Directive &D,
                                  : structName(*D.Sites[0].Function, Names);
     Result.UsesHostComplex |= Each.UsesHostComplex;
     Result.Definition += Each.Keys + Each.Head + "struct " + Name + " {\n" +
-                         Each.Members + "};\n";
+                         Each.Members + "\n" + Each.Checked.member() + "};\n";
     const std::string Run = "if (" + Name + Each.Arguments + " " + Each.Call;
 
     Result.Call += Variants.size() == 1
@@ -357,9 +355,7 @@ static std::optional<LoopRewrite> rewriteLoop(const Directive &D,
                        : "if constexpr (" + anyOf(Each.Instances) + ")\n" +
                              Run + Ran + " = true;\n}\n";
   }
-  if (isAtGlobalScope(D))
-    Result.Definition =
-        "namespace {\n" + Result.Definition + "} // namespace\n";
+
   // No lambda, in which nvcc can't have `decltype(this->x)`.
   if (Variants.size() > 1)
     Result.Call = "if (__extension__({\nbool " + Ran + " = false;\n" +

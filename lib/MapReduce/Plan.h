@@ -196,7 +196,7 @@ struct Kernel {
 
 struct ArrayUse {
   const Variable *Var;
-  bool IsOnDevice = false;
+  bool IsOnDevice = false, HasExtent = false;
   Footprint Touched = {};
   /// If it holds pointers: their rows, and the bounds of the subscripts in
   /// those.
@@ -218,8 +218,9 @@ struct Plan {
   std::vector<std::pair<const Variable *, const Variable *>> Twins;
   /// What the model rests on, and what running in parallel does.
   std::vector<Check> Assumptions, Requirements;
-  /// Whether a clause says that iterations don't meet.
+  /// Whether a clause says that iterations don't meet, and of which loops.
   bool IsAsserted = false;
+  std::vector<const Loop *> Independent;
   /// Refusals and remarks.
   std::vector<Message> Messages;
 

@@ -62,7 +62,7 @@ static bool isInHeader(const Stmt &S, const Loop &L) {
 
 bool culoom::isHidden(const Region &R, const Kernel &K, const Poly &P,
                       const Access &Read) {
-  return anySubStmt(*K.Source->Source, [&](const Stmt &S) {
+  return !P.asConstant() && anySubStmt(*K.Source->Source, [&](const Stmt &S) {
     const auto *Declarations = dyn_cast<DeclStmt>(&S);
     return Declarations &&
            llvm::any_of(Declarations->decls(), [&](const Decl *Each) {

@@ -24,6 +24,7 @@ inline const Knob Knobs[] = {
     KNOB(ManyVectors, "^(sum|dot|row sums|softmax) [0-9]"),
     KNOB(ReduceChunk, "^(sum|dot|max|argmax|row sums) [0-9]"),
     KNOB(MapChunk, "^saxpy "),
+    KNOB(ThinMap, "^saxpy "),
     KNOB(TileColumns, "^column sums "),
     KNOB(ColumnChunk, "^column sums "),
     KNOB(FewTrips, "^column sums "),

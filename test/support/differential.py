@@ -6,6 +6,7 @@ culoom, culoom-sim and nvcc are found on PATH. docs/testing.md describes the com
 steer the test.
 """
 
+import contextlib
 import difflib
 import itertools
 import json
@@ -15,6 +16,7 @@ import re
 import shlex
 import subprocess
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,12 +30,20 @@ STRICT = ["-Werror", "all-warnings", "-Xcompiler", "-Wall,-Wextra,-Werror"]
 # Skips nvcc's device passes, but keeps the headers that it includes in every CUDA file.
 HOST_ONLY = ["-x", "c++", "-include", "cuda_runtime.h,math.h,stdlib.h"]
 
-SEEDS = ["1", "2"]
 TIMEOUT_SECONDS = 600
 
 
 class Failure(Exception):
-    pass
+    step = ""
+
+
+@contextlib.contextmanager
+def step(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Failure as failure:
+        failure.step = name
+        raise
 
 
 @dataclass
@@ -82,11 +92,17 @@ class Test:
         environment = {} if self.marked("MAY-FALL-BACK") else {"CULOOM_FALLBACK": "error"}
         return Run(environment, list(simulator_flags))
 
+    def verified_run(self, *simulator_flags: str) -> Run:
+        run = self.plain_run(*simulator_flags)
+        if not self.marked("NO-VERIFY"):
+            run.environment["CULOOM_VERIFY"] = "1"
+        return run
+
     def also_runs(self) -> list[Run]:
         return [Run.parse(line) for line in self.tagged("ALSO")]
 
     def gpu_runs(self) -> list[Run]:
-        runs = [self.plain_run()]
+        runs = [self.plain_run(), self.verified_run()]
         for run in self.also_runs():
             if not run.simulator_flags:
                 runs.append(run)
@@ -95,7 +111,7 @@ class Test:
         return runs
 
     def simulator_runs(self, stats: Path) -> list[Run]:
-        seeded = [self.plain_run("--seed", seed) for seed in SEEDS]
+        seeded = [self.plain_run("--seed", "1"), self.verified_run("--seed", "2")]
         return [self.plain_run("--stats", str(stats)), *seeded, *self.also_runs()]
 
 
@@ -173,24 +189,29 @@ def check(test: Test, scratch: str) -> None:
     original, rewritten = Path(scratch + ".original"), Path(scratch + ".rewritten")
     stats = Path(scratch + ".json")
 
-    rewrite(test, test.path, source)
-    rewrite(test, source, again)
-    first, second = (path.read_bytes().decode("latin-1") for path in (source, again))
-    require_equal(first, second, "a second run of culoom changes its output")
+    with step("rewrite"):
+        rewrite(test, test.path, source)
+    with step("rewrite again"):
+        rewrite(test, source, again)
+        first, second = (path.read_bytes().decode("latin-1") for path in (source, again))
+        require_equal(first, second, "a second run of culoom changes its output")
 
     on_gpu = subprocess.run([SUPPORT / "has-gpu"]).returncode == 0
     target = FOR_GPU if on_gpu else FOR_SIMULATOR
     nvcc = ["nvcc", "-O2", *target, f"-I{INCLUDE}", *test.includes(), *test.flags()]
-    execute(*nvcc, *STRICT, source, "-o", rewritten)
-    compile_original(test, nvcc, original)
+    with step("the original"):
+        compile_original(test, nvcc, original)
+        wanted = output_of(original, Run(), on_gpu)
+        if not wanted.strip():
+            raise Failure("the original prints nothing")
+    with step("compile"):
+        execute(*nvcc, *STRICT, source, "-o", rewritten)
 
-    wanted = output_of(original, Run(), on_gpu)
-    if not wanted.strip():
-        raise Failure("the original prints nothing")
     stats.unlink(missing_ok=True)
-    for run in test.gpu_runs() if on_gpu else test.simulator_runs(stats):
-        got = output_of(rewritten, run, on_gpu)
-        require_equal(wanted, got, f"{rewritten} differs from the original, with {run}")
+    with step("compare"):
+        for run in test.gpu_runs() if on_gpu else test.simulator_runs(stats):
+            got = output_of(rewritten, run, on_gpu)
+            require_equal(wanted, got, f"{rewritten} differs from the original, with {run}")
 
     if not on_gpu:
         for expression in test.tagged("COUNT"):

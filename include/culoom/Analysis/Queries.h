@@ -116,9 +116,17 @@ public:
                                      const Node &Scope,
                                      llvm::ArrayRef<const Loop *> Given);
 
+  /// Whether any answer was a cautious one for want of time.
+  bool hasRunOut();
+
 private:
+  Meeting solveMeeting(const Access &First, const Access &Second,
+                       llvm::ArrayRef<const Loop *> Shared, const Loop *Across,
+                       bool IsOrdered);
+
   const Region &R;
   std::unique_ptr<Solver> Sets;
+  std::map<std::pair<std::vector<const void *>, std::string>, Meeting> Meetings;
 };
 
 } // namespace culoom

@@ -45,7 +45,10 @@ public:
     LocalFields.push_back({std::move(Type), std::move(Name), ""});
   }
 
-  /// Gives the struct internal linkage without an unnamed namespace around it.
+  /// Gives the struct internal linkage, so that those of one name in two files
+  /// don't link to one launcher. An unnamed namespace won't do: nvcc's stubs
+  /// can't tell it from one nested in it, or from one that a using-directive
+  /// brings in.
   void makeFileLocal() { addParameter({"class", "", "culoom::ThisFile"}); }
 
   /// `template <...>`, or nothing. Ask after everything has been spelled.

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <list>
 #include <optional>
 #include <vector>
 
@@ -190,6 +191,24 @@ private:
   std::function<void(Hull &)> Inspector;
 };
 
+namespace detail {
+
+inline const Array &arrayOf(const std::list<Array> &Arrays, const void *Field) {
+  auto Each = Arrays.begin();
+  while (Each->Field != Field)
+    ++Each;
+  return *Each;
+}
+
+/// A pointer that the region moves. It starts as one array's, and ends in one
+/// of some.
+struct Cursor {
+  void *Field;
+  const void *Start;
+  std::vector<const void *> Ends;
+};
+
+} // namespace detail
 } // namespace culoom
 
 #endif // CULOOM_RUNTIME_ARRAY_CUH

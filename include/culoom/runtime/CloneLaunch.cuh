@@ -8,11 +8,10 @@
 #ifndef CULOOM_RUNTIME_CLONELAUNCH_CUH
 #define CULOOM_RUNTIME_CLONELAUNCH_CUH
 
+#include "Environment.cuh"
 #include "Span.cuh"
 #include <cstdint>
 #include <cstdio>
-#include <cstdlib>
-#include <cstring>
 
 namespace culoom::coalesce {
 
@@ -93,11 +92,8 @@ public:
 
   /// Whether the clone is to run.
   bool takesClone(const char *Kernel) {
-    const char *Fallback = std::getenv("CULOOM_FALLBACK");
-    require(!Fallback || std::strcmp(Fallback, "always") != 0,
-            "CULOOM_FALLBACK is always");
-    if (const char *Trace = std::getenv("CULOOM_TRACE");
-        Trace && *Trace && std::strcmp(Trace, "0") != 0)
+    require(!detail::fallbackIs("always"), "CULOOM_FALLBACK is always");
+    if (detail::isSwitchedOn("CULOOM_TRACE"))
       std::fprintf(stderr, "culoom: %s: %s%s\n", Kernel,
                    Objection ? "as written, since " : "coalesced",
                    Objection ? Objection : "");

@@ -4,6 +4,7 @@
 #define CULOOM_RUNTIME_ENTRIES_CUH
 
 #include "Team.cuh"
+#include "Watch.cuh"
 
 namespace culoom::detail {
 
@@ -27,9 +28,20 @@ __global__ void __launch_bounds__(BlockThreads, Name::Flags &Fused ? 1 : 0)
       *static_cast<Loop *>(Memory.Result) = Work;
 }
 
+/// A region whose clauses assert something takes the watch.
 template <class Loop>
-__global__ void __launch_bounds__(1) inOrder(Loop Work, Loop *Result) {
+CULOOM_DEVICE auto runInOrder(Loop &Work, Watch Watcher, int)
+    -> decltype(Work.runInOrder(Watcher)) {
+  Work.runInOrder(Watcher);
+}
+template <class Loop> CULOOM_DEVICE void runInOrder(Loop &Work, Watch, long) {
   Work.runInOrder();
+}
+
+template <class Loop>
+__global__ void __launch_bounds__(1)
+    inOrder(Loop Work, Loop *Result, Watch Watcher) {
+  runInOrder(Work, Watcher, 0);
   if constexpr (Loop::ReturnsScalars)
     *Result = Work;
 }

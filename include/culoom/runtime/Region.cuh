@@ -8,7 +8,8 @@
 //   describeArrays(region)  lists the arrays, and what the proofs assumed
 //   launchKernels(region)   the host's part
 //   runTeam(team, name)     each kernel
-//   runInOrder()            the original statements, for one device thread
+//   runInOrder([watch])     the original statements, for one device thread
+//   describeResults(list)   what CULOOM_VERIFY compares; older output has none
 //
 // All that can lead to the in-order path is settled before the first write.
 //
@@ -19,11 +20,13 @@
 
 #include "Bins.cuh"
 #include "Entries.cuh"
+#include "Environment.cuh"
 #include "Error.cuh"
 #include "Options.cuh"
 #include "Rows.cuh"
 #include "Scratch.cuh"
 #include "Staging.cuh"
+#include "Verifier.cuh"
 
 #include <chrono>
 #include <cstdio>
@@ -42,8 +45,7 @@ public:
         Queue(Clauses.Queue ? Clauses.Queue : DefaultQueue),
         Memory(Queue, Clauses.HasWorkspace, Clauses.Workspace,
                Clauses.WorkspaceBytes) {
-    const char *Trace = std::getenv("CULOOM_TRACE");
-    Traces = Trace && *Trace && std::strcmp(Trace, "0") != 0;
+    Traces = detail::isSwitchedOn("CULOOM_TRACE");
     if (Traces)
       Start = std::chrono::steady_clock::now();
   }
@@ -52,8 +54,6 @@ public:
     return Arrays.emplace_back(Name, Field);
   }
 
-  /// A pointer that the region moves. It starts as one array's, and ends in one
-  /// of some.
   void cursor(void *Field, const void *Start,
               std::initializer_list<const void *> Ends) {
     Cursors.push_back({Field, Start, Ends});
@@ -139,9 +139,7 @@ public:
   }
   unsigned processors() const { return Processors; }
   const Array &arrayOf(const void *Field) const {
-    return *std::find_if(Arrays.begin(), Arrays.end(), [&](const Array &Each) {
-      return Each.Field == Field;
-    });
+    return detail::arrayOf(Arrays, Field);
   }
   /// Memory until the region ends, for what it can do without. Null if there is
   /// none.
@@ -180,27 +178,76 @@ public:
       prepareInOrder(Copies, Buffer, Loop::ReturnsScalars, sizeof Work);
     }
     check(Copies.copyIn(Buffer, Queue));
-    for (const Cursor &Each : Cursors)
+    for (const detail::Cursor &Each : Cursors)
       std::memcpy(Each.Field, Each.Start, sizeof(void *));
+    const auto *InOrder = reinterpret_cast<const void *>(detail::inOrder<Loop>);
     if (Reason.empty()) {
+      std::optional<detail::Verifier> Checker;
+      if (detail::isSwitchedOn("CULOOM_VERIFY"))
+        startVerifying(Checker, resultsOf(Work, 0), &Work, sizeof Work,
+                       InOrder);
       Work.launchKernels(*this);
+      if (Checker)
+        check(Checker->compare());
+      IsVerified = Checker.has_value();
     } else {
-      void *Arguments[] = {&Work, static_cast<void *>(&Temporary.Result)};
-      check(cudaLaunchKernel(
-          reinterpret_cast<const void *>(detail::inOrder<Loop>), 1, 1,
-          Arguments, 0, Queue));
+      Watch Unwatched;
+      void *Arguments[] = {&Work, static_cast<void *>(&Temporary.Result),
+                           &Unwatched};
+      check(cudaLaunchKernel(InOrder, 1, 1, Arguments, 0, Queue));
       launched(Loop::ReturnsScalars ? &Work : nullptr, sizeof Work);
     }
     check(Copies.copyBack(Queue));
     restoreCursors();
     if (Clauses.Waits && (IsBusy || Copies.size()))
       check(cudaStreamSynchronize(Queue));
-    trace(Reason.empty() ? "in parallel" : "in order on the device",
+    trace(IsVerified       ? "in parallel and verified"
+          : Reason.empty() ? "in parallel"
+                           : "in order on the device",
           Copies.BytesIn, Copies.BytesOut);
     return true;
   }
 
 private:
+  template <class Loop>
+  static auto resultsOf(Loop &Work, int)
+      -> decltype(&Loop::describeResults, Results()) {
+    Results Listed;
+    Work.describeResults(Listed);
+    return Listed;
+  }
+  template <class Loop> static Results resultsOf(Loop &, long) {
+    Results Listed;
+    Listed.unverifiable("its code is from an older culoom; run culoom again");
+    return Listed;
+  }
+
+  /// Runs the region in order, or says why it can't be verified.
+  void startVerifying(std::optional<detail::Verifier> &Checker, Results Listed,
+                      const void *Work, std::size_t WorkBytes,
+                      const void *InOrder) {
+    int ReachesAll = 0;
+    check(cudaDeviceGetAttribute(&ReachesAll, cudaDevAttrPageableMemoryAccess,
+                                 Device));
+    for (Array Each : Arrays)
+      if (Each.IsAsserted && Each.isTouched() && !ReachesAll) {
+        locate(Each);
+        if (!Each.DeviceReaches) {
+          Reason = Each.Name;
+          fail(cudaErrorAssert, "the GPU can't reach an array under device");
+        }
+      }
+    if (const char *Obstacle =
+            IsCapturing ? "its stream is being captured" : Listed.Obstacle) {
+      std::fprintf(stderr, "%s:%d: culoom: not verified: %s\n", File, Line,
+                   Obstacle);
+      return;
+    }
+    detail::Verifier &Own = Checker.emplace(
+        File, Line, Arrays, std::move(Listed), Work, WorkBytes, Queue);
+    check(Own.runInOrder(InOrder, Cursors, InOrderRooms));
+  }
+
   /// The dynamic shared memory that a block may have, less what its reductions
   /// take.
   Count sharedLimit() const {
@@ -229,16 +276,10 @@ private:
     return Places.SharedBytes;
   }
 
-  struct Cursor {
-    void *Field;
-    const void *Start;
-    std::vector<const void *> Ends;
-  };
-
   /// Points the cursors back from the copies to the arrays. Swapped ones are at
   /// the start of theirs.
   void restoreCursors() {
-    for (const Cursor &Each : Cursors)
+    for (const detail::Cursor &Each : Cursors)
       for (const Array &End : Arrays)
         if (std::count(Each.Ends.begin(), Each.Ends.end(), End.Field) &&
             (Each.Ends.size() == 1 ||
@@ -261,11 +302,6 @@ private:
     std::fprintf(stderr, "%s:%d: culoom: %s%s%s\n", File, Line, Problem,
                  Reason.empty() ? "" : ": ", Reason.c_str());
     check(Code);
-  }
-
-  static bool fallbackIs(const char *Mode) {
-    const char *Given = std::getenv("CULOOM_FALLBACK");
-    return Given && std::strcmp(Given, Mode) == 0;
   }
 
   void trace(const char *Path, std::size_t BytesIn = 0,
@@ -316,7 +352,7 @@ private:
   }
 
   void refuseFallbackIfAsked() const {
-    if (fallbackIs("error"))
+    if (detail::fallbackIs("error"))
       fail(cudaErrorNotSupported,
            "the region would run in order, and CULOOM_FALLBACK is error");
   }
@@ -345,7 +381,7 @@ private:
   }
 
   void checkArrays() {
-    require(!fallbackIs("always"), "CULOOM_FALLBACK is always");
+    require(!detail::fallbackIs("always"), "CULOOM_FALLBACK is always");
     for (Array &Each : Arrays) {
       if (IsDescribed && !Each.isPlausible())
         Each.tighten();
@@ -490,12 +526,13 @@ private:
   detail::Scratch Temporary;
 
   std::list<Array> Arrays;
-  std::vector<Cursor> Cursors;
+  std::vector<detail::Cursor> Cursors;
   std::vector<std::pair<const void *, const void *>> Twins;
   /// Why the region runs in order. Empty if it doesn't.
   std::string Reason;
   bool IsDescribed = true, HasAliasedScalar = false, IsOutOfMemory = false;
-  bool HasDevice = false, IsCapturing = false, IsBusy = false, Traces;
+  bool HasDevice = false, IsCapturing = false, IsBusy = false,
+       IsVerified = false, Traces;
   unsigned Processors = 0, Launches = 0;
   int Device = 0;
 

@@ -262,18 +262,25 @@ CULOOM_DEVICE unsigned headLength(const Source &Row, const Rest &...Others) {
 
 /// Runs \p Body on the trips [Begin, Begin + Length) of a row of \p Trips. With
 /// \p MayPeel no result depends on which lane runs a trip, and all the row's
-/// chunks move along until their stores are aligned.
+/// chunks move along until their stores are aligned, unless a lane's \p Grains
+/// are less than a vector.
 template <bool MayPeel, class Index, class Action, class Hook, class... Sources>
 CULOOM_DEVICE void walkRow(const LaneGroup &Group, Index Begin, Index Length,
-                           Index Trips, Action Body, Hook EndLine,
-                           const Sources &...Rows) {
+                           Index Trips, [[maybe_unused]] unsigned Grains,
+                           Action Body, Hook EndLine, const Sources &...Rows) {
   constexpr int Vector = vectorLength<Sources...>();
   constexpr int Batch = batchLength<Sources...>();
   if constexpr (MayPeel && Vector > 1 && (Sources::Writes || ...)) {
-    const Index Head = least(Index(headLength<Vector>(Rows...)), Trips - Begin);
-    if (Begin == 0)
+    const bool IsThin = Grains < Vector;
+    const Index Head =
+        IsThin ? Length
+               : least(Index(headLength<Vector>(Rows...)), Trips - Begin);
+    if (IsThin || Begin == 0)
+#pragma unroll 1
       for (Index Trip = Group.Lane; Trip < Head; Trip += Group.Width)
-        Body(Trip, *Rows.Locate(Trip)...);
+        Body(Begin + Trip, *Rows.Locate(Begin + Trip)...);
+    if (IsThin)
+      return;
     Begin += Head;
   }
   const Index Room = Trips - Begin;

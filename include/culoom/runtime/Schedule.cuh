@@ -153,6 +153,8 @@ struct Tuning {
   /// once the GPU has a block a multiprocessor, and the most in a chunk of a
   /// reduction and of a map.
   unsigned FewVectors = 4, ManyVectors = 16, ReduceChunk = 64, MapChunk = 4;
+  /// The most elements of a map that gives each thread one, not a vector.
+  unsigned ThinMap = 4096;
   /// Columns in a block, a thread's trips in a chunk of them, and the fewest
   /// trips worth a thread of their own.
   unsigned TileColumns = 32, ColumnChunk = 16, FewTrips = 64;
@@ -206,8 +208,10 @@ public:
 
 private:
   Schedule rows() const {
+    const bool IsThin =
+        !Reduces && Work.Outputs * Work.Rows * Work.Trips <= Tuned.ThinMap;
     const Count Vector =
-        Work.ElementBytes ? VectorBytes / Work.ElementBytes : 1;
+        Work.ElementBytes && !IsThin ? VectorBytes / Work.ElementBytes : 1;
     const Count PerRow = divideUp(Work.Trips, Vector);
     const Count Vectors =
         PerRow * Work.Rows * divideUp(Work.InnerTrips, Count(4));

@@ -259,7 +259,7 @@ private:
     const auto EndLine = [&] { Reduce.endLine(Group); };
     const auto Walk = [&](Index Begin, Index Length, auto... Lead) {
       walkRow<Reducer::IsEmpty && MayPeel>(
-          Group, Begin, Length, Space.Last.Trips,
+          Group, Begin, Length, Space.Last.Trips, Chosen.Grains,
           [&](Index Trip, auto &...Values) {
             Body(Lead..., Space.Last.at(Trip), Values...);
           },

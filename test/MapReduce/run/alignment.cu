@@ -35,7 +35,7 @@ void swapPairs(int n, const Pair *in, Pair *out) {
 }
 
 template <class A, class B> void tryMix(const char *name) {
-  for (int n : {1, 15, 130, 2051})
+  for (int n : {1, 15, 130, 4099})
     for (int skew : {0, 1, 2, 3, 7}) {
       Remote<A> a(randoms<A>(n + skew, 0, 50));
       Remote<B> b(randoms<B>(n + 1, 0, 50, 2)), out(randoms<B>(n + skew, 0, 9));
