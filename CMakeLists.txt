@@ -14,6 +14,7 @@ endif()
 
 option(CULOOM_BUILD_TESTS "Build the simulator and the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CULOOM_WERROR "Treat compiler warnings as errors" OFF)
+option(CULOOM_SANITIZE "Build the tool with AddressSanitizer and UBSan" OFF)
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 

@@ -13,6 +13,11 @@ endfunction()
 
 culoom_library(Basic ${CLANG_LIBRARY} LLVM)
 target_include_directories(culoomBasic PUBLIC ${PROJECT_SOURCE_DIR}/include)
+if(CULOOM_SANITIZE)
+  set(Sanitize -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  target_compile_options(culoomBasic PUBLIC ${Sanitize})
+  target_link_options(culoomBasic PUBLIC ${Sanitize})
+endif()
 target_precompile_headers(culoomBasic PRIVATE
   <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/ExprCXX.h>
   <clang/AST/StmtCXX.h> <clang/Lex/Preprocessor.h>)

@@ -1,3 +1,4 @@
+add_subdirectory(fuzz)
 add_subdirectory(sim)
 add_subdirectory(unit)
 

@@ -29,10 +29,16 @@ config.suffixes = [".cu", ".test"]
 config.excludes = ["Inputs", "bench", "support"]
 config.available_features.add(f"cuda-{config.cuda_major}")
 
+if config.is_sanitized:
+    config.available_features.add("sanitized")
+    # LLVM's libraries aren't instrumented, so they leave its allocators' poison in place.
+    config.environment["ASAN_OPTIONS"] = "allow_user_poisoning=0:exitcode=99"
+    config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:exitcode=99"
+
 config.environment["PATH"] = os.pathsep.join(
     [config.culoom_bin_dir, config.cuda_bin_dir, config.llvm_bin_dir, config.environment["PATH"]]
 )
-for variable in ["CULOOM_USE_SIM", "CUDA_VISIBLE_DEVICES"]:
+for variable in ["CULOOM_USE_SIM", "CULOOM_FUZZ_SECONDS", "CUDA_VISIBLE_DEVICES"]:
     if variable in os.environ:
         config.environment[variable] = os.environ[variable]
 

@@ -12,6 +12,7 @@
 #include "llvm/Support/PrettyStackTrace.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/WithColor.h"
+#include <csignal>
 
 using namespace llvm;
 using namespace culoom;
@@ -235,6 +236,8 @@ static Status runOnTree(const CommandLine &Given, Project &Flags,
 
 int main(int Count, const char **Arguments) {
   const InitLLVM Process(Count, Arguments);
+  // A file that passes the size limit is then a failed write, and no crash.
+  std::signal(SIGXFSZ, SIG_IGN);
   setBugReportMsg(
       "culoom crashed. Please report this, with the source file.\n");
   CommandLine Given;

@@ -1,5 +1,4 @@
-//===- runtime.cuh - What rewritten sources include -------------*- CUDA
-//-*-===//
+//===- runtime.cuh - What rewritten sources include -----------------------===//
 //
 // Names in namespace culoom are what generated code calls, and stay as they
 // are in every release. Names in culoom::detail are free to change.

@@ -23,12 +23,7 @@ std::string Builder::spell(const Expr &E) const {
     return Lexer::getSourceText(Range, Sources, Context.getLangOpts()).str();
   if (const auto *Parameter = dyn_cast<SubstNonTypeTemplateParmExpr>(&E))
     return Parameter->getParameter()->getNameAsString();
-  std::string Text;
-  llvm::raw_string_ostream Out(Text);
-  PrintingPolicy Policy = Context.getPrintingPolicy();
-  Policy.SuppressImplicitBase = true;
-  E.printPretty(Out, nullptr, Policy);
-  return Text;
+  return printExpression(E, Context);
 }
 
 /// An identifier like \p Wanted. Only a variable's own \p Spelling is sure not

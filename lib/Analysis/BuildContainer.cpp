@@ -448,8 +448,8 @@ void Builder::rangeLoop(const CXXForRangeStmt &For, Node &N) {
   if (!IsContainer)
     Limit = Size.asConstant() ? printInteger(*Size.asConstant())
                               : Size.asAtom()->Text;
-  Pieces Header{"for (long " + Name + " = 0; " + Name + " < " + Limit + "; ++" +
-                Name + ")"};
+  Pieces Header{"for (long " + Name + " = 0; " + Name + " < long(" + Limit +
+                "); ++" + Name + ")"};
   if (!IsAlias) {
     Header.emplace_back(" if (");
     llvm::append_range(Header, L.Opening);

@@ -36,15 +36,6 @@ struct Application {
 
 } // namespace
 
-static std::string textOf(const Expr &E, const ASTContext &Context) {
-  std::string Text;
-  llvm::raw_string_ostream Out(Text);
-  PrintingPolicy Policy = Context.getPrintingPolicy();
-  Policy.SuppressImplicitBase = true;
-  E.printPretty(Out, nullptr, Policy);
-  return Text;
-}
-
 static std::optional<Application> applicationIn(const Expr &E,
                                                 const ASTContext &Context) {
   if (const auto *Op = dyn_cast<BinaryOperator>(&E))
@@ -61,7 +52,7 @@ static std::optional<Application> applicationIn(const Expr &E,
     Operands.insert(Operands.begin(), Member->getImplicitObjectArgument());
   } else if (const auto *Op = dyn_cast<CXXOperatorCallExpr>(Call);
              Op && Op->getOperator() == OO_Call) {
-    Name = textOf(*bare(Operands[0]), Context);
+    Name = printExpression(*bare(Operands[0]), Context);
     Operands.erase(Operands.begin());
   } else if (Op) {
     Name = getOperatorSpelling(Op->getOperator());
@@ -143,7 +134,7 @@ std::optional<Update> culoom::matchObjectUpdate(
         std::string Name = Each.second;
         std::erase(Name, ' ');
         return (Last == Step->Name || Each.first + "=" == Step->Name) &&
-               Name == textOf(*Form.Target, Context);
+               Name == printExpression(*Form.Target, Context);
       }))
     return std::nullopt;
   // The spellings that need no clause are quicker without it.

@@ -151,6 +151,51 @@ std::string culoom::spellCanonical(QualType Type, const ASTContext &Context) {
                                          Policy);
 }
 
+std::string culoom::printExpression(const Expr &E, const ASTContext &Context) {
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  PrintingPolicy Policy = Context.getPrintingPolicy();
+  Policy.SuppressImplicitBase = true;
+  E.printPretty(Out, nullptr, Policy);
+  return Text;
+}
+
+std::vector<std::pair<std::string, uint64_t>>
+culoom::innermostMembers(QualType Type) {
+  const CXXRecordDecl *Record = Type->getAsCXXRecordDecl();
+  if (!Record || !Record->hasDefinition() || Record->isUnion() ||
+      Record->getNumBases() || isNumberClass(Type) ||
+      llvm::any_of(Record->fields(), [](const FieldDecl *Field) {
+        return Field->getAccess() != AS_public || Field->isBitField() ||
+               !Field->getIdentifier() || Field->getType()->isReferenceType();
+      }))
+    return {};
+  std::vector<std::pair<std::string, uint64_t>> Found;
+  for (const FieldDecl *Field : Record->fields()) {
+    auto Inner = innermostMembers(Field->getType());
+    if (Inner.empty())
+      Inner.emplace_back();
+    for (const auto &[Path, Offset] : Inner)
+      Found.emplace_back("." + Field->getNameAsString() + Path,
+                         Record->getASTContext().getFieldOffset(Field) / 8 +
+                             Offset);
+  }
+  return Found;
+}
+
+std::vector<std::string> culoom::offsetPins(QualType Element,
+                                            const std::string &Spelling) {
+  const CXXRecordDecl *Record = Element->getAsCXXRecordDecl();
+  std::vector<std::string> Pins;
+  if (Record && !isLibrary(*Record) && Element->isStandardLayoutType() &&
+      !isa<ClassTemplateSpecializationDecl>(Record) &&
+      !Element->getAs<SubstTemplateTypeParmType>())
+    for (const auto &[Path, Offset] : innermostMembers(Element))
+      Pins.push_back("__builtin_offsetof(" + Spelling + ", " + Path.substr(1) +
+                     ") == " + std::to_string(Offset));
+  return Pins;
+}
+
 bool culoom::anySubStmt(const Stmt &S,
                         llvm::function_ref<bool(const Stmt &)> Test) {
   return Test(S) || llvm::any_of(S.children(), [&](const Stmt *Child) {

@@ -109,11 +109,17 @@ std::vector<std::string> coalesce::pinsOf(const Model &M, const Survey &Does,
   for (const Array &Each : M.Arrays) {
     const QualType Type = Each.Var->Type, Element = Type->getPointeeType();
     const bool IsPointer = Type->isPointerType();
-    if (!P.Stages.empty() && Each.isNameable() &&
-        !(IsPointer ? Element : Type)->isIncompleteType())
-      Pins.insert("sizeof(" + spell(Each, IsPointer ? "*" : "") + ") == " +
-                  std::to_string(
-                      R.Context->getTypeSize(IsPointer ? Element : Type) / 8));
+    const QualType Whole = IsPointer ? Element : Type;
+    if (P.Stages.empty() || !Each.isNameable() || Whole->isIncompleteType())
+      continue;
+    const std::string Value = spell(Each, IsPointer ? "*" : "");
+    Pins.insert("sizeof(" + Value +
+                ") == " + std::to_string(R.Context->getTypeSize(Whole) / 8));
+    for (std::string &Member : offsetPins(
+             R.Context->getBaseElementType(Whole),
+             "std::remove_all_extents_t<std::remove_reference_t<decltype(" +
+                 Value + ")>>"))
+      Pins.insert(std::move(Member));
   }
 
   std::vector<SourceRange> Analyzed;

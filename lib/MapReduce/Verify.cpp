@@ -9,29 +9,12 @@
 using namespace clang;
 using namespace culoom;
 
-/// Adds the paths to the innermost members of \p Type that can be named.
-static void listMembers(QualType Type, const std::string &Path,
-                        std::vector<std::string> &Paths) {
-  const CXXRecordDecl *Record = Type->getAsCXXRecordDecl();
-  if (!Record || Record->isUnion() || Record->getNumBases() ||
-      isNumberClass(Type) || Record->field_empty() ||
-      llvm::any_of(Record->fields(), [](const FieldDecl *Field) {
-        return Field->getAccess() != AS_public || Field->isBitField() ||
-               !Field->getIdentifier() || Field->getType()->isReferenceType();
-      }))
-    return Paths.push_back(Path);
-  for (const FieldDecl *Field : Record->fields())
-    listMembers(Field->getType(), Path + "." + Field->getNameAsString(), Paths);
-}
-
 static std::string membersOf(QualType Type, const std::string &Value) {
-  std::vector<std::string> Paths;
-  listMembers(Type, "", Paths);
+
   std::string Text;
-  for (const std::string &Path : Paths)
-    if (!Path.empty())
-      Text += "\n.member(" + quoted(Path) + ", [](auto &" + Value +
-              ") { return &" + Value + Path + "; })";
+  for (const auto &[Path, Offset] : innermostMembers(Type))
+    Text += "\n.member(" + quoted(Path) + ", [](auto &" + Value +
+            ") { return &" + Value + Path + "; })";
   return Text;
 }
 

@@ -250,7 +250,12 @@ static std::string shapePin(const Target &T, const ASTContext &Context) {
     const auto *Sized = dyn_cast<ConstantArrayType>(Rows);
     Text += ", " + std::to_string(Sized ? Sized->getZExtSize() : 0);
   }
-  return Text + ">";
+  const std::vector<std::string> Members =
+      offsetPins(Context.getBaseElementType(T.Decl->getType()),
+                 "std::remove_all_extents_t<" + T.Of->TypeName + ">");
+  return Members.empty()
+             ? Text + ">"
+             : "(" + Text + "> && " + llvm::join(Members, " && ") + ")";
 }
 
 /// Records the constants that the proofs used, and returns \p Owner's.

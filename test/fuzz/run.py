@@ -81,7 +81,7 @@ class Bench:
                     found = True
                     yield fault
             if not found:
-                raise failure
+                sys.exit(f"a program fails, but none of its regions does alone:\n{failure}")
 
     def reduced(self, name: str, text: str, step: str, seconds: float) -> str:
         """Drops each block and line without which the same step still fails."""
@@ -100,6 +100,14 @@ class Bench:
         return "".join(lines)
 
 
+def program(generator: str, seed: str, count: int, directory: str) -> tuple[Bench, Regions]:
+    """The accepted ones of a seed's regions."""
+    module = importlib.import_module(f"generators.{generator}")
+    bench, names = Bench(module.HEAD, directory), [f"region{number}" for number in range(count)]
+    regions = {name: module.generate(Dice(f"{seed} {name}"), name) for name in names}
+    return bench, bench.accepted(regions)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("generator", choices=["loops", "einsum", "warp", "coalesce"])
@@ -107,27 +115,20 @@ def main() -> int:
     parser.add_argument("--regions", type=int, default=50, help="how many a program has")
     parser.add_argument("--reduce", type=float, default=120, metavar="SECONDS",
                         help="how long to shrink each failing region")
-    parser.add_argument("--first", action="store_true", help="stop at the first failing region")
     options = parser.parse_args()
-    generator = importlib.import_module(f"generators.{options.generator}")
 
     status = 0
     for seed in options.seeds:
-        names = [f"region{number}" for number in range(options.regions)]
-        regions = {name: generator.generate(Dice(f"{seed} {name}"), name) for name in names}
         label, wrong = f"{options.generator} seed {seed}", 0
         with tempfile.TemporaryDirectory() as directory:
-            bench = Bench(generator.HEAD, directory)
-            regions = bench.accepted(regions)
+            bench, regions = program(options.generator, seed, options.regions, directory)
             for name, failure in bench.faults(regions):
                 wrong, status = wrong + 1, 1
                 text = bench.reduced(name, regions[name], failure.step, options.reduce)
                 complaint = "\n".join(str(failure).splitlines()[:12])
                 print(f"{label}, {name} fails at '{failure.step}':\n{complaint}")
                 print(f"--- the reduced program\n{bench.write({name: text})}---", flush=True)
-                if options.first:
-                    return status
-        refused = len(names) - len(regions)
+        refused = options.regions - len(regions)
         print(f"{label}: {len(regions)} rewritten, {refused} refused, {wrong} wrong", flush=True)
     return status
 

@@ -48,6 +48,20 @@ bool isNumberClass(clang::QualType Type);
 std::string spellCanonical(clang::QualType Type,
                            const clang::ASTContext &Context);
 
+/// \p E as Clang prints it, whatever macros made it.
+std::string printExpression(const clang::Expr &E,
+                            const clang::ASTContext &Context);
+
+/// The innermost members of a struct that any code can name, as in `.box.x`,
+/// and their offsets in bytes.
+std::vector<std::pair<std::string, uint64_t>>
+innermostMembers(clang::QualType Type);
+
+/// Conditions that the members of \p Element, which \p Spelling names, are
+/// where they are now. None if a template's argument is that type.
+std::vector<std::string> offsetPins(clang::QualType Element,
+                                    const std::string &Spelling);
+
 /// Whether \p S or anything in it passes \p Test.
 bool anySubStmt(const clang::Stmt &S,
                 llvm::function_ref<bool(const clang::Stmt &)> Test);

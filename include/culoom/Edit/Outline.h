@@ -1,5 +1,4 @@
-//===- Outline.h - A region's statements, outside their function -*- C++
-//-*-===//
+//===- Outline.h - A region's statements, outside their function ----------===//
 //
 // The statements move into a struct at namespace scope. Its fields are the
 // variables that they use, and its template parameters are the types and

@@ -1,5 +1,4 @@
-//===- Array.cuh - What a region touches of one array -----------*- CUDA
-//-*-===//
+//===- Array.cuh - What a region touches of one array ---------------------===//
 
 #ifndef CULOOM_RUNTIME_ARRAY_CUH
 #define CULOOM_RUNTIME_ARRAY_CUH

@@ -1,5 +1,4 @@
-//===- ColumnWalk.cuh - Lanes walk down neighbouring columns ----*- CUDA
-//-*-===//
+//===- ColumnWalk.cuh - Lanes walk down neighbouring columns --------------===//
 //
 // Each lane has its own output, and takes its trips in order. Four lanes load
 // four rows of their four columns, 16 bytes each, and transpose them. Where the

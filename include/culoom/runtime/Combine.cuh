@@ -1,5 +1,4 @@
-//===- Combine.cuh - Partial results across threads -------------*- CUDA
-//-*-===//
+//===- Combine.cuh - Partial results across threads -----------------------===//
 //
 // Every tree here has a fixed shape and keeps its operands in thread order, so
 // results repeat to the bit and an operator need not commute.

@@ -9,7 +9,7 @@
 #ifndef CULOOM_RUNTIME_DETOUR_CUH
 #define CULOOM_RUNTIME_DETOUR_CUH
 
-#include "Range.cuh"
+#include "Assigning.cuh"
 #include <cstring>
 
 namespace culoom::coalesce {
@@ -41,7 +41,8 @@ using PlainWord = std::conditional_t<Size == Alignment, PlainUnit<Size>,
                                      PlainUnits<Size, Alignment>>;
 
 /// Stands on the left of an assignment.
-template <class Route, class Element> class Assignable {
+template <class Route, class Element>
+class Assignable : public Assigning<Assignable<Route, Element>, Element> {
 public:
   CULOOM_DEVICE Assignable(Route &Way, Element &Target, int Hint)
       : Way(Way), Target(Target), Hint(Hint) {}
@@ -50,38 +51,9 @@ public:
     Way.store(Target, Given, Hint);
     return Given;
   }
-
-#define CULOOM_COMPOUND(Operator)                                              \
-  template <class Operand>                                                     \
-  CULOOM_DEVICE Element operator Operator(Operand Given) const {               \
-    Element Held = Way.read(Target, Hint);                                     \
-    Held Operator Given;                                                       \
-    return *this = Held;                                                       \
-  }
-  CULOOM_COMPOUND(+=)
-  CULOOM_COMPOUND(-=)
-  CULOOM_COMPOUND(*=)
-  CULOOM_COMPOUND(/=)
-  CULOOM_COMPOUND(%=)
-  CULOOM_COMPOUND(&=)
-  CULOOM_COMPOUND(|=)
-  CULOOM_COMPOUND(^=)
-  CULOOM_COMPOUND(<<=)
-  CULOOM_COMPOUND(>>=)
-#undef CULOOM_COMPOUND
-
-  CULOOM_DEVICE Element operator++() const { return *this += 1; }
-  CULOOM_DEVICE Element operator--() const { return *this -= 1; }
-  CULOOM_DEVICE Element operator++(int) const { return replace(1); }
-  CULOOM_DEVICE Element operator--(int) const { return replace(-1); }
+  CULOOM_DEVICE Element own() const { return Way.read(Target, Hint); }
 
 private:
-  CULOOM_DEVICE Element replace(int Step) const {
-    const Element Old = Way.read(Target, Hint);
-    *this = Element(Old + Step);
-    return Old;
-  }
-
   Route &Way;
   Element &Target;
   int Hint;
@@ -99,11 +71,7 @@ public:
       Parts[Part] = static_cast<Route *>(this)->get(
           reinterpret_cast<const Word *>(&Source) + Part,
           Hint < 0 ? Hint : Hint + Part);
-    // An element need not have a default constructor.
-    union Room {
-      CULOOM_DEVICE Room() {}
-      Element Value;
-    } Made;
+    Blank<Element> Made;
     memcpy(static_cast<void *>(&Made.Value), Parts, sizeof Parts);
     return Made.Value;
   }

@@ -17,8 +17,9 @@ template <int SizeX, int SizeY, int SizeZ, int Together> struct Lanes {
   static constexpr unsigned Threads = SizeX * SizeY * SizeZ;
 
   static __device__ __forceinline__ unsigned rank() {
-    __builtin_assume(threadIdx.x < SizeX);
-    return threadIdx.x + (SizeY > 1 ? threadIdx.y * SizeX : 0) +
+    const unsigned Along = threadIdx.x;
+    __builtin_assume(Along < SizeX);
+    return Along + (SizeY > 1 ? threadIdx.y * SizeX : 0) +
            (SizeZ > 1 ? threadIdx.z * SizeX * SizeY : 0);
   }
 

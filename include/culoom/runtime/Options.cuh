@@ -40,6 +40,7 @@ public:
   }
 
 private:
+  friend class Preflight;
   friend class Region;
 
   struct Scalar {

@@ -1,5 +1,4 @@
-//===- Range.cuh - The values of loop counters ------------------*- CUDA
-//-*-===//
+//===- Range.cuh - The values of loop counters ----------------------------===//
 
 #ifndef CULOOM_RUNTIME_RANGE_CUH
 #define CULOOM_RUNTIME_RANGE_CUH

@@ -1,5 +1,4 @@
-//===- Reducers.cuh - How partial results are combined ----------*- CUDA
-//-*-===//
+//===- Reducers.cuh - How partial results are combined --------------------===//
 //
 // Each thread runs the user's own update on its own copy of an accumulator. A
 // reducer refers to that copy, and has:

@@ -3,6 +3,7 @@
 #ifndef CULOOM_RUNTIME_REF_CUH
 #define CULOOM_RUNTIME_REF_CUH
 
+#include "Assigning.cuh"
 #include "Registers.cuh"
 #include <cstring>
 #include <utility>
@@ -10,12 +11,6 @@
 namespace culoom::regs {
 
 template <class Type, class Store> class Pointer;
-
-/// Room for a value that needs no constructor.
-template <class Type> union Blank {
-  __device__ __forceinline__ Blank() {}
-  Type Value;
-};
 
 /// A copy of an element, which is stored back when this is destroyed.
 template <class Type, class Store> struct Loan {
@@ -26,10 +21,14 @@ template <class Type, class Store> struct Loan {
   __device__ __forceinline__ Type &ref() { return Value; }
 };
 
+/// An array has no value, but a Ref's members must still be declarable.
+template <class Type>
+using ValueOf = std::conditional_t<std::is_array_v<Type>, Distance *, Type>;
+
 /// Assigning to it assigns to this lane's own element.
-template <class Type, class Store> class Ref {
-  // An array has no value, but the members below must still be declarable.
-  using Value = std::conditional_t<std::is_array_v<Type>, Ref *, Type>;
+template <class Type, class Store>
+class Ref : public detail::Assigning<Ref<Type, Store>, ValueOf<Type>> {
+  using Value = ValueOf<Type>;
   using Item = std::remove_cv_t<std::remove_extent_t<Type>>;
   using Word = typename Store::Word;
   static constexpr int Words = sizeof(Value) / Store::Bytes;
@@ -56,7 +55,7 @@ public:
   /// \p Address gives the member's address in an element.
   template <class Function>
   __device__ __forceinline__ auto member(Function Address) const {
-    Blank<Type> Sample;
+    detail::Blank<Type> Sample;
     auto *Part = Address(Sample.Value);
     using Member = std::remove_cv_t<std::remove_pointer_t<decltype(Part)>>;
     const auto Inside = reinterpret_cast<const volatile char *>(Part) -
@@ -102,36 +101,6 @@ public:
     scatter(Given, [&](int At, Word Part) { Home->set(At, Part); });
     return Given;
   }
-#define CULOOM_COMPOUND(Operator)                                              \
-  template <class Operand>                                                     \
-  __device__ __forceinline__ Value operator Operator(Operand Right) const {    \
-    Value Left = own();                                                        \
-    Left Operator Right;                                                       \
-    return *this = Left;                                                       \
-  }
-  CULOOM_COMPOUND(+=)
-  CULOOM_COMPOUND(-=)
-  CULOOM_COMPOUND(*=)
-  CULOOM_COMPOUND(/=)
-  CULOOM_COMPOUND(%=)
-  CULOOM_COMPOUND(&=)
-  CULOOM_COMPOUND(|=)
-  CULOOM_COMPOUND(^=)
-  CULOOM_COMPOUND(<<=)
-  CULOOM_COMPOUND(>>=)
-#undef CULOOM_COMPOUND
-  __device__ __forceinline__ Value operator++() const { return *this += 1; }
-  __device__ __forceinline__ Value operator--() const { return *this -= 1; }
-  __device__ __forceinline__ Value operator++(int) const {
-    const Value Old = own();
-    ++*this;
-    return Old;
-  }
-  __device__ __forceinline__ Value operator--(int) const {
-    const Value Old = own();
-    --*this;
-    return Old;
-  }
 
 private:
   template <int Index, class... Lists> struct Nth {
@@ -151,7 +120,7 @@ private:
     const int First = Store::wordAt(Offset);
     const Word Parts[] = {
         Word(Read(First + Index, std::integral_constant<int, Index>()))...};
-    Blank<Value> Result;
+    detail::Blank<Value> Result;
     memcpy(static_cast<void *>(&Result), Parts, sizeof(Value));
     return Result.Value;
   }

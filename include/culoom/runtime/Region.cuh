@@ -1,5 +1,4 @@
-//===- Region.cuh - One run of a rewritten region ---------------*- CUDA
-//-*-===//
+//===- Region.cuh - One run of a rewritten region -------------------------===//
 //
 // Generated code gives a struct whose fields are the region's variables, with:
 //
@@ -20,10 +19,8 @@
 
 #include "Bins.cuh"
 #include "Entries.cuh"
-#include "Environment.cuh"
 #include "Error.cuh"
-#include "Options.cuh"
-#include "Rows.cuh"
+#include "Preflight.cuh"
 #include "Scratch.cuh"
 #include "Staging.cuh"
 #include "Verifier.cuh"
@@ -35,13 +32,11 @@
 
 namespace culoom {
 
-class Region {
+class Region : public Preflight {
 public:
-  using Handler = void (*)(cudaError_t, const char *, int);
-
   Region(const char *File, int Line, const Options &Clauses,
          cudaStream_t DefaultQueue, Handler OnError)
-      : File(File), Line(Line), Clauses(Clauses), OnError(OnError),
+      : Preflight(File, Line, Clauses, OnError),
         Queue(Clauses.Queue ? Clauses.Queue : DefaultQueue),
         Memory(Queue, Clauses.HasWorkspace, Clauses.Workspace,
                Clauses.WorkspaceBytes) {
@@ -50,30 +45,9 @@ public:
       Start = std::chrono::steady_clock::now();
   }
 
-  template <class Pointer> Array &array(const char *Name, Pointer &Field) {
-    return Arrays.emplace_back(Name, Field);
-  }
-
   void cursor(void *Field, const void *Start,
               std::initializer_list<const void *> Ends) {
     Cursors.push_back({Field, Start, Ends});
-  }
-
-  /// Says that two arrays may be the same one, element for element.
-  void mayCoincide(const void *Field, const void *OtherField) {
-    Twins.emplace_back(Field, OtherField);
-  }
-
-  /// Unless \p Holds, iterations may conflict.
-  void require(bool Holds, const char *Otherwise) {
-    if (!Holds && Reason.empty())
-      Reason = Otherwise;
-  }
-
-  /// Unless \p Holds, the description of the arrays is wrong too.
-  void assume(bool Holds, const char *Otherwise) {
-    require(Holds, Otherwise);
-    IsDescribed &= Holds;
   }
 
   /// Says that a kernel's teams each need spaces of these sizes, and that a
@@ -138,9 +112,6 @@ public:
     launched(nullptr, 0);
   }
   unsigned processors() const { return Processors; }
-  const Array &arrayOf(const void *Field) const {
-    return detail::arrayOf(Arrays, Field);
-  }
   /// Memory until the region ends, for what it can do without. Null if there is
   /// none.
   char *tryToAllocate(std::size_t Bytes) {
@@ -151,13 +122,6 @@ public:
     return Fresh;
   }
 
-  void check(cudaError_t Code) const {
-    if (Code) {
-      OnError(Code, File, Line);
-      std::abort();
-    }
-  }
-
   template <class Loop> bool run(Loop &Work) {
     static_assert(sizeof(Loop) + 128 <= detail::Scratch::MaxResultBytes,
                   "the region's variables don't fit a kernel's parameters");
@@ -166,7 +130,7 @@ public:
     Work.describeArrays(*this);
     if (!findDevice())
       return leaveToHost();
-    checkArrays();
+    checkArrays(Queue);
     detail::Staging Copies(Arrays);
     char *Buffer = nullptr;
     if (Reason.empty())
@@ -298,12 +262,6 @@ private:
             reinterpret_cast<const void *>(detail::kernel<Loop, Name, Kind>);
   }
 
-  void fail(cudaError_t Code, const char *Problem) const {
-    std::fprintf(stderr, "%s:%d: culoom: %s%s%s\n", File, Line, Problem,
-                 Reason.empty() ? "" : ": ", Reason.c_str());
-    check(Code);
-  }
-
   void trace(const char *Path, std::size_t BytesIn = 0,
              std::size_t BytesOut = 0) const {
     if (!Traces)
@@ -363,87 +321,6 @@ private:
       check(cudaStreamSynchronize(Queue));
     trace("in order on the host");
     return false;
-  }
-
-  /// Finds out which sides reach the memory at both ends of an array.
-  void locate(Array &Each) const {
-    const bool HasEnds = IsDescribed && Each.isTouched();
-    Each.DeviceReaches = Each.HostReaches = true;
-    for (const Int Address : {HasEnds ? Each.begin() : Int(Each.Base),
-                              HasEnds ? Each.end() - 1 : Int(Each.Base)}) {
-      const auto *Pointer = reinterpret_cast<void *>(std::uintptr_t(Address));
-      cudaPointerAttributes Found{};
-      check(cudaPointerGetAttributes(&Found, Pointer));
-      Each.DeviceReaches &= Found.type != cudaMemoryTypeUnregistered &&
-                            Found.devicePointer == Pointer;
-      Each.HostReaches &= Found.type != cudaMemoryTypeDevice;
-    }
-  }
-
-  void checkArrays() {
-    require(!detail::fallbackIs("always"), "CULOOM_FALLBACK is always");
-    for (Array &Each : Arrays) {
-      if (IsDescribed && !Each.isPlausible())
-        Each.tighten();
-      assume(Each.isPlausible(), "a subscript is out of range");
-    }
-    for (Array &Each : Arrays) {
-      Each.DeviceReaches = true;
-      if (Each.IsAsserted || !(IsDescribed ? Each.isTouched() : Each.Base))
-        continue;
-      locate(Each);
-      if (IsDescribed && !Each.DeviceReaches && !Each.isTight()) {
-        Each.tighten();
-        if (Each.isTouched())
-          locate(Each);
-        if (!Each.DeviceReaches && !Each.isTight())
-          giveUp(Each.Name, "has no exact bounds, so it can't be copied", "");
-      }
-    }
-    if (IsDescribed)
-      checkOverlaps();
-    if (IsDescribed && Reason.empty() && Clauses.Waits)
-      check(detail::findOverlappingRows(Arrays, Queue, Reason));
-  }
-
-  void giveUp(const char *Name, const char *Problem, const char *Other) {
-    assume(false, (std::string(Name) + " " + Problem + Other).c_str());
-  }
-
-  bool coincide(const Array &First, const Array &Second) const {
-    for (const auto &[Left, Right] : Twins)
-      if (Left == First.Field && Right == Second.Field)
-        return First.Base == Second.Base &&
-               First.ElementBytes == Second.ElementBytes;
-    return false;
-  }
-
-  void checkOverlaps() {
-    for (auto First = Arrays.begin(); First != Arrays.end(); ++First)
-      for (auto Second = std::next(First); Second != Arrays.end(); ++Second) {
-        if (!(First->isWritten() || Second->isWritten()) ||
-            !First->overlaps(*Second) || coincide(*First, *Second))
-          continue;
-        First->tighten();
-        Second->tighten();
-        if (First->overlaps(*Second) && Reason.empty())
-          Reason = std::string(First->Name) + " overlaps " + Second->Name;
-      }
-    // A kernel has its own copy of a scalar, also on the in-order path.
-    for (const Options::Scalar &Value : Clauses.Scalars) {
-      for (const Array &Each : Arrays)
-        if ((Value.IsWritten || Each.isWritten()) &&
-            Each.overlaps(Value.Begin, Value.End)) {
-          giveUp(Value.Name, "lies in ", Each.Name);
-          HasAliasedScalar = true;
-        }
-      for (const Options::Scalar &Other : Clauses.Scalars)
-        if (&Other != &Value && Value.IsWritten && Value.Begin < Other.End &&
-            Other.Begin < Value.End) {
-          giveUp(Value.Name, "is also ", Other.Name);
-          HasAliasedScalar = true;
-        }
-    }
   }
 
   /// Gets the memory that is still missing. Running out sets the reason.
@@ -517,22 +394,13 @@ private:
       std::memcpy(Results, Temporary.Result, Bytes);
   }
 
-  const char *File;
-  int Line;
-  const Options &Clauses;
-  Handler OnError;
   cudaStream_t Queue;
   detail::Arena Memory;
   detail::Scratch Temporary;
 
-  std::list<Array> Arrays;
   std::vector<detail::Cursor> Cursors;
-  std::vector<std::pair<const void *, const void *>> Twins;
-  /// Why the region runs in order. Empty if it doesn't.
-  std::string Reason;
-  bool IsDescribed = true, HasAliasedScalar = false, IsOutOfMemory = false;
-  bool HasDevice = false, IsCapturing = false, IsBusy = false,
-       IsVerified = false, Traces;
+  bool IsOutOfMemory = false, HasDevice = false, IsCapturing = false,
+       IsBusy = false, IsVerified = false, Traces;
   unsigned Processors = 0, Launches = 0;
   int Device = 0;
 

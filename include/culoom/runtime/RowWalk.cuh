@@ -1,5 +1,4 @@
-//===- RowWalk.cuh - Lanes walk along a row ---------------------*- CUDA
-//-*-===//
+//===- RowWalk.cuh - Lanes walk along a row -------------------------------===//
 //
 // A lane group takes a chunk of consecutive trips, a line at a time: each lane
 // has a vector of consecutive elements in a line.

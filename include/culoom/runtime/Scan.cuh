@@ -114,7 +114,9 @@ public:
       Known = Read(End -= WarpLanes);
     while (true) {
       const int First = 31 - __clz(int(Known));
+#ifdef __NVCC__ // Clang can't, and would warn.
 #pragma unroll 8
+#endif
       for (int From = most(First, 0); From < int(WarpLanes); ++From) {
         const Part Next = shuffled(
             Own, [&](unsigned Word) { return __shfl_sync(~0u, Word, From); });

@@ -1,5 +1,4 @@
-//===- Schedule.cuh - From sizes to a launch's shape ------------*- CUDA
-//-*-===//
+//===- Schedule.cuh - From sizes to a launch's shape ----------------------===//
 //
 // The choice depends on sizes, strides and the number of multiprocessors, and
 // never on addresses, so that results repeat.

@@ -1,5 +1,4 @@
-//===- Scratch.cuh - Device memory of a region's own ------------*- CUDA
-//-*-===//
+//===- Scratch.cuh - Device memory of a region's own ----------------------===//
 //
 // Kernels that reduce across blocks need zeroed tickets, room for parts, and
 // somewhere to put results. They leave the tickets zeroed, so scratch memory is

@@ -1,5 +1,4 @@
-//===- Span.cuh - Arithmetic for the checks before a launch -----*- CUDA
-//-*-===//
+//===- Span.cuh - Arithmetic for the checks before a launch ---------------===//
 //
 // The checks run whether or not the loop would have evaluated their operands,
 // so every operation here is total.

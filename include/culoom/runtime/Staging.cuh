@@ -1,5 +1,4 @@
-//===- Staging.cuh - Copies of memory that the GPU can't reach --*- CUDA
-//-*-===//
+//===- Staging.cuh - Copies of memory that the GPU can't reach ------------===//
 //
 // All between an array's lowest and highest element may be read, but only the
 // elements that the loop writes may be written. Where those are whole boxes,

@@ -1,5 +1,4 @@
-//===- Streams.cuh - Elements that every iteration touches ------*- CUDA
-//-*-===//
+//===- Streams.cuh - Elements that every iteration touches ----------------===//
 //
 // A stream is an array access that the runtime makes for the loop's body, which
 // gets the element in a register. So loads go out in batches, and 16 bytes wide
@@ -61,7 +60,8 @@ template <int Bytes> struct alignas(Bytes) Words {
 
 template <int Bytes> CULOOM_DEVICE Words<Bytes> loadWords(const char *From) {
   if constexpr (Bytes == 16) {
-    const uint4 Loaded = *reinterpret_cast<const uint4 *>(From);
+    [[maybe_unused]] const uint4 Loaded =
+        *reinterpret_cast<const uint4 *>(From);
     return {{Loaded.x, Loaded.y, Loaded.z, Loaded.w}};
   } else {
     return *reinterpret_cast<const Words<Bytes> *>(From);

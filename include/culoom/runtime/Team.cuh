@@ -1,5 +1,4 @@
-//===- Team.cuh - The threads that share one output -------------*- CUDA
-//-*-===//
+//===- Team.cuh - The threads that share one output -----------------------===//
 //
 // A generated kernel is written once, for any team:
 //

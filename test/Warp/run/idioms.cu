@@ -117,7 +117,7 @@ __global__ void big(const float *in, float *out) {
   s[t] = in[t];
   for (int d = 16; d >= 1; d /= 2) {
     __syncwarp();
-    if ((t & 31) < d)
+    if (int(t & 31) < d)
       s[t] = fmaxf(s[t], s[t + d]);
   }
   __syncwarp();

@@ -33,7 +33,7 @@ void check(const char *name, U region({PARAMETERS})) {{
 #ifndef ORIGINAL
     culoom::detail::Tuned.ThinMap = 100; // So that small maps use vectors too.
 #endif
-    const size_t size = 3 * n * (m + 3) + 2 * m + 330;
+    const size_t size = 3 * n * (m + 3) + 2 * m + 530;
     std::vector<std::vector<U>> all;
     for (unsigned seed = 1; seed <= 7; ++seed)
       all.push_back(randoms<U>(size, 0, 99, seed));

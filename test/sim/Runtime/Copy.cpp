@@ -96,12 +96,17 @@ static cudaError_t checkDirection(const Side &To, const Side &From,
   return cudaSuccess;
 }
 
+static cudaError_t prepare(Context &C, cudaStream_t Handle, Blocking Asked,
+                           Stream *&Target) {
+  return Asked == Blocking::Yes ? C.prepareUncaptured(Handle, Target)
+                                : C.prepare(Handle, Target);
+}
+
 static cudaError_t copy(Context &C, Side To, Side From, cudaExtent Box,
                         cudaMemcpyKind Kind, cudaStream_t Handle,
                         Blocking Asked) {
   Stream *Target = nullptr;
-  TRY(Asked == Blocking::Yes ? C.prepareUncaptured(Handle, Target)
-                             : C.prepare(Handle, Target));
+  TRY(prepare(C, Handle, Asked, Target));
   if (bytesIn(Box) == 0)
     return cudaSuccess;
   TRY(locate(To, Box));
@@ -198,8 +203,7 @@ static cudaError_t fill(Side To, int Value, cudaExtent Box, cudaStream_t Handle,
                         Blocking Asked) {
   return api([&](Context &C) {
     Stream *Target = nullptr;
-    TRY(Asked == Blocking::Yes ? C.prepareUncaptured(Handle, Target)
-                               : C.prepare(Handle, Target));
+    TRY(prepare(C, Handle, Asked, Target));
     if (bytesIn(Box) == 0)
       return cudaSuccess;
     TRY(locate(To, Box));
