@@ -326,6 +326,10 @@ void Builder::forget(const Stmt *Changer, const Stmt *Around) {
   for (const Variable &Var : R.Variables) {
     if (Var.IsArray || !Known.writesIn(Changer).contains(Keys[&Var]))
       continue;
+    // Each part of a split nest has its own variable for one declaration.
+    if (const Variable *Latest = ByKey.lookup(Keys[&Var]);
+        Var.From == Variable::Local && Latest && Latest != &Var)
+      continue;
     Binding Bound = current(Now, Var);
     const std::pair Key(Around ? Around : Changer, Keys[&Var]);
     if (Known.Redirected.contains(Key))
