@@ -69,7 +69,9 @@ def install(mutant: Mutant, build: Path, prefix: Path) -> None:
     if source.suffix != ".cpp":
         shutil.copy(build / "bin/culoom", tool)
         return
-    commands = subprocess.check_output(["ninja", "-C", build, "-t", "commands", "culoom"], text=True)
+    commands = subprocess.check_output(
+        ["ninja", "-C", build, "-t", "commands", "culoom"], text=True
+    )
     original = ROOT / mutant.path
     line = next(line for line in commands.splitlines() if line.endswith(f"-c {original}"))
     flags = shlex.split(line[: line.index(" -MD ")])

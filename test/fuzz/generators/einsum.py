@@ -58,7 +58,8 @@ def generate(dice: Dice, name: str) -> str:
         shape = f"{len(indices)}, layout_{dice.pick('right', 'right', 'left', 'stride')}"
         parameters.append(f"View<{'const ' * is_input}{element}, {shape}> p{number}")
         setup.append(
-            f"Operand<{element}, {shape}> p{number}({{{', '.join(indices)}}}, {dice.randrange(99)});"
+            f"Operand<{element}, {shape}> p{number}"
+            f"({{{', '.join(indices)}}}, {dice.randrange(99)});"
         )
     result = f"p{len(inputs)}"
     arguments = ", ".join(f"p{number}.view()" for number in range(len(setup)))

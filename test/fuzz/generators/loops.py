@@ -214,7 +214,8 @@ class Region:
             plain = f"{source}[({row}) * ld + {column}]"
             return plain if inside else self.pick(
                 f"({row} >= 0 && {row} < n && {column} >= 0 && {column} < m ? {plain} : 7)",
-                f"AT({source}, std::clamp({row}, 0, n - 1), std::min(std::max({column}, 0), m - 1))",
+                f"AT({source}, std::clamp({row}, 0, n - 1), "
+                f"std::min(std::max({column}, 0), m - 1))",
                 f"AT({source}, ({row} + 2 * n) % n, ({column} + 2 * m) % m)",
             )
 
