@@ -106,6 +106,25 @@ void captures(const float *ones) {
   EXPECT(total.read()[0] == 5 + 3 * Count);
 }
 
+// Regions on another stream leave a capture intact.
+void standsBy(const float *ones, const float *onHost) {
+  const Remote<float> total(std::vector<float>{0});
+  cudaStream_t captured, other;
+  cudaGraph_t graph;
+  require(cudaStreamCreate(&captured));
+  require(cudaStreamCreate(&other));
+  require(cudaStreamBeginCapture(captured, cudaStreamCaptureModeGlobal));
+  std::thread([&] {
+    addSum(Count, ones, total.data, other);
+    EXPECT(sum(Count, onHost, other) == Count);
+    cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    require(cudaThreadExchangeStreamCaptureMode(&mode));
+    EXPECT(mode == cudaStreamCaptureModeGlobal);
+  }).join();
+  require(cudaStreamEndCapture(captured, &graph));
+  EXPECT(total.read()[0] == Count);
+}
+
 // More streams than keep scratch memory of their own, from several threads.
 void shares(const float *ones) {
   const Remote<float> totals(std::vector<float>(20));
@@ -148,6 +167,7 @@ int main(int count, char **arguments) {
     setenv("CULOOM_FALLBACK", "error", 1);
     repeats();
     captures(remote.data);
+    standsBy(remote.data, ones.data());
     shares(remote.data);
     const Remote<char> space(std::vector<char>(300000, 77));
     for (size_t bytes : {64, 200, 5000})

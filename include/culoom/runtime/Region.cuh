@@ -289,6 +289,7 @@ private:
         cudaDeviceGetAttribute(&Found, cudaDevAttrMultiProcessorCount, Device));
     Processors = unsigned(Found);
     HasDevice = true;
+    Memory.relax();
     if (Queue != cudaStreamLegacy) {
       cudaStreamCaptureStatus Status = cudaStreamCaptureStatusNone;
       check(cudaStreamIsCapturing(Queue, &Status));

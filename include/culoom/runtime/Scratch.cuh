@@ -33,6 +33,15 @@ public:
   ~Arena() {
     for (void *Each : Owned)
       cudaFreeAsync(Each, Queue);
+    if (IsRelaxed)
+      cudaThreadExchangeStreamCaptureMode(&Mode);
+  }
+
+  /// Until this is destroyed, the thread may allocate and wait without ending
+  /// the capture of another stream.
+  void relax() {
+    if (!IsRelaxed)
+      IsRelaxed = !cudaThreadExchangeStreamCaptureMode(&Mode);
   }
 
   bool hasWorkspace() const { return HasWorkspace; }
@@ -47,6 +56,7 @@ public:
       Next = aligned() + Bytes;
       return cudaSuccess;
     }
+    relax();
     void *Fresh = nullptr;
     if (cudaError_t Code = cudaMallocAsync(&Fresh, Bytes, Queue)) {
       cudaGetLastError();
@@ -61,7 +71,8 @@ private:
   std::uintptr_t aligned() const { return (Next + 15) / 16 * 16; }
 
   cudaStream_t Queue;
-  bool HasWorkspace;
+  bool HasWorkspace, IsRelaxed = false;
+  cudaStreamCaptureMode Mode = cudaStreamCaptureModeRelaxed;
   std::uintptr_t Next, End;
   std::list<void *> Owned;
 };
@@ -144,6 +155,13 @@ private:
 
   /// Takes memory from the cache, adding to it if it may.
   cudaError_t reuse(cudaStream_t Queue, bool Waits) {
+    // While a blocking stream is captured, the legacy stream is unusable.
+    cudaStreamCaptureStatus Status = cudaStreamCaptureStatusNone;
+    if (Queue != cudaStreamLegacy &&
+        cudaStreamIsCapturing(cudaStreamLegacy, &Status)) {
+      cudaGetLastError();
+      return cudaSuccess;
+    }
     Entry Wanted{0, 0, nullptr, nullptr, false};
     if (cudaError_t Code = cudaStreamGetId(cudaStreamLegacy, &Wanted.Context))
       return Code;
@@ -171,9 +189,6 @@ private:
   }
 
   cudaError_t fill(Entry &Fresh, cudaStream_t Queue, bool Waits) {
-    // Unrelaxed, an allocation would end another stream's capture.
-    cudaStreamCaptureMode Mode = cudaStreamCaptureModeRelaxed;
-    cudaThreadExchangeStreamCaptureMode(&Mode);
     void *Memory = nullptr, *Mapped = nullptr;
     cudaError_t Code = cudaMalloc(&Memory, FullBytes);
     if (!Code && Waits)
@@ -190,7 +205,6 @@ private:
       cudaFreeHost(Mapped);
       cudaGetLastError();
     }
-    cudaThreadExchangeStreamCaptureMode(&Mode);
     Fresh.Memory = static_cast<char *>(Memory);
     Fresh.Result = static_cast<char *>(Mapped);
     return Code;

@@ -104,7 +104,11 @@ cudaError_t cudaStreamGetPriority(cudaStream_t Handle, int *Out) {
 }
 
 cudaError_t cudaStreamGetId(cudaStream_t Handle, unsigned long long *Out) {
-  return withStream(Handle, [&](Stream &S) { return give(Out, S.Id); });
+  return api([&](Context &C) {
+    Stream *Found = nullptr;
+    TRY(C.prepareUncaptured(Handle, Found));
+    return give(Out, Found->Id);
+  });
 }
 
 cudaError_t cudaStreamGetDevice(cudaStream_t Handle, int *Out) {
