@@ -1,11 +1,10 @@
-//===- BuildContainer.cpp - Containers, views and range-based loops -------===//
+//===- BuildContainer.cpp - Containers and views --------------------------===//
 //
 // A container becomes a pointer to its elements. Its size, and a view's extents
 // and strides, become variables of their own:
 //
-//   for (float &v : values) v *= m(0, 1);
-//   for (long v_index = 0; v_index < values_size; ++v_index)
-//   values[v_index] *= m[m_stride_0 * (0) + (1)];
+//   values.back() *= m(0, 1);
+//   values[values_size - 1] *= m[m_stride_0 * (0) + (1)];
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,8 +18,12 @@ static const TemplateArgumentList &argumentsOf(QualType Type) {
       ->getTemplateArgs();
 }
 
-static bool isStdArray(QualType Type) {
+bool culoom::isStdArray(QualType Type) {
   return StringRef(libraryClass(Type)).ends_with("std::array");
+}
+
+Integer culoom::sizeOfStdArray(QualType Type) {
+  return argumentsOf(Type)[1].getAsIntegral().getZExtValue();
 }
 
 /// How to get the address of the elements of \p Spelling, if it is a container
@@ -51,7 +54,11 @@ static std::optional<std::string> addressIn(QualType Type,
   return std::nullopt;
 }
 
-static QualType elementOf(QualType Container, const ASTContext &Context) {
+bool culoom::isContainer(QualType Type) {
+  return addressIn(Type, "").has_value();
+}
+
+QualType culoom::elementOf(QualType Container, const ASTContext &Context) {
   QualType Element = argumentsOf(Container)[0].getAsType();
   const std::string Name = libraryClass(Container);
   if (Name == "std::unique_ptr")
@@ -94,18 +101,20 @@ Variable &Builder::property(const Route &Of, const std::string &Call,
                     nullptr, Of.Loc});
 }
 
+/// Whether data picks the element, so that any may be touched.
+static bool isByData(const Poly &Offset, ArrayRef<const Loop *> Loops) {
+  return Offset.dependsOnData() || llvm::any_of(Loops, [](const Loop *L) {
+           return L->Counter &&
+                  (L->Low.dependsOnData() || L->High.dependsOnData());
+         });
+}
+
 Place Builder::subscript(const Route &Way, const Poly &Offset, const Expr &E) {
   Variable &Array = elementsOf(Way);
   Place Result{&Array, true,
                unwrap(Offset, /*IsAddress=*/true) * Array.RowLength};
   Result.NamedBy = &E;
-  // Where data picks the element, any may be touched.
-  const bool IsByData =
-      Offset.dependsOnData() || llvm::any_of(Loops, [](const Loop *L) {
-        return L->Counter &&
-               (L->Low.dependsOnData() || L->High.dependsOnData());
-      });
-  if (IsByData && !StringRef(Array.Address).ends_with(".get()"))
+  if (isByData(Offset, Loops) && !StringRef(Array.Address).ends_with(".get()"))
     Array.Length =
         current(Now, isMdspan(Way.Type)
                          ? property(Way, "mapping().required_span_size()",
@@ -158,15 +167,40 @@ Place Builder::innerArray(const Expr &Object, const Expr *Index, Pieces &Text) {
   Place Whole = place(&Object);
   if (Index)
     value(Index);
-  Text = {
-      "culoom::elements<" +
-          llvm::toString(argumentsOf(Object.getType())[1].getAsIntegral(), 10) +
-          ">(",
-      Object.getSourceRange(), ")"};
+  Text = {"culoom::elements<" + printInteger(sizeOfStdArray(Object.getType())) +
+              ">(",
+          Object.getSourceRange(), ")"};
   Whole.IsPartial = true;
   Whole.NamedBy = nullptr;
   Whole.Temporary = {unknown(argumentsOf(Object.getType())[0].getAsType())};
   return Whole;
+}
+
+/// The vector that \p E names, if the region declares it.
+Variable *Builder::ownVector(const Expr &E) const {
+  const auto *Name = dyn_cast<DeclRefExpr>(&E);
+  Variable *Array =
+      Name ? Locals.lookup(dyn_cast<VarDecl>(Name->getDecl())).Var : nullptr;
+  return Array && Array->Size && Array->Decl == Name->getDecl() ? Array
+                                                                : nullptr;
+}
+
+/// Whether the text that gave a vector its size means the same anywhere.
+bool Builder::hasSteadySize(const Variable &Own) {
+  return Own.Length->isKnown() && !Own.Length->mentions([&](const Atom &A) {
+    return A.Var && Known.writesIn(nullptr).contains(Keys[A.Var]);
+  });
+}
+
+/// Where `at()` might throw, the original loop runs.
+void Builder::assumeWithin(const Poly &Index, const Poly &Size,
+                           const Expr &Call) {
+  if (isByData(Index, Loops))
+    refuse(
+        Diag::HostOnlyCall, Call.getExprLoc(),
+        {"at", "a kernel can't throw, and this index comes from data: use []"});
+  for (const Poly &Room : {Index, Size - 1 - Index})
+    assume(Room, {0, INT64_MAX}, "at() might throw");
 }
 
 std::optional<Place> Builder::containerCall(const CallExpr &Call,
@@ -174,7 +208,7 @@ std::optional<Place> Builder::containerCall(const CallExpr &Call,
   const Expr &Named = *Object->IgnoreParenImpCasts();
   const FunctionDecl &Callee = *Call.getDirectCallee();
   const QualType Type = Named.getType();
-  if (!addressIn(Type, "") || Callee.getOverloadedOperator() == OO_Equal)
+  if (!isContainer(Type) || Callee.getOverloadedOperator() == OO_Equal)
     return std::nullopt;
   const std::string Name = Callee.getNameAsString();
   const bool IsSubscript = isa<CXXOperatorCallExpr>(Call) &&
@@ -185,8 +219,7 @@ std::optional<Place> Builder::containerCall(const CallExpr &Call,
   Place Result;
   const std::optional<Route> Way = routeTo(Named);
   if (!Way && isStdArray(Type) && Name == "size") {
-    Result.Temporary = {
-        Integer(argumentsOf(Type)[1].getAsIntegral().getZExtValue())};
+    Result.Temporary = {sizeOfStdArray(Type)};
     respell(Call.getSourceRange(),
             {printInteger(*Result.Temporary.Number.asConstant()) + "ul"});
     return Result;
@@ -198,29 +231,22 @@ std::optional<Place> Builder::containerCall(const CallExpr &Call,
     return Result;
   }
 
-  if (const auto *Own = dyn_cast<DeclRefExpr>(&Named))
-    if (Variable *Array = Locals.lookup(dyn_cast<VarDecl>(Own->getDecl())).Var;
-        Array && Array->Size && Array->Decl == Own->getDecl()) {
-      if (IsSubscript) {
-        (Result = element({0, Array}, value(Index).Number, Call)).NamedBy =
-            &Call;
-      } else if (Name == "data") {
-        Result.Temporary = {0, Array};
-        respell(Call.getSourceRange(), {Array->Name});
-      } else if (Name == "size" && Array->Length->isKnown() &&
-                 !Array->Length->mentions([&](const Atom &A) {
-                   return A.Var &&
-                          Known.writesIn(nullptr).contains(Keys[A.Var]);
-                 })) {
-        Result.Temporary = {*Array->Length};
-        respell(Call.getSourceRange(), {"static_cast<unsigned long>(",
-                                        Array->Size->getSourceRange(), ")"});
-      } else {
-        unsupported(Call, "this use of a vector that the region declares",
-                    "subscript it");
-      }
-      return Result;
+  if (Variable *Array = ownVector(Named)) {
+    if (IsSubscript) {
+      (Result = element({0, Array}, value(Index).Number, Call)).NamedBy = &Call;
+    } else if (Name == "data") {
+      Result.Temporary = {0, Array};
+      respell(Call.getSourceRange(), {Array->Name});
+    } else if (Name == "size" && hasSteadySize(*Array)) {
+      Result.Temporary = {*Array->Length};
+      respell(Call.getSourceRange(), {"static_cast<unsigned long>(",
+                                      Array->Size->getSourceRange(), ")"});
+    } else {
+      unsupported(Call, "this use of a vector that the region declares",
+                  "subscript it");
     }
+    return Result;
+  }
   if (!Way) {
     unsupported(*Object, "a container that isn't a variable from outside",
                 "keep the elements in one flat container");
@@ -249,9 +275,14 @@ std::optional<Place> Builder::containerCall(const CallExpr &Call,
                      Call);
   }
   if (Name == "at") {
-    refuse(Diag::HostOnlyCall, Call.getExprLoc(),
-           {Name, "a kernel can't throw: use []"});
-    return Result;
+    const Poly Offset = unwrap(value(Index).Number, /*IsAddress=*/true);
+    assumeWithin(Offset,
+                 current(Now, property(*Way, "size()", Context.UnsignedLongTy))
+                     .Held.Number,
+                 Call);
+    respell(Call.getSourceRange(),
+            {fieldText(elementsOf(*Way)) + "[", Index->getSourceRange(), "]"});
+    return subscript(*Way, Offset, Call);
   }
 
   std::optional<llvm::APSInt> Dimension;
@@ -363,124 +394,4 @@ bool Builder::declareSized(const VarDecl &Decl) {
   Var.Length = Length;
   Now.Scalars.erase(&Var);
   return true;
-}
-
-/// Whether \p E names the same array all through a loop: it follows no pointer
-/// that the region could move.
-static bool isSteady(const Expr &E) {
-  const auto *Member = dyn_cast<MemberExpr>(E.IgnoreParenImpCasts());
-  return Member ? !Member->isArrow() && isSteady(*Member->getBase())
-                : isa<DeclRefExpr>(E.IgnoreParenImpCasts());
-}
-
-void Builder::rangeLoop(const CXXForRangeStmt &For, Node &N) {
-  const Expr &Range = *For.getRangeInit()->IgnoreParenImpCasts();
-  const VarDecl &Named = *For.getLoopVariable();
-  const QualType Type = Range.getType();
-  const std::optional<Route> Way =
-      Type->isArrayType() ? std::nullopt : routeTo(Range);
-  const bool IsContainer = Way && addressIn(Type, "") && !isMdspan(Type);
-  if (For.getInit() || isa<DecompositionDecl>(Named) ||
-      !(routeTo(Range) || isSteady(Range)) ||
-      !(IsContainer || Type->isConstantArrayType() || isStdArray(Type)))
-    return unsupported(
-        For, "this range-based 'for'",
-        "loop over a named array, vector or span, or over an index");
-
-  Pieces Text{Range.getSourceRange()};
-  Place Whole;
-  Poly Size;
-  std::string Limit;
-  const QualType Element = Type->isArrayType()
-                               ? Context.getAsArrayType(Type)->getElementType()
-                               : elementOf(Type, Context);
-  if (IsContainer) {
-    mention(elementsOf(*Way), Range);
-    Variable &Count = property(*Way, "size()", Context.UnsignedLongTy);
-    Limit = fieldText(Count);
-    Size = current(Now, Count).Held.Number;
-  } else if (Type->isArrayType()) {
-    Whole = place(&Range);
-    Size = Integer(Context.getAsConstantArrayType(Type)->getZExtSize());
-    if (Whole.Var && Whole.Var->From == Variable::Captured &&
-        Whole.Path.empty() && !Whole.IsPartial) {
-      const Poly All = Whole.IsElement ? elementsIn(Type, *Whole.Var)
-                                       : Whole.Var->Length.value_or(0);
-      if (All == 0)
-        return unsupported(For,
-                           "a range-based 'for' over an array behind a pointer",
-                           "loop over an index");
-      // The array's sizes go by name, and this is the one that a row lacks.
-      const Poly Row = elementsIn(Element, *Whole.Var);
-      for (const Atom *Factor : All.terms().begin()->first)
-        if (!Row.hasAtom([&](const Atom &A) { return &A == Factor; }))
-          Size = Poly(Factor);
-    }
-  } else {
-    Whole = innerArray(Range, nullptr, Text);
-    Size = Integer(argumentsOf(Type)[1].getAsIntegral().getZExtValue());
-  }
-
-  Loop &L = openLoop(For, N);
-  const std::string Name = hiddenCounter(L, Named.getName(), Size).Name;
-  llvm::append_range(Text, Pieces{"[" + Name + "]"});
-
-  // A copy that nothing changes, of an element that nothing changes, is as good
-  // as a reference.
-  const QualType Own = Named.getType();
-  const bool IsProxy =
-      referentOf(Own.getNonReferenceType()) != Own.getNonReferenceType();
-  const bool IsAlias =
-      IsProxy ||
-      (Context.hasSameUnqualifiedType(Own.getNonReferenceType(), Element) &&
-       (Own->isReferenceType() || !Known.Copying.contains(&For)));
-
-  const bool IsCopy = !IsProxy && !(IsAlias && Own->isReferenceType());
-  if (IsCopy && !IsAlias &&
-      !(Own.getNonReferenceType()->isScalarType() && Element->isScalarType()) &&
-      !Context.hasSameUnqualifiedType(Own, Element))
-    return unsupported(For, "converting the elements of a range",
-                       "give the variable the elements' type");
-  if (!IsAlias) {
-    L.Opening = {SourceRange(Named.getBeginLoc(), Named.getLocation()), " = "};
-    llvm::append_range(L.Opening, Text);
-  }
-  if (!IsContainer)
-    Limit = Size.asConstant() ? printInteger(*Size.asConstant())
-                              : Size.asAtom()->Text;
-  Pieces Header{"for (long " + Name + " = 0; " + Name + " < long(" + Limit +
-                "); ++" + Name + ")"};
-  if (!IsAlias) {
-    Header.emplace_back(" if (");
-    llvm::append_range(Header, L.Opening);
-    Header.emplace_back("; false) {} else");
-  }
-  respell({For.getForLoc(), For.getRParenLoc()}, Header);
-
-  Place At;
-  Trip Parts{For.getBody()};
-  Parts.Open = [&] {
-    if (IsContainer)
-      At = subscript(*Way, Poly(L.Index), Range);
-    else if (Whole.Var && Whole.Path.empty() && !Whole.IsPartial)
-      At = {Whole.Var, true,
-            Whole.Offset + Poly(L.Index) * elementsIn(Element, *Whole.Var)};
-    else
-      (At = Whole).IsPartial = true;
-    if (IsAlias) {
-      Locals[&Named] = At;
-      Elements[&Named] = Text;
-      R.References[&Named] = &L;
-      return;
-    }
-    if (At.Var)
-      record(At, /*IsWrite=*/false, nullptr).Loc = Named.getLocation();
-    const Value Copied{unknown(Own.getNonReferenceType())};
-    initialize(Named, nullptr, &Copied);
-  };
-  repeat(L, N, Parts);
-  if (IsCopy && IsAlias && llvm::any_of(R.accesses(L), [&](const Access &A) {
-        return A.IsWrite && A.Var == At.Var;
-      }))
-    Learned.Copying.insert(&For);
 }

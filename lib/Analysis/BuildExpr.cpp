@@ -62,7 +62,23 @@ std::optional<Poly> Builder::constant(const Expr *E) {
   if (!IsMacro && !HasName)
     return std::nullopt;
 
-  Atom Named{Atom::Invariant, {}, spell(*E), limitsOf(Type)};
+  // `sizeof a[i]` is the same for every `i`.
+  const Expr *Measured = E;
+  std::string Subscripts;
+  if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(E);
+      Size && !IsMacro && Size->getKind() == UETT_SizeOf &&
+      !Size->isArgumentType())
+    for (const Expr *Part = Size->getArgumentExpr();
+         const auto *Row =
+             dyn_cast<ArraySubscriptExpr>(Part->IgnoreParenImpCasts());
+         Subscripts += "[0]")
+      Measured = Part = Row->getBase();
+  Atom Named{Atom::Invariant,
+             {},
+             Measured == E
+                 ? spell(*E)
+                 : "sizeof((" + spell(*Measured) + ")" + Subscripts + ")",
+             limitsOf(Type)};
   Named.IsInteger = Named.Range.has_value();
   if (Named.IsInteger)
     Named.Value = integerOf(Result.Val.getInt());
@@ -82,7 +98,7 @@ std::optional<Poly> Builder::constant(const Expr *E) {
       refuse(Diag::HostOnlyCall, E->getBeginLoc(),
              {Named.Text, "pass its value in as an argument"});
     return Named.Value ? *Named.Value : unknown(Type, /*IsVague=*/true);
-  } else if (anySubStmt(*E, [&](const Stmt &Part) {
+  } else if (anySubStmt(*Measured, [&](const Stmt &Part) {
                const auto *Inner = dyn_cast<DeclRefExpr>(&Part);
                return Inner &&
                       Locals.contains(dyn_cast<VarDecl>(Inner->getDecl()));

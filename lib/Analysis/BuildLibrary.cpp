@@ -103,6 +103,46 @@ std::optional<Value> Builder::mathCall(const CallExpr &Call) {
   return Value{foreign(Spelled + "(" + Text + ")", Operands, Type)};
 }
 
+/// `std::max({a, b, c})`.
+std::optional<Value> Builder::extremeOfList(const CallExpr &Call) {
+  const FunctionDecl &Callee = *Call.getDirectCallee();
+  const std::string Name = Callee.getNameAsString();
+  const auto *Wrapper = Call.getNumArgs() == 1
+                            ? dyn_cast<CXXStdInitializerListExpr>(
+                                  Call.getArg(0)->IgnoreImplicit())
+                            : nullptr;
+  const QualType Type = Call.getType();
+  if (!Wrapper || R.IsKernel || !Callee.isInStdNamespace() ||
+      (Name != "min" && Name != "max") || !Type->isArithmeticType())
+    return std::nullopt;
+  const ArrayRef<Expr *> Items =
+      llvm::cast<InitListExpr>(Wrapper->getSubExpr()->IgnoreImplicit())
+          ->inits();
+  if (Items.empty() || llvm::any_of(Items, [&](const Expr *Item) {
+        return !Context.hasSameUnqualifiedType(
+            Item->IgnoreImpCasts()->getType(), Type);
+      }))
+    return std::nullopt;
+  const auto *Written =
+      llvm::cast<DeclRefExpr>(Call.getCallee()->IgnoreParenImpCasts());
+  respell(Written->getSourceRange(),
+          {Name == "min" ? "culoom::least" : "culoom::greatest"});
+  Poly Result;
+  for (const Expr *const &Item : Items) {
+    const Poly Next = value(Item).Number;
+    if (&Item == Items.data())
+      Result = limitsOf(Type) ? forComparison(Next) : Next;
+    else if (!limitsOf(Type))
+      Result = foreign(Name == "min" ? "culoom::lesser($0, $1)"
+                                     : "culoom::greater($0, $1)",
+                       {Result, Next}, Type);
+    else
+      Result = Math.apply(Name == "min" ? Atom::Min : Atom::Max,
+                          {Result, forComparison(Next)});
+  }
+  return Value{Result};
+}
+
 static bool isHostComplex(QualType Type) {
   return libraryClass(Type.getNonReferenceType()) == "std::complex";
 }
@@ -190,6 +230,10 @@ std::optional<Place> Builder::libraryCall(const CallExpr &Call) {
     Result.Temporary = *Computed;
     return Result;
   }
+  if (const std::optional<Value> Computed = extremeOfList(Call)) {
+    Result.Temporary = *Computed;
+    return Result;
+  }
   if (Name == "swap" && Callee.isInStdNamespace() && Call.getNumArgs() == 2 &&
       Call.getArg(0)->getType()->isScalarType() && !R.IsKernel) {
     const Expr *Left = Call.getArg(0), *Right = Call.getArg(1);
@@ -200,8 +244,11 @@ std::optional<Place> Builder::libraryCall(const CallExpr &Call) {
     respell(Call.getCallee()->getSourceRange(), {"culoom::exchange"});
     return Result;
   }
-  if (isEffectName(Name) &&
-      !(Callee.isOverloadedOperator() && isDeviceCallable(Callee)))
+  if (!R.IsKernel && matchBulkCall(Call))
+    unsupported(Call, "a call to '" + Name + "' inside an expression",
+                "make it a statement of its own");
+  else if (isEffectName(Name) &&
+           !(Callee.isOverloadedOperator() && isDeviceCallable(Callee)))
     refuse(Diag::InputOutput, Call.getExprLoc(), {Name});
   else if (!R.IsKernel && !isDeviceCallable(Callee) &&
            !liftComplex(Call, Callee))

@@ -84,7 +84,20 @@ void Builder::runTrip(Loop &L, Node &N, const Trip &Parts) {
     const Poly Holds = condition(Parts.TestBefore);
     Now.Guard = Math.both(Now.Guard, Holds);
   }
-  N.Children = {statement(Parts.Body)};
+  if (Parts.Instead) {
+    Parts.Instead();
+    N.Children = {{Node::Plain,
+                   Parts.Body,
+                   nullptr,
+                   Wording,
+                   Loops,
+                   Now.Guard,
+                   L.Begin,
+                   unsigned(R.Accesses.size()),
+                   {}}};
+  } else {
+    N.Children = {statement(Parts.Body)};
+  }
   fuse(L, N.Children[0]);
   const unsigned BodyEnd = R.Accesses.size();
 

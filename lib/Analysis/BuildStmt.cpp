@@ -41,6 +41,9 @@ Node Builder::statement(const Stmt *S) {
       else if (!isa<TypedefNameDecl, StaticAssertDecl, UsingDecl,
                     UsingDirectiveDecl>(Each))
         unsupported(*S, "this declaration", "move it to namespace scope");
+  } else if (const std::optional<BulkCall> Bulk = matchBulkCall(*S);
+             Bulk && !R.IsKernel) {
+    bulk(*Bulk, N);
   } else if (const auto *E = dyn_cast<Expr>(S)) {
     discard(E);
   } else if (const auto *If = dyn_cast<IfStmt>(S)) {

@@ -92,6 +92,18 @@ struct Place {
   const clang::Expr *NamedBy = nullptr;
 };
 
+/// A call that fills or copies a run of elements.
+struct BulkCall {
+  const clang::CallExpr *Call;
+  llvm::StringRef Name;
+  const clang::Expr *Into;
+  /// Of each pair, one is null.
+  const clang::Expr *From, *Filler;
+  const clang::Expr *Count, *Last;
+  bool InBytes = false;
+};
+std::optional<BulkCall> matchBulkCall(const clang::Stmt &S);
+
 class Builder {
 public:
   Builder(Region &R, const clang::FunctionDecl &Function, Summary &Known)
@@ -140,6 +152,30 @@ private:
     const clang::Expr *Step = nullptr;
     std::vector<const clang::Expr *> Steps = {};
     std::function<void()> Open = [] {};
+    /// What Body stands for, if it is no statement.
+    std::function<void()> Instead = nullptr;
+  };
+  /// The elements of an array or a container.
+  struct Sequence {
+    /// The way to a container from outside, or else the place.
+    std::optional<Route> Way;
+    Place Whole;
+    clang::QualType Element;
+    Poly Size;
+    /// Text that can be subscripted, and text for the size.
+    Pieces Text, Limit;
+  };
+  /// A pointer or an iterator.
+  struct Cursor {
+    Place At;
+    clang::QualType Element;
+    Pieces Text;
+    std::optional<Route> Way = {};
+    /// Counted from the array's start, or from At if that is inside an object.
+    Poly Position = {};
+
+    bool isInside() const { return At.IsPartial || !At.Path.empty(); }
+    void advance(const Poly &Distance, const Pieces &Spelling);
   };
   /// How a scalar changes in one trip of a loop.
   struct Stride {
@@ -276,11 +312,30 @@ private:
   Place innerArray(const clang::Expr &Object, const clang::Expr *Index,
                    Pieces &Text);
   bool declareSized(const clang::VarDecl &Decl);
+  Variable *ownVector(const clang::Expr &E) const;
+  bool hasSteadySize(const Variable &Own);
+  void assumeWithin(const Poly &Index, const Poly &Size,
+                    const clang::Expr &Call);
+
+  // BuildRange.cpp
+  std::optional<Sequence> sequenceOf(const clang::Expr &Range);
   void rangeLoop(const clang::CXXForRangeStmt &For, Node &N);
+
+  // BuildBulk.cpp
+  void bulk(const BulkCall &Bulk, Node &N);
+  Poly bulkCount(const BulkCall &Bulk, Loop &L, clang::QualType Element);
+  void bulkElement(const BulkCall &Bulk, const Loop &L);
+  bool wholeObjects(const BulkCall &Bulk);
+  Poly wholeElements(const Poly &Bytes, Integer Size, const clang::Expr &E);
+  Cursor cursor(const clang::Expr &Argument);
+  std::optional<Cursor> boundary(const clang::CallExpr &Call);
+  void touch(const Place &At, bool IsWrite, clang::QualType Type,
+             const clang::CallExpr &Call);
 
   // BuildLibrary.cpp
   std::optional<Place> libraryCall(const clang::CallExpr &Call);
   std::optional<Value> mathCall(const clang::CallExpr &Call);
+  std::optional<Value> extremeOfList(const clang::CallExpr &Call);
   bool liftComplex(const clang::Expr &E, const clang::FunctionDecl &Callee);
 
   // BuildCall.cpp
@@ -405,6 +460,13 @@ private:
   /// Whether a tile was cut from anything but the block.
   bool HasNestedTiles = false;
 };
+
+bool isStdArray(clang::QualType Type);
+Integer sizeOfStdArray(clang::QualType Type);
+/// Whether the elements of a library's \p Type are contiguous or strided.
+bool isContainer(clang::QualType Type);
+clang::QualType elementOf(clang::QualType Container,
+                          const clang::ASTContext &Context);
 
 /// As matchUpdate, for objects: the arithmetic of the toolkit's number classes,
 /// and what \p Asserted names.

@@ -64,17 +64,20 @@ public:
   bool TraverseStmt(const Stmt *S) override {
     if (!S || Captured.contains(S))
       return true;
+    // A call that stands for a loop copies its arguments into its callee.
+    if (const auto *Call = dyn_cast<CallExpr>(S);
+        Call && llvm::any_of(Owner.R.Loops,
+                             [&](const Loop &L) { return L.Source == S; }))
+      return llvm::all_of(Call->arguments(), [&](const Expr *Argument) {
+        return TraverseStmt(Argument);
+      });
     // Of a respelled expression only the parts that are copied count, and of a
     // call to a copy of a method only the arguments.
     if (const Pieces *Parts =
             Respelled.lookup({S->getBeginLoc(), S->getEndLoc()});
         Parts &&
         !isa<CastExpr, CXXConstructExpr, FullExpr, MaterializeTemporaryExpr>(S))
-      return llvm::all_of(S->children(), [&](const Stmt *Child) {
-        return !llvm::is_contained(
-                   *Parts, Pieces::value_type(Child->getSourceRange())) ||
-               TraverseStmt(Child);
-      });
+      return traverseCopied(*S, *Parts);
     for (const Passage &Each : Owner.R.Passages)
       if (const Passage *Callee = Each.Calls.lookup(dyn_cast<CallExpr>(S)))
         return llvm::all_of(
@@ -83,6 +86,15 @@ public:
     if (const auto *Given = dyn_cast<SubstNonTypeTemplateParmExpr>(S))
       return constant(*Given->getParameter(), *Given);
     return ConstDynamicRecursiveASTVisitor::TraverseStmt(S);
+  }
+
+  bool traverseCopied(const Stmt &S, const Pieces &Parts) {
+    return llvm::all_of(S.children(), [&](const Stmt *Child) {
+      return llvm::is_contained(Parts,
+                                Pieces::value_type(Child->getSourceRange()))
+                 ? TraverseStmt(Child)
+                 : traverseCopied(*Child, Parts);
+    });
   }
 
   bool VisitDecl(const Decl *D) override {

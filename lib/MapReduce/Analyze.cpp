@@ -60,11 +60,12 @@ private:
     if (!Asserted)
       return Rules;
     const auto IsNamed = [](const Loop &L, StringRef Name) {
-      return L.Counter && !L.Counter->InCall && L.Counter->Spelling == Name;
+      return L.Counter && !L.isCall() && !L.Counter->InCall &&
+             L.Counter->Spelling == Name;
     };
     for (const Loop &L : R.Loops)
       if (Asserted->Arguments.empty()
-              ? L.Outer.empty()
+              ? L.Outer.empty() && !L.isCall()
               : llvm::any_of(Asserted->Arguments,
                              [&](StringRef Name) { return IsNamed(L, Name); }))
         Rules.Independent.push_back(&L);
@@ -112,7 +113,8 @@ private:
                          }) &&
            llvm::none_of(R.Loops, [&](const Loop &L) {
              return K.Source->Begin <= L.Begin && L.End <= K.Source->End &&
-                    (!L.Inductions.empty() || isa<CXXForRangeStmt>(L.Source));
+                    (!L.Inductions.empty() || L.isCall() ||
+                     isa<CXXForRangeStmt>(L.Source));
            });
   }
 
@@ -186,11 +188,13 @@ private:
     return false;
   }
 
-  /// A range-based loop has no counter that kernels could share.
+  /// A range-based loop or a call has no counter that kernels could share.
   bool staysOnHost(const Node &N) const {
     return llvm::none_of(ownAccesses(R, N),
                          [](const Access *A) { return hasArrayAccess(*A); }) &&
-           !isa<CXXForRangeStmt>(N.Source) && !(N.Wording && N.Wording->Fuses);
+           !isa<CXXForRangeStmt>(N.Source) &&
+           !(N.Repeats && N.Repeats->isCall()) &&
+           !(N.Wording && N.Wording->Fuses);
   }
 
   /// Plans the kernels in \p N. Returns whether any is parallel.

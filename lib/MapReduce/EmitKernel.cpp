@@ -153,6 +153,12 @@ std::string KernelWriter::inOrder(const Nest &Loops,
     Excerpt Header = Plain;
     for (const Node *Each : Prelude)
       Header = Out.inlined(Header, *Each, N->Repeats->Begin);
+    if (N->Repeats->isCall()) {
+      Header.replace(N->Children[0].Source->getSourceRange(),
+                     "{\n" + Result + "}\n");
+      Result = Header.copy(N->Source->getSourceRange());
+      continue;
+    }
     const auto *For = dyn_cast<ForStmt>(N->Source);
     if (!N->Repeats->Inductions.empty())
       Result = "{\n" + Result + "}\n";

@@ -165,7 +165,27 @@ bool Planner::isMovable(const Expr &E, const Node &Scope, const Nest &Given,
       return A.Var == Var && A.IsWrite;
     });
   };
+  // An array's name and the operand of `sizeof` are no accesses.
+  const auto NamesOwn = [&](const Stmt &Part, bool OnlyObjects) {
+    const auto *Name = dyn_cast<DeclRefExpr>(&Part);
+    return Name && llvm::any_of(R.Variables, [&](const Variable &Var) {
+             return Var.From == Variable::Local &&
+                    Var.Decl == Name->getDecl() &&
+                    Var.DeclaredAt >= Scope.Begin &&
+                    !(OnlyObjects && Var.Type->isScalarType());
+           });
+  };
   return !anySubStmt(E, [&](const Stmt &Part) {
+    if (NamesOwn(Part, /*OnlyObjects=*/true) ||
+        (isa<UnaryExprOrTypeTraitExpr>(Part) &&
+         anySubStmt(Part,
+                    [&](const Stmt &Inner) {
+                      return NamesOwn(Inner, /*OnlyObjects=*/false);
+                    }) &&
+         llvm::none_of(R.Variables, [&](const Variable &Var) {
+           return Var.Mentions.contains(cast<Expr>(&Part));
+         })))
+      return true;
     if (const auto *Call = dyn_cast<CallExpr>(&Part);
         Call && Call->getDirectCallee() &&
         !isLibrary(*Call->getDirectCallee()) && !R.PureCalls.contains(Call))
@@ -208,7 +228,7 @@ bool Planner::isMovable(const Expr &E, const Node &Scope, const Nest &Given,
 bool Planner::hasMovableHeader(const Node &N, const Node &Scope,
                                bool MayLoad) const {
   const Loop &L = *N.Repeats;
-  for (const Expr *Part : {L.First, L.Bound, L.Step})
+  for (const Expr *Part : {L.First, L.Base, L.Bound, L.Step})
     if (Part && !isMovable(*Part, Scope, {}, MayLoad))
       return false;
   for (const Induction &Each : L.Inductions)

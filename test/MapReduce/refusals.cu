@@ -4,6 +4,8 @@
 // RUN: not test -e %t.cu
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
+#include <vector>
 
 float elsewhere(float);
 __device__ float table[4];
@@ -138,7 +140,7 @@ void callees(int n, float *x) {
     x[i] = counted(i);
 #pragma culoom map_reduce
   for (int i = 0; i < n; ++i)
-    // CHECK: :12:{{.*}} error: culoom does not support recursion
+    // CHECK: :14:{{.*}} error: culoom does not support recursion
     x[i] = factorial(i);
 #pragma culoom map_reduce
   for (int i = 0; i < n; ++i)
@@ -168,4 +170,41 @@ float clauses(int n, float *x, float *y) {
   for (int i = 0; i < n; ++i)
     x[i] = 0;
   return total;
+}
+
+void bulk(int n, float *x, float *y, const int *k, void *raw, const char *text,
+          const std::vector<int> &v) {
+#pragma culoom map_reduce
+  for (int i = 0; i < n; ++i)
+    // CHECK: :[[@LINE+1]]:26: error: culoom does not support a size that may not be a whole number
+    memset(x + i * 4, 0, k[i]);
+#pragma culoom map_reduce
+  for (int i = 0; i < n; ++i)
+    // CHECK: :[[@LINE+1]]:31: error: culoom does not support this argument of 'fill_n'
+    std::fill_n(x + i * 4, 4, x[i * 4 + 1]++);
+#pragma culoom map_reduce
+  for (int i = 0; i < n; ++i)
+    // CHECK: :[[@LINE+1]]:12: error: culoom does not support this pointer or iterator
+    memset(raw, 0, i);
+#pragma culoom map_reduce
+  for (int i = 0; i < n; ++i)
+    // CHECK: :[[@LINE+1]]:18: error: culoom does not support a range whose ends may be in different
+    std::fill(x, y, i);
+#pragma culoom map_reduce
+  for (int i = 0; i < n; ++i)
+    // CHECK: :[[@LINE+1]]:5: error: culoom does not support 'memcpy' on these types
+    memcpy(x + i * n, text, n * 4);
+#pragma culoom map_reduce
+  for (int i = 0; i < n; ++i)
+    // CHECK: :[[@LINE+1]]:13: error: culoom does not support a call to 'copy_n' inside an expression
+    y[i] = *std::copy_n(x, 0, y);
+#pragma culoom map_reduce
+  for (int i = 0; i < n; ++i)
+    // CHECK: :[[@LINE+1]]:14: error: 'at' can't run on the device
+    y[i] = v.at(k[i]);
+#pragma culoom map_reduce independent
+  {
+    // CHECK: :[[@LINE+1]]:5: error: no parallel loop: one iteration writes 'x'
+    std::copy(x + 1, x + n, x);
+  }
 }

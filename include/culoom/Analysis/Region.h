@@ -146,6 +146,10 @@ struct Loop {
   Test Comparison = Below;
   const clang::Expr *First = nullptr, *Bound = nullptr, *Step = nullptr;
   Poly BoundValue;
+  /// For a call that fills or copies: text for the number of trips, which is
+  /// made from Bound and Base.
+  Pieces BoundText;
+  const clang::Expr *Base = nullptr;
   /// Whether the header does nothing but declare variables and count.
   bool HasPlainHeader = true;
 
@@ -161,6 +165,8 @@ struct Loop {
   Pieces Opening;
 
   const Induction *inductionOf(const Variable *Var) const;
+  /// Whether it stands for a call that fills or copies.
+  bool isCall() const { return !BoundText.empty(); }
   bool countsDown() const { return Comparison >= Above; }
 };
 

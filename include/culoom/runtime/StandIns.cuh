@@ -4,6 +4,7 @@
 #define CULOOM_RUNTIME_STANDINS_CUH
 
 #include "Range.cuh"
+#include <cstring>
 
 namespace culoom {
 
@@ -21,6 +22,51 @@ template <class Value>
 __host__ __device__ constexpr Value clamped(Value Given, Value Low,
                                             Value High) {
   return Given < Low ? Low : High < Given ? High : Given;
+}
+
+/// std::min and std::max of a braced list.
+template <class Value, Count Length>
+CULOOM_SHARED constexpr Value least(const Value (&List)[Length]) {
+  Value Result = List[0];
+  for (Count Index = 1; Index != Length; ++Index)
+    Result = lesser(Result, List[Index]);
+  return Result;
+}
+template <class Value, Count Length>
+CULOOM_SHARED constexpr Value greatest(const Value (&List)[Length]) {
+  Value Result = List[0];
+  for (Count Index = 1; Index != Length; ++Index)
+    Result = greater(Result, List[Index]);
+  return Result;
+}
+
+/// memcpy and memset on one object of \p Size bytes. A number is moved whole,
+/// not byte by byte.
+template <Count Size, class Target, class Source>
+CULOOM_SHARED void copyBytes(Target &Into, const Source &From) {
+  static_assert(sizeof Into == Size && sizeof From == Size,
+                "the kernel was generated for another size: run culoom again");
+  if constexpr (std::is_arithmetic_v<Target>) {
+    const Source Old = From;
+    Target New;
+    memcpy(&New, &Old, Size);
+    Into = New;
+  } else {
+    memcpy(static_cast<void *>(&Into), &From, Size);
+  }
+}
+template <Count Size, class Target>
+CULOOM_SHARED void setBytes(Target &Into, int Byte) {
+  struct {
+    unsigned char Bytes[Size];
+  } Pattern;
+  memset(&Pattern, Byte, Size);
+  copyBytes<Size>(Into, Pattern);
+}
+
+/// The first element of an array of rows.
+template <class Row> CULOOM_SHARED auto *flat(Row *Rows) {
+  return reinterpret_cast<std::remove_all_extents_t<Row> *>(Rows);
 }
 
 /// std::swap.

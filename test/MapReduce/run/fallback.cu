@@ -5,6 +5,7 @@
 // ALSO: --fail-alloc 1
 // ALSO: --fail-alloc 2
 #include "test.h"
+#include <stdexcept>
 
 void shift(int n, int by, int *x) {
 #pragma culoom map_reduce
@@ -47,6 +48,19 @@ void everyOther(int n, int pitch, const int *in, int *out) {
     out[i * pitch] += in[i];
 }
 
+void clear(int *x, size_t bytes) {
+#pragma culoom map_reduce
+  {
+    memset(x, 1, bytes);
+  }
+}
+
+void checked(int n, std::vector<int> &x) {
+#pragma culoom map_reduce
+  for (int i = 0; i < n; ++i)
+    x.at(i) += i;
+}
+
 int main() {
   auto x = randoms<int>(4000, 2, 9);
   for (int by : {0, 5, 2000})
@@ -59,5 +73,11 @@ int main() {
   const auto other = randoms<int>(1000, 0, 9);
   for (int pitch : {0, 3, -2})
     everyOther(1000, pitch, other.data(), x.data() + (pitch < 0 ? 3000 : 0));
+  clear(x.data(), 1001);
+  try {
+    checked(4001, x);
+  } catch (const std::out_of_range &) {
+    std::puts("out of range");
+  }
   print("x", x);
 }
