@@ -163,6 +163,22 @@ class Region:
             f"{name}[{counter}] = {value} + {counter};\n",
         )
 
+    def library(self, scope: Scope) -> str:
+        """Fills or copies a row. Two rows that are copied never overlap."""
+        row = scope.rows[-1] if scope.rows else "0"
+        own = [f"&{each}[0]" for each in scope.arrays]
+        into = self.pick(f"b + {row} * ld", f"&c[{row} * ld]", "x", *own * 3)
+        count = self.pick("m", "m", "m / 2", f"std::min<int>(m, {row})")
+        value = self.value(scope, 1)
+        return self.pick(
+            f"memset({into}, int({value}), ({count}) * sizeof(U));\n",
+            f"std::fill({into}, {into} + {count}, {value});\n",
+            f"std::fill_n({into}, {count}, {value});\n",
+            f"memcpy({into}, &f[{row}], sizeof *f * ({count}));\n",
+            *[f"memcpy({each}, a + {row} * ld, 4 * ({count}));\n" for each in own],
+            *[f"std::copy({each}, {each} + {count}, b + {row} * ld);\n" for each in own],
+        )
+
     def statement(self, scope: Scope) -> str:
         value, element = self.value(scope), self.element(scope, True)
         scalar = self.pick("s", "t", *scope.scalars * 2)
@@ -171,13 +187,15 @@ class Region:
             "loop": [0, 7, 1, 0][min(scope.depth, 3)], "declare": 3, "store": 4, "add": 3,
             "sum": 3, "most": 1, "float": 1, "branch": 1, "observe": 0.5, "count": 0.7,
             "append": 0.5 * once_an_element, "array": scope.depth == 1, "skip": 0.3, "stop": 0.15,
-            "assign": 0.3,
+            "assign": 0.3, "library": 1.5 * (not scope.columns),
         })
         if kind == "loop":
             return self.loop(scope)
         if kind == "declare":
             scope.scalars.append(self.dice.fresh("v"))
             return f"[[maybe_unused]] U {scope.scalars[-1]} = {value};\n"
+        if kind == "library":
+            return self.library(scope)
         if kind == "array":
             return self.own_array(scope)
         if kind == "branch":
