@@ -333,6 +333,8 @@ static Refusal placeArray(const Footprint &F, const Target &T,
   }
   if (!llvm::is_contained(Found->Shapes, Shape))
     Found->Shapes.push_back(Shape);
+  if (Of.IsScoped)
+    noteTouched(Found->Places, F);
   return joinRoutes(F, Found->Places);
 }
 

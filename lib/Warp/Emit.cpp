@@ -229,9 +229,13 @@ std::string Emitter::declare(const Array &Of) const {
   if (Of.IsScoped) {
     std::string Groups;
     for (const Variant &Each : llvm::reverse(Of.Variants)) {
-      const std::string Load =
-          llvm::formatv("{0}.load({1}, {2}, {3});\n", Of.RegistersName, Name,
+      std::string Load =
+          llvm::formatv("{0}.load({1}, {2}, {3}", Of.RegistersName, Name,
                         Each.Places.FirstGroup, Each.Places.LastGroup);
+      for (const auto &[Words, Warps] : unusedWords(Each.Places))
+        Load += llvm::formatv(",\n    culoom::regs::Unused{{{0:x}U, {1}, {2}}",
+                              Warps, Words.first, Words.second);
+      Load += ");\n";
       Groups = Groups.empty() || Groups == Load
                    ? Load
                    : llvm::formatv("if constexpr {0} {1}else {2}",

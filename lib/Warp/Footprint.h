@@ -56,6 +56,8 @@ Refusal measure(Footprint &F, Plan &P, llvm::ArrayRef<const Access *> Accesses,
 std::optional<Layout> chooseLayout(const Footprint &F, int Width);
 /// Whether \p Places, which was made for another block, serves \p F too.
 bool serves(const Layout &Places, const Footprint &F);
+/// Adds to Places.Touched.
+void noteTouched(Layout &Places, const Footprint &F);
 /// Where the runtime's transpose() leaves each word.
 Layout transposed(const Layout &Places, int Words);
 inline constexpr int MaxRegisters = 128;

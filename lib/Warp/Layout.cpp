@@ -72,13 +72,16 @@ void Packer::place(const Batch &Wanted) {
 /// The distance in words from one group's accesses to the next group's.
 static int pitchOf(const Footprint &F, int Width) {
   std::map<int, int> Votes;
-  for (const Touch &T : F.Touches)
-    for (size_t Thread = Width; F.needsPlace(T) && Thread < T.Threads.size();
-         ++Thread)
-      if (const Reach &Own = T.Threads[Thread],
-          &Before = T.Threads[Thread - Width];
-          Own.isActive() && Before.isActive())
-        ++Votes[(Own.First - Before.First) / F.WordBytes];
+  // Where no two neighbors are active, groups that are further apart decide.
+  for (int Groups = 1;
+       Votes.empty() && Groups * Width < int(F.R.Shape.threads()); ++Groups)
+    for (const Touch &T : F.Touches)
+      for (size_t Apart = size_t(Groups) * Width, Thread = Apart;
+           F.needsPlace(T) && Thread < T.Threads.size(); ++Thread)
+        if (const Reach &Own = T.Threads[Thread],
+            &Before = T.Threads[Thread - Apart];
+            Own.isActive() && Before.isActive())
+          ++Votes[(Own.First - Before.First) / F.WordBytes / Groups];
   return Votes.empty()
              ? 0
              : std::ranges::max_element(Votes, {}, [](const auto &Each) {
@@ -183,6 +186,38 @@ bool warp::serves(const Layout &Places, const Footprint &F) {
             return false;
     }
   return true;
+}
+
+void warp::noteTouched(Layout &Places, const Footprint &F) {
+  for (const Touch &T : F.Touches)
+    for (const auto [Thread, Own] : llvm::enumerate(T.Threads))
+      for (int Start = Own.First; Start <= Own.Last; Start += Own.Step)
+        for (int Byte = Start; Byte < Start + T.Bytes; Byte += F.WordBytes)
+          Places.Touched[int(Thread / WarpSize)].insert(Byte / F.WordBytes);
+}
+
+UnusedWords warp::unusedWords(const Layout &Places) {
+  const int PerWarp = int(WarpSize) / Places.Width;
+  std::map<int, std::set<int>> Held;
+  for (int Group = Places.FirstGroup; Group <= Places.LastGroup; ++Group)
+    for (const int Word : llvm::make_first_range(Places.Holders))
+      Held[Group / PerWarp].insert(Word + (Group * Places.Pitch));
+  UnusedWords Unused;
+  for (const auto &[Warp, Words] : Held) {
+    const auto Used = Places.Touched.find(Warp);
+    const auto IsUsed = [&](int Word) {
+      return Used != Places.Touched.end() && Used->second.contains(Word);
+    };
+    const int Origin = Warp * PerWarp * Places.Pitch;
+    for (auto End = Words.begin();;) {
+      const auto First = std::find_if_not(End, Words.end(), IsUsed);
+      if (First == Words.end())
+        break;
+      End = std::find_if(First, Words.end(), IsUsed);
+      Unused[{*First - Origin, *std::prev(End) - Origin}] |= 1U << Warp;
+    }
+  }
+  return Unused;
 }
 
 Layout warp::transposed(const Layout &Places, int Words) {

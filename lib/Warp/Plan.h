@@ -45,12 +45,19 @@ struct Layout {
   std::map<int, Holder> Holders;
   /// The groups that use it.
   int FirstGroup = 0, LastGroup = 0;
+  /// With array(s), the words of the whole array that each warp may touch.
+  std::map<int, std::set<int>> Touched = {};
 
   const Holder *find(int Word) const {
     const auto Found = Holders.find(Word);
     return Found == Holders.end() ? nullptr : &Found->second;
   }
 };
+
+/// As in the runtime's Unused: a mask of warps, by first and last word.
+using UnusedWords = std::map<std::pair<int, int>, uint32_t>;
+/// The words that have a register in a warp which never touches them.
+UnusedWords unusedWords(const Layout &Places);
 
 /// An array under one set of template arguments.
 struct Variant {

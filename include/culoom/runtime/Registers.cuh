@@ -75,6 +75,17 @@ template <int... Numbers> struct From {
   }
 };
 
+/// Words that the warps in a mask have registers for but never touch, counted
+/// from each warp's origin. Other warps may be writing them.
+struct Unused {
+  unsigned Warps;
+  int First, Last;
+
+  __device__ __forceinline__ bool covers(int Warp, int Word) const {
+    return ((Warps >> Warp) & 1) && First <= Word && Word <= Last;
+  }
+};
+
 /// In a blocked or a striped layout, a word's lane needs no search.
 template <int Width, class... Runs> struct Dealing {
   static constexpr bool Holds = false;
@@ -103,6 +114,11 @@ struct Layout {
   static __device__ __forceinline__ int group() { return Team::rank() / Width; }
   static __device__ __forceinline__ int origin() {
     return group() * GroupPitch;
+  }
+
+  static __device__ __forceinline__ int warp() { return Team::rank() / 32; }
+  static __device__ __forceinline__ int warpOrigin() {
+    return warp() * (32 / Width) * GroupPitch;
   }
 
   template <class Among>
@@ -232,16 +248,20 @@ public:
       Columns[Number] = Turned[Number];
   }
 
-  /// Fills the registers of the groups from \p First to \p Last.
+  /// Fills the registers of the groups from \p First to \p Last, but for the
+  /// Unused words in \p Skipped.
+  template <class... Gaps>
   __device__ __forceinline__ void load(const volatile void *Shared, int First,
-                                       int Last) {
+                                       int Last, Gaps... Skipped) {
     Memory = static_cast<volatile Word *>(const_cast<volatile void *>(Shared));
     Team::sync();
     if (Places::group() < First || Places::group() > Last)
       return;
     Places::each([&](auto Each) {
       const unsigned At = Places::origin() + Each.wordOf(Places::lane());
-      if (Each.spans(Places::lane()) && At < capacity() / Bytes)
+      if (Each.spans(Places::lane()) && At < capacity() / Bytes &&
+          !(Skipped.covers(Places::warp(), int(At) - Places::warpOrigin()) ||
+            ...))
         Held[decltype(Each)::Register] = Memory[At];
     });
   }

@@ -74,7 +74,55 @@ __global__ void underBranch(const int *in, int *out) {
   out[blockIdx.x * 32 + t] = halves[31 - t];
 }
 
+// No group has a neighbor that takes part.
+__global__ void oddGroups(const int *in, int *out) {
+  __shared__ int rows[12][9];
+  const int t = threadIdx.x, lane = t % 8, group = t / 8;
+  rows[group][lane] = in[t];
+  __syncthreads();
+#pragma culoom warp width(8) array(rows)
+  if (group % 2)
+    rows[group][lane] += lane;
+  __syncthreads();
+  out[blockIdx.x * 96 + t] = rows[11 - group][lane ^ 1];
+}
+
+// The parts are unevenly spaced, so each warp has registers for another's.
+__global__ void unevenParts(const int *in, int *out) {
+  __shared__ int parts[160];
+  const int t = threadIdx.x, warp = t / 32, at = warp * warp * 32 + t % 32;
+  parts[at] = in[t];
+  __syncthreads();
+#pragma culoom warp array(parts)
+  {
+    const int other = parts[at ^ 1];
+    __syncwarp();
+    parts[at] += 3 * other;
+  }
+  __syncthreads();
+  out[blockIdx.x * 96 + t] = parts[at];
+}
+
+// The last warp writes beside the statement, where it would go on.
+__global__ void partialWarp(const int *in, int *out) {
+  __shared__ int line[64];
+  const int t = threadIdx.x;
+  if (t < 64)
+    line[t] = in[t];
+  __syncthreads();
+  if (t >= 80)
+    line[t - 32] = t;
+#pragma culoom warp array(line)
+  if (t < 48)
+    line[t] *= 2;
+  __syncthreads();
+  out[blockIdx.x * 96 + t] = line[t % 64];
+}
+
 int main() {
+  LAUNCH(int, oddGroups, 96);
+  LAUNCH(int, unevenParts, 96);
+  LAUNCH(int, partialWarp, 96);
   LAUNCH(int, underBranch, 32);
   LAUNCH(unsigned, product<256>, 256, 256 * sizeof(unsigned));
   LAUNCH(unsigned, product<64>, 64, 64 * sizeof(unsigned));

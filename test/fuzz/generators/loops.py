@@ -72,9 +72,9 @@ class Region:
         self.dice, self.pick = dice, dice.pick
         self.appends = 0
 
-    def shifted(self, counter: str) -> str:
+    def shifted(self, counter: str, row: str = "") -> str:
         # An unsigned subscript can't be negative.
-        behind = [f"{counter} - 1"] * counter.startswith("i")
+        behind = [f"{counter} - 1"] * (counter.startswith("i") and not row.startswith("u"))
         return self.pick(*[counter] * 12, f"{counter} + 1", *behind)
 
     def subscript(self, counter: str) -> str:
@@ -97,7 +97,7 @@ class Region:
         if scope.rows and scope.columns:
             matrix = self.pick("b", "c") if writes else self.pick("a", "a", "a", "b", "c")
             row, column = scope.rows[-1], scope.columns[-1]
-            choices += [self.entry(matrix, row, self.shifted(column))] * 5
+            choices += [self.entry(matrix, row, self.shifted(column, row))] * 5
             choices += [f"{matrix}[{column} * n + {row}]"] * self.dice.chance(0.4)
         return self.pick(*choices or ["y[0]"])
 
