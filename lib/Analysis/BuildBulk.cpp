@@ -222,7 +222,7 @@ Builder::Cursor Builder::cursor(const Expr &Argument) {
 Poly Builder::wholeElements(const Poly &Bytes, Integer Size, const Expr &E) {
   const char *const Otherwise = "a size isn't a whole number of elements";
   Poly Result;
-  for (auto [Factors, Coefficient] : Bytes.terms()) {
+  for (const auto &[Factors, Coefficient] : Bytes.terms()) {
     Monomial Rest = Factors;
     const auto Unit =
         llvm::find_if(Rest, [&](const Atom *A) { return A->Value == Size; });

@@ -28,6 +28,13 @@ culoom::runPasses(const std::deque<Directive> &Directives,
                         {std::to_string(MaxDirectives)}});
     return FileEdits();
   }
+  if (const StringRef Text = Sources.getBufferData(File);
+      Text.take_until([](char C) { return C == '\n'; })
+          .rtrim('\r')
+          .contains('\r')) {
+    Messages.push_back({Diag::LoneReturns, Of.begin()->second[0]->Loc});
+    return FileEdits();
+  }
   llvm::Expected<FileEditor> Editor = FileEditor::create(Sources, File, Path);
   if (!Editor)
     return Editor.takeError();

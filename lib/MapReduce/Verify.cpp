@@ -144,7 +144,7 @@ std::string Verification::watch(const Emitter &Out, Excerpt &Text) {
   // Returns the subject's number, if it has any access within Scope.
   const auto Add = [&](const ArrayUse &Use, const Stmt &Scope,
                        const std::string &More) -> std::optional<std::string> {
-    const std::string Number = std::to_string(Subjects.size());
+    std::string Number = std::to_string(Subjects.size());
     bool Any = false;
     if (Use.Var->Alternates.empty() && !Use.Touched.Unbounded)
       anySubStmt(Scope, [&](const Stmt &S) {

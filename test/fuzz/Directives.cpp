@@ -25,13 +25,12 @@ int f(int, int);
 
 /// The directive goes at the `@`.
 static constexpr StringRef Places[] = {
-    "int sum(int n, int *x, int *y, cudaStream_t q) { int s = 0;\n@"
-    "for (int i = 0; i < n; ++i) y[x[i]] = s += i; return s; }",
-    "@void product(const int (&a)[4][5], const int (&b)[5][6], int "
-    "(&c)[4][6]);",
+    R"(int sum(int n, int *x, int *y, cudaStream_t q) { int s = 0;
+@for (int i = 0; i < n; ++i) y[x[i]] = s += i; return s; })",
+    "@void mul(const int (&a)[4][5], const int (&b)[5][6], int (&c)[4][6]);",
     "@int trace(const int (&a)[4][4], cudaStream_t q);",
-    "__global__ void k(int n, int *x) {\n@__shared__ int s[N]; x[n] = s[0] = "
-    "1; }",
+    R"(__global__ void k(int n, int *x) {
+@__shared__ int s[N]; x[n] = s[0] = 1; })",
     "__global__ void k(int n, int *x) { __shared__ int s[N];\n@x[n] = s[0]; }",
     "@__global__ void k(int n, int *x) { x[n] = 1; }"};
 

@@ -15,7 +15,7 @@ struct Model {
 #pragma culoom map_reduce
     {
       for (auto weight : weights)
-        weight += 2.5;
+        weight += 2.5; // NOLINT(*-literal-conversion): Thrust adds 2.
       for (size_t i = 0; i < weights.size(); ++i) {
         const int old = weights[i];
         weights[i] = old * 2;
