@@ -13,6 +13,10 @@
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
+#ifdef __clang__
+// The runtime's requests to unroll are hints, which Clang can't always follow.
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
 #include "runtime/Error.cuh"
 #include "runtime/Pins.cuh"
 #include "runtime/Region.cuh"

@@ -21,7 +21,11 @@ def builds() -> dict[str, list[str]]:
     toolkit = re.findall(r"^#\$ TOP=(.*)", steps, re.M)[0]
     return {
         "sm_75": ["nvcc", *STRICT, "-O2", "-arch=sm_75"],
-        "sm_120": ["nvcc", *STRICT, "-O2", "-arch=sm_120", "-std=c++20"],
+        "sm_120": [
+            "nvcc", *STRICT, "-O2", "-arch=sm_120", "-std=c++20",
+            # Some tests' own code has what C++20 deprecates: `*=` on a volatile, enum times float.
+            "-diag-suppress=3012", "-Xcompiler=-Wno-deprecated-enum-float-conversion",
+        ],
         "debug": ["nvcc", *STRICT, "-G", "-arch=sm_80"],
         "rdc": ["nvcc", *STRICT, "-O2", "-rdc=true", "-arch=sm_90"],
         "clang": [
