@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Rewrites files, and compiles each result without a warning in every kind of build.
 
-culoom, nvcc and clang++-22 are found on PATH. With no file, it takes all execution tests.
+culoom, nvcc and clang++-22 are found on PATH. With no file, it takes all execution tests
+that the toolkit supports.
 """
 
 import argparse
@@ -42,7 +43,10 @@ def faults_of(test: Test, commands: dict[str, list[str]]) -> list[str]:
     faults = []
     with tempfile.TemporaryDirectory() as directory:
         source = Path(directory, test.path.name)
-        rewrite(test, test.path, source)
+        try:
+            rewrite(test, test.path, source)
+        except Failure as failure:
+            return [f"{test.path.name}, {name}:\n{failure}" for name in commands]
         for name, (compiler, *flags) in commands.items():
             own = [
                 flag for flag in test.flags()
@@ -64,9 +68,11 @@ def main() -> int:
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--only", nargs="+", choices=known, default=list(known))
     options = parser.parse_args()
+    is_old = "release 12." in execute("nvcc", "--version")
     tests = [Test(path.resolve()) for path in options.files] or [
         test for test in map(Test, sorted(SUPPORT.parent.rglob("*.cu")))
         if "%differential" in test.text and "Inputs" not in test.path.parts
+        and not (is_old and "REQUIRES: cuda-13" in test.text)
     ]
     commands = {name: known[name] for name in options.only}
     failed = 0

@@ -140,7 +140,12 @@ CULOOM_DEVICE bool meet(const Meeting &Place, unsigned Columns,
       Reducer::InOrder ? least(Place.Blocks, (Row + 1) * Share) : Place.Blocks;
   Reduce.clear();
   Part Own = Reduce.get();
+// CUDA 12.1's optimizer hangs if this is unrolled for an argmax.
+#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ < 13
+#pragma unroll 1
+#else
 #pragma unroll 16
+#endif
   for (unsigned From = Reducer::InOrder ? Row * Share : Row; From < End;
        From += Step)
     Own = Reduce.combine(Own, Parts[From * Columns + threadIdx.x % Columns]);

@@ -1,3 +1,4 @@
+// REQUIRES: cuda-13
 // RUN: %differential %s %t
 // RUN: %culoom --explain %s -o %t.cu -- -I%S/../../support 2>&1 | grep -E 'gain|warning' | FileCheck %s
 // RUN: env CULOOM_TRACE=1 %sim %t.rewritten 2>&1 | FileCheck %s --check-prefix=TRACE --implicit-check-not='as written'
