@@ -4,6 +4,7 @@
 #include "Device/Memory.h"
 #include "Runtime/Context.h"
 #include "Support/Options.h"
+#include "Support/Report.h"
 
 using namespace culoom::sim;
 using namespace llvm;
@@ -100,7 +101,44 @@ static cudaError_t checkManaged(const void *Pointer, size_t Size) {
              : cudaErrorInvalidValue;
 }
 
+/// The driver's `cuPointerGetAttributes`, for the bounds of an allocation.
+static int pointerAttributes(unsigned Count, const int *Wanted, void **Out,
+                             uint64_t Address) {
+  constexpr int RangeStart = 11, RangeSize = 12;
+  locked([&](Context &) {
+    const Allocation *Found = findLive(reinterpret_cast<void *>(Address));
+    for (unsigned At = 0; At < Count; ++At) {
+      if (Wanted[At] != RangeStart && Wanted[At] != RangeSize)
+        unimplemented("the pointer attribute " + Twine(Wanted[At]));
+      *static_cast<uint64_t *>(Out[At]) = !Found ? 0
+                                          : Wanted[At] == RangeStart
+                                              ? Found->Base
+                                              : Found->Size;
+    }
+  });
+  return 0;
+}
+
 extern "C" {
+
+#if CUDART_VERSION >= 12050
+cudaError_t
+cudaGetDriverEntryPointByVersion(const char *Name, void **Out, unsigned,
+                                 unsigned long long,
+                                 cudaDriverEntryPointQueryResult *Status) {
+#else
+cudaError_t cudaGetDriverEntryPoint(const char *Name, void **Out,
+                                    unsigned long long,
+                                    cudaDriverEntryPointQueryResult *Status) {
+#endif
+  return api([&](Context &) {
+    if (StringRef(Name) != "cuPointerGetAttributes")
+      unimplemented("the driver's " + Twine(Name));
+    if (Status)
+      *Status = cudaDriverEntryPointSuccess;
+    return give(Out, reinterpret_cast<void *>(pointerAttributes));
+  });
+}
 
 cudaError_t cudaMalloc(void **Out, size_t Size) {
   return allocateNow(Out, Size, MemoryKind::Device);

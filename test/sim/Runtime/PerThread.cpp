@@ -55,6 +55,11 @@ PER_THREAD(cudaMemcpyFromSymbol, _ptds)
 PER_THREAD(cudaMemcpyToSymbol, _ptds)
 PER_THREAD(cudaMemset, _ptds)
 PER_THREAD(cudaMemset2D, _ptds)
+#if CUDART_VERSION >= 12050
+PER_THREAD(cudaGetDriverEntryPointByVersion, _ptsz)
+#else
+PER_THREAD(cudaGetDriverEntryPoint, _ptsz)
+#endif
 #if CUDART_VERSION >= 12080
 PER_THREAD(cudaStreamGetDevice, _ptsz)
 #endif
