@@ -18,8 +18,9 @@
 #pragma clang diagnostic ignored "-Wpass-failed"
 #endif
 #include "runtime/Error.cuh"
+#include "runtime/Fields.cuh"
+#include "runtime/Outcome.cuh"
 #include "runtime/Pins.cuh"
-#include "runtime/Region.cuh"
 #include "runtime/StandIns.cuh"
 #include "runtime/Tiles.cuh"
 #include "runtime/Turned.cuh"
@@ -27,19 +28,32 @@
 
 namespace culoom {
 
-/// Runs a region on the GPU. Returns false, with nothing written, if the
-/// original loop is to run instead. Static, since each source file may have its
-/// own CULOOM_ON_ERROR and its own default stream.
+namespace detail {
+/// Static, as its callers are, since each source file may have its own default
+/// stream and its own CULOOM_ON_ERROR.
+static inline cudaStream_t defaultStream() {
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+  return cudaStreamPerThread;
+#else
+  return cudaStreamLegacy;
+#endif
+}
+} // namespace detail
+
+/// Runs a region on the GPU. The outcome is false, with nothing written, if the
+/// original loop is to run instead. It must last until that loop has ended.
+template <class Loop>
+static Outcome<Loop> start(Loop &Work, const char *File, int Line,
+                           const Options &Clauses = {}) {
+  return {Work, File, Line, Clauses, detail::defaultStream(), detail::raise};
+}
+
+/// The same for source that keeps no outcome.
 template <class Loop>
 static bool run(Loop &Work, const char *File, int Line,
                 const Options &Clauses = {}) {
-#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
-  cudaStream_t DefaultQueue = cudaStreamPerThread;
-#else
-  cudaStream_t DefaultQueue = cudaStreamLegacy;
-#endif
-  Region Running(File, Line, Clauses, DefaultQueue, detail::raise);
-  return Running.run(Work);
+  return Region(File, Line, Clauses, detail::defaultStream(), detail::raise)
+      .run(Work);
 }
 
 namespace {

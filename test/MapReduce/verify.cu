@@ -120,7 +120,7 @@ int main() {
   attempt("floats", [&] { spread(5000, x.data(), shares.data()); });
   attempt("integers", [&] { spread(5000, whole.data(), same.data()); });
 
-  // CHECK-NEXT: {{.*}}: culoom: same[0] is 0 in parallel, but 1 in order; that is no error, since a regrouped sum decides it
+  // CHECK-NEXT: {{.*}}: culoom: same[0] is 0 in parallel, but 1 in order; that is no error, since a rounded value decides it
   // CHECK-NEXT: steered: fine
   float sum = 0;
   for (const float each : x)

@@ -4,12 +4,9 @@
 #define CULOOM_RUNTIME_ARRAY_CUH
 
 #include "Span.cuh"
+#include "Vector.cuh"
 #include <cstdint>
 #include <cstring>
-#include <functional>
-#include <list>
-#include <optional>
-#include <vector>
 
 namespace culoom {
 
@@ -57,13 +54,18 @@ public:
   /// Writes all elements of the box.
   Array &fills(bool Happens, Box Axes) {
     if (Happens)
-      Filled.emplace_back(Axes);
+      Filled.add(Axes);
     return rereads(Happens, Axes);
   }
   /// Lists the offsets of the loose accesses. It takes time, so it is called
   /// only where the boxes aren't good enough.
-  Array &inspectWith(std::function<void(Hull &)> Enumerate) {
-    Inspector = std::move(Enumerate);
+  template <class Lambda> Array &inspectWith(const Lambda &Enumerate) {
+    static_assert(std::is_trivially_copyable_v<Lambda>);
+    Closure = detail::Vector<char>(sizeof Enumerate);
+    new (Closure.begin()) Lambda(Enumerate);
+    Inspector = [](const void *Own, Hull &Touched) {
+      (*static_cast<const Lambda *>(Own))(Touched);
+    };
     return *this;
   }
   /// The `device` clause.
@@ -76,15 +78,16 @@ public:
   template <class Element>
   Array &pointsTo(Element *const *, Span Columns, bool IsWritten,
                   bool AreApart) {
-    Rows = {{Columns.Low * Int(sizeof(Element)),
-             (Columns.High + 1) * Int(sizeof(Element)), IsWritten, AreApart}};
+    Rows = {Columns.Low * Int(sizeof(Element)),
+            (Columns.High + 1) * Int(sizeof(Element)), IsWritten, AreApart};
+    HasRows = true;
     return *this;
   }
 
   // The rest is for the runtime.
 
   bool isTouched() const { return !Reach.isEmpty(); }
-  bool isWritten() const { return HasGaps || !Filled.empty(); }
+  bool isWritten() const { return HasGaps || !Filled.isEmpty(); }
   bool isTight() const {
     return Reach.Low == Certain.Low && Reach.High == Certain.High;
   }
@@ -101,7 +104,7 @@ public:
   void tighten() {
     if (isTight() || !Inspector)
       return;
-    Inspector(Certain);
+    Inspector(Closure.begin(), Certain);
     Reach = Certain;
   }
 
@@ -121,6 +124,12 @@ public:
          Pitch) %
         Pitch;
     return Gap < windowBytes() || Gap + Other.windowBytes() > Pitch;
+  }
+
+  /// False for some offsets within the bounds that the region doesn't touch.
+  bool mayTouch(Int Offset) const {
+    return Period <= 0 || ((Offset - Window.Low) % Period + Period) % Period <=
+                              Window.High - Window.Low;
   }
 
   /// Points the kernel's copy of the pointer to \p Distance bytes further on.
@@ -148,14 +157,15 @@ public:
     Int Begin, End;
     bool IsWritten, AreApart;
   };
-  std::optional<RowUse> Rows;
+  RowUse Rows{};
+  bool HasRows = false;
 
   const char *Name;
   void *Field;
   std::uintptr_t Base = 0;
   Int ElementBytes;
   bool NeedsOldValues = false, HasGaps = false, IsAsserted = false;
-  std::vector<std::vector<Axis>> Filled;
+  detail::Vector<detail::Vector<Axis>> Filled;
 
   /// Where the memory is.
   bool DeviceReaches = false, HostReaches = true;
@@ -187,13 +197,14 @@ private:
   /// If it isn't 0, every offset is in Window plus a multiple of Period.
   Int Period = 0;
   Hull Window;
-  std::function<void(Hull &)> Inspector;
+  void (*Inspector)(const void *, Hull &) = nullptr;
+  detail::Vector<char> Closure;
 };
 
 namespace detail {
 
-inline const Array &arrayOf(const std::list<Array> &Arrays, const void *Field) {
-  auto Each = Arrays.begin();
+inline const Array &arrayOf(const Vector<Array> &Arrays, const void *Field) {
+  const Array *Each = Arrays.begin();
   while (Each->Field != Field)
     ++Each;
   return *Each;
@@ -204,7 +215,13 @@ inline const Array &arrayOf(const std::list<Array> &Arrays, const void *Field) {
 struct Cursor {
   void *Field;
   const void *Start;
-  std::vector<const void *> Ends;
+  Vector<const void *> Ends;
+};
+
+/// A field that is to point to some memory of the in-order path's own.
+struct InOrderRoom {
+  char **Field;
+  Count Bytes;
 };
 
 } // namespace detail

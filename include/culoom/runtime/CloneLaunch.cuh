@@ -9,7 +9,7 @@
 #define CULOOM_RUNTIME_CLONELAUNCH_CUH
 
 #include "Environment.cuh"
-#include "Span.cuh"
+#include "MemoryMap.cuh"
 #include <cstdint>
 #include <cstdio>
 
@@ -72,14 +72,10 @@ public:
 
   /// A clone reads ahead, so bounds that are too wide must not fault.
   void requireAllocated(const Bytes &Array) {
-    for (const Int Offset : {Array.Range.Low, Array.Range.High}) {
-      cudaPointerAttributes Found{};
-      require(
-          !Objection &&
-              succeeds(cudaPointerGetAttributes(&Found, Array.at(Offset))) &&
-              Found.type != cudaMemoryTypeUnregistered,
-          "an array's bounds are outside its allocation");
-    }
+    const Int First = Array.Base + lower(Array.Range.Low, Array.Range.High),
+              Last = Array.Base + higher(Array.Range.Low, Array.Range.High);
+    require(!Objection && detail::deviceReaches(First, Last + 1),
+            "an array's bounds are outside its allocation");
   }
 
   /// The address of a `__device__` variable.

@@ -16,9 +16,23 @@
 
 namespace culoom::detail {
 
+/// Whether an error says that a kernel has failed, on this call or an earlier.
+inline bool meansKernelFault(cudaError_t Code) {
+  return Code == cudaErrorIllegalAddress || Code == cudaErrorLaunchTimeout ||
+         Code == cudaErrorAssert ||
+         (Code >= cudaErrorHardwareStackError &&
+          Code <= cudaErrorLaunchFailure);
+}
+
+/// Whether an error is the machine's, and no mistake of the program's. A GPU
+/// has dozens of ways not to start: a driver that was upgraded without a
+/// reboot, an exclusive device, a fork, or a process that is exiting.
 inline bool meansNoDevice(cudaError_t Code) {
-  return Code == cudaErrorNoDevice || Code == cudaErrorInsufficientDriver ||
-         Code == cudaErrorStubLibrary;
+  return Code && !meansKernelFault(Code) && Code != cudaErrorInvalidValue &&
+         Code != cudaErrorInvalidResourceHandle &&
+         Code != cudaErrorContextIsDestroyed &&
+         (Code < cudaErrorStreamCaptureUnsupported ||
+          Code > cudaErrorStreamCaptureWrongThread);
 }
 
 /// Static, since each source file may have its own CULOOM_ON_ERROR.

@@ -4,8 +4,8 @@
 #define CULOOM_RUNTIME_OPTIONS_CUH
 
 #include "Span.cuh"
+#include "Vector.cuh"
 #include <cstdint>
-#include <vector>
 
 namespace culoom {
 
@@ -39,9 +39,36 @@ public:
     return add(Name, Variable, true);
   }
 
+  /// The variable that a scalar's field is stored back to, or null.
+  template <class Value>
+  Options &result(Value &Field, volatile void *Variable) {
+    // Of a variable that has no value yet, the compiler may have copied
+    // anything, and only a true copy shows whether the loop assigns it.
+    asm volatile("" : : "r"(Variable) : "memory");
+    if (Variable)
+      std::memcpy(const_cast<void *>(static_cast<volatile void *>(&Field)),
+                  const_cast<void *>(Variable), sizeof(Value));
+    return pointer(Field, Variable);
+  }
+  /// The function's own pointer to an array, which CULOOM_VERIFY may point at a
+  /// copy while the original loop runs.
+  template <class Value>
+  Options &pointer(Value &Field, volatile void *Variable) {
+    Origins.add(
+        {const_cast<const void *>(static_cast<const volatile void *>(&Field)),
+         static_cast<char *>(const_cast<void *>(Variable))});
+    return *this;
+  }
+
+  struct Origin {
+    const void *Field;
+    char *Variable;
+  };
+
 private:
   friend class Preflight;
   friend class Region;
+  friend class Startup;
 
   struct Scalar {
     const char *Name;
@@ -53,7 +80,7 @@ private:
   Options &add(const char *Name, Value *Variable, bool IsWritten) {
     const Int Address = reinterpret_cast<std::uintptr_t>(Variable);
     if (Variable)
-      Scalars.push_back({Name, Address, Address + sizeof(Value), IsWritten});
+      Scalars.add({Name, Address, Address + sizeof(Value), IsWritten});
     return *this;
   }
 
@@ -61,7 +88,8 @@ private:
   void *Workspace = nullptr;
   std::size_t WorkspaceBytes = 0;
   bool HasStream = false, HasWorkspace = false, Waits = true, IsWanted = true;
-  std::vector<Scalar> Scalars;
+  detail::Vector<Scalar> Scalars;
+  detail::Vector<Origin> Origins;
 };
 
 } // namespace culoom

@@ -7,7 +7,6 @@
 #include "Options.cuh"
 #include "Rows.cuh"
 #include <cstdio>
-#include <string>
 
 namespace culoom {
 
@@ -17,22 +16,22 @@ public:
   using Handler = void (*)(cudaError_t, const char *, int);
 
   template <class Pointer> Array &array(const char *Name, Pointer &Field) {
-    return Arrays.emplace_back(Name, Field);
+    return Arrays.add({Name, Field});
   }
 
   /// Says that two arrays may be the same one, element for element.
   void mayCoincide(const void *Field, const void *OtherField) {
-    Twins.emplace_back(Field, OtherField);
+    Twins.add({Field, OtherField});
   }
 
   /// Unless \p Holds, iterations may conflict.
-  void require(bool Holds, const char *Otherwise) {
-    if (!Holds && Reason.empty())
+  void require(bool Holds, detail::Phrase Otherwise) {
+    if (!Holds && Reason.isEmpty())
       Reason = Otherwise;
   }
 
   /// Unless \p Holds, the description of the arrays is wrong too.
-  void assume(bool Holds, const char *Otherwise) {
+  void assume(bool Holds, detail::Phrase Otherwise) {
     require(Holds, Otherwise);
     IsDescribed &= Holds;
   }
@@ -53,24 +52,26 @@ protected:
       : File(File), Line(Line), Clauses(Clauses), OnError(OnError) {}
 
   void fail(cudaError_t Code, const char *Problem) const {
-    std::fprintf(stderr, "%s:%d: culoom: %s%s%s\n", File, Line, Problem,
-                 Reason.empty() ? "" : ": ", Reason.c_str());
+    const auto &[First, Second, Third, Fourth] = Reason.Parts;
+    std::fprintf(stderr, "%s:%d: culoom: %s%s%s%s%s%s\n", File, Line, Problem,
+                 Reason.isEmpty() ? "" : ": ", First, Second, Third, Fourth);
     check(Code);
   }
 
-  /// Finds out which sides reach the memory at both ends of an array.
+  /// Finds out which sides reach an array's memory.
   void locate(Array &Each) const {
     const bool HasEnds = IsDescribed && Each.isTouched();
-    Each.DeviceReaches = Each.HostReaches = true;
-    for (const Int Address : {HasEnds ? Each.begin() : Int(Each.Base),
-                              HasEnds ? Each.end() - 1 : Int(Each.Base)}) {
-      const auto *Pointer = reinterpret_cast<void *>(std::uintptr_t(Address));
-      cudaPointerAttributes Found{};
-      check(cudaPointerGetAttributes(&Found, Pointer));
-      Each.DeviceReaches &= Found.type != cudaMemoryTypeUnregistered &&
-                            Found.devicePointer == Pointer;
-      Each.HostReaches &= Found.type != cudaMemoryTypeDevice;
-    }
+    const Int Base = Each.Base, Begin = HasEnds ? Each.begin() : Base,
+              End = HasEnds ? Each.end() : Base + 1;
+    const detail::Residence First(Begin);
+    check(First.Error);
+    Each.DeviceReaches =
+        First.DeviceReaches && detail::deviceReaches(Begin, End);
+    Each.HostReaches = First.HostReaches;
+    // Either end may lie outside the allocation.
+    for (const Int Address : {End - 1, higher(Begin, lower(Base, End - 1))})
+      if (!Each.DeviceReaches)
+        Each.HostReaches &= detail::Residence(Address).HostReaches;
   }
 
   void checkArrays(cudaStream_t Queue) {
@@ -90,17 +91,14 @@ protected:
         if (Each.isTouched())
           locate(Each);
         if (!Each.DeviceReaches && !Each.isTight())
-          giveUp(Each.Name, "has no exact bounds, so it can't be copied", "");
+          assume(false,
+                 {Each.Name, " has no exact bounds, so it can't be copied"});
       }
     }
     if (IsDescribed)
       checkOverlaps();
-    if (IsDescribed && Reason.empty() && Clauses.Waits)
+    if (IsDescribed && Reason.isEmpty() && Clauses.Waits)
       check(detail::findOverlappingRows(Arrays, Queue, Reason));
-  }
-
-  void giveUp(const char *Name, const char *Problem, const char *Other) {
-    assume(false, (std::string(Name) + " " + Problem + Other).c_str());
   }
 
   bool coincide(const Array &First, const Array &Second) const {
@@ -112,28 +110,28 @@ protected:
   }
 
   void checkOverlaps() {
-    for (auto First = Arrays.begin(); First != Arrays.end(); ++First)
-      for (auto Second = std::next(First); Second != Arrays.end(); ++Second) {
+    for (Array *First = Arrays.begin(); First != Arrays.end(); ++First)
+      for (Array *Second = First + 1; Second != Arrays.end(); ++Second) {
         if (!(First->isWritten() || Second->isWritten()) ||
             !First->overlaps(*Second) || coincide(*First, *Second))
           continue;
         First->tighten();
         Second->tighten();
-        if (First->overlaps(*Second) && Reason.empty())
-          Reason = std::string(First->Name) + " overlaps " + Second->Name;
+        require(!First->overlaps(*Second),
+                {First->Name, " overlaps ", Second->Name});
       }
     // A kernel has its own copy of a scalar, also on the in-order path.
     for (const Options::Scalar &Value : Clauses.Scalars) {
       for (const Array &Each : Arrays)
         if ((Value.IsWritten || Each.isWritten()) &&
             Each.overlaps(Value.Begin, Value.End)) {
-          giveUp(Value.Name, "lies in ", Each.Name);
+          assume(false, {Value.Name, " lies in ", Each.Name});
           HasAliasedScalar = true;
         }
       for (const Options::Scalar &Other : Clauses.Scalars)
         if (&Other != &Value && Value.IsWritten && Value.Begin < Other.End &&
             Other.Begin < Value.End) {
-          giveUp(Value.Name, "is also ", Other.Name);
+          assume(false, {Value.Name, " is also ", Other.Name});
           HasAliasedScalar = true;
         }
     }
@@ -143,10 +141,10 @@ protected:
   int Line;
   const Options &Clauses;
   Handler OnError;
-  std::list<Array> Arrays;
-  std::vector<std::pair<const void *, const void *>> Twins;
+  detail::Vector<Array> Arrays;
+  detail::Vector<std::pair<const void *, const void *>> Twins;
   /// Why the region runs in order. Empty if it doesn't.
-  std::string Reason;
+  detail::Phrase Reason;
   bool IsDescribed = true, HasAliasedScalar = false;
 };
 

@@ -20,34 +20,29 @@
 #include "Bins.cuh"
 #include "Entries.cuh"
 #include "Error.cuh"
-#include "Preflight.cuh"
-#include "Scratch.cuh"
+#include "HostReference.cuh"
 #include "Staging.cuh"
+#include "Startup.cuh"
 #include "Verifier.cuh"
 
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
-#include <string>
 
 namespace culoom {
 
-class Region : public Preflight {
+class Region : public Startup {
 public:
   Region(const char *File, int Line, const Options &Clauses,
          cudaStream_t DefaultQueue, Handler OnError)
-      : Preflight(File, Line, Clauses, OnError),
-        Queue(Clauses.Queue ? Clauses.Queue : DefaultQueue),
-        Memory(Queue, Clauses.HasWorkspace, Clauses.Workspace,
-               Clauses.WorkspaceBytes) {
+      : Startup(File, Line, Clauses, DefaultQueue, OnError) {
     Traces = detail::isSwitchedOn("CULOOM_TRACE");
     if (Traces)
-      Start = std::chrono::steady_clock::now();
+      Start = detail::milliseconds();
   }
 
   void cursor(void *Field, const void *Start,
               std::initializer_list<const void *> Ends) {
-    Cursors.push_back({Field, Start, Ends});
+    Cursors.add({Field, Start, Ends});
   }
 
   /// Says that a kernel's teams each need spaces of these sizes, and that a
@@ -60,7 +55,7 @@ public:
   }
   /// Says that the in-order path on the device needs memory for an array.
   void reserveInOrder(char *&Field, Int Bytes) {
-    InOrderRooms.emplace_back(&Field, detail::paddedBytes(Bytes));
+    InOrderRooms.add({&Field, detail::paddedBytes(Bytes)});
   }
 
   template <class Name, class Loop>
@@ -122,57 +117,89 @@ public:
     return Fresh;
   }
 
-  template <class Loop> bool run(Loop &Work) {
+  /// Sets \p Pending, if it isn't null, where the original loop is to run as
+  /// the reference of CULOOM_VERIFY.
+  template <class Loop>
+  bool run(Loop &Work, detail::HostReference **Pending = nullptr) {
     static_assert(sizeof(Loop) + 128 <= detail::Scratch::MaxResultBytes,
                   "the region's variables don't fit a kernel's parameters");
+    return runErased(
+        Entries{
+            &Work, sizeof Work, Loop::NeedsScratch, Loop::ReturnsScalars,
+            reinterpret_cast<const void *>(detail::inOrder<Loop>),
+            [](void *Own, Region &In) {
+              static_cast<Loop *>(Own)->describeArrays(In);
+            },
+            [](void *Own, Region &In) {
+              static_cast<Loop *>(Own)->launchKernels(In);
+            },
+            [](void *Own) { return resultsOf(*static_cast<Loop *>(Own), 0); }},
+        Pending);
+  }
+
+private:
+  /// A generated struct, without its type.
+  struct Entries {
+    void *Work;
+    std::size_t Bytes;
+    bool NeedsScratch, ReturnsScalars;
+    const void *InOrder;
+    void (*Describe)(void *, Region &), (*Launch)(void *, Region &);
+    Results (*ListResults)(void *);
+  };
+
+  bool runErased(const Entries &Own, detail::HostReference **Pending) {
     if (!Clauses.IsWanted)
       return skip();
-    Work.describeArrays(*this);
-    if (!findDevice())
-      return leaveToHost();
+    if (detail::IsInReference)
+      return false;
+    Own.Describe(Own.Work, *this);
+    if (!findDevice() || !findKernels(Own.InOrder))
+      return doWithoutDevice();
     checkArrays(Queue);
     detail::Staging Copies(Arrays);
     char *Buffer = nullptr;
-    if (Reason.empty())
-      allocate(Copies, Buffer, Loop::NeedsScratch, sizeof Work);
+    if (Reason.isEmpty())
+      allocate(Copies, Buffer, Own.NeedsScratch, Own.Bytes);
+    if (!Reason.isEmpty())
+      return hostReachesAll() ? leaveToHost() : runInOrder(Own, Copies, Buffer);
 
-    if (!Reason.empty()) {
-      if (hostReachesAll())
-        return leaveToHost();
-      prepareInOrder(Copies, Buffer, Loop::ReturnsScalars, sizeof Work);
-    }
+    if (detail::isSwitchedOn("CULOOM_VERIFY"))
+      if (const Results Listed = Own.ListResults(Own.Work);
+          isVerifiable(Listed))
+        return !(Pending && verifyOnHost(Own, Listed, *Pending)) &&
+               verifyOnDevice(Own, Listed, Copies, Buffer);
+    start(Copies, Buffer);
+    Own.Launch(Own.Work, *this);
+    return finish(Copies, "in parallel");
+  }
+
+  bool runInOrder(const Entries &Own, detail::Staging &Copies, char *Buffer) {
+    prepareInOrder(Copies, Buffer, Own.ReturnsScalars, Own.Bytes);
+    start(Copies, Buffer);
+    Watch Unwatched;
+    void *Arguments[] = {Own.Work, static_cast<void *>(&Temporary.Result),
+                         &Unwatched};
+    check(cudaLaunchKernel(Own.InOrder, 1, 1, Arguments, 0, Queue));
+    launched(Own.ReturnsScalars ? Own.Work : nullptr, Own.Bytes);
+    return finish(Copies, "in order on the device");
+  }
+
+  void start(detail::Staging &Copies, char *Buffer) {
     check(Copies.copyIn(Buffer, Queue));
     for (const detail::Cursor &Each : Cursors)
       std::memcpy(Each.Field, Each.Start, sizeof(void *));
-    const auto *InOrder = reinterpret_cast<const void *>(detail::inOrder<Loop>);
-    if (Reason.empty()) {
-      std::optional<detail::Verifier> Checker;
-      if (detail::isSwitchedOn("CULOOM_VERIFY"))
-        startVerifying(Checker, resultsOf(Work, 0), &Work, sizeof Work,
-                       InOrder);
-      Work.launchKernels(*this);
-      if (Checker)
-        check(Checker->compare());
-      IsVerified = Checker.has_value();
-    } else {
-      Watch Unwatched;
-      void *Arguments[] = {&Work, static_cast<void *>(&Temporary.Result),
-                           &Unwatched};
-      check(cudaLaunchKernel(InOrder, 1, 1, Arguments, 0, Queue));
-      launched(Loop::ReturnsScalars ? &Work : nullptr, sizeof Work);
-    }
+  }
+
+  bool finish(detail::Staging &Copies, const char *Path) {
     check(Copies.copyBack(Queue));
     restoreCursors();
     if (Clauses.Waits && (IsBusy || Copies.size()))
       check(cudaStreamSynchronize(Queue));
-    trace(IsVerified       ? "in parallel and verified"
-          : Reason.empty() ? "in parallel"
-                           : "in order on the device",
-          Copies.BytesIn, Copies.BytesOut);
+    trace(Path, Copies.BytesIn, Copies.BytesOut);
     return true;
   }
 
-private:
   template <class Loop>
   static auto resultsOf(Loop &Work, int)
       -> decltype(&Loop::describeResults, Results()) {
@@ -186,30 +213,74 @@ private:
     return Listed;
   }
 
-  /// Runs the region in order, or says why it can't be verified.
-  void startVerifying(std::optional<detail::Verifier> &Checker, Results Listed,
-                      const void *Work, std::size_t WorkBytes,
-                      const void *InOrder) {
+  /// Checks the `device` clause. Says why if the region can't be verified.
+  bool isVerifiable(const Results &Listed) {
+    const char *Obstacle =
+        IsCapturing ? "its stream is being captured" : Listed.Obstacle;
     int ReachesAll = 0;
     check(cudaDeviceGetAttribute(&ReachesAll, cudaDevAttrPageableMemoryAccess,
                                  Device));
-    for (Array Each : Arrays)
-      if (Each.IsAsserted && Each.isTouched() && !ReachesAll) {
-        locate(Each);
-        if (!Each.DeviceReaches) {
-          Reason = Each.Name;
-          fail(cudaErrorAssert, "the GPU can't reach an array under device");
-        }
+    for (Array &Each : Arrays) {
+      Each.tighten();
+      if (!Each.IsAsserted || !Each.isTouched() || ReachesAll ||
+          detail::deviceReaches(Each.begin(), Each.end()))
+        continue;
+      if (!detail::Residence(Each.begin()).DeviceReaches &&
+          !detail::Residence(Each.Base).DeviceReaches) {
+        Reason = Each.Name;
+        fail(cudaErrorAssert, "the GPU can't reach an array under device");
       }
-    if (const char *Obstacle =
-            IsCapturing ? "its stream is being captured" : Listed.Obstacle) {
+      Obstacle = "the bounds of an array under device run past its allocation";
+    }
+    if (Obstacle)
       std::fprintf(stderr, "%s:%d: culoom: not verified: %s\n", File, Line,
                    Obstacle);
-      return;
-    }
-    detail::Verifier &Own = Checker.emplace(
-        File, Line, Arrays, std::move(Listed), Work, WorkBytes, Queue);
-    check(Own.runInOrder(InOrder, Cursors, InOrderRooms));
+    return !Obstacle;
+  }
+
+  /// Returns false, having done nothing, if the user's loop can't be the
+  /// reference.
+  bool verifyOnHost(const Entries &Own, const Results &Listed,
+                    detail::HostReference *&Pending) {
+    detail::Vector<Array> Located = Arrays;
+    for (Array &Each : Located)
+      if (Each.IsAsserted && Each.isTouched()) {
+        locate(Each);
+        Each.DeviceReaches = true;
+      }
+    detail::HostReference Reference(File, Line, std::move(Located), Listed,
+                                    Clauses.Origins, Queue);
+    // Not from the caller's workspace, which has no room for it.
+    detail::Arena Extra(Queue, false, nullptr, 0);
+    Extra.serve(Queue, /*MayWait=*/true);
+    char *Buffer = nullptr;
+    if (Substitute.Handle || !Reference.plan() ||
+        (Reference.Copies.size() &&
+         Extra.allocate(Reference.Copies.size(), Buffer)))
+      return false;
+    check(Reference.prepare());
+    start(Reference.Copies, Buffer);
+    if (!Listed.Subjects.isEmpty())
+      check(detail::Verifier(File, Line, Arrays, Listed, Own.Work, Own.Bytes,
+                             Queue)
+                .runInOrder(Own.InOrder, Cursors, InOrderRooms));
+    Own.Launch(Own.Work, *this);
+    check(cudaStreamSynchronize(Queue));
+    finish(Reference.Copies, "in parallel and verified on the host");
+    Pending = new detail::HostReference(std::move(Reference));
+    Pending->handOver(Own.Work, Own.Bytes);
+    return true;
+  }
+
+  bool verifyOnDevice(const Entries &Own, const Results &Listed,
+                      detail::Staging &Copies, char *Buffer) {
+    start(Copies, Buffer);
+    detail::Verifier Checker(File, Line, Arrays, Listed, Own.Work, Own.Bytes,
+                             Queue);
+    check(Checker.runInOrder(Own.InOrder, Cursors, InOrderRooms));
+    Own.Launch(Own.Work, *this);
+    check(Checker.compare());
+    return finish(Copies, "in parallel and verified on the device");
   }
 
   /// The dynamic shared memory that a block may have, less what its reductions
@@ -234,7 +305,7 @@ private:
                          Chosen, Limit);
     // Always the same size, since other host threads may be launching the
     // kernel too.
-    if (Places.SharedBytes > StaticSharedBytes)
+    if (Places.SharedBytes > UnaskedSharedBytes)
       check(cudaFuncSetAttribute(
           Function, cudaFuncAttributeMaxDynamicSharedMemorySize, int(Limit)));
     return Places.SharedBytes;
@@ -244,11 +315,12 @@ private:
   /// the start of theirs.
   void restoreCursors() {
     for (const detail::Cursor &Each : Cursors)
-      for (const Array &End : Arrays)
-        if (std::count(Each.Ends.begin(), Each.Ends.end(), End.Field) &&
-            (Each.Ends.size() == 1 ||
-             !std::memcmp(Each.Field, End.Field, sizeof(void *)))) {
-          End.restore(Each.Field);
+      for (const void *End : Each.Ends)
+        if (Each.Ends.size() == 1 ||
+            !std::memcmp(Each.Field, End, sizeof(void *))) {
+          for (const Array &Own : Arrays)
+            if (Own.Field == End)
+              Own.restore(Each.Field);
           break;
         }
   }
@@ -266,39 +338,26 @@ private:
              std::size_t BytesOut = 0) const {
     if (!Traces)
       return;
-    const std::chrono::duration<double, std::milli> Time =
-        std::chrono::steady_clock::now() - Start;
+    const auto &[First, Second, Third, Fourth] = Reason.Parts;
     std::fprintf(stderr,
-                 "%s:%d: culoom: %s%s%s%s, %u launches, %zu bytes in, %zu "
-                 "bytes out, %.3f ms\n",
-                 File, Line, Path, Reason.empty() ? "" : " (", Reason.c_str(),
-                 Reason.empty() ? "" : ")", Launches, BytesIn, BytesOut,
-                 Time.count());
+                 "%s:%d: culoom: %s%s%s%s%s%s%s, %u launches, %zu bytes in, "
+                 "%zu bytes out, %.3f ms\n",
+                 File, Line, Path, Reason.isEmpty() ? "" : " (", First, Second,
+                 Third, Fourth, Reason.isEmpty() ? "" : ")", Launches, BytesIn,
+                 BytesOut, detail::milliseconds() - Start);
   }
 
-  /// Returns whether there is a device.
-  bool findDevice() {
-    int Found = 0;
-    const cudaError_t Code = cudaGetDevice(&Device);
-    if (detail::meansNoDevice(Code)) {
-      Reason = "there is no GPU";
-      return false;
-    }
-    check(Code);
-    check(
-        cudaDeviceGetAttribute(&Found, cudaDevAttrMultiProcessorCount, Device));
-    Processors = unsigned(Found);
-    HasDevice = true;
-    Memory.relax();
-    if (Queue != cudaStreamLegacy) {
-      cudaStreamCaptureStatus Status = cudaStreamCaptureStatusNone;
-      check(cudaStreamIsCapturing(Queue, &Status));
-      IsCapturing = Status != cudaStreamCaptureStatusNone;
-    }
-    if (IsCapturing && Clauses.Waits)
-      fail(cudaErrorStreamCaptureUnsupported,
-           "only an async region can run under stream capture");
-    return true;
+  /// A GPU that worked before a fork, or before the exit began, may have left
+  /// pointers to its memory.
+  bool doWithoutDevice() {
+    const auto IsReadable = [](Int Address) {
+      return detail::readableUntil(Address, Address + 1) > Address;
+    };
+    for (const Array &Each : Arrays)
+      if (!isAbsent() && Each.Base && Each.isTouched() &&
+          !IsReadable(Each.Base) && !IsReadable(Each.begin()))
+        fail(Failure, "the host can't reach all the data");
+    return leaveToHost();
   }
 
   /// The `if` clause is false.
@@ -325,12 +384,15 @@ private:
   }
 
   /// Gets the memory that is still missing. Running out sets the reason.
-  void allocate(const detail::Staging &Copies, char *&Buffer, bool NeedsScratch,
+  void allocate(detail::Staging &Copies, char *&Buffer, bool NeedsScratch,
                 std::size_t ResultBytes) {
     cudaError_t Code = cudaSuccess;
-    if (Copies.size() && !Buffer)
+    if (Copies.size() && !Buffer) {
+      if (const Array *Sparse = Copies.survey())
+        return useInPlace(Copies, *Sparse);
       Code = Memory.allocate(Copies.size(), Buffer);
-    if (!Code && Reason.empty() && BlockBytes && BlockBytes > sharedLimit()) {
+    }
+    if (!Code && Reason.isEmpty() && BlockBytes && BlockBytes > sharedLimit()) {
       const Count Room =
           Memory.hasWorkspace() ? Memory.room() / 2 : MaxSpareBytes;
       SpareBytes =
@@ -348,8 +410,17 @@ private:
       check(Code);
   }
 
+  /// Gives up on bounds, which the in-order path doesn't need.
+  void useInPlace(detail::Staging &Copies, const Array &Sparse) {
+    assume(false, {Sparse.Name, " has bounds far outside its memory"});
+    for (Array &Each : Arrays)
+      if (!Each.DeviceReaches)
+        locate(Each);
+    Copies = {};
+  }
+
   bool hostReachesAll() {
-    if (!Clauses.Waits && !HasAliasedScalar)
+    if (!Clauses.Waits && !HasAliasedScalar && !Failure)
       return false;
     bool Reaches = !IsCapturing;
     for (Array &Each : Arrays) {
@@ -357,21 +428,24 @@ private:
         locate(Each);
         Each.DeviceReaches = true;
       }
-      Reaches &= Each.HostReaches && !Each.Rows;
+      Reaches &= Each.HostReaches && !Each.HasRows;
     }
     return Reaches;
   }
 
-  void prepareInOrder(const detail::Staging &Copies, char *&Buffer,
-                      bool NeedsResult, std::size_t ResultBytes) {
+  void prepareInOrder(detail::Staging &Copies, char *&Buffer, bool NeedsResult,
+                      std::size_t ResultBytes) {
     refuseFallbackIfAsked();
+    if (Failure)
+      fail(Failure, "the host can't reach all the data");
+    if (IsDescribed)
+      allocate(Copies, Buffer, false, 0);
     bool IsPossible = !HasAliasedScalar;
     for (const Array &Each : Arrays)
       IsPossible &= IsDescribed || Each.DeviceReaches;
     if (!IsPossible)
       fail(cudaErrorInvalidValue,
            "neither the host nor the device can reach all the data");
-    allocate(Copies, Buffer, false, 0);
     if (IsOutOfMemory)
       check(cudaErrorMemoryAllocation);
     for (const auto &[Field, Bytes] : InOrderRooms)
@@ -395,24 +469,21 @@ private:
       std::memcpy(Results, Temporary.Result, Bytes);
   }
 
-  cudaStream_t Queue;
-  detail::Arena Memory;
   detail::Scratch Temporary;
 
-  std::vector<detail::Cursor> Cursors;
-  bool IsOutOfMemory = false, HasDevice = false, IsCapturing = false,
-       IsBusy = false, IsVerified = false, Traces;
-  unsigned Processors = 0, Launches = 0;
-  int Device = 0;
-
+  detail::Vector<detail::Cursor> Cursors;
+  bool IsOutOfMemory = false, IsBusy = false, Traces;
+  unsigned Launches = 0;
+  /// With the static bytes, more may pass the 48 KiB that need no opting in.
+  static constexpr Count UnaskedSharedBytes = 4096;
   static constexpr Count StaticSharedBytes = 8192, MaxSpareBytes = Count(256)
                                                                    << 20;
   /// The spaces of one block, and scratch memory for them if shared memory is
   /// too small.
   Count BlockBytes = 0, SpareBytes = 0;
   char *Spare = nullptr;
-  std::vector<std::pair<char **, Count>> InOrderRooms;
-  std::chrono::steady_clock::time_point Start;
+  detail::Vector<detail::InOrderRoom> InOrderRooms;
+  double Start = 0;
 };
 
 } // namespace culoom

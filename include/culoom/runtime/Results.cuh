@@ -4,9 +4,9 @@
 #define CULOOM_RUNTIME_RESULTS_CUH
 
 #include "Range.cuh"
+#include "Vector.cuh"
 #include <cmath>
 #include <cstring>
-#include <list>
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 struct __half;
@@ -18,8 +18,10 @@ namespace culoom {
 /// How a result may differ between the two orders.
 enum Latitude {
   Exact,
-  Regrouped, ///< Its floating-point values come from a regrouped sum.
-  Steered    ///< A comparison with such a value decides it.
+  Rounded,   ///< Its floating-point values may come from a fused multiply-add,
+             ///< a division or a math function.
+  Regrouped, ///< They come from a regrouped sum.
+  Steered    ///< A comparison with either kind of value decides it.
 };
 
 namespace detail {
@@ -90,8 +92,17 @@ struct Result {
   const char *Name;
   const void *Field;
   Latitude Allowed;
-  std::list<Numbers> Parts;
+  Vector<Numbers> Parts;
   bool IsFolded = false;
+
+  /// Whether two values have other bytes outside their padding.
+  bool differs(const char *Left, const char *Right) const {
+    for (const Numbers &Part : Parts)
+      if (std::memcmp(Left + Part.Offset, Right + Part.Offset,
+                      Part.Bytes * Part.Length) != 0)
+        return true;
+    return false;
+  }
 };
 
 } // namespace detail
@@ -106,10 +117,10 @@ public:
     template <class Locator> Entry member(const char *Name, Locator Locate) {
       alignas(Element) static char Sample[sizeof(Element)];
       auto *Found = Locate(*reinterpret_cast<Element *>(Sample));
-      Own.Parts.remove_if([](auto &Each) { return !*Each.Name; });
-      Own.Parts.push_back(
-          detail::numbersOf<std::remove_pointer_t<decltype(Found)>>(
-              Name, reinterpret_cast<const char *>(Found) - Sample));
+      if (!*Own.Parts[0].Name)
+        Own.Parts = {};
+      Own.Parts.add(detail::numbersOf<std::remove_pointer_t<decltype(Found)>>(
+          Name, reinterpret_cast<const char *>(Found) - Sample));
       return *this;
     }
     /// The `reduce` clause.
@@ -126,14 +137,16 @@ public:
   auto scalar(const char *Name, Value &Field, Latitude Allowed = Exact) {
     return add<Value>(Name, &Field, Allowed);
   }
-  /// An array whose values go into regrouped sums.
+  /// An array whose values go into results that are not exact.
   template <class Row> void terms(Row *const &Field) {
-    Terms.push_back(
-        {nullptr,
-         &Field,
-         Exact,
-         {detail::numbersOf<std::remove_all_extents_t<Row>>("", 0)}});
+    Terms.add({nullptr,
+               &Field,
+               Exact,
+               {detail::numbersOf<std::remove_all_extents_t<Row>>("", 0)}});
   }
+  /// Says that some arithmetic has only so many significant bits, which is
+  /// fewer than a result has.
+  void precision(int Bits) { Epsilon = std::ldexp(1., 1 - Bits); }
   void unverifiable(const char *Why) { Obstacle = Why; }
 
   /// Adds the next subject of the Watch. \p Loop names the counter of the loop
@@ -141,7 +154,7 @@ public:
   template <class Row>
   void watch(Row *const &Field, const char *Loop = nullptr) {
     using Element = std::remove_all_extents_t<Row>;
-    Subjects.push_back(
+    Subjects.add(
         {&Field, Loop, std::is_scalar_v<Element> ? sizeof(Element) : 1});
   }
 
@@ -152,16 +165,16 @@ public:
     const char *Loop;
     Count GrainBytes;
   };
-  std::list<detail::Result> Written, Terms;
-  std::list<Watched> Subjects;
+  detail::Vector<detail::Result> Written, Terms;
+  detail::Vector<Watched> Subjects;
   const char *Obstacle = nullptr;
+  double Epsilon = 0;
 
 private:
   template <class Element>
   Entry<Element> add(const char *Name, const void *Field, Latitude Allowed) {
-    Written.push_back(
-        {Name, Field, Allowed, {detail::numbersOf<Element>("", 0)}});
-    return {Written.back()};
+    Written.add({Name, Field, Allowed, {detail::numbersOf<Element>("", 0)}});
+    return {Written.last()};
   }
 };
 

@@ -5,7 +5,8 @@
 // kept from call to call and a warm call is only its launch:
 //
 // - a region that waits borrows some until it returns;
-// - `async` regions on one stream share some, since their kernels take turns;
+// - `async` regions on one stream share some, since their kernels take turns.
+//   Each has it alone while it queues them, so that no other's come between;
 // - under stream capture, and past MaxStreams, it is allocated in stream order;
 // - a `workspace` is used as it is.
 //
@@ -14,10 +15,9 @@
 #ifndef CULOOM_RUNTIME_SCRATCH_CUH
 #define CULOOM_RUNTIME_SCRATCH_CUH
 
-#include "Range.cuh"
-#include <cstdint>
-#include <list>
-#include <mutex>
+#include "Error.cuh"
+#include "System.cuh"
+#include "Vector.cuh"
 
 namespace culoom::detail {
 
@@ -33,6 +33,10 @@ public:
   ~Arena() {
     for (void *Each : Owned)
       cudaFreeAsync(Each, Queue);
+    if (!Unpooled.isEmpty())
+      cudaStreamSynchronize(Queue);
+    for (void *Each : Unpooled)
+      cudaFree(Each);
     if (IsRelaxed)
       cudaThreadExchangeStreamCaptureMode(&Mode);
   }
@@ -42,6 +46,13 @@ public:
   void relax() {
     if (!IsRelaxed)
       IsRelaxed = !cudaThreadExchangeStreamCaptureMode(&Mode);
+  }
+
+  /// Says which stream the memory is for, and whether the host may wait for it.
+  /// Then `cudaMalloc` serves on a device that has no memory pools.
+  void serve(cudaStream_t Given, bool MayWait) {
+    Queue = Given;
+    MayBlock = MayWait;
   }
 
   bool hasWorkspace() const { return HasWorkspace; }
@@ -58,11 +69,15 @@ public:
     }
     relax();
     void *Fresh = nullptr;
-    if (cudaError_t Code = cudaMallocAsync(&Fresh, Bytes, Queue)) {
+    cudaError_t Code = cudaMallocAsync(&Fresh, Bytes, Queue);
+    const bool HasPools = Code != cudaErrorNotSupported;
+    if (!HasPools && MayBlock)
+      Code = cudaMalloc(&Fresh, Bytes);
+    if (Code || !HasPools)
       cudaGetLastError();
-      return Code;
-    }
-    Owned.push_back(Fresh);
+    if (Code)
+      return meansNoDevice(Code) ? cudaErrorMemoryAllocation : Code;
+    (HasPools ? Owned : Unpooled).add(Fresh);
     Memory = static_cast<char *>(Fresh);
     return cudaSuccess;
   }
@@ -71,10 +86,10 @@ private:
   std::uintptr_t aligned() const { return (Next + 15) / 16 * 16; }
 
   cudaStream_t Queue;
-  bool HasWorkspace, IsRelaxed = false;
+  bool HasWorkspace, IsRelaxed = false, MayBlock = false;
   cudaStreamCaptureMode Mode = cudaStreamCaptureModeRelaxed;
   std::uintptr_t Next, End;
-  std::list<void *> Owned;
+  Vector<void *> Owned, Unpooled;
 };
 
 class Scratch {
@@ -87,7 +102,7 @@ public:
   Scratch &operator=(const Scratch &) = delete;
   ~Scratch() {
     if (Borrowed) {
-      const std::lock_guard<std::mutex> Guard(cache().Lock);
+      const LockGuard Guard(cache().Lock);
       Borrowed->IsFree = true;
     }
   }
@@ -128,16 +143,16 @@ private:
     unsigned long long Stream; ///< The stream that owns it, if Result is null.
     char *Memory, *Result;
     bool IsFree;
+    Entry *Next;
   };
+  /// Has no destructor, since regions may run in static destructors.
   struct Cache {
-    std::mutex Lock;
-    std::list<Entry> Entries;
+    pthread_mutex_t Lock;
+    Entry *First;
   };
-
-  /// Never destroyed: regions may run in static destructors.
   static Cache &cache() {
-    static Cache *Shared = new Cache;
-    return *Shared;
+    static Cache Shared{};
+    return Shared;
   }
 
   void adopt(char *Memory, std::size_t Bytes) {
@@ -162,29 +177,34 @@ private:
       cudaGetLastError();
       return cudaSuccess;
     }
-    Entry Wanted{0, 0, nullptr, nullptr, false};
+    Entry Wanted{0, 0, nullptr, nullptr, false, nullptr};
     if (cudaError_t Code = cudaStreamGetId(cudaStreamLegacy, &Wanted.Context))
       return Code;
     if (!Waits)
       if (cudaError_t Code = cudaStreamGetId(Queue, &Wanted.Stream))
         return Code;
 
-    const std::lock_guard<std::mutex> Guard(cache().Lock);
+    const LockGuard Guard(cache().Lock);
     int Streams = 0;
-    for (Entry &Each : cache().Entries) {
-      if (Each.Context != Wanted.Context)
+    for (Entry *Each = cache().First; Each; Each = Each->Next) {
+      if (Each->Context != Wanted.Context)
         continue;
-      if (Waits ? Each.IsFree : !Each.Result && Each.Stream == Wanted.Stream) {
-        take(Each);
+      if (Each->IsFree && Waits == bool(Each->Result) &&
+          Each->Stream == Wanted.Stream) {
+        take(*Each);
         return cudaSuccess;
       }
-      Streams += !Each.Result;
+      Streams += !Each->Result;
     }
     if (!Waits && Streams >= MaxStreams)
       return cudaSuccess;
+    // A system that maps no host memory gets by without the cache.
     if (cudaError_t Code = fill(Wanted, Queue, Waits))
-      return Code;
-    take(cache().Entries.emplace_back(Wanted));
+      return Code != cudaErrorMemoryAllocation && meansNoDevice(Code)
+                 ? cudaSuccess
+                 : Code;
+    Wanted.Next = cache().First;
+    take(*(cache().First = new Entry(Wanted)));
     return cudaSuccess;
   }
 
@@ -201,6 +221,7 @@ private:
     if (!Code && Waits)
       Code = cudaStreamSynchronize(Queue);
     if (Code) {
+      Tickets = nullptr;
       cudaFree(Memory);
       cudaFreeHost(Mapped);
       cudaGetLastError();
@@ -212,12 +233,10 @@ private:
 
   void take(Entry &Kept) {
     adopt(Kept.Memory, FullBytes);
-    if (Kept.Result) {
-      Kept.IsFree = false;
-      Borrowed = &Kept;
-      Result = Kept.Result;
-      HostReachesResult = true;
-    }
+    Kept.IsFree = false;
+    Borrowed = &Kept;
+    Result = Kept.Result;
+    HostReachesResult = Kept.Result;
   }
 
   Entry *Borrowed = nullptr;
