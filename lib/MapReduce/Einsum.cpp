@@ -146,6 +146,9 @@ private:
                   "or pass the output as the last array");
     Operands.push_back(
         {fresh("result"), IsVector ? Operand::Array : Operand::Scalar});
+    if (!Type->isDependentType())
+      Operands.back().Element =
+          IsVector ? argumentsOf(Type)[0].getAsType() : Type;
     for (const char Index : Right)
       Operands.back().Dimensions.push_back({Index, "", std::nullopt});
   }
@@ -355,17 +358,17 @@ private:
 
     const Clause *Init = D.find(Clause::Init),
                  *Combine = D.find(Clause::Combine);
-    // Narrow floats are multiplied in the output's type, and could not be added
-    // to it otherwise.
     const std::string Values = listOf(
         ArrayRef(Operands).drop_back(),
         [&](const Operand &Each) {
-          const bool Converts =
-              !Combine && !Each.Element.isNull() &&
-              Each.Element->isRecordType() &&
-              !StringRef(libraryClass(Each.Element)).ends_with("complex") &&
-              isLibrary(*Each.Element->getAsRecordDecl());
-          return Converts ? Type + "(" + element(Each) + ")" : element(Each);
+          if (Combine ||
+              (!Each.Element.isNull() && !Output.Element.isNull() &&
+               Context.hasSameUnqualifiedType(Each.Element, Output.Element)))
+            return element(Each);
+          const std::string Factor = fresh(Each.Name + "_factor");
+          Result += "using " + Factor + " = culoom::FactorOf<" + Type +
+                    ", decltype(" + Each.Name + ")>;\n";
+          return Factor + "(" + element(Each) + ")";
         },
         Combine ? ", " : " * ");
 
@@ -380,13 +383,22 @@ private:
               "for (" + integer() + " " + Name + " = 0; " + Name + " < " +
               Sizes[Own.Index] + "; ++" + Name + ")\n";
         }
+    // With nothing to sum there is no zero to add, which would turn -0 into 0.
+    const bool Accumulates = Init || Combine || !Inner.empty();
     const std::string Start = Type + " " + Total + " = " + Type + "(" +
-                              (Init ? Init->Arguments[0] : "0") + ");\n",
-                      Step = Inner + Total +
-                             (Combine ? " = " + Combine->Arguments[0] + "(" +
-                                            Total + ", " + Values + ")"
-                                      : " += " + Values) +
-                             ";\n",
+                              (Init          ? Init->Arguments[0]
+                               : Accumulates ? "0"
+                                             : Values) +
+                              ");\n",
+                      Step =
+                          !Accumulates
+                              ? ""
+                              : Inner + Total +
+                                    (Combine
+                                         ? " = " + Combine->Arguments[0] + "(" +
+                                               Total + ", " + Values + ")"
+                                         : " += " + Values) +
+                                    ";\n",
                       Store = element(Output) + " = " + Total + ";\n";
     if (Seen.empty())
       Result += Start + Step + Store;
