@@ -43,6 +43,15 @@ static bool appliesAlike(const Update &First, const Update &Second) {
          (Describe(First).first && Describe(First) == Describe(Second));
 }
 
+/// Whether \p A is made for the operand of a user's operation, as in
+/// `s = f(s, g(alias))`, or by a function that names the accumulator itself.
+static bool feedsOperand(const Access &A) {
+  const Stmt *Own = A.Calls.empty() ? A.Source : A.Calls[0];
+  return (A.Var->IsNamedInCall && !A.Calls.empty()) ||
+         anySubStmt(*A.PartOf->Candidate,
+                    [&](const Stmt &Part) { return &Part == Own; });
+}
+
 /// Works out how the copies of \p Target combine. \p Others are the slots that
 /// it could have as payload.
 std::optional<Message> Planner::accumulate(const Slot &Target,
@@ -53,7 +62,8 @@ std::optional<Message> Planner::accumulate(const Slot &Target,
   const std::string &Name = First.Var->Spelling;
   const auto Stray = llvm::find_if(Target, [](const Access *A) {
     if (A->PartOf && A->PartOf->Op == Update::Custom && !A->Var->IsArray)
-      return !isa<DeclRefExpr, MemberExpr>(A->PartOf->Target) ||
+      return feedsOperand(*A) ||
+             !isa<DeclRefExpr, MemberExpr>(A->PartOf->Target) ||
              !(A->Var->From == Variable::Local
                    ? isa<DeclRefExpr>(A->PartOf->Target) &&
                          cast<DeclRefExpr>(A->PartOf->Target)->getDecl() ==
@@ -210,9 +220,13 @@ unsigned culoom::partBytes(const Region &R, const Kernel &K) {
   // Rounded up, so that instantiations with different scalars agree.
   const auto SizeOf = [&](const Access *A) {
     const QualType Type = A->Var->IsArray ? A->Type : A->Var->Type;
-    return Type->isScalarType()
+    const uint64_t Size = R.Context->getTypeSize(Type) / 8,
+                   Alignment = R.Context->getTypeAlign(Type) / 8;
+    // A larger alignment pads what comes before it, and after it.
+    const uint64_t Padding = Alignment > 8 ? 3 * Alignment : 8;
+    return Type->isScalarType() && Size <= 8
                ? 8
-               : 8 + llvm::alignTo(R.Context->getTypeSize(Type) / 8, 16);
+               : Padding + llvm::alignTo(Size, 16);
   };
   const auto Total = [&](ArrayRef<Accumulator> Accumulators) {
     size_t Bytes = 0;

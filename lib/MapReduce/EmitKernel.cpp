@@ -225,9 +225,11 @@ std::string KernelWriter::sharedLoop(const Kernel &Level,
              .take_back(Shared.Scans->Recurrences.size()))
       Result += "auto " + nameOf(Each.Target[0]) + " = culoom::loadFirst(" +
                 Space + stream(Shared, {Each.Target, true, false}) + ");\n";
-    Result += Call(Level.scansGrid() ? "scanGrid" : "scan") + "(" + Copies +
-              Body(firstRun(Shared)) + ", [&](" + Parameters + Body(Text) +
-              Streams + ")";
+    Result += Call(!Level.scansGrid()        ? "scan"
+                   : Shared.Scans->IsInPlace ? "scanGrid"
+                                             : "scanGridOutOfPlace") +
+              "(" + Copies + Body(firstRun(Shared)) + ", [&](" + Parameters +
+              Body(Text) + Streams + ")";
   } else {
     Result += Call("loop") + "(" + Parameters + Body(Text) + Streams + ")";
   }

@@ -48,6 +48,9 @@ struct Accumulator {
   Slot Payload = {};
   /// The parallel loops around its updates, which give an update's position.
   Nest Position = {};
+  /// Reads that a thread may make where the loop wouldn't, at a subscript from
+  /// data. They are made only within their array's bounds.
+  std::vector<std::pair<const Access *, Interval>> Bounded = {};
 };
 
 /// An element that stays in a register while one output is computed.
@@ -76,6 +79,11 @@ struct Scan {
   /// The forms of `a[i] = a[i - 1] + x`. Their accumulators' targets are the
   /// reads of `a[i - 1]`.
   std::vector<std::shared_ptr<const Update>> Recurrences;
+  /// Whether an iteration may overwrite what an earlier one has read.
+  bool IsInPlace = false;
+  /// The tests and integers that come of floating-point arithmetic in both
+  /// runs. The second run takes the first's values.
+  std::vector<const clang::Expr *> Decisions = {};
 };
 
 /// An array that is updated with atomics, in bins of each block's own where
@@ -204,6 +212,15 @@ struct ArrayUse {
   Interval Columns = {};
 };
 
+/// An integer that comes of floating-point arithmetic on invariants. The host
+/// computes it, into a field.
+struct Settled {
+  std::string Name, Type;
+  Poly Value;
+  /// The expressions that the field stands for.
+  std::vector<std::pair<const Passage *, const clang::Expr *>> Uses = {};
+};
+
 struct Plan {
   std::shared_ptr<Region> Model;
   /// The models on which nests were found fit to split or fuse, whose checks
@@ -214,6 +231,8 @@ struct Plan {
   /// Variables that host code in the region declares, and kernels use.
   std::vector<const Variable *> HostLocals;
   std::vector<ArrayUse> Arrays;
+  /// Each depends only on those before it.
+  std::vector<Settled> SettledValues;
   /// Pairs of Arrays that may be the same array.
   std::vector<std::pair<const Variable *, const Variable *>> Twins;
   /// What the model rests on, and what running in parallel does.

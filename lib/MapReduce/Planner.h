@@ -11,6 +11,10 @@ namespace culoom {
 /// The clauses that steer planning.
 struct Policy {
   bool IsOrdered = false, IsInTemplate = false;
+  /// Whether to plan as if all work that the loop skips were harmless.
+  bool MaySpeculate = false;
+  /// The elements that `extent` allows.
+  std::map<const Variable *, std::vector<Axis>> Extents;
   /// The loops whose iterations are asserted not to conflict.
   std::vector<const Loop *> Independent;
   std::string Schedule;
@@ -143,7 +147,7 @@ private:
                 std::vector<Check> &Checks);
   void findRecurrences(SharedLoop &Shared, Scan &Result);
   bool provesAppends(const SharedLoop &Shared, const Slot &Accesses,
-                     std::vector<Check> &Checks);
+                     Scan &Result, std::vector<Check> &Checks);
 
   const Region &R;
   Queries &Ask;

@@ -46,11 +46,22 @@ void Planner::findRecurrences(SharedLoop &Shared, Scan &Result) {
             : std::nullopt;
     if (!Form || !Form->Flaw.empty() || Rules.IsOrdered ||
         (Form->Form != Update::Operator &&
-         (!Write.Type->isIntegerType() || Form->Form == Update::ByIndex)) ||
-        llvm::any_of(Previous, [&](const Access *A) {
-          return !llvm::is_contained(Form->Mentions, A->Source) &&
-                 anySubStmt(*Write.Writer,
-                            [&](const Stmt &S) { return &S == A->Source; });
+         (!Write.Type->isIntegerType() || Form->Form == Update::ByIndex)))
+      continue;
+    // The first mention is only the pattern that the others were matched with.
+    // In `y[i - 1] + a * y[i - 1]` it is part of the term.
+    if (!isa<CompoundAssignOperator>(Write.Writer))
+      Form->Mentions.erase(Form->Mentions.begin());
+    if (llvm::any_of(Previous,
+                     [&](const Access *A) {
+                       return !llvm::is_contained(Form->Mentions, A->Source) &&
+                              anySubStmt(*Write.Writer, [&](const Stmt &S) {
+                                return &S == A->Source;
+                              });
+                     }) ||
+        !llvm::all_of(Form->Mentions, [&](const Expr *Mention) {
+          return std::ranges::find(Previous, Mention, &Access::Source) !=
+                 Previous.end();
         }))
       continue;
     Form->Begin = Write.Order;
@@ -80,7 +91,7 @@ static Integer growthOf(const Access &Write) {
 
 /// Whether no two iterations meet in an array that a growing count subscripts.
 bool Planner::provesAppends(const SharedLoop &Shared, const Slot &Accesses,
-                            std::vector<Check> &Checks) {
+                            Scan &Result, std::vector<Check> &Checks) {
   const Loop &Last = *Shared.Whole.back()->Repeats;
   for (const Accumulator &Count : Shared.Accumulators) {
     const auto Carried = Last.Carried.find(Count.Target[0]->Var);
@@ -128,7 +139,8 @@ bool Planner::provesAppends(const SharedLoop &Shared, const Slot &Accesses,
           .push_back(A);
 
     // In place, the writes trail the reads, which a tile makes before any later
-    // tile writes.
+    // tile writes. An iteration may overwrite its own element, so it must read
+    // that first.
     std::vector<Check> Needed;
     if (!Others.empty()) {
       const Poly Entry = Carried->second.first,
@@ -141,7 +153,8 @@ bool Planner::provesAppends(const SharedLoop &Shared, const Slot &Accesses,
       if (!IsStream || stepOf(*Others[0], Last) != 1 || Last.IndexFalls ||
           Growth > 1 || Steps[0]->Loops.back() != &Last || !Entry.isKnown() ||
           !First.isKnown() || !llvm::all_of(Appends, [&](const Access *A) {
-            return A->IsWrite && A->Offset == Carried->second.second;
+            return A->IsWrite && A->Offset == Carried->second.second &&
+                   A->Order > Others.back()->Order;
           }))
         continue;
       Needed.push_back({R.Math.atLeast(First, Entry),
@@ -202,6 +215,7 @@ bool Planner::provesAppends(const SharedLoop &Shared, const Slot &Accesses,
         return false;
     }
     llvm::append_range(Checks, Needed);
+    Result.IsInPlace |= !Others.empty();
     return true;
   }
   return false;
@@ -252,7 +266,7 @@ bool Planner::makeScan(const Kernel &K, SharedLoop &Given,
   if (Shared.Loops.size() == 1)
     findStreams(K, Shared, Needed);
   for (const auto &[Name, Accesses] : Counted)
-    if (!provesAppends(Shared, Accesses, Needed))
+    if (!provesAppends(Shared, Accesses, Result, Needed))
       return false;
   Nest Same;
   for (const Node *N : Shared.Whole) {

@@ -59,19 +59,75 @@ CULOOM_DEVICE void shareInLanes(const LaneGroup &Group, Reducer &Reduce) {
     }));
 }
 
-template <class Part, unsigned Size> CULOOM_DEVICE Part *sharedParts() {
-  __shared__ __align__(16) unsigned char Storage[Size * sizeof(Part)];
-  return reinterpret_cast<Part *>(Storage);
+/// A kernel's reductions take turns in this memory, whatever their types.
+template <unsigned Bytes> CULOOM_DEVICE void *sharedBytes() {
+  __shared__ __align__(16) unsigned char Storage[Bytes];
+  return Storage;
 }
 
+/// Passes parts between a block's warps, in a kernel whose largest part has
+/// \p PartBytes. All threads must make each call.
+template <unsigned PartBytes, class Part> class WarpParts {
+  static constexpr unsigned Warps = BlockThreads / WarpLanes,
+                            Bytes = least((Warps + 1) * PartBytes, 4096u);
+  static constexpr bool AllFit = (Warps + 1) * sizeof(Part) <= Bytes;
+
+public:
+  /// \p Given counts in each warp's first lane.
+  CULOOM_DEVICE explicit WarpParts(const Part &Given) : Own(Given) {
+    if constexpr (AllFit) {
+      if (threadIdx.x % WarpLanes == 0)
+        slots()[threadIdx.x / WarpLanes] = Own;
+      __syncthreads();
+    }
+  }
+
+  CULOOM_DEVICE Part operator[](unsigned Warp) const {
+    if constexpr (AllFit)
+      return slots()[Warp];
+    else
+      return inPieces(Own, Warp * WarpLanes);
+  }
+
+  /// The first thread's \p Given.
+  static CULOOM_DEVICE Part ofFirst(const Part &Given) {
+    if constexpr (AllFit) {
+      if (threadIdx.x == 0)
+        slots()[Warps] = Given;
+      __syncthreads();
+      return slots()[Warps];
+    } else {
+      return inPieces(Given, 0);
+    }
+  }
+
+private:
+  static CULOOM_DEVICE Part *slots() {
+    return static_cast<Part *>(sharedBytes<Bytes>());
+  }
+
+  static CULOOM_DEVICE Part inPieces(Part Given, unsigned Thread) {
+    auto *Whole = reinterpret_cast<unsigned char *>(&Given);
+    for (unsigned Done = 0; Done < sizeof(Part); Done += Bytes) {
+      const unsigned Length = least(Bytes, unsigned(sizeof(Part)) - Done);
+      if (threadIdx.x == Thread)
+        memcpy(sharedBytes<Bytes>(), Whole + Done, Length);
+      __syncthreads();
+      memcpy(Whole + Done, sharedBytes<Bytes>(), Length);
+      __syncthreads();
+    }
+    return Given;
+  }
+
+  Part Own;
+};
+
 /// Leaves the block's result in all its threads.
-template <class Reducer> CULOOM_DEVICE void shareInBlock(Reducer &Reduce) {
+template <unsigned PartBytes, class Reducer>
+CULOOM_DEVICE void shareInBlock(Reducer &Reduce) {
   using Part = typename Reducer::Part;
-  Part *ByWarp = sharedParts<Part, BlockThreads / WarpLanes>();
   combineLanes(LaneGroup(WarpLanes), Reduce);
-  if (threadIdx.x % WarpLanes == 0)
-    ByWarp[threadIdx.x / WarpLanes] = Reduce.get();
-  __syncthreads();
+  const WarpParts<PartBytes, Part> ByWarp(Reduce.get());
   Part Total = ByWarp[0];
 #pragma unroll
   for (unsigned Warp = 1; Warp < BlockThreads / WarpLanes; ++Warp)
@@ -83,12 +139,12 @@ template <class Reducer> CULOOM_DEVICE void shareInBlock(Reducer &Reduce) {
 
 /// With the block laid out in rows of \p Columns threads, leaves each column's
 /// result in all its threads.
-template <class Reducer>
+template <unsigned PartBytes, class Reducer>
 CULOOM_DEVICE void shareInColumns(unsigned Columns, Reducer &Reduce) {
   using Part = typename Reducer::Part;
   if (Columns == blockDim.x)
     return;
-  Part *ByThread = sharedParts<Part, BlockThreads>();
+  auto *ByThread = static_cast<Part *>(sharedBytes<BlockThreads * PartBytes>());
   const unsigned Column = threadIdx.x & (Columns - 1);
   ByThread[threadIdx.x] = Reduce.get();
   __syncthreads();

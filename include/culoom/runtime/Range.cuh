@@ -39,6 +39,13 @@ template <class Counter> struct Range {
   CULOOM_SHARED Counter after() const { return at(Trips); }
 };
 
+/// The range of a loop that is never reached.
+struct Unreached {
+  template <class Counter> CULOOM_SHARED operator Range<Counter>() const {
+    return {0, 1, 0};
+  }
+};
+
 namespace detail {
 
 template <class Number>
@@ -63,7 +70,7 @@ CULOOM_SHARED Range<Counter> makeRange(Counter First, Limit Bound, Count Step) {
   const bool Runs = Inclusive ? Low <= High : Low < High;
   const Index Width = Index(High) - Index(Low) - (Inclusive ? 0 : 1);
   return {Index(First), Down ? Index(0) - Index(Step) : Index(Step),
-          Runs ? Width / Index(Step) + 1 : 0};
+          Runs && Index(Step) ? Width / Index(Step) + 1 : 0};
 }
 
 /// The nest of no loops.

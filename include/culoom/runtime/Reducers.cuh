@@ -56,6 +56,10 @@ struct Wrapping {
 template <class Value> struct Wrapping<Value, true> {
   using Type = std::make_unsigned_t<Value>;
 };
+// Only with GNU extensions does the library count it as an integer.
+__extension__ template <> struct Wrapping<__int128> {
+  using Type = unsigned __int128;
+};
 
 enum class Operator {
   Sum,

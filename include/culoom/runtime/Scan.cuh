@@ -7,7 +7,10 @@
 // The grid's blocks take tiles in order. A tile publishes its own sum, and then
 // the sum of all so far, which it finds by looking back to a tile that has one.
 // It adds the sums between from left to right, so how far it had to look
-// changes no bit.
+// changes no bit. This is Merrill and Garland's decoupled look-back.
+//
+// In a compaction in place, a tile overwrites what earlier tiles read. There a
+// tile publishes with release order, and looks back with acquire order.
 //
 //===----------------------------------------------------------------------===//
 
@@ -45,8 +48,9 @@ CULOOM_SHARED constexpr int scanLines() {
 /// What one launch of a grid's scan works on.
 struct ScanPass {
   Count Begin = 0, End = 0;
-  /// Zero at the launch: the next tile's number, and then each tile's state.
-  /// Null if one block takes all.
+  /// Zero at the launch: a word with the next tile's number in its low half and
+  /// the finished blocks in its high half, and then each tile's state. Null if
+  /// one block takes all.
   Count *States = nullptr;
   /// The sum of the earlier launches.
   void *Carry = nullptr;
@@ -75,9 +79,10 @@ struct ScanPass {
   }
 };
 
-/// Each 32 bits of a tile's sum share a word with its kind, so a reader needs
-/// no fence.
-template <class Part> class TileStates {
+/// Each 32 bits of a tile's sum share a word with its kind, so the sum itself
+/// needs no fence. With \p Orders, what a block did before it published comes
+/// before what a later tile's block does after it looked back.
+template <bool Orders, class Part> class TileStates {
   static constexpr unsigned Length = (sizeof(Part) + 3) / 4;
 
 public:
@@ -88,6 +93,8 @@ public:
   CULOOM_DEVICE void publish(Count Tile, Kind Holds, const Part &Sum) const {
     unsigned Own[Length] = {};
     memcpy(Own, &Sum, sizeof Sum);
+    if constexpr (Orders)
+      __threadfence();
 #pragma unroll
     for (unsigned Word = 0; Word < Length; ++Word)
       Words[Tile * Length + Word] = Count(Holds) << 32 | Own[Word];
@@ -123,12 +130,16 @@ public:
         Sum = From == First ? Next : Reduce.combine(Sum, Next);
       }
       if (End == Tile)
-        return Sum;
+        break;
       Known = Read(End += WarpLanes);
     }
+    if constexpr (Orders) {
+      __threadfence();
+      __syncwarp();
+    }
+    return Sum;
   }
 
-private:
   CULOOM_DEVICE Kind read(Count Tile, Part &Sum) const {
     unsigned Own[Length], Kinds = 0;
     bool IsTorn = false;
@@ -143,6 +154,7 @@ private:
     return IsTorn ? Missing : Kind(Kinds);
   }
 
+private:
   volatile Count *Words;
 };
 
@@ -216,8 +228,9 @@ scanChunk(const LaneGroup &Group, int Length, Reducer &Reduce,
 
 /// Scans tiles with \p Threads threads, from the trip that \p Next gives until
 /// that is \p End. \p Join turns a tile's sum into what comes before the tile.
-template <bool IsBlock, class Shape, class Reducer, class Updates, class Action,
-          class Dealer, class Joiner, class... Sources>
+template <bool IsBlock, unsigned PartBytes, class Shape, class Reducer,
+          class Updates, class Action, class Dealer, class Joiner,
+          class... Sources>
 CULOOM_DEVICE void scanTiles(unsigned Threads, const Shape &Space, Count End,
                              Reducer &Reduce, Updates &Update, Action &Body,
                              Dealer Next, Joiner Join, const Sources &...Rows) {
@@ -237,10 +250,7 @@ CULOOM_DEVICE void scanTiles(unsigned Threads, const Shape &Space, Count End,
     const Count Begin = least(Tile + Count(Warp) * Share, End);
     const auto Link = [&](const Part &Own) {
       if constexpr (IsBlock) {
-        Part *ByWarp = sharedParts<Part, BlockThreads / WarpLanes>();
-        if (Group.Lane == 0)
-          ByWarp[Warp] = Own;
-        __syncthreads();
+        const WarpParts<PartBytes, Part> ByWarp(Own);
         Part Earlier = Neutral, Sum = Neutral;
         for (unsigned Each = 0; Each < Threads / WarpLanes; ++Each) {
           Earlier = Each == Warp ? Sum : Earlier;
@@ -248,6 +258,8 @@ CULOOM_DEVICE void scanTiles(unsigned Threads, const Shape &Space, Count End,
         }
         return Reduce.combine(Join(Tile, TileTrips, Sum), Earlier);
       } else {
+        // In place, a lane overwrites what others have read.
+        __syncwarp(Group.Mask);
         return Join(Tile, TileTrips, Own);
       }
     };
@@ -265,15 +277,15 @@ CULOOM_DEVICE void scanTiles(unsigned Threads, const Shape &Space, Count End,
 }
 
 /// A scan by one team, which leaves the result in all its threads.
-template <bool IsBlock, class Shape, class Reducer, class Updates, class Action,
-          class... Sources>
+template <bool IsBlock, unsigned PartBytes, class Shape, class Reducer,
+          class Updates, class Action, class... Sources>
 CULOOM_DEVICE void scanInTeam(unsigned Threads, const Shape &Space,
                               Reducer &Reduce, Updates &Update, Action &Body,
                               const Sources &...Streams) {
   using Part = typename Reducer::Part;
   Part Running = Reduce.get();
   Count Done = 0;
-  scanTiles<IsBlock>(
+  scanTiles<IsBlock, PartBytes>(
       Threads, Space, Space.size(), Reduce, Update, Body,
       [&](unsigned Trips) { return (Done += Trips) - Trips; },
       [&](Count, unsigned, const Part &Sum) {
@@ -287,55 +299,59 @@ CULOOM_DEVICE void scanInTeam(unsigned Threads, const Shape &Space,
   Reduce.set(Running);
 }
 
-/// Returns whether this thread has the result.
-template <class Shape, class Reducer, class Updates, class Action,
-          class... Sources>
+/// Returns whether this thread has the result. It is in the last block to
+/// finish, since the others read the start values that the result replaces.
+template <bool IsInPlace, unsigned PartBytes, class Shape, class Reducer,
+          class Updates, class Action, class... Sources>
 CULOOM_DEVICE bool scanInGrid(const ScanPass &Pass, const Shape &Space,
                               Reducer &Reduce, Updates &Update, Action &Body,
                               const Sources &...Streams) {
   using Part = typename Reducer::Part;
-  using States = TileStates<Part>;
-  __shared__ Count Ticket;
-  Part &Shared = *sharedParts<Part, 1>();
+  using States = TileStates<IsInPlace, Part>;
+  __shared__ unsigned Ticket;
   Part Running = Reduce.get();
   const States All(Pass.States + 1);
-  Count Taken = 0;
-  bool IsLast = Pass.Begin == Pass.End;
-  scanTiles<true>(
+  unsigned Taken = 0, TileTrips = 1;
+  scanTiles<true, PartBytes>(
       BlockThreads, Space, Pass.End, Reduce, Update, Body,
       [&](unsigned Trips) {
+        TileTrips = Trips;
         if (threadIdx.x == 0)
-          Ticket = Pass.States ? atomicAdd(Pass.States, Count(1)) : Taken++;
+          Ticket = Pass.States ? unsigned(atomicAdd(Pass.States, Count(1)))
+                               : Taken++;
         __syncthreads();
-        return Pass.Begin + Ticket * Trips;
+        return Pass.Begin + Count(Ticket) * Trips;
       },
       [&](Count Trip, unsigned Trips, const Part &Sum) {
         const Count Tile = (Trip - Pass.Begin) / Trips;
+        Part Before = Running;
         if (threadIdx.x < WarpLanes) {
           if (Pass.States && Tile > 0) {
             if (threadIdx.x == 0)
               All.publish(Tile, States::OfTile, Sum);
-            Running = All.lookBack(Tile, Reduce, Sum);
+            Before = All.lookBack(Tile, Reduce, Sum);
           } else if (Tile == 0 && Pass.Begin > 0) {
-            Running = *static_cast<const Part *>(Pass.Carry);
-            __syncwarp();
+            Before = *static_cast<const Part *>(Pass.Carry);
           }
-          if (threadIdx.x == 0)
-            Shared = Running;
-          Running = Reduce.combine(Running, Sum);
-          IsLast = Trip + Trips >= Pass.End;
-          if (threadIdx.x == 0 && Pass.States) {
+          Running = Reduce.combine(Before, Sum);
+          if (threadIdx.x == 0 && Pass.States)
             All.publish(Tile, States::SoFar, Running);
-            if (IsLast)
-              *static_cast<Part *>(Pass.Carry) = Running;
-          }
         }
-        __syncthreads();
-        return Part(Shared);
+        return WarpParts<PartBytes, Part>::ofFirst(Before);
       },
       inRow(Streams, Space.Last)...);
+  if (threadIdx.x)
+    return false;
+  if (Pass.States) {
+    __threadfence();
+    if (atomicAdd(Pass.States, Count(1) << 32) >> 32 != gridDim.x - 1)
+      return false;
+    __threadfence();
+    All.read((Pass.End - Pass.Begin - 1) / TileTrips, Running);
+    *static_cast<Part *>(Pass.Carry) = Running;
+  }
   Reduce.set(Running);
-  return IsLast && threadIdx.x == 0;
+  return true;
 }
 
 } // namespace detail

@@ -146,7 +146,8 @@ public:
       auto Nothing = reducing();
       walkRows(Space, Nothing, Body, Streams...);
     } else {
-      scanInTeam<HasBlock>(size(), Space, Reduce, Update, Body, Streams...);
+      scanInTeam<HasBlock, PartBytes>(size(), Space, Reduce, Update, Body,
+                                      Streams...);
     }
   }
   template <class Shape, class Reducer, class Updates, class Action,
@@ -154,7 +155,18 @@ public:
   CULOOM_DEVICE void scanGrid(const Shape &Space, Reducer Reduce,
                               Updates Update, Action Body, Sources... Streams) {
     static_assert(Fits<Reducer>);
-    IsLeader = scanInGrid(Memory.Pass, Space, Reduce, Update, Body, Streams...);
+    IsLeader = scanInGrid<true, PartBytes>(Memory.Pass, Space, Reduce, Update,
+                                           Body, Streams...);
+  }
+  /// The same, if no iteration writes what an earlier one has read.
+  template <class Shape, class Reducer, class Updates, class Action,
+            class... Sources>
+  CULOOM_DEVICE void scanGridOutOfPlace(const Shape &Space, Reducer Reduce,
+                                        Updates Update, Action Body,
+                                        Sources... Streams) {
+    static_assert(Fits<Reducer>);
+    IsLeader = scanInGrid<false, PartBytes>(Memory.Pass, Space, Reduce, Update,
+                                            Body, Streams...);
   }
 
   /// The team's threads in this block, and this one's place among them.
@@ -289,11 +301,11 @@ private:
   template <class Reducer>
   static CULOOM_DEVICE bool finishBlocks(const Meeting &Place,
                                          Reducer &Reduce) {
-    shareInBlock(Reduce);
+    shareInBlock<PartBytes>(Reduce);
     if (Place.Blocks > 1) {
       if (!meet(Place, 1, Reduce))
         return false;
-      shareInBlock(Reduce);
+      shareInBlock<PartBytes>(Reduce);
     }
     return threadIdx.x == 0;
   }
@@ -309,10 +321,10 @@ private:
       if constexpr (Kind == ByBlocks) {
         IsLeader = finishBlocks(Place, Reduce);
       } else {
-        shareInColumns(Columns, Reduce);
+        shareInColumns<PartBytes>(Columns, Reduce);
         const bool IsLast = Chosen.Parts == 1 || meet(Place, Columns, Reduce);
         if (IsLast && Chosen.Parts > 1)
-          shareInColumns(Columns, Reduce);
+          shareInColumns<PartBytes>(Columns, Reduce);
         IsLeader = IsLast && Active && rank() == 0;
       }
     }
