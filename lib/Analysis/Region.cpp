@@ -28,6 +28,13 @@ bool Region::isLiveAfter(const Variable &Var, const Node &N) const {
   return Var.IsLiveOut && !IsOverwritten;
 }
 
+bool Variable::isBehindPointer() const {
+  const auto *Field = dyn_cast_or_null<FieldDecl>(Declared);
+  return From == Captured && !Precondition.empty() && Field &&
+         !Field->isBitField() && !Field->getType()->isReferenceType() &&
+         !Type->isArrayType() && Address.empty();
+}
+
 Poly culoom::rowPitch(Algebra &Math) {
   constexpr Integer Pitch = Integer(1) << 64;
   return Math.unique(

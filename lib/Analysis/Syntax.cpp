@@ -2,27 +2,11 @@
 
 #include "culoom/Analysis/Syntax.h"
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/QualTypeNames.h"
-#include "clang/Basic/SourceManager.h"
 
 using namespace clang;
 using namespace culoom;
-
-bool culoom::isLibrary(const Decl &Decl) {
-  return Decl.getLocation().isInvalid() ||
-         Decl.getASTContext().getSourceManager().isInSystemHeader(
-             Decl.getLocation());
-}
-
-// Clang also takes constexpr functions for device functions, and nvcc doesn't.
-bool culoom::isDeviceCallable(const FunctionDecl &Function) {
-  const auto *Mark = Function.getMostRecentDecl()->getAttr<CUDADeviceAttr>();
-  return (Mark && !Mark->isImplicit()) || Function.isTrivial() ||
-         Function.isImplicit() ||
-         (Function.isDefaulted() && !Function.isUserProvided());
-}
 
 bool culoom::isInTemplate(const FunctionDecl &Function) {
   for (const DeclContext *Scope = &Function; Scope;
@@ -60,6 +44,34 @@ bool culoom::holdsPointer(const RecordDecl &Record) {
           llvm::any_of(Class->bases(), [&](const CXXBaseSpecifier &Base) {
             return Holds(Base.getType());
           }));
+}
+
+bool culoom::isMisaligned(const Expr &E, const ASTContext &Context) {
+  if (E.getType()->isIncompleteType() || E.refersToBitField())
+    return false;
+  const uint64_t Alignment = Context.getTypeAlign(E.getType());
+  uint64_t Offset = 0;
+  for (const Expr *Part = E.IgnoreParenImpCasts();;
+       Part = Part->IgnoreParenImpCasts()) {
+    const auto *Member = dyn_cast<MemberExpr>(Part);
+    const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Part);
+    if (Member && isa<FieldDecl>(Member->getMemberDecl())) {
+      Offset += Context.getFieldOffset(Member->getMemberDecl());
+      Part = Member->getBase();
+      if (!Member->isArrow())
+        continue;
+      return Offset % Alignment ||
+             Context.getTypeSize(Part->getType()->getPointeeType()) % Alignment;
+    }
+    if (!Part->getType()->isIncompleteType() &&
+        !Part->getType()->isVariablyModifiedType() &&
+        Context.getTypeSize(Part->getType()) % Alignment)
+      return true;
+    if (!Subscript ||
+        !Subscript->getBase()->IgnoreParenImpCasts()->getType()->isArrayType())
+      return Offset % Alignment;
+    Part = Subscript->getBase();
+  }
 }
 
 std::string culoom::spellGlobal(const NamedDecl &Decl) {

@@ -60,6 +60,8 @@ struct Variable {
   clang::QualType Element;
   /// A condition under which the spelling can be evaluated, if one is needed.
   std::string Precondition;
+  /// For a bit-field, which has no address: the address of its object.
+  std::string Holder;
   clang::QualType Type;
   /// The declaration, if the spelling is only its name.
   const clang::VarDecl *Decl = nullptr;
@@ -99,6 +101,12 @@ struct Variable {
   bool MayAlias = false;
   /// Whether its value may be read after the region.
   bool IsLiveOut = false;
+  /// Whether a copy of the array won't do: the region stores addresses in it,
+  /// or its elements are longer than their type.
+  bool MustStayInPlace = false;
+
+  /// Whether it is a copy of `p->x`, which may be in device memory.
+  bool isBehindPointer() const;
 };
 
 /// An integer or a pointer that moves by the same step in each iteration.
@@ -241,7 +249,8 @@ struct Access {
   const clang::Expr *Writer = nullptr;
   clang::SourceLocation Loc;
   /// Whether replacing Source would replace this access and nothing else: it
-  /// isn't in a called function, or through a reference.
+  /// isn't in a called function, or through a reference. A misaligned member
+  /// isn't direct either, since no pointer may lead to it.
   bool IsDirect = false;
   const Update *PartOf = nullptr;
   /// Its place in the region's list.

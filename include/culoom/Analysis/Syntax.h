@@ -8,8 +8,14 @@
 
 namespace culoom {
 
-/// Whether \p Decl comes from the compiler or a system header.
+/// Whether \p Decl comes from the compiler or a system header, and is known by
+/// its name and its signature. A third party's device function that does more
+/// than those show, such as reading `threadIdx`, counts as the user's own.
 bool isLibrary(const clang::Decl &Decl);
+
+/// Whether \p Decl is a device function in a system header of neither C++ nor
+/// the toolkit. Its body must be parsed.
+bool isThirdPartyFunction(const clang::Decl &Decl);
 
 /// Whether nvcc lets device code call \p Function.
 bool isDeviceCallable(const clang::FunctionDecl &Function);
@@ -21,6 +27,10 @@ bool isInTemplate(const clang::FunctionDecl &Function);
 bool isLiteralArithmetic(const clang::Expr &E);
 
 bool holdsPointer(const clang::RecordDecl &Record);
+
+/// Whether the lvalue \p E is in a packed struct, at an address that its type
+/// forbids in some element of an aligned array.
+bool isMisaligned(const clang::Expr &E, const clang::ASTContext &Context);
 
 /// The name of \p Decl from the global namespace down.
 std::string spellGlobal(const clang::NamedDecl &Decl);
