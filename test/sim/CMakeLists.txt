@@ -17,6 +17,7 @@ add_library(culoom-sim-cudart SHARED
   Device/Access.cpp
   Device/Block.cpp
   Device/Decoder.cpp
+  Device/GlobalRaces.cpp
   Device/Grid.cpp
   Device/Layout.cpp
   Device/Linker.cpp

@@ -86,6 +86,7 @@ public:
 private:
   void resolveIn(Space Home, LaneMask Lanes);
   void resolveGlobal(LaneMask Lanes);
+  void seekGlobalRaces(GlobalRaces &Races, LaneMask Lanes);
   void resolveShared(LaneMask Lanes);
   void resolveLocal(LaneMask Lanes);
   void resolveParam(LaneMask Lanes);
@@ -144,6 +145,8 @@ void Resolver::resolveGlobal(LaneMask Lanes) {
   }
   if (!What.Counted || What.Home == Space::Const)
     return;
+  if (W.Launch.Races)
+    seekGlobalRaces(*W.Launch.Races, Lanes);
   if (What.Way == Direction::Update) {
     Counts.Atomics += std::popcount(Lanes);
     return;
@@ -151,6 +154,31 @@ void Resolver::resolveGlobal(LaneMask Lanes) {
   ++(writes() ? Counts.StoreRequests : Counts.LoadRequests);
   (writes() ? Counts.StoreSectors : Counts.LoadSectors) +=
       countSectors(Lanes, Addresses);
+}
+
+void Resolver::seekGlobalRaces(GlobalRaces &Races, LaneMask Lanes) {
+  const GlobalRaces::BlockId Own = W.Owner.Number;
+  if (What.Order != Ordering::Plain) {
+    if (reads())
+      for (unsigned Lane : bitsOf(Lanes))
+        Races.observe(Own, Addresses[Lane]);
+    if (acquires(What.Order))
+      Races.acquire(Own);
+    if (releases(What.Order))
+      Races.release(Own);
+    if (writes())
+      for (unsigned Lane : bitsOf(Lanes))
+        Races.publish(Own, Addresses[Lane], reads());
+    return;
+  }
+  for (unsigned Lane : bitsOf(Lanes))
+    if (reads())
+      Races.read(Own, Addresses[Lane], What.Size);
+    else if (const auto Reader = Races.write(Own, Addresses[Lane], What.Size))
+      fail(Lane, "race: block " +
+                     describe(delinearize(*Reader, W.Launch.Config.Grid)) +
+                     " read it, with no release and acquire between that and "
+                     "this block");
 }
 
 void Resolver::resolveShared(LaneMask Lanes) {
@@ -235,7 +263,7 @@ void Resolver::resolveIn(Space Home, LaneMask Lanes) {
 
 void Resolver::synchronize() {
   RaceDetector &Races = W.Owner.Races;
-  if (What.Order == Ordering::Release)
+  if (releases(What.Order))
     Races.fence(W.Index);
   for (unsigned Lane : bitsOf(What.Lanes)) {
     auto Flag = reinterpret_cast<uint64_t>(Found[Lane]);

@@ -38,8 +38,9 @@ const Block::Region &Block::regionNear(uint32_t Address) const {
   return Regions.front();
 }
 
-void Block::reset(const Dim3 &NewIndex) {
-  Index = NewIndex;
+void Block::reset(uint64_t Linear) {
+  Number = Linear;
+  Index = delinearize(Linear, Launch.Config.Grid);
   fillWithPoison(Shared.data(), Shared.size());
   Races.fullBarrier();
   Barriers = {};
@@ -53,21 +54,21 @@ void Block::reset(const Dim3 &NewIndex) {
 void Block::arrive(Warp &W) {
   const unsigned First = std::countr_zero(W.live());
   const Inst &I = W.waitingAt(First);
-  const uint32_t Number = W[I.Ops[1]][First];
+  const uint32_t Which = W[I.Ops[1]][First];
   for (unsigned Lane : bitsOf(W.live())) {
     const Inst &Own = W.waitingAt(Lane);
-    if (uint32_t(W[Own.Ops[1]][Lane]) != Number || Own.Mode != I.Mode ||
+    if (uint32_t(W[Own.Ops[1]][Lane]) != Which || Own.Mode != I.Mode ||
         (&Own != &I && (I.Mode & Aligned)))
       W.fault(Lane, "stuck barrier: the lanes of a warp are at different "
                     "barriers" +
                         W.describeWaits());
   }
   const uint32_t Threads = W[I.Ops[2]][First];
-  if (Number >= BarrierCount || Threads % WarpSize != 0)
-    W.fault(First, "there is no barrier " + Twine(Number) + " for " +
+  if (Which >= BarrierCount || Threads % WarpSize != 0)
+    W.fault(First, "there is no barrier " + Twine(Which) + " for " +
                        Twine(Threads) + " threads");
-  Barriers[Number].Arrived |= 1U << W.Index;
-  Barriers[Number].Threads = Threads;
+  Barriers[Which].Arrived |= 1U << W.Index;
+  Barriers[Which].Threads = Threads;
   if ((I.Mode & ~Aligned) == Arrive) {
     W.leaveBarrier();
     Blocked &= ~(1U << W.Index);
@@ -154,6 +155,8 @@ Pause Block::run() {
     if (!(Live & ~Blocked & Self))
       continue;
     Warp &W = Warps[Member];
+    if (options().splitsWarps())
+      W.holdBack(randomness()() % 2 ? randomness()() : 0);
     Pause Why = W.run(Seeded ? 1 + randomness()() % SeededTurn : LongTurn);
     if (Launch.Aborted)
       return Pause::Done;

@@ -18,8 +18,8 @@ class Block {
 public:
   explicit Block(Grid &Launch);
 
-  /// Starts the kernel over, as the block with this index.
-  void reset(const Dim3 &NewIndex);
+  /// Starts the kernel over, as the block with this linear index.
+  void reset(uint64_t Linear);
   /// Gives each warp that can run one turn.
   Pause run();
 
@@ -35,6 +35,7 @@ public:
   const Region &regionNear(uint32_t Address) const;
 
   Dim3 Index = {};
+  uint64_t Number = 0;
   const std::vector<Region> Regions;
   std::vector<uint8_t> Shared;
   RaceDetector Races;

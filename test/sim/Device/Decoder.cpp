@@ -110,8 +110,10 @@ Slot Decoder::target(const ptx::Operand &Value) {
     return target(Value.Items[0]);
   std::optional<Symbol> Found = lookup(Value.Name);
   if (Value.Kind == OperandKind::Name && Found &&
-      Found->Kind == Symbol::Register)
+      Found->Kind == Symbol::Register) {
+    Link.Products.erase(Found->Value);
     return Found->Value;
+  }
   Rejected |= Value.Name != "_";
   return temporary();
 }

@@ -19,6 +19,10 @@ public:
   void decode(std::vector<Inst> &Out);
 
   llvm::StringRef opcode() const { return Statement.Opcode; }
+  bool isGuarded() const { return Statement.Guard.has_value(); }
+  bool has(llvm::StringRef Modifier) const {
+    return is_contained(Modifiers, Modifier);
+  }
   Linker &linker() const { return Link; }
   void reject() { Rejected = true; }
 

@@ -89,7 +89,7 @@ void Grid::runBlocks() {
         Spare.push_back(std::make_unique<Block>(*this));
       Resident.push_back(std::move(Spare.back()));
       Spare.pop_back();
-      Resident.back()->reset(delinearize(Queue.pop(), Config.Grid));
+      Resident.back()->reset(Queue.pop());
     }
     const uint64_t Before = Progress;
     bool AnySpins = false;
@@ -97,6 +97,8 @@ void Grid::runBlocks() {
       Pause Why = Aborted ? Pause::Done : Each->run();
       AnySpins |= Why == Pause::Spinning;
       if (Why == Pause::Done) {
+        if (Races)
+          Races->finish(Each->Number);
         Spare.push_back(std::move(Each));
         Polls = 0;
       }
@@ -124,6 +126,9 @@ void Grid::run() {
     std::memset(Barrier->Data, 0, Barrier->Size);
     Workspace = Barrier->Base;
   }
+
+  if (options().Seed && volume(Config.Grid) > 1)
+    Races = std::make_unique<GlobalRaces>();
 
   // The program's rounding and flushing modes must not reach the device.
   std::fenv_t HostEnvironment;

@@ -3,6 +3,7 @@
 #ifndef CULOOM_SIM_DEVICE_GRID_H
 #define CULOOM_SIM_DEVICE_GRID_H
 
+#include "Device/GlobalRaces.h"
 #include "Device/Program.h"
 #include "Support/Report.h"
 
@@ -42,6 +43,8 @@ public:
   uint64_t Polls = 0;
   /// Where cooperative groups keep the grid's barrier.
   uint64_t Workspace = 0;
+  /// Null without a seed, and for a lone block.
+  std::unique_ptr<GlobalRaces> Races;
 
 private:
   void runBlocks();

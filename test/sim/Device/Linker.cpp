@@ -125,7 +125,12 @@ Linker::Decoded Linker::decode(const ptx::Function &Function) {
   Decoded Out;
   declare(Out.Info);
   std::vector<uint32_t> Starts;
+  DenseSet<size_t> Entries = {0};
+  for (const ptx::Label &Label : Body.Labels)
+    Entries.insert(Label.Position);
   for (const ptx::Statement &Statement : Body.Statements) {
+    if (Entries.contains(Starts.size()))
+      Products.clear();
     Starts.push_back(Out.Code.size());
     Decoder(*this, Statement).decode(Out.Code);
   }

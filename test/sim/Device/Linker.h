@@ -41,6 +41,13 @@ public:
   /// Scratch for one PTX instruction. Each has the same few slots.
   Slot temporary(unsigned Index);
 
+  /// A slot that nothing else in the function uses.
+  Slot fresh() { return Result.Slots++; }
+
+  /// The factors of each register that holds a product that may be fused, as
+  /// far as is known since the last label.
+  llvm::DenseMap<Slot, std::pair<Slot, Slot>> Products;
+
   /// Notes a call, and returns false if there is no such function.
   bool require(llvm::StringRef Callee);
   /// Notes a call that may go anywhere.

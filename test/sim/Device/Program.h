@@ -63,9 +63,16 @@ enum class Ordering : uint8_t {
   /// Races like a plain access, but a loop may be waiting on it.
   Volatile,
   Atomic,
-  /// Atomic, and after a fence.
-  Release
+  /// Atomic, and before a fence, after one, or both.
+  Acquire,
+  Release,
+  AcquireRelease
 };
+
+inline bool acquires(Ordering Order) {
+  return Order == Ordering::Acquire || Order == Ordering::AcquireRelease;
+}
+inline bool releases(Ordering Order) { return Order >= Ordering::Release; }
 
 /// One PTX instruction becomes one or more of these.
 struct Inst {

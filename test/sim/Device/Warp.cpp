@@ -37,7 +37,7 @@ Warp::Warp(Grid &Launch, Block &Owner, unsigned Index)
 void Warp::reset() {
   const Routine &Main = Launch.Kernel.Main;
   Live = Group = Present;
-  Ready = Yielded = Meeting = AtBarrier = 0;
+  Ready = Yielded = Held = Meeting = AtBarrier = 0;
   Position = Main.Entry;
   RegroupAt = 0;
   Polls.clear();
@@ -57,9 +57,14 @@ void Warp::leaveGroup(LaneMask Lanes, uint32_t Target) {
   RegroupAt = 0;
 }
 
+void Warp::holdBack(LaneMask Lanes) {
+  Held = Lanes;
+  RegroupAt = 0;
+}
+
 /// Picks the lanes to run, and returns false if there are none.
 bool Warp::regroup() {
-  if (!Ready && !Yielded) {
+  if (!Ready && !Yielded && !Held) {
     RegroupAt = Group ? ~0U : 0;
     return Group != 0;
   }
@@ -67,8 +72,10 @@ bool Warp::regroup() {
   leaveGroup(Group, Position);
   if (!(Ready & ~Yielded))
     return false;
+  if (!(Ready & ~Yielded & ~Held))
+    Held = 0;
   Position = RegroupAt = ~0U;
-  for (unsigned Lane : bitsOf(Ready & ~Yielded)) {
+  for (unsigned Lane : bitsOf(Ready & ~Yielded & ~Held)) {
     uint32_t Own = Positions[Lane];
     if (Own < Position) {
       RegroupAt = std::exchange(Position, Own);
@@ -200,7 +207,7 @@ void Warp::poll(const Inst &I, uint64_t Digest, bool IsAtomic) {
     IsSpinning = true;
 }
 
-static std::string describe(const Dim3 &Point) {
+std::string describe(const Dim3 &Point) {
   return formatv("({0}, {1}, {2})", Point[0], Point[1], Point[2]);
 }
 

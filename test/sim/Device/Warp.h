@@ -53,6 +53,9 @@ struct Thread {
   uint32_t CommittedGroups = 0;
 };
 
+/// As in `(1, 0, 0)`.
+std::string describe(const Dim3 &Point);
+
 class Warp {
 public:
   Warp(Grid &Launch, Block &Owner, unsigned Index);
@@ -61,6 +64,8 @@ public:
   void reset();
   /// Runs for at most \p Budget steps.
   Pause run(uint64_t Budget);
+  /// Keeps \p Lanes from running, until the next call or until no other can.
+  void holdBack(LaneMask Lanes);
 
   Row &operator[](Slot Register) { return Registers[Register]; }
   unsigned firstLane() const { return std::countr_zero(Mask); }
@@ -121,6 +126,8 @@ private:
   LaneMask Ready = 0;
   /// Ready, but letting the other lanes go first.
   LaneMask Yielded = 0;
+  /// The same, by the seed's choice.
+  LaneMask Held = 0;
   LaneMask Meeting = 0;
   LaneMask AtBarrier = 0;
   bool IsSpinning = false;

@@ -144,14 +144,28 @@ static void decodeUpdate(Decoder &D, bool HasResult) {
   D.address(FirstValue - 1, Step);
 }
 
+/// `Mode` says whether its scope has other blocks.
+static void fence(Warp &W, const Inst &I) {
+  W.Owner.Races.fence(W.Index);
+  if (!W.Launch.Races || !I.Mode)
+    return;
+  if (acquires(I.Order))
+    W.Launch.Races->acquire(W.Owner.Number);
+  if (releases(I.Order))
+    W.Launch.Races->release(W.Owner.Number);
+}
+
 bool decodeAtomic(Decoder &D) {
   const StringRef Opcode = D.opcode();
   if (Opcode == "atom" || Opcode == "red") {
     decodeUpdate(D, Opcode == "atom");
   } else if (Opcode == "fence" || Opcode == "membar") {
-    D.takeOneOf({"sc", "acq_rel", "acquire", "release"});
-    D.requireOneOf({"cta", "cluster", "gl", "gpu", "sys"});
-    D.emit([](Warp &W, const Inst &) { W.Owner.Races.fence(W.Index); });
+    D.takeOneOf({"sc", "acq_rel"});
+    Inst &Step = D.emit(fence);
+    Step.Order = D.take("acquire")   ? Ordering::Acquire
+                 : D.take("release") ? Ordering::Release
+                                     : Ordering::AcquireRelease;
+    Step.Mode = D.requireOneOf({"cta", "cluster", "gl", "gpu", "sys"}) >= 2;
   } else {
     return false;
   }

@@ -1,9 +1,14 @@
 // Floating-point arithmetic. An `.approx` instruction gives the rounded exact
 // result, which is within the error that PTX allows it.
+//
+// Under a seed that varies rounding, it gives either neighbour of the exact
+// result, and a `mul` and an `add` with no rounding modifier may be fused, as
+// ptxas may fuse them.
 
 #include "Instructions/FloatFormats.h"
 #include "Instructions/Instructions.h"
 #include "Instructions/Lanewise.h"
+#include "Support/Options.h"
 #include "llvm/ADT/StringSwitch.h"
 #include <cmath>
 
@@ -92,12 +97,59 @@ template <typename T> static Handler operation(Decoder &D) {
       .Default(nullptr);
 }
 
+/// Faithful rounding. As on a GPU, the same operands give the same result.
+static float roundEitherWay(double Exact) {
+  const auto Nearest = float(Exact);
+  const uint64_t Choice =
+      (toBits(Exact) + options().Seed.value_or(0)) * 0x9e3779b97f4a7c15 >> 63;
+  if (Nearest == Exact || !std::isnormal(Nearest) || Choice)
+    return Nearest;
+  return std::nextafter(Nearest, Exact > Nearest ? HUGE_VALF : -HUGE_VALF);
+}
+
+static Slot emitNegation(Decoder &D, Slot Value, Type Ty) {
+  return D.compute(lanewise([](uint64_t Sign, uint64_t A) { return A ^ Sign; }),
+                   {D.constant(1ULL << (Ty.Bits - 1)), Value});
+}
+
+/// Fuses an `add` or `sub` with the `mul` behind an operand, three times in
+/// four, so that two copies of one expression can differ.
+static std::optional<Slot> emitFused(Decoder &D, Type Ty,
+                                     ArrayRef<Slot> Sources) {
+  const auto &Products = D.linker().Products;
+  const unsigned First = randomness()() % 2;
+  for (const unsigned Side : {First, 1 - First}) {
+    const auto Found = Products.find(D.source(1 + Side, Ty));
+    if (Found == Products.end() || randomness()() % 4 == 0)
+      continue;
+    auto [Left, Right] = Found->second;
+    Slot Addend = Sources[1 - Side];
+    if (D.opcode() == "sub") {
+      Slot &Subtracted = Side ? Left : Addend;
+      Subtracted = emitNegation(D, Subtracted, Ty);
+    }
+    return D.compute(Ty == ptx::F32 ? fuse<float> : fuse<double>,
+                     {Left, Right, Addend});
+  }
+  return std::nullopt;
+}
+
+/// Copies a factor, whose register may change before the product is used.
+static Slot emitKept(Decoder &D, Slot Value) {
+  return D.emit(copySlot, {D.linker().fresh(), Value}).Ops[0];
+}
+
 static void decodeArithmetic(Decoder &D, Type Ty, unsigned Arity) {
   const bool Flushes = D.take("ftz");
   const bool IsNarrow = Ty.Bits < 32;
+  const std::optional<RoundingMode> Stated = takeRounding(D);
   const RoundingMode Rounding =
-      takeRounding(D).value_or(RoundingMode::NearestTiesToEven);
-  Handler Run = Ty == ptx::F32 ? operation<float>(D) : operation<double>(D);
+      Stated.value_or(RoundingMode::NearestTiesToEven);
+  const bool MayVary = options().variesRounding() && !Stated && !IsNarrow;
+  const bool IsPerturbed =
+      MayVary && Ty == ptx::F32 && (D.has("approx") || D.has("full"));
+  Handler Run = Ty == ptx::F32 && !IsPerturbed ? operation<float>(D)
+                                               : operation<double>(D);
   if (IsNarrow && Arity == 3)
     Run = lanewise(
         [](double A, double B, double C) { return fuseNarrow(A, B, C); });
@@ -122,19 +174,32 @@ static void decodeArithmetic(Decoder &D, Type Ty, unsigned Arity) {
   SmallVector<Slot, 3> Sources;
   for (unsigned Index = 1; Index <= Arity; ++Index)
     Sources.push_back(Coarsen(D.source(Index, Ty)));
+  std::optional<std::pair<Slot, Slot>> Factors;
+  if (MayVary && D.opcode() == "mul" && !Clamp && !D.isGuarded())
+    Factors = {emitKept(D, Sources[0]), emitKept(D, Sources[1])};
+  const std::optional<Slot> Fused =
+      MayVary && is_contained({"add", "sub"}, D.opcode())
+          ? emitFused(D, Ty, Sources)
+          : std::nullopt;
   SmallVector<Slot, 2> Results;
   for (unsigned Element = 0; Element < Ty.Count; ++Element) {
     SmallVector<Slot, 3> Values = Sources;
-    if (IsNarrow)
+    if (IsNarrow || IsPerturbed)
       for (Slot &Value : Values)
         Value = emitWiden(D, Value, Ty, Element);
-    Slot Result = computeRounded(D, Run, Values, Rounding);
+    Slot Result = Fused ? *Fused : computeRounded(D, Run, Values, Rounding);
+    if (IsPerturbed)
+      Result = D.compute(
+          lanewise([](double Exact) { return roundEitherWay(Exact); }), Result);
     if (Clamp)
       Result = D.compute(Clamp, Result);
     Results.push_back(IsNarrow ? emitNarrow(D, Result, Ty, Rounding) : Result);
   }
   Slot Result = Coarsen(pack(D, Results, Ty.Bits));
-  D.assign(D.target(0), Result);
+  const Slot Target = D.target(0);
+  D.assign(Target, Result);
+  if (Factors)
+    D.linker().Products[Target] = *Factors;
 }
 
 /// `abs`, `neg` and `copysign`, which touch only the sign.

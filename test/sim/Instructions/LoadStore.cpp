@@ -82,10 +82,9 @@ Ordering takeOrdering(Decoder &D) {
   D.take("weak");
   D.take("mmio");
   D.takeOneOf({"cta", "cluster", "gpu", "sys"});
-  if (D.takeOneOf({"release", "acq_rel"}))
-    return Ordering::Release;
-  if (D.takeOneOf({"relaxed", "acquire"}))
-    return Ordering::Atomic;
+  if (const auto Kind =
+          D.takeOneOf({"relaxed", "acquire", "release", "acq_rel"}))
+    return Ordering(unsigned(Ordering::Atomic) + *Kind);
   return D.takeOneOf({"volatile", "cg", "cv"}) ? Ordering::Volatile
                                                : Ordering::Plain;
 }

@@ -1,6 +1,7 @@
 #include "Runtime/Context.h"
 #include "Support/Options.h"
 #include "Support/Report.h"
+#include <atomic>
 #include <mutex>
 #include <set>
 #include <unistd.h>
@@ -29,6 +30,15 @@ void locked(function_ref<void(Context &)> Body) {
   Body(*Only);
 }
 
+/// Sometimes lets other host threads in between two calls of this one. A sleep
+/// does that even where the threads share a core.
+static void yieldToOtherThreads(uint64_t Seed) {
+  static std::atomic<unsigned> Callers = 0;
+  static thread_local std::minstd_rand Engine(Seed * 64 + ++Callers);
+  if (Callers > 1 && Engine() % 2)
+    std::this_thread::sleep_for(std::chrono::microseconds(1 + Engine() % 100));
+}
+
 cudaError_t api(function_ref<cudaError_t(Context &)> Body) {
   cudaError_t Result = cudaErrorInsufficientDriver;
   locked([&](Context &C) {
@@ -37,6 +47,8 @@ cudaError_t api(function_ref<cudaError_t(Context &)> Body) {
   });
   if (Result != cudaSuccess && Result != cudaErrorNotReady)
     thisThread().LastError = Result;
+  if (const std::optional<uint64_t> Seed = options().Seed)
+    yieldToOtherThreads(*Seed);
   return Result;
 }
 

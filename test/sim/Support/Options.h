@@ -16,6 +16,11 @@ struct Options {
   std::optional<uint64_t> Seed;
   std::optional<uint64_t> FailAlloc;
   bool NoDevice = false;
+
+  /// These change what a valid program, or old warp-synchronous code, prints.
+  /// So the low seeds do neither, and no seed does both.
+  bool variesRounding() const { return Seed >= 10 && *Seed % 2 == 0; }
+  bool splitsWarps() const { return Seed >= 10 && *Seed % 2 == 1; }
 };
 
 const Options &options();
