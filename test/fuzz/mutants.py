@@ -14,7 +14,8 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from run import program
+from bench import Bench
+from programs import Generated
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -84,8 +85,8 @@ def install(mutant: Mutant, build: Path, prefix: Path) -> None:
 
 def catching_seed(mutant: Mutant, directory: str) -> int | None:
     for seed in range(1, 11):
-        bench, regions = program(mutant.generator, str(seed), 30, directory)
-        failure = bench.failure(regions)
+        bench = Bench(Generated(mutant.generator, str(seed), 30, disguised=0), directory)
+        failure = bench.failure(bench.accepted(bench.program.regions))
         if failure and failure.step == "compare":
             return seed
     return None

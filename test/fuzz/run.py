@@ -1,136 +1,128 @@
 #!/usr/bin/env python3
-"""Generates annotated regions, and runs each against its original.
+"""Generates annotated regions, each of which must be refused or give its original's results.
 
-A region must be refused, or pass as an execution test does. culoom, culoom-sim and nvcc are found
-on PATH.
+culoom, culoom-sim and nvcc are found on PATH. docs/testing.md describes the generators.
 """
 
 import argparse
-import importlib
-import re
-import subprocess
+import resource
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
-from generators.dice import Dice
+from bench import Bench, Failure, Outcome, Verdict, Verdicts
+from programs import Disguised, Generated, Program, Regions
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
-import differential  # noqa: E402
-
-# What generated text has, with or without culoom.
-QUIET = "".join(
-    f'#pragma GCC diagnostic ignored "-W{name}"\n'
-    for name in "unused unused-parameter unused-but-set-variable tautological-compare type-limits "
-    "unknown-pragmas".split()
-) + "#pragma nv_diag_suppress 111, 128, 177, 186, 550, 20199\n"
-
-Regions = dict[str, str]
+GENERATORS = ["loops", "short", "forms", "mutants", "einsum", "warp", "coalesce"]
+MODES: dict[str, Callable[[Bench, Regions], Regions]] = {
+    "test": Bench.tested, "execute": Bench.executed, "validate": lambda _, regions: regions
+}
+FAILURES = [Outcome.INVALID, Outcome.CRASHED, Outcome.UNCOMPILED, Outcome.WRONG]
 
 
-class Bench:
-    """Builds programs of one generator's regions, each of which has a name."""
+def judge(program: Program, regions: Regions, mode: str) -> Verdicts:
+    with tempfile.TemporaryDirectory() as directory:
+        bench = Bench(program, directory)
+        passed = MODES[mode](bench, bench.accepted(regions))
+    return bench.verdicts | dict.fromkeys(passed, Verdict(Outcome.REWRITTEN))
 
-    def __init__(self, head: str, directory: str) -> None:
-        self.head = QUIET + head
-        self.source, self.scratch = Path(directory, "program.cu"), f"{directory}/rewritten"
 
-    def write(self, regions: Regions) -> str:
-        calls = "".join(f"  {name}();\n" for name in regions)
-        text = f"{self.head}{''.join(regions.values())}int main() {{\n{calls}}}\n"
-        self.source.write_text(text)
-        return text
-
-    def accepted(self, regions: Regions) -> Regions:
-        """Drops those that culoom refuses or leaves alone. A crash drops none."""
-        self.write(regions)
-        log = subprocess.run(
-            ["culoom", "-n", self.source, "--", f"-I{differential.SUPPORT}", "-ferror-limit=0"],
-            capture_output=True, text=True, check=False,
-        ).stderr
-        owners = [""] * (self.head.count("\n") + 1)
-        for name, text in regions.items():
-            owners += [name] * text.count("\n")
-        lines = re.findall(r"^\S*program.cu:(\d+):\d+: (?:error: |.* is left unchanged)", log, re.M)
-        refused = {owners[int(line)] for line in lines}
-        return {name: text for name, text in regions.items() if name not in refused}
-
-    def failure(self, regions: Regions) -> differential.Failure | None:
-        self.write(regions)
-        try:
-            differential.check(differential.Test(self.source), self.scratch)
-        except differential.Failure as failure:
-            return failure
-        return None
-
-    def faults(self, regions: Regions) -> Iterator[tuple[str, differential.Failure]]:
-        failure = self.failure(regions) if regions else None
-        if failure and failure.step == "the original":
-            sys.exit(f"a generated program fails without culoom:\n{failure}")
-        elif failure and len(regions) == 1:
-            yield next(iter(regions)), failure
-        elif failure:
-            # The complaint's likeliest subject goes alone, and otherwise half do.
-            named = re.search(r"^(?:-|.*error.*?)(region\d+)", str(failure), re.M)
-            part = [named[1]] if named else list(regions)[: len(regions) // 2]
-            found = False
-            for names in part, [name for name in regions if name not in part]:
-                for fault in self.faults({name: regions[name] for name in names}):
-                    found = True
-                    yield fault
-            if not found:
-                sys.exit(f"a program fails, but none of its regions does alone:\n{failure}")
-
-    def reduced(self, name: str, text: str, step: str, seconds: float) -> str:
-        """Drops each block and line without which the same step still fails."""
-        deadline, lines, start = time.monotonic() + seconds, text.splitlines(keepends=True), 1
-        while start < len(lines) and time.monotonic() < deadline:
-            end, depth = start, 0
-            while end == start or (depth > 0 and end < len(lines)):
-                depth += lines[end].count("{") - lines[end].count("}")
-                end += 1
-            smaller = {name: "".join(lines[:start] + lines[end:])}
-            if depth == 0 and not lines[start].startswith("#") and self.accepted(smaller):
-                if (failure := self.failure(smaller)) and failure.step == step:
-                    del lines[start:end]
-                    continue
+def shrink(text: str, fails: Callable[[str], bool], seconds: float) -> str:
+    """Drops each block and line without which the region still fails."""
+    lines, start = text.splitlines(keepends=True), 0
+    deadline = time.monotonic() + seconds
+    while start < len(lines) and time.monotonic() < deadline:
+        end, depth = start, 0
+        while end == start or (depth > 0 and end < len(lines)):
+            depth += lines[end].count("{") - lines[end].count("}")
+            end += 1
+        may_go = depth == 0 and lines[start].strip() and not lines[start].startswith("#")
+        if may_go and fails("".join(lines[:start] + lines[end:])):
+            del lines[start:end]
+        else:
             start += 1
-        return "".join(lines)
+    return "".join(lines)
 
 
-def program(generator: str, seed: str, count: int, directory: str) -> tuple[Bench, Regions]:
-    """The accepted ones of a seed's regions."""
-    module = importlib.import_module(f"generators.{generator}")
-    bench, names = Bench(module.HEAD, directory), [f"region{number}" for number in range(count)]
-    regions = {name: module.generate(Dice(f"{seed} {name}"), name) for name in names}
-    return bench, bench.accepted(regions)
+def reduced(program: Program, name: str, outcome: Outcome, options: argparse.Namespace) -> str:
+    def fails(text: str) -> bool:
+        try:
+            return judge(program, {name: text}, options.mode)[name].outcome is outcome
+        except Failure:
+            return False
+
+    return program.text({name: shrink(program.regions[name], fails, options.reduce)})
+
+
+def try_seed(options: argparse.Namespace, seed: str) -> Counter[Outcome]:
+    label, generator = f"{options.generator} seed {seed}", options.generator
+    program = (Generated(generator, seed, options.regions, options.disguise)
+               if generator in GENERATORS else Disguised(Path(generator), seed))
+    try:
+        verdicts = judge(program, program.regions, options.mode)
+    except Failure as failure:
+        print(f"{label} fails as a whole:\n{failure}", flush=True)
+        return Counter({Outcome.INVALID: len(program.regions)})
+    for name, (outcome, complaint) in verdicts.items():
+        if outcome not in FAILURES and not (outcome is Outcome.UNVALIDATED and options.save):
+            continue
+        complaint = "\n".join(complaint.splitlines()[:12])
+        text = reduced(program, name, outcome, options)
+        if options.save:
+            path = options.save / f"{Path(generator).stem}-{seed}-{name}.cu"
+            comment = f"{outcome.value}: {complaint}".replace("\\", " ").replace("\n", "\n// ")
+            path.write_text(f"{text}// {comment}\n")
+            print(f"{label}: {outcome.value}: {path}", flush=True)
+        else:
+            print(f"{label}, {name}: {outcome.value}\n{complaint}\n---\n{text}---", flush=True)
+    counts = Counter(verdict.outcome for verdict in verdicts.values())
+    print(f"{label}: {summary(counts)}", flush=True)
+    return counts
+
+
+def summary(counts: Counter[Outcome]) -> str:
+    return ", ".join(f"{counts[outcome]} {outcome.value}" for outcome in Outcome)
+
+
+def seeds(text: str) -> list[str]:
+    first, dash, last = text.partition("-")
+    return [str(seed) for seed in range(int(first), int(last) + 1)] if dash else [text]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("generator", choices=["loops", "einsum", "warp", "coalesce"])
-    parser.add_argument("seeds", nargs="+", metavar="seed", help="each makes one program")
+    parser.add_argument("generator", help=f"{', '.join(GENERATORS)}, or an execution test's path")
+    parser.add_argument("seeds", nargs="+", type=seeds, metavar="seed",
+                        help="each makes one program; 1-9 is a range")
     parser.add_argument("--regions", type=int, default=50, help="how many a program has")
-    parser.add_argument("--reduce", type=float, default=120, metavar="SECONDS",
+    parser.add_argument("--disguise", type=float, default=0, metavar="SHARE",
+                        help="the share of the regions whose surroundings change")
+    parser.add_argument("--mode", choices=MODES, default="test",
+                        help="run as an execution test, run once, or only rewrite")
+    parser.add_argument("--save", type=Path, metavar="DIR", help="where failing programs go")
+    parser.add_argument("--reduce", type=float, default=0, metavar="SECONDS",
                         help="how long to shrink each failing region")
+    parser.add_argument("-j", type=int, default=1, help="how many programs to try at once")
     options = parser.parse_args()
+    if options.generator not in GENERATORS and not Path(options.generator).is_file():
+        parser.error(f"{options.generator} is neither a generator nor a file")
+    if options.generator not in GENERATORS and options.mode == "execute":
+        parser.error("an execution test can't run one region at a time")
+    if options.save:
+        options.save.mkdir(parents=True, exist_ok=True)
 
-    status = 0
-    for seed in options.seeds:
-        label, wrong = f"{options.generator} seed {seed}", 0
-        with tempfile.TemporaryDirectory() as directory:
-            bench, regions = program(options.generator, seed, options.regions, directory)
-            for name, failure in bench.faults(regions):
-                wrong, status = wrong + 1, 1
-                text = bench.reduced(name, regions[name], failure.step, options.reduce)
-                complaint = "\n".join(str(failure).splitlines()[:12])
-                print(f"{label}, {name} fails at '{failure.step}':\n{complaint}")
-                print(f"--- the reduced program\n{bench.write({name: text})}---", flush=True)
-        refused = options.regions - len(regions)
-        print(f"{label}: {len(regions)} rewritten, {refused} refused, {wrong} wrong", flush=True)
-    return status
+    with ProcessPoolExecutor(options.j) as pool:
+        by_seed = pool.map(partial(try_seed, options), sum(options.seeds, []))
+        counts = sum(by_seed, Counter[Outcome]())
+    spent = resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(f"all {counts.total()} regions: {summary(counts)}; "
+          f"{spent.ru_utime + spent.ru_stime:.0f} CPU seconds")
+    return int(any(counts[outcome] for outcome in FAILURES))
 
 
 if __name__ == "__main__":

@@ -16,23 +16,22 @@ HEAD = f"""\
 // MAY-FALL-BACK
 #include "test.h"
 #include <algorithm>
+#include <limits>
+#include <string>
 #include <tuple>
-#ifndef ORIGINAL
-#include <culoom/runtime.cuh>
-#endif
 using U = unsigned;
 #define AT(p, r, k) p[(r) * ld + (k)]
 template <class T> T &cell(T *p, long r, long k, int ld) {{ return p[r * ld + k]; }}
 inline U mix(U p, U r) {{ return p * 3 + (r >> 1); }}
+#define WHOLE(p) p[-4 : 3 * n * (m + 3) + 2 * m + 530]
+void tune();
 void check(const char *name, U region({PARAMETERS})) {{
   // The sizes, the pitch, a step, and where the written arrays start.
   for (const auto &[n, m, ld, d, b, c, y] :
        {{std::tuple(0, 5, 5, 1, 1, 2, 4), {{3, 0, 0, 1, 1, 2, 4}}, {{5, 3, 4, 2, 1, 2, 4}},
         {{41, 37, 37, 1, 1, 2, 4}}, {{2, 700, 703, 1, 1, 2, 4}}, {{300, 2, 2, 1, 1, 2, 4}},
         {{9, 7, 3, 0, 1, 2, 4}}, {{9, 7, 7, 1, 0, 2, 3}}, {{9, 7, 7, 1, -1, 1, -3}}}}) {{
-#ifndef ORIGINAL
-    culoom::detail::Tuned.ThinMap = 100; // So that small maps use vectors too.
-#endif
+    tune();
     const size_t size = 3 * n * (m + 3) + 2 * m + 530;
     std::vector<std::vector<U>> all;
     for (unsigned seed = 1; seed <= 7; ++seed)
@@ -48,6 +47,17 @@ void check(const char *name, U region({PARAMETERS})) {{
   }}
 }}
 """
+TAIL = """\
+#ifdef ORIGINAL
+void tune() {}
+#else
+#include <culoom/runtime.cuh>
+// So that small maps use vectors too.
+void tune() { culoom::detail::Tuned.ThinMap = 100; }
+#endif
+"""
+# It asserts no more than the arrays' sizes, so that it holds of a mutant too.
+WHOLE_EXTENTS = "extent(WHOLE(q), WHOLE(h), WHOLE(f))"
 
 
 @dataclass
@@ -245,6 +255,15 @@ class Region:
         )
 
 
+def function(name: str, statements: str, result: str = "t") -> str:
+    return (
+        f"U {name}_body({PARAMETERS}) {{\n"
+        f"U s = 1, t = 2; int k = 0, where = 0; float top = 0;\n{statements}"
+        f'print("{name}", &top, 1); return s * 7 + {result} + k + 99 * where;\n}}\n'
+        f'void {name}() {{ check("{name}", {name}_body); }}\n'
+    )
+
+
 def generate(dice: Dice, name: str) -> str:
     region = Region(dice)
     body = "".join(
@@ -252,11 +271,6 @@ def generate(dice: Dice, name: str) -> str:
         for _ in range(dice.pick(1, 1, 1, 2))
     )
     clause = dice.pick(*[""] * 12, "ordered", "schedule(warp)", "schedule(block)", "if(n > 4)")
-    return (
-        f"U {name}_body({PARAMETERS}) {{\n"
-        "U s = 1, t = 2; int k = 0, where = 0; float top = 0;\n"
-        f"#pragma culoom map_reduce extent(q[0 : 3 * n * m + 8], h[0 : 16], f[0 : n + m + 256]) "
-        f"{clause}\n{{\n{body}}}\n"
-        f'print("{name}", &top, 1); return s * 7 + {dice.pick("t", "0")} + k + 99 * where;\n}}\n'
-        f'void {name}() {{ check("{name}", {name}_body); }}\n'
-    )
+    extents = "extent(q[0 : 3 * n * m + 8], h[0 : 16], f[0 : n + m + 256])"
+    directive = f"#pragma culoom map_reduce {extents} {clause}"
+    return function(name, f"{directive}\n{{\n{body}}}\n", dice.pick("t", "0"))

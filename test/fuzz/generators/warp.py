@@ -25,7 +25,7 @@ class Kernel:
         self.threads = math.prod(self.block)
         self.width = dice.choice([w for w in (4, 8, 16, 16, 32, 32, 32) if self.threads % w == 0])
         self.slots = self.pick(1, 1, 1, 2, 3)
-        self.type = self.pick("U", "U", "U", "float", "double", "unsigned short", "uint64_t")
+        self.type = self.pick("U", "U", "U", "float", "double", "uint16_t", "uint64_t")
         self.layout = self.pick("rows", "rows", "flat", "pointer", "interleaved")
         self.is_statement = dice.chance(0.2)
         self.is_volatile = dice.chance(0.15)
