@@ -32,7 +32,8 @@ public:
   Array(const char *Name, Pointer &Field)
       : Name(Name), Field(&Field),
         ElementBytes(
-            sizeof(std::remove_all_extents_t<std::remove_pointer_t<Pointer>>)) {
+            sizeof(std::remove_all_extents_t<std::remove_pointer_t<Pointer>>)),
+        Alignment(alignof(std::remove_pointer_t<Pointer>)) {
     std::memcpy(&Base, &Field, sizeof Base);
   }
 
@@ -71,6 +72,12 @@ public:
   /// The `device` clause.
   Array &onDevice() {
     IsAsserted = true;
+    return *this;
+  }
+  /// A copy won't do: the region stores addresses of its elements, or those are
+  /// longer than their type.
+  Array &inPlace() {
+    StaysInPlace = true;
     return *this;
   }
 
@@ -164,7 +171,9 @@ public:
   void *Field;
   std::uintptr_t Base = 0;
   Int ElementBytes;
-  bool NeedsOldValues = false, HasGaps = false, IsAsserted = false;
+  std::size_t Alignment;
+  bool NeedsOldValues = false, HasGaps = false, IsAsserted = false,
+       StaysInPlace = false;
   detail::Vector<detail::Vector<Axis>> Filled;
 
   /// Where the memory is.

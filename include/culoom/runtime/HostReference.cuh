@@ -60,6 +60,9 @@ public:
   cudaError_t prepare() {
     if (const cudaError_t Code = cudaStreamSynchronize(Queue))
       return Code;
+    // Another thread's region may write between this one's elements.
+    static pthread_mutex_t OneAtATime{};
+    Turn.acquire(OneAtATime);
     for (const Result &Each : Listed.Terms)
       if (const Array &Own = arrayOf(Arrays, Each.Field); Own.isTouched())
         if (MemoryMap Map(Own.begin(), Own.end()); Map.survey(Own.Base)) {
@@ -177,6 +180,7 @@ private:
     return cudaStreamSynchronize(Queue);
   }
 
+  LockGuard Turn;
   Comparer Judge;
   Vector<Array> Arrays;
   Results Listed;

@@ -33,36 +33,52 @@ public:
     return *this;
   }
   template <class Value> Options &reading(const char *Name, Value *Variable) {
-    return add(Name, Variable, false);
+    return add(Name, Variable, sizeof(Value), false);
   }
   template <class Value> Options &writing(const char *Name, Value *Variable) {
-    return add(Name, Variable, true);
+    return add(Name, Variable, sizeof(Value), true);
+  }
+  /// For a member, which may be packed, so that no typed pointer leads to it.
+  Options &reading(const char *Name, const volatile void *Member,
+                   std::size_t Bytes) {
+    return add(Name, Member, Bytes, false);
+  }
+  Options &writing(const char *Name, const volatile void *Member,
+                   std::size_t Bytes) {
+    return add(Name, Member, Bytes, true);
   }
 
   /// The variable that a scalar's field is stored back to, or null.
   template <class Value>
-  Options &result(Value &Field, volatile void *Variable) {
+  Options &result(Value &Field, const volatile void *Variable) {
     // Of a variable that has no value yet, the compiler may have copied
     // anything, and only a true copy shows whether the loop assigns it.
     asm volatile("" : : "r"(Variable) : "memory");
     if (Variable)
-      std::memcpy(const_cast<void *>(static_cast<volatile void *>(&Field)),
-                  const_cast<void *>(Variable), sizeof(Value));
+      std::memcpy(bytesAt(&Field), bytesAt(Variable), sizeof(Value));
     return pointer(Field, Variable);
   }
   /// The function's own pointer to an array, which CULOOM_VERIFY may point at a
   /// copy while the original loop runs.
   template <class Value>
-  Options &pointer(Value &Field, volatile void *Variable) {
-    Origins.add(
-        {const_cast<const void *>(static_cast<const volatile void *>(&Field)),
-         static_cast<char *>(const_cast<void *>(Variable))});
+  Options &pointer(Value &Field, const volatile void *Variable) {
+    Origins.add({bytesAt(&Field), bytesAt(Variable), 0});
+    return *this;
+  }
+  /// The address of `p->x`, or null. The region fills the field from there, and
+  /// stores it back if it is a result.
+  template <class Value>
+  Options &fetching(Value &Field, const volatile void *Member) {
+    Origins.add({bytesAt(&Field), bytesAt(Member), sizeof(Value)});
     return *this;
   }
 
+  // The rest is for the runtime.
+
   struct Origin {
-    const void *Field;
-    char *Variable;
+    char *Field, *Variable;
+    /// The size of a field that the region fills, and otherwise 0.
+    std::size_t IndirectBytes;
   };
 
 private:
@@ -76,11 +92,15 @@ private:
     bool IsWritten;
   };
 
-  template <class Value>
-  Options &add(const char *Name, Value *Variable, bool IsWritten) {
+  static char *bytesAt(const volatile void *Object) {
+    return static_cast<char *>(const_cast<void *>(Object));
+  }
+
+  Options &add(const char *Name, const volatile void *Variable,
+               std::size_t Bytes, bool IsWritten) {
     const Int Address = reinterpret_cast<std::uintptr_t>(Variable);
     if (Variable)
-      Scalars.add({Name, Address, Address + sizeof(Value), IsWritten});
+      Scalars.add({Name, Address, Address + Bytes, IsWritten});
     return *this;
   }
 

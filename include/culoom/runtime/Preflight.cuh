@@ -80,12 +80,17 @@ protected:
       if (IsDescribed && !Each.isPlausible())
         Each.tighten();
       assume(Each.isPlausible(), "a subscript is out of range");
+      // The host may allow that, as in a packed struct.
+      assume(!Each.isTouched() || Each.Base % Each.Alignment == 0,
+             {Each.Name, " is misaligned"});
     }
     for (Array &Each : Arrays) {
       Each.DeviceReaches = true;
       if (Each.IsAsserted || !(IsDescribed ? Each.isTouched() : Each.Base))
         continue;
       locate(Each);
+      assume(Each.DeviceReaches || !Each.StaysInPlace,
+             {Each.Name, " can't be copied"});
       if (IsDescribed && !Each.DeviceReaches && !Each.isTight()) {
         Each.tighten();
         if (Each.isTouched())

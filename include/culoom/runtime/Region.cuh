@@ -21,6 +21,7 @@
 #include "Entries.cuh"
 #include "Error.cuh"
 #include "HostReference.cuh"
+#include "Indirect.cuh"
 #include "Staging.cuh"
 #include "Startup.cuh"
 #include "Verifier.cuh"
@@ -34,7 +35,8 @@ class Region : public Startup {
 public:
   Region(const char *File, int Line, const Options &Clauses,
          cudaStream_t DefaultQueue, Handler OnError)
-      : Startup(File, Line, Clauses, DefaultQueue, OnError) {
+      : Startup(File, Line, Clauses, DefaultQueue, OnError),
+        Indirect(Clauses.Origins) {
     Traces = detail::isSwitchedOn("CULOOM_TRACE");
     if (Traces)
       Start = detail::milliseconds();
@@ -153,9 +155,21 @@ private:
       return skip();
     if (detail::IsInReference)
       return false;
+    const bool IsUsable = findDevice() && findKernels(Own.InOrder);
+    if (!IsUsable && isAbsent())
+      return leaveToHost();
+    check(Indirect.fetch(Queue, /*MayWait=*/!IsCapturing));
     Own.Describe(Own.Work, *this);
-    if (!findDevice() || !findKernels(Own.InOrder))
+    if (!IsUsable)
       return doWithoutDevice();
+    if (!runOnDevice(Own, Pending))
+      return false;
+    if (Own.ReturnsScalars && !Indirect.isEmpty())
+      check(Indirect.storeBack(Own.ListResults(Own.Work), Queue));
+    return true;
+  }
+
+  bool runOnDevice(const Entries &Own, detail::HostReference **Pending) {
     checkArrays(Queue);
     detail::Staging Copies(Arrays);
     char *Buffer = nullptr;
@@ -222,6 +236,8 @@ private:
                                  Device));
     for (Array &Each : Arrays) {
       Each.tighten();
+      if (Each.StaysInPlace && Each.isTouched())
+        Obstacle = "it has an array that can't be copied";
       if (!Each.IsAsserted || !Each.isTouched() || ReachesAll ||
           detail::deviceReaches(Each.begin(), Each.end()))
         continue;
@@ -254,7 +270,8 @@ private:
     detail::Arena Extra(Queue, false, nullptr, 0);
     Extra.serve(Queue, /*MayWait=*/true);
     char *Buffer = nullptr;
-    if (Substitute.Handle || !Reference.plan() ||
+    if (Substitute.Handle || Indirect.IsAnyOnDevice || Indirect.IsAnyMissing ||
+        !Reference.plan() ||
         (Reference.Copies.size() &&
          Extra.allocate(Reference.Copies.size(), Buffer)))
       return false;
@@ -354,8 +371,8 @@ private:
       return detail::readableUntil(Address, Address + 1) > Address;
     };
     for (const Array &Each : Arrays)
-      if (!isAbsent() && Each.Base && Each.isTouched() &&
-          !IsReadable(Each.Base) && !IsReadable(Each.begin()))
+      if (Each.Base && Each.isTouched() && !IsReadable(Each.Base) &&
+          !IsReadable(Each.begin()))
         fail(Failure, "the host can't reach all the data");
     return leaveToHost();
   }
@@ -422,7 +439,7 @@ private:
   bool hostReachesAll() {
     if (!Clauses.Waits && !HasAliasedScalar && !Failure)
       return false;
-    bool Reaches = !IsCapturing;
+    bool Reaches = !IsCapturing && !Indirect.IsAnyOnDevice;
     for (Array &Each : Arrays) {
       if (Each.IsAsserted && (IsDescribed ? Each.isTouched() : Each.Base)) {
         locate(Each);
@@ -470,6 +487,7 @@ private:
   }
 
   detail::Scratch Temporary;
+  detail::IndirectScalars Indirect;
 
   detail::Vector<detail::Cursor> Cursors;
   bool IsOutOfMemory = false, IsBusy = false, Traces;

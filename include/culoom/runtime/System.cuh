@@ -23,15 +23,23 @@ long systemCall(long, ...) noexcept asm("syscall");
 int pageBytes() noexcept asm("getpagesize");
 int *errorNumber() noexcept asm("__errno_location");
 
+/// Holds a mutex, or nothing.
 class LockGuard {
 public:
-  explicit LockGuard(pthread_mutex_t &Lock) : Lock(Lock) { lockMutex(&Lock); }
-  LockGuard(const LockGuard &) = delete;
-  LockGuard &operator=(const LockGuard &) = delete;
-  ~LockGuard() { unlockMutex(&Lock); }
+  LockGuard() = default;
+  explicit LockGuard(pthread_mutex_t &Lock) { acquire(Lock); }
+  LockGuard(LockGuard &&Other) noexcept : Held(Other.Held) {
+    Other.Held = nullptr;
+  }
+  ~LockGuard() {
+    if (Held)
+      unlockMutex(Held);
+  }
+
+  void acquire(pthread_mutex_t &Lock) { lockMutex(Held = &Lock); }
 
 private:
-  pthread_mutex_t &Lock;
+  pthread_mutex_t *Held = nullptr;
 };
 
 inline double milliseconds() {
