@@ -10,7 +10,6 @@ using namespace clang;
 using namespace culoom;
 
 static std::string membersOf(QualType Type, const std::string &Value) {
-
   std::string Text;
   for (const auto &[Path, Offset] : innermostMembers(Type))
     Text += "\n.member(" + quoted(Path) + ", [](auto &" + Value +
@@ -37,6 +36,7 @@ static bool isWritten(const ArrayUse &Use) {
 Verification::Verification(const Emitter &Out)
     : Name(Out.Struct.fresh("results")) {
   Rounding Found = findRounding(Out.P);
+  Precision = Found.Precision;
   const std::string Value = Out.Struct.fresh("value");
   const auto Add = [&](const Variable &Var, const std::string &Head) {
     Results.push_back(
@@ -207,21 +207,25 @@ void Verification::merge(const Verification &Other) {
   for (const std::string &Each : Other.Terms)
     if (!llvm::is_contained(Terms, Each))
       Terms.push_back(Each);
+  if (Other.Precision && (!Precision || Other.Precision < Precision))
+    Precision = Other.Precision;
 }
 
 std::string Verification::member() const {
-  static constexpr const char *Latitudes[] = {"", ", culoom::Regrouped",
-                                              ", culoom::Steered"};
+  static constexpr const char *Latitudes[] = {
+      "", ", culoom::Rounded", ", culoom::Regrouped", ", culoom::Steered"};
   std::string Text;
   for (const Result &Each : Results)
     Text += Name + Each.Head + Latitudes[int(Each.Allowed)] + ")" +
             Each.Members + Each.Folded + ";\n";
   for (const std::string &Each : Terms)
     Text += Name + ".terms(" + Each + ");\n";
+  if (Precision)
+    Text += Name + ".precision(" + std::to_string(Precision) + ");\n";
   for (const std::string &Each : Subjects)
     Text += Name + ".watch(" + Each + ");\n";
   if (!Obstacle.empty())
-    Text = Name + ".unverifiable(" + quoted(Obstacle) + ");\n";
+    Text += Name + ".unverifiable(" + quoted(Obstacle) + ");\n";
   return "void describeResults(culoom::Results &" + (Text.empty() ? "" : Name) +
          ") {\n" + Text + "}\n";
 }

@@ -9,17 +9,20 @@ namespace culoom {
 
 /// How a variable's value may differ from the loop's. The names are the
 /// runtime's.
-enum class Latitude { Exact, Regrouped, Steered };
+enum class Latitude { Exact, Rounded, Regrouped, Steered };
 
 struct Rounding {
   std::map<const Variable *, Latitude> Moved;
-  /// The arrays that the kernels with regrouped sums read.
+  /// The arrays that go into values that aren't exact.
   llvm::SetVector<const Variable *> Terms;
   /// The accumulators under `reduce`.
   llvm::SmallPtrSet<const Variable *, 2> Folded;
+  /// The significant bits of the coarsest arithmetic, if a result has more.
+  unsigned Precision = 0;
 };
 
-/// Follows the regrouped floating-point sums and products through the region.
+/// Follows the floating-point values that may differ from the host's through
+/// the region.
 Rounding findRounding(const Plan &P);
 
 /// The text of `describeResults`, and the watched accesses of `runInOrder`.
@@ -47,6 +50,7 @@ private:
   std::vector<Result> Results;
   std::vector<std::string> Terms, Subjects;
   std::string Obstacle;
+  unsigned Precision;
 };
 
 } // namespace culoom
