@@ -169,8 +169,12 @@ class Bench:
         wanted = self.originals(regions) if regions else {}
         defined = {name: regions[name] for name in wanted}
         regions, verdicts = self.compiled(defined, is_rewritten=defined == regions), {}
+        simulate = ["culoom-sim", "--seed", SEED, self.output.with_suffix("")]
+        together = run(*simulate)
+        if together.returncode == 0 and together.stdout == "".join(map(wanted.__getitem__, regions)):
+            return regions
         for name in regions:
-            done = run("culoom-sim", "--seed", SEED, self.output.with_suffix(""), name, seconds=60)
+            done = run(*simulate, name, seconds=60)
             try:
                 status = f"exit status {done.returncode}\n" * bool(done.returncode)
                 differential.require_equal(wanted[name], done.stdout + status,
