@@ -47,13 +47,14 @@ static bool isWellKnown(const Decl &D) {
     return true;
   // One name from the toolkit's headers, and one from Clang's.
   ASTContext &Context = D.getASTContext();
-  return llvm::any_of(std::array{"dim3", "threadIdx"}, [&](StringRef Name) {
-    const auto Found =
-        Context.getTranslationUnitDecl()->lookup(&Context.Idents.get(Name));
-    StringRef Rest = folderOf(D);
-    return Found.empty() || (Rest.consume_front(folderOf(*Found.front())) &&
-                             (Rest.empty() || Rest == "/crt"));
-  });
+  return llvm::any_of(
+      std::array{"dim3", "__cuda_builtin_threadIdx_t"}, [&](StringRef Name) {
+        const auto Found =
+            Context.getTranslationUnitDecl()->lookup(&Context.Idents.get(Name));
+        StringRef Rest = folderOf(D);
+        return Found.empty() || (Rest.consume_front(folderOf(*Found.front())) &&
+                                 (Rest.empty() || Rest == "/crt"));
+      });
 }
 
 bool culoom::isThirdPartyFunction(const Decl &D) {

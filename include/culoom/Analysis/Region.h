@@ -373,6 +373,17 @@ struct Visit {
   bool IsInLoop;
 };
 
+/// One evaluation of an expression that may make an integer of floating-point
+/// values: a conversion, a comparison or a call.
+struct Crossing {
+  const clang::Expr *Source;
+  Poly Value;
+  /// The calls that it is in, outermost first.
+  std::vector<const clang::Expr *> Calls;
+  /// The Callee of its Passage.
+  const clang::FunctionDecl *In;
+};
+
 struct NamedConstant {
   const clang::Expr *Source;
   /// The function in which its spelling has a meaning, or null for any.
@@ -417,6 +428,7 @@ struct Region {
   std::deque<Rewording> Rewordings;
   std::vector<Access> Accesses;
   std::vector<Assumption> Assumptions;
+  std::vector<Crossing> Crossings;
   /// The named constants whose values, not only names, the model used.
   llvm::SetVector<const Atom *> Pinned;
   /// The expressions that are one macro with a constant value.
