@@ -356,7 +356,9 @@ void Outline::capture(const Variable &Var) {
   }
 
   std::string Initializer = Given;
-  if (!Var.Precondition.empty())
+  if (Var.isBehindPointer())
+    Initializer = Deduced + "()";
+  else if (!Var.Precondition.empty())
     Initializer = Var.Precondition + " ? " + Given + " : " + Deduced + "()";
   else if (Var.Decl && Var.Decl->isLocalVarDecl() && !Var.Decl->hasInit() &&
            Var.Decl->hasLocalStorage() && Var.Type->isScalarType())

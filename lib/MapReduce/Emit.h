@@ -82,8 +82,9 @@ std::string emitInOrder(const Emitter &Out, Excerpt Text,
 std::string emitLaunches(const Emitter &Out, llvm::ArrayRef<std::string> Names);
 
 /// What runs the region, from the name of the struct's variable to the last
-/// statement that follows a run on the GPU.
-std::string emitCall(const Emitter &Out, const Directive &D);
+/// statement that follows a run on the GPU. It declares \p Outcome.
+std::string emitCall(const Emitter &Out, const Directive &D,
+                     const std::string &Outcome);
 
 template <class Range, class Printer>
 std::string listOf(const Range &Items, Printer Print,

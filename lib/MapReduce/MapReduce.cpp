@@ -13,8 +13,9 @@
 //     ... which elements it touches, its launches, its kernels
 //   };
 //   float sum(int n, const float *x, float total) {
-//     if (sum_loop<ThisFile> loop{n, x, total}; culoom::run(loop, ...)) {
-//       total = loop.total;
+//     if (sum_loop<ThisFile> loop{n, x, total};
+//         auto ran = culoom::start(loop, ...)) {
+//       if (ran.changed(loop.total)) total = loop.total;
 //     } else
 //     for (int i = 0; i < n; ++i) total += x[i];
 //
@@ -170,8 +171,9 @@ struct LoopRewrite {
 /// The text for the instantiations that agree.
 struct Variant {
   std::string Keys, Head, Members, Arguments;
-  /// The call, from the variable's name to where the types are pinned.
-  std::string Call;
+  /// The call, from the variable's name to where the types are pinned, and
+  /// the name of its outcome.
+  std::string Call, Outcome;
   /// A condition on the first instantiation's types, and one on the types and
   /// constants of each.
   std::string Types;
@@ -219,11 +221,13 @@ static std::optional<Variant> emit(const Plan &P, const Directive &D,
   const std::string Types = llvm::join(Struct.typePins(), " && ");
   std::vector<std::string> Pins = Struct.typePins(/*AreExact=*/true);
   llvm::append_range(Pins, Struct.constantPins());
+  const std::string Outcome = Struct.fresh("ran");
   return Variant{Struct.keys(),
                  Struct.templateHead(),
                  Members,
                  Struct.templateArguments(),
-                 emitCall(Out, D),
+                 emitCall(Out, D, Outcome),
+                 Outcome,
                  Types,
                  {llvm::join(Pins, " && ")},
                  P.Model->UsesHostComplex,
@@ -296,7 +300,7 @@ static std::optional<LoopRewrite> rewriteLoop(const Directive &D,
     }
   }
 
-  const std::string Ran = FirstName + "_ran";
+  const std::string Ran = FirstName + "_ran", Verdict = FirstName + "_verdict";
   LoopRewrite Result;
   for (const Variant &Each : Variants) {
     const std::string Name = &Each == Variants.data()
@@ -309,13 +313,15 @@ static std::optional<LoopRewrite> rewriteLoop(const Directive &D,
 
     Result.Call += Variants.size() == 1
                        ? Run
-                       : "if constexpr (" + anyOf(Each.Instances) + ")\n" +
-                             Run + Ran + " = true;\n}\n";
+                       : "if constexpr (" + anyOf(Each.Instances) + ") {\n" +
+                             Run + Ran + " = true;\n} else {\n" + Verdict +
+                             ".adopt(" + Each.Outcome + ");\n}\n}\n";
   }
 
   // No lambda, in which nvcc can't have `decltype(this->x)`.
   if (Variants.size() > 1)
-    Result.Call = "if (__extension__({\nbool " + Ran + " = false;\n" +
+    Result.Call = "if (culoom::Verdict " + Verdict +
+                  "; __extension__({\nbool " + Ran + " = false;\n" +
                   Result.Call + Ran + ";\n})) {\n";
   if (const std::string Proved = anyOf(Variants.size() > 1 ? Instances : Types);
       !Proved.empty())

@@ -8,6 +8,7 @@
 // CHECK: in order on the host (its kernels can't be loaded: invalid device function)
 // CHECK: in order on the host (the GPU can't be started: {{.+}})
 // CHECK: the host can't reach all the data: the GPU can't be started
+// CHECK: runningSums: as written, since there is no memory for a copy
 #define CULOOM_ON_ERROR(code, file, line) throw code
 #include "test.h"
 #include <atomic>
@@ -81,6 +82,13 @@ void offsets(int n, const int *sizes, int *starts, cudaStream_t queue) {
     starts[i + 1] = starts[i] + sizes[i];
 }
 
+#pragma culoom coalesce using(copy)
+__global__ void runningSums(int n, int *m) {
+  const int row = blockIdx.x * blockDim.x + threadIdx.x;
+  for (int k = 1; row < n && k < n; ++k)
+    m[row * n + k] += m[row * n + k - 1];
+}
+
 template <class Action> cudaError_t errorOf(Action act) {
   try {
     act();
@@ -123,6 +131,9 @@ void lacksPools() {
   const size_t before = freeBytes();
   hasPools = false;
   EXPECT(total(Size, ones.data()) == Size && freeBytes() == before);
+  const Remote<int> matrix(ones);
+  runningSums<<<1, 64>>>(64, matrix.data);
+  EXPECT(cudaGetLastError() == cudaSuccess && matrix.read()[63] == 64);
   hasPools = true;
 }
 

@@ -21,6 +21,8 @@ public:
 
   /// Fills the fields. Device memory is read only if it \p MayWait.
   cudaError_t fetch(cudaStream_t Queue, bool MayWait) {
+    // Most members share a page with the one before, and need no calls.
+    Int HostPage = -1;
     for (const Options::Origin &Each : Origins) {
       if (!Each.IndirectBytes || !Each.Variable)
         continue;
@@ -28,7 +30,12 @@ public:
       Fetched &Own = All.add({&Each,
                               {Address, Address + Each.IndirectBytes},
                               Vector<char>(Each.IndirectBytes)});
-      Own.Map.survey(Address);
+      if (pageOf(Address) == HostPage && pageOf(Own.Map.End - 1) == HostPage)
+        Own.Map.takeAsHost();
+      else
+        Own.Map.survey(Address);
+      if (Own.Map.hostReaches() && !Own.Map.HasHoles)
+        HostPage = pageOf(Address);
       IsAnyOnDevice |= !Own.Map.hostReaches();
       IsAnyMissing |= Own.Map.HasHoles;
       if (IsAnyOnDevice && !MayWait)

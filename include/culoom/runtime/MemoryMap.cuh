@@ -111,6 +111,9 @@ public:
     return true;
   }
 
+  /// In place of a survey, for memory that the host is known to read.
+  void takeAsHost() { Pieces = {{Begin, End, true}}; }
+
   std::size_t size() const { return std::size_t(End - Begin); }
   bool hostReaches() const {
     for (const Piece &Each : Pieces)
