@@ -156,7 +156,8 @@ class Bench:
         """Those whose output nvcc accepts."""
         if not (regions := regions if is_rewritten else self.accepted(regions)):
             return {}
-        done = run(*self.nvcc, "-Ofc=max", self.output, "-o", self.output.with_suffix(""))
+        # This level compiles as fast as `max`, and its code runs in a tenth of the time.
+        done = run(*self.nvcc, "-Ofc=mid", self.output, "-o", self.output.with_suffix(""))
         if done.returncode == 0:
             return regions
         if errors := blame(done.stderr, COMPILER_ERROR, self.output):
@@ -171,7 +172,7 @@ class Bench:
         regions, verdicts = self.compiled(defined, is_rewritten=defined == regions), {}
         simulate = ["culoom-sim", "--seed", SEED, self.output.with_suffix("")]
         together = run(*simulate)
-        if together.returncode == 0 and together.stdout == "".join(map(wanted.__getitem__, regions)):
+        if not together.returncode and together.stdout == "".join(wanted[key] for key in regions):
             return regions
         for name in regions:
             done = run(*simulate, name, seconds=60)

@@ -64,7 +64,8 @@ class Generated(Program):
         calls = "".join(f'  if (argc < 2 || !strcmp(argv[1], "{name}")) {name}();\n'
                         for name in regions)
         return (
-            f"{QUIET}{self.head}{''.join(marked(*each) for each in regions.items())}{self.tail}"
+            f"// ALSO: --seed 11\n{QUIET}{self.head}"
+            f"{''.join(marked(*each) for each in regions.items())}{self.tail}"
             f"int main(int argc, char **argv) {{\n{calls}}}\n"
         )
 
