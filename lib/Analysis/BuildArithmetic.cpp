@@ -219,13 +219,16 @@ Poly Builder::integerArithmetic(BinaryOperatorKind Op, Poly Left, Poly Right,
   const auto IsLarge = [](const Atom &A) { return A.Size > MaxAtomSize; };
   if (Left.hasAtom(IsLarge) || Right.hasAtom(IsLarge))
     return unknown(Type, !Left.dependsOnData() && !Right.dependsOnData());
+  bool Wraps = Range.Low == 0;
   if (Op == BO_Shl) {
+    Right = pin(Right);
+    // `(x << 24) >> 24` extends a sign, where `row << 4` only multiplies.
+    Wraps |= Right.asConstant() >= Context.getIntWidth(Type) / 2;
     Op = BO_Mul;
-    Right = Math.apply(Atom::PowerOfTwo, {pin(Right)});
+    Right = Math.apply(Atom::PowerOfTwo, {Right});
   }
 
   if (Op == BO_Add || Op == BO_Sub || Op == BO_Mul) {
-    const bool Wraps = Range.Low == 0;
     if (Wraps) {
       Left = seeThrough(Left, Range);
       Right = seeThrough(Right, Range);

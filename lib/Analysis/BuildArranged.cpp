@@ -23,6 +23,7 @@ void Builder::withoutTrace(llvm::function_ref<void()> Run) {
        Each != R.Variables.end();)
     if (Each->From == Variable::Local) {
       ByKey.erase(Keys[&*Each]);
+      Choices.erase(&*Each);
       Each = R.Variables.erase(Each);
     } else {
       ++Each;

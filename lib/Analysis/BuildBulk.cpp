@@ -96,7 +96,8 @@ bool Builder::wholeObjects(const BulkCall &Bulk) {
     const Expr &Plain = bare(Pointer);
     llvm::append_range(Text, Pieces{"*(", Plain.getSourceRange(), ")"});
     const Expr *Object = objectAt(Pointer);
-    return Object ? place(Object) : element(value(&Plain), 0, Plain);
+    return Object ? aligned(place(Object), *Object)
+                  : element(value(&Plain), 0, Plain);
   };
   const Place Into = Locate(*Bulk.Into);
   Text.emplace_back(", ");

@@ -12,7 +12,7 @@
 using namespace clang;
 using namespace culoom;
 
-static constexpr unsigned MaxCallDepth = 32;
+static constexpr unsigned MaxCallDepth = 32, MaxCalls = 50000;
 
 Place Builder::call(const CallExpr &Call) {
   if (const std::optional<Place> Own =
@@ -148,6 +148,12 @@ bool Builder::admitLambda(const Expr &Object) {
   return !Refusal;
 }
 
+std::vector<const Expr *> Builder::openCalls() const {
+  std::vector<const Expr *> Calls(Frames.size());
+  llvm::transform(Frames, Calls.begin(), std::mem_fn(&Frame::Call));
+  return Calls;
+}
+
 /// The object of the method that is being inlined.
 Place Builder::self(const Expr &E) {
   if (!R.IsKernel && (Frames.back().Objects.contains(nullptr) ||
@@ -161,18 +167,18 @@ Place Builder::objectOf(const Expr &Object, const Expr &Call) {
     return self(Object);
   if (Object.getType()->isPointerType())
     return element(value(&Object), 0, Call);
-  return lend(place(&Object), Object);
+  return lend(referent(Object), Object);
 }
 
 Passage &Builder::passageFor(const Frame &Callee, bool TakesSelf) {
   Passage Wanted{Callee.Callee, "", {}, TakesSelf};
   if (Callee.Objects.contains(nullptr))
-    Wanted.Objects = Callee.Objects.at(nullptr).Key;
+    Wanted.Objects = Callee.Objects.at(nullptr).subobjectKey();
   for (const auto [Index, Parameter] :
        llvm::enumerate(Callee.Callee->parameters()))
     if (Callee.Objects.contains(Parameter)) {
-      Wanted.Objects +=
-          "," + std::to_string(Index) + Callee.Objects.at(Parameter).Key;
+      Wanted.Objects += "," + std::to_string(Index) +
+                        Callee.Objects.at(Parameter).subobjectKey();
       Wanted.Dropped.push_back(Index);
     }
   for (Passage &Each : R.Passages)
@@ -219,11 +225,18 @@ Place Builder::invoke(const FunctionDecl &Callee, const Expr *Object,
   else if (const auto *Method = dyn_cast<CXXMethodDecl>(Definition);
            Method && Method->isVirtual())
     unsupported(E, "a virtual call", "call a plain function");
-  else if (Frames.size() >= MaxCallDepth ||
-           llvm::any_of(Frames, [&](const Frame &Open) {
+  else if (llvm::any_of(Frames, [&](const Frame &Open) {
              return Open.Callee == Definition;
            }))
     unsupported(E, "recursion", "write it as a loop");
+  else if (Frames.size() >= MaxCallDepth)
+    refuse(
+        Diag::TooComplex, E.getExprLoc(),
+        {"calls nested more than " + std::to_string(MaxCallDepth) + " deep"});
+  else if (++InlinedCalls > MaxCalls)
+    refuse(Diag::TooComplex,
+           (Frames.empty() ? &E : Frames[0].Call)->getExprLoc(),
+           {"more than " + std::to_string(MaxCalls) + " calls"});
   if (Refusal)
     return {};
 
@@ -279,13 +292,14 @@ Place Builder::invoke(const FunctionDecl &Callee, const Expr *Object,
               !Type->isPointerOrReferenceType()))
       continue;
     if (Type->isReferenceType())
-      Each = lend(place(Argument), *Argument);
+      Each = lend(referent(*Argument), *Argument);
     else
       Each.Temporary = value(Argument);
   }
   Own.Text = IsInPlace ? &passage() : &passageFor(Own, TakesSelf);
   if (!IsInPlace) {
     R.Inlined.insert(Definition);
+    Edits += !isDeviceCallable(*Definition);
     if (const auto *Call = dyn_cast<CallExpr>(&E))
       passage().Calls[Call] = Own.Text;
   }
@@ -301,11 +315,18 @@ Place Builder::invoke(const FunctionDecl &Callee, const Expr *Object,
       initialize(*Parameter, &Each, nullptr);
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Definition))
     for (const CXXCtorInitializer *Each : Constructor->inits())
-      value(Each->getInit());
+      expose(value(Each->getInit()));
   statement(Body);
   if (Own.Text->UsesFields && isa<CXXConstructorDecl>(Definition))
     unsupported(E, "a constructor that uses a global variable",
                 "pass its value as an argument");
+  // A constructor has no copy, in which its calls could be redirected.
+  if (isa<CXXConstructorDecl>(Definition) && !R.IsKernel)
+    for (const auto &[Call, Called] : Own.Text->Calls)
+      if (!isDeviceCallable(*Called->Callee) && !Called->Callee->isConstexpr())
+        refuse(Diag::HostOnlyCall, Call->getExprLoc(),
+               {Called->Callee->getNameAsString(),
+                "a constructor calls it, so mark it __host__ __device__"});
 
   const Frame Done = std::move(Frames.back());
   Frames.pop_back();
@@ -344,7 +365,7 @@ void Builder::leave(const ReturnStmt &Return) {
                                   ((isGrid() || !R.IsKernel) && IsOnlyReturn));
   Place Given;
   if (const Expr *E = Return.getRetValue(); E && NamesPlace)
-    Given = place(E);
+    Given = referent(*E);
   else if (E)
     Given.Temporary = value(E);
 
@@ -364,6 +385,7 @@ void Builder::leave(const ReturnStmt &Return) {
     const Loop *Outermost = Loops[Open.LoopDepth];
     const llvm::SaveAndRestore Outside(Loops, Outermost->Outer);
     forget(Outermost->Source);
+    expose(Given.Temporary);
     Given.Temporary = {unknown(Type.getNonReferenceType())};
     Now.Guard = Math.both(Outermost->Guard, unknown(Context.BoolTy));
   }

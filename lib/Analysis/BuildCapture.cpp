@@ -9,6 +9,7 @@
 #include "Builder.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/CXXInheritance.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
@@ -40,18 +41,19 @@ std::string Builder::freshName(StringRef Wanted, StringRef Spelling) {
   std::string Name = Base;
   for (int Number = 2; (Name != Spelling &&
                         Context.Idents.find(Name) != Context.Idents.end()) ||
-                       !Names.insert(Name).second;
+                       isGeneratedMember(Name) || !Names.insert(Name).second;
        ++Number)
     Name = Base + std::to_string(Number);
   return Name;
 }
 
 bool Builder::isInFunction() const {
-  return llvm::all_of(Frames, [&](const Frame &Open) {
-    return isLambdaCallOperator(Open.Callee) &&
-           llvm::cast<Decl>(Open.Callee->getParent())
-               ->getParentFunctionOrMethod();
-  });
+  return !inDefaultInitializer() &&
+         llvm::all_of(Frames, [&](const Frame &Open) {
+           return isLambdaCallOperator(Open.Callee) &&
+                  llvm::cast<Decl>(Open.Callee->getParent())
+                      ->getParentFunctionOrMethod();
+         });
 }
 
 /// Whether \p Function may name \p Field.
@@ -62,6 +64,46 @@ static bool isAccessible(const FieldDecl &Field, const FunctionDecl &Function) {
     if (Scope == Field.getParent())
       return true;
   return false;
+}
+
+static const CXXRecordDecl *classOf(const Route &Way) {
+  return Way.Type->isPointerType() ? Way.Type->getPointeeCXXRecordDecl()
+                                   : Way.Type->getAsCXXRecordDecl();
+}
+
+std::string Route::subobjectKey() const {
+  const CXXRecordDecl *Class = classOf(*this);
+  CXXBasePaths Paths;
+  if (Bases.empty() || !Class || !Class->isDerivedFrom(Bases.back(), Paths) ||
+      !Paths.isAmbiguous(
+          Class->getASTContext().getCanonicalTagType(Bases.back())))
+    return Key;
+  std::string Result = Key;
+  for (const CXXRecordDecl *Base : Bases)
+    Result += ":" + std::to_string(Base->getID());
+  return Result;
+}
+
+/// How often \p Class and its bases declare \p Name.
+static unsigned countMembers(const CXXRecordDecl &Class, DeclarationName Name) {
+  unsigned Found = !Class.lookup(Name).empty();
+  for (const CXXBaseSpecifier &Base : Class.bases())
+    Found += countMembers(*Base.getType()->getAsCXXRecordDecl(), Name);
+  return Found;
+}
+
+/// The `Base::` that \p Field needs, if a derived class hides it or has it
+/// twice.
+static std::string qualifierFor(const Route &Way, const FieldDecl &Field) {
+  const CXXRecordDecl *Class = classOf(Way);
+  if (Way.Bases.empty() || !Class ||
+      countMembers(*Class, Field.getDeclName()) == 1)
+    return "";
+  const auto Base = llvm::find_if(Way.Bases, [&](const CXXRecordDecl *Each) {
+    return Each == Way.Bases.back() ||
+           countMembers(*Each, Field.getDeclName()) == 1;
+  });
+  return spellGlobal(**Base) + "::";
 }
 
 /// \p IsWritten says that the region's function names the member itself.
@@ -76,7 +118,13 @@ std::optional<Route> Builder::routeThrough(Route Way, const FieldDecl &Field,
   // The loop may never have followed a null pointer that a capture would.
   if (Follows)
     Way.Precondition += (Way.Precondition.empty() ? "" : " && ") + Way.Spelling;
-  Way.Key += (Follows ? "->" : ".") + std::to_string(Field.getID());
+  const std::string Qualifier = qualifierFor(Way, Field),
+                    Subobject = Way.subobjectKey().substr(Way.Key.size());
+  Way.Key += (Follows ? "->" : ".") + std::to_string(Field.getID()) + Subobject;
+  Way.Bases.clear();
+  // An anonymous struct has no spelling.
+  if (!Way.Last || Way.Last->getIdentifier())
+    Way.Holder = (IsPointer ? "" : "&") + Way.Spelling;
   Way.IsCopy &= !Follows;
   if (!Way.Name.empty() && Field.getIdentifier())
     Way.Name += "_";
@@ -88,7 +136,7 @@ std::optional<Route> Builder::routeThrough(Route Way, const FieldDecl &Field,
     if (IsPointer && !IsWritten)
       Way.Spelling = "(*" + Way.Spelling + ")";
   } else if (isAccessible(Field, Function)) {
-    Way.Spelling += Selector + Field.getNameAsString();
+    Way.Spelling += Selector + Qualifier + Field.getNameAsString();
   } else {
     auto Found = std::ranges::find(R.Sealed, &Field, &SealedMember::Field);
     if (Found == R.Sealed.end())
@@ -106,6 +154,13 @@ std::optional<Route> Builder::routeThrough(Route Way, const FieldDecl &Field,
 }
 
 std::optional<Route> Builder::routeTo(const Expr &Given) {
+  if (const auto *Cast = dyn_cast<ImplicitCastExpr>(Given.IgnoreParens())) {
+    std::optional<Route> Way = routeTo(*Cast->getSubExpr());
+    if (Way)
+      for (const CXXBaseSpecifier *Base : Cast->path())
+        Way->Bases.push_back(Base->getType()->getAsCXXRecordDecl());
+    return Way;
+  }
   const Expr *E = Given.IgnoreParenImpCasts();
   const bool IsWritten = isInFunction();
   const auto Passed = [&](const VarDecl *Parameter) -> std::optional<Route> {
@@ -118,6 +173,8 @@ std::optional<Route> Builder::routeTo(const Expr &Given) {
     }
     return std::nullopt;
   };
+  if (isa<CXXThisExpr>(E) && inDefaultInitializer())
+    return std::nullopt;
   if (isa<CXXThisExpr>(E))
     return IsWritten ? Route{"this", "", "this", "", E->getType()}
                      : Passed(nullptr);
@@ -185,6 +242,7 @@ Variable &Builder::captureAs(const Route &Way) {
 
 /// A function's own variables may hide the field.
 std::string Builder::fieldText(Variable &Var) {
+  FieldUses += Var.From != Variable::Constant;
   Var.IsNamedInCall |= passage().Callee != nullptr;
   for (const Frame &Open : Frames)
     Open.Text->UsesFields = true;
@@ -193,6 +251,7 @@ std::string Builder::fieldText(Variable &Var) {
 }
 
 void Builder::respell(SourceRange Tokens, Pieces Text) {
+  ++Edits;
   auto &All = passage().Respellings;
   if (!llvm::is_contained(llvm::make_first_range(All), Tokens))
     All.emplace_back(Tokens, std::move(Text));
@@ -200,9 +259,10 @@ void Builder::respell(SourceRange Tokens, Pieces Text) {
 
 void Builder::mention(Variable &Var, const Expr &E) {
   if (passage().Callee)
-    respell(E.getSourceRange(), {fieldText(Var)});
-  else
-    Var.Mentions.insert(&E);
+    return respell(E.getSourceRange(), {fieldText(Var)});
+  Var.Mentions.insert(&E);
+  ++Edits;
+  FieldUses += Var.From != Variable::Constant;
 }
 
 /// The variable from outside the region that \p E names, if it names one.
@@ -254,20 +314,26 @@ Variable *Builder::capture(const Route &Way) {
     Var.RowLength = elementsIn(Var.Type->getPointeeType(), Var);
   else if (const ArrayType *Rows = Context.getAsArrayType(Var.Type))
     Var.RowLength = elementsIn(Rows->getElementType(), Var);
-  if (Var.Type->isConstantArrayType() && Var.Precondition.empty()) {
-    // By name, like any constant.
-    const std::string Rows = "std::extent_v<std::remove_reference_t<decltype(" +
-                             Var.Spelling + ")>>";
-    Variable &Count = R.Variables.emplace_back();
-    Count.From = Variable::Constant;
-    Count.Name = freshName(Var.Name + "_rows", Rows);
-    Count.Spelling = Rows;
-    Count.Type = Context.getSizeType();
+  if (Var.Type->isConstantArrayType() && Var.Precondition.empty())
     Var.Length =
-        Math.unique({Atom::Invariant, {}, Count.Name, Limits{1, INT64_MAX}}) *
+        Math.unique(
+            {Atom::Invariant, {}, rowCountOf(Var).Name, Limits{1, INT64_MAX}}) *
         Var.RowLength;
-  }
   return &Var;
+}
+
+/// A C array's first dimension, which goes by name like any constant.
+Variable &Builder::rowCountOf(const Variable &Array) {
+  Variable *&Count = RowCounts[&Array];
+  if (Count)
+    return *Count;
+  Count = &R.Variables.emplace_back();
+  Count->From = Variable::Constant;
+  Count->Spelling = "std::extent_v<std::remove_reference_t<decltype(" +
+                    Array.Spelling + ")>>";
+  Count->Name = freshName(Array.Name + "_rows", Count->Spelling);
+  Count->Type = Context.getSizeType();
+  return *Count;
 }
 
 /// What can be told only of the whole region.

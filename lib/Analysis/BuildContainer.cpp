@@ -114,14 +114,15 @@ Place Builder::subscript(const Route &Way, const Poly &Offset, const Expr &E) {
   Place Result{&Array, true,
                unwrap(Offset, /*IsAddress=*/true) * Array.RowLength};
   Result.NamedBy = &E;
-  if (isByData(Offset, Loops) && !StringRef(Array.Address).ends_with(".get()"))
-    Array.Length =
-        current(Now, isMdspan(Way.Type)
-                         ? property(Way, "mapping().required_span_size()",
+  if (!isByData(Offset, Loops) || StringRef(Array.Address).ends_with(".get()"))
+    return Result;
+  const Variable &Size =
+      isMdspan(Way.Type) ? property(Way, "mapping().required_span_size()",
                                     memberType(Way.Type, "index_type", Context))
-                         : property(Way, "size()", Context.UnsignedLongTy))
-            .Held.Number *
-        Array.RowLength;
+                         : property(Way, "size()", Context.UnsignedLongTy);
+  const int Terminator = libraryClass(Way.Type) == "std::basic_string";
+  Array.Length =
+      (current(Now, Size).Held.Number + Terminator) * Array.RowLength;
   return Result;
 }
 
@@ -259,7 +260,7 @@ std::optional<Place> Builder::containerCall(const CallExpr &Call,
     mention(elementsOf(*Way), Named);
     return subscript(*Way, value(Index).Number, Call);
   }
-  if (Name == "data" && Call.getType()->isPointerType()) {
+  if ((Name == "data" || Name == "c_str") && Call.getType()->isPointerType()) {
     Result.Temporary = {0, &elementsOf(*Way)};
     respell(Call.getSourceRange(), {fieldText(*Result.Temporary.Array)});
     return Result;
@@ -336,7 +337,7 @@ std::optional<Place> Builder::proxyCall(const CallExpr &Call,
     if (referentOf(Right.getType()) != Right.getType())
       load(Locate(Right), Right);
     else
-      value(Op->getArg(1));
+      expose(value(Op->getArg(1)));
     // The vector converts the operand before it computes, and C++ after.
     if (Op->getOperator() != OO_Equal &&
         !Context.hasSameUnqualifiedType(referentOf(Right.getType()), Element))
@@ -384,7 +385,7 @@ bool Builder::declareSized(const VarDecl &Decl) {
     return false;
   const Poly Length = unwrap(value(Size->IgnoreImpCasts()).Number);
   if (Filler)
-    value(Filler);
+    expose(value(Filler));
   initialize(Decl, nullptr, nullptr);
   Variable &Var = *Locals[&Decl].Var;
   Var.IsArray = Locals[&Decl].IsElement = true;

@@ -9,115 +9,15 @@ using namespace culoom;
 
 static constexpr unsigned MaxExpressionDepth = 500;
 
-static Integer integerOf(const llvm::APSInt &Given) {
-  return Given.isSigned() ? Integer(Given.getSExtValue())
-                          : Integer(Given.getZExtValue());
-}
-
-/// A constant keeps its name, so that the model holds for any value of it:
-/// another -D, or another instantiation.
-std::optional<Poly> Builder::constant(const Expr *E) {
-  const QualType Type = E->getType();
-  if (!Type->isArithmeticType() && !Type->isEnumeralType())
-    return std::nullopt;
-  const SourceManager &Sources = Context.getSourceManager();
-  const LangOptions &Language = Context.getLangOpts();
-  SourceLocation Start, Finish;
-  bool IsMacro = E->getBeginLoc().isMacroID() && E->getEndLoc().isMacroID() &&
-                 !isa<ImplicitCastExpr>(E) &&
-                 Lexer::isAtStartOfMacroExpansion(E->getBeginLoc(), Sources,
-                                                  Language, &Start) &&
-                 Lexer::isAtEndOfMacroExpansion(E->getEndLoc(), Sources,
-                                                Language, &Finish) &&
-                 Start == Finish;
-  const auto *Name = dyn_cast<DeclRefExpr>(E);
-  const auto *Call = dyn_cast<CallExpr>(E);
-  const auto *Member = dyn_cast<MemberExpr>(E);
-  const bool HasName =
-      Name || (Call && !Call->getNumArgs() && !isa<CXXMemberCallExpr>(Call)) ||
-      (Member && !isa<FieldDecl>(Member->getMemberDecl())) ||
-      isa<SubstNonTypeTemplateParmExpr, UnaryExprOrTypeTraitExpr,
-          SizeOfPackExpr, TypeTraitExpr>(E);
-  if (!IsMacro && !HasName)
-    return std::nullopt;
-  if (Name && isa<VarDecl>(Name->getDecl()) &&
-      (Locals.contains(llvm::cast<VarDecl>(Name->getDecl())) ||
-       !llvm::cast<VarDecl>(Name->getDecl())
-            ->isUsableInConstantExpressions(Context)))
-    return std::nullopt;
-
-  if (R.IsKernel)
-    return kernelConstant(*E, IsMacro && !HasName);
-
-  Expr::EvalResult Result;
-  if (!E->EvaluateAsRValue(Result, Context) || Result.HasSideEffects ||
-      !(Result.Val.isInt() || Result.Val.isFloat()))
-    return std::nullopt;
-  // A macro can be named before the function if it is defined there.
-  if (IsMacro && (!isLiteralArithmetic(*E) ||
-                  Sources.isPointWithin(
-                      Sources.getSpellingLoc(E->getBeginLoc()),
-                      Sources.getExpansionLoc(Function.getBeginLoc()), Start)))
-    IsMacro = false;
-  if (!IsMacro && !HasName)
-    return std::nullopt;
-
-  // `sizeof a[i]` is the same for every `i`.
-  const Expr *Measured = E;
-  std::string Subscripts;
-  if (const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(E);
-      Size && !IsMacro && Size->getKind() == UETT_SizeOf &&
-      !Size->isArgumentType())
-    for (const Expr *Part = Size->getArgumentExpr();
-         const auto *Row =
-             dyn_cast<ArraySubscriptExpr>(Part->IgnoreParenImpCasts());
-         Subscripts += "[0]")
-      Measured = Part = Row->getBase();
-  Atom Named{Atom::Invariant,
-             {},
-             Measured == E
-                 ? spell(*E)
-                 : "sizeof((" + spell(*Measured) + ")" + Subscripts + ")",
-             limitsOf(Type)};
-  Named.IsInteger = Named.Range.has_value();
-  if (Named.IsInteger)
-    Named.Value = integerOf(Result.Val.getInt());
-  const DeclContext *Home = Name ? Name->getDecl()->getDeclContext() : nullptr;
-  if (isa_and_nonnull<EnumDecl>(Home))
-    Home = Home->getParent();
-  const bool IsGlobal = Home && Home->getRedeclContext()->isFileContext();
-  const bool IsHostCall =
-      Call && !IsMacro &&
-      !(Call->getDirectCallee() && isDeviceCallable(*Call->getDirectCallee()));
-  if (IsMacro) {
-    R.ConstantMacros.insert(E);
-  } else if (IsGlobal) {
-    Named.Text = spellGlobal(*Name->getDecl());
-  } else if (!isInFunction()) {
-    if (IsHostCall)
-      refuse(Diag::HostOnlyCall, E->getBeginLoc(),
-             {Named.Text, "pass its value in as an argument"});
-    return Named.Value ? *Named.Value : unknown(Type, /*IsVague=*/true);
-  } else if (anySubStmt(*Measured, [&](const Stmt &Part) {
-               const auto *Inner = dyn_cast<DeclRefExpr>(&Part);
-               return Inner &&
-                      Locals.contains(dyn_cast<VarDecl>(Inner->getDecl()));
-             })) {
-    return Named.Value ? *Named.Value : unknown(Type, /*IsVague=*/true);
-  } else {
-    Variable &Var = captureAs({"=" + Named.Text, Named.Text, Named.Text, "",
-                               Type, nullptr, nullptr, E->getExprLoc()});
-    if (Named.IsInteger && !Type->isScopedEnumeralType())
-      Var.From = Variable::Constant;
-    Var.Value = E;
-    mention(Var, *E);
-    Named.Text = Var.Name;
-  }
-  return Math.unique(Named);
+static bool isFloating(const Stmt *S) {
+  const auto *E = dyn_cast_or_null<Expr>(S);
+  return E && E->getType()->isRealFloatingType();
 }
 
 Value Builder::value(const Expr *E) {
   const llvm::SaveAndRestore Deeper(ExpressionDepth, ExpressionDepth + 1);
+  const llvm::SaveAndRestore Copying(Referred,
+                                     E->isGLValue() ? Referred : nullptr);
   if (ExpressionDepth > MaxExpressionDepth)
     refuse(Diag::TooComplex, E->getExprLoc(),
            {"an expression nested more than " +
@@ -132,7 +32,11 @@ Value Builder::value(const Expr *E) {
   if (const std::optional<Value> Own =
           R.IsKernel ? kernelValue(*E) : std::nullopt)
     return *Own;
-  return compute(E);
+  Value Result = compute(E);
+  if (!R.IsKernel && !Refusal && limitsOf(E->getType()) &&
+      (isa<CallExpr>(E) || llvm::any_of(E->children(), isFloating)))
+    R.Crossings.push_back({E, Result.Number, openCalls(), passage().Callee});
+  return Result;
 }
 
 Value Builder::compute(const Expr *E) {
@@ -143,12 +47,19 @@ Value Builder::compute(const Expr *E) {
     return value(Full->getSubExpr());
   if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(E))
     return value(Default->getExpr());
-  if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(E))
+  if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(E)) {
+    const llvm::SaveAndRestore<std::optional<size_t>> InClass(DefaultDepth,
+                                                              Frames.size());
     return value(Default->getExpr());
+  }
   if (const auto *Op = dyn_cast<ConditionalOperator>(E))
     return conditional(*Op);
-  if (E->isGLValue())
-    return load(place(E), *E->IgnoreParens());
+  if (E->isGLValue()) {
+    const Place At = place(E);
+    if (Referred && At.Var)
+      Referred->push_back(At.Var);
+    return load(At, *E->IgnoreParens());
+  }
 
   if (const auto *Literal = dyn_cast<IntegerLiteral>(E))
     return {Integer(Literal->getValue().getLimitedValue())};
@@ -183,12 +94,7 @@ Value Builder::compute(const Expr *E) {
     if (Type->isScalarType())
       return List->getNumInits() ? value(List->getInit(0))
                                  : Value{limitsOf(Type) ? 0 : unknown(Type)};
-    for (const Expr *Item : List->inits())
-      if (Item->isGLValue() && !isa<StringLiteral>(Item))
-        unsupported(*Item, "a struct that holds a reference", "hold a value");
-      else if (!Item->isGLValue())
-        value(Item);
-    return {unknown(Type)};
+    return aggregate(*List);
   }
 
   if (isa<LambdaExpr>(E))
@@ -257,6 +163,7 @@ Value Builder::unary(const UnaryOperator &Op) {
   case UO_LNot:
     return {Math.negate(condition(Operand))};
   case UO_AddrOf:
+    keepArrayType(*Operand);
     return address(place(Operand), *Operand);
   case UO_PostInc:
   case UO_PostDec: {

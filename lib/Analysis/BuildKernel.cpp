@@ -196,9 +196,7 @@ std::optional<Poly> Builder::kernelConstant(const Expr &E, bool IsMacro) {
   Expr::EvalResult Result;
   if (!E.EvaluateAsInt(Result, Context) || !limitsOf(E.getType()))
     return std::nullopt;
-  const llvm::APSInt &Number = Result.Val.getInt();
-  const Integer Given = Number.isSigned() ? Integer(Number.getSExtValue())
-                                          : Integer(Number.getZExtValue());
+  const Integer Given = integerOf(Result.Val.getInt());
   const auto *Name = dyn_cast<DeclRefExpr>(&E);
   const bool NamesLocal = anySubStmt(E, [](const Stmt &Part) {
     const auto *Inner = dyn_cast<DeclRefExpr>(&Part);

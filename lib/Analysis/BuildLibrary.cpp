@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Builder.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using namespace culoom;
@@ -30,7 +31,10 @@ static bool isMathName(StringRef Name) {
       "sin",       "sinh",      "sqrt",     "tan",
       "tanh",      "tgamma",    "trunc",    "rsqrt",
       "min",       "max",       "clamp",    "sinpi",
-      "cospi",     "erfinv",    "normcdf",  "__builtin_expect"};
+      "cospi",     "erfinv",    "normcdf",  "__builtin_expect",
+      "scalbln",   "erfcinv",   "erfcx",    "normcdfinv",
+      "rcbrt",     "rhypot",    "j0",       "j1",
+      "jn",        "y0",        "y1",       "yn"};
   return Known.contains(Name) ||
          (Name.ends_with("f") && Known.contains(Name.drop_back()));
 }
@@ -44,44 +48,66 @@ static bool isEffectName(StringRef Name) {
                             Name);
 }
 
+/// Whether \p Callee has a name, in `std` or at file scope.
+static bool isStandard(const FunctionDecl &Callee) {
+  return Callee.getIdentifier() &&
+         (Callee.isInStdNamespace() ||
+          Callee.getDeclContext()->getRedeclContext()->isTranslationUnit());
+}
+
+/// `sqrt(n)` and `pow(x, 2)` call templates of the host's <cmath>, which
+/// compute in double.
+void Builder::promoteArguments(const CallExpr &Call) {
+  const FunctionDecl &Callee = *Call.getDirectCallee();
+  if (!Callee.isInStdNamespace() || !Callee.getPrimaryTemplate())
+    return;
+  const ArrayRef<ParmVarDecl *> Generic =
+      Callee.getPrimaryTemplate()->getTemplatedDecl()->parameters();
+  Pieces Promoted{Call.getCallee()->getSourceRange()};
+  for (const auto [Argument, Parameter] :
+       llvm::zip(Call.arguments(), Generic)) {
+    const bool Widens = Parameter->getType()->isDependentType();
+    llvm::append_range(Promoted,
+                       Pieces{Promoted.size() > 1 ? ", " : "(",
+                              Widens ? "double(" : "",
+                              Argument->getSourceRange(), Widens ? ")" : ""});
+  }
+  Promoted.emplace_back(")");
+  respell(Call.getSourceRange(), Promoted);
+}
+
 std::optional<Value> Builder::mathCall(const CallExpr &Call) {
   const FunctionDecl &Callee = *Call.getDirectCallee();
-  if (!Callee.getIdentifier() || !isMathName(Callee.getName()) ||
-      !(Callee.isInStdNamespace() ||
-        Callee.getDeclContext()->getRedeclContext()->isTranslationUnit()) ||
+  if (!isStandard(Callee) || !isMathName(Callee.getName()) ||
       !llvm::all_of(Call.arguments(), [](const Expr *Argument) {
-        return Argument->getType()->isArithmeticType();
+        return Argument->getType()->isArithmeticType() ||
+               Argument->getType()->isEnumeralType();
       }))
     return std::nullopt;
   const StringRef Name = Callee.getName();
   const QualType Type = Call.getType();
   const bool Chooses = Name == "min" || Name == "max" || Name == "clamp";
 
+  const bool IsSpatial = Name == "hypot" && Call.getNumArgs() == 3;
   const std::string Spelled = !Callee.isInStdNamespace() ? "::" + Name.str()
+                              : IsSpatial                ? "culoom::hypotenuse"
                               : !Chooses                 ? "std::" + Name.str()
                               : Name == "min"            ? "culoom::lesser"
                               : Name == "max"            ? "culoom::greater"
                                                          : "culoom::clamped";
+  const bool HasStandIn = StringRef(Spelled).starts_with("culoom::");
   if (const auto *Written =
           dyn_cast<DeclRefExpr>(Call.getCallee()->IgnoreParenImpCasts());
-      Written && Callee.isInStdNamespace() && Chooses)
+      Written && HasStandIn)
     respell({Written->getBeginLoc(), Written->getLocation()}, {Spelled});
-  // `sqrt(n)` and `pow(x, 2)` call templates of the host's <cmath>, which
-  // compute in double.
-  else if (Callee.isInStdNamespace() && Callee.getPrimaryTemplate()) {
-    Pieces Promoted{Call.getCallee()->getSourceRange()};
-    for (const Expr *Argument : Call.arguments())
-      llvm::append_range(Promoted,
-                         Pieces{Promoted.size() > 1 ? "), double(" : "(double(",
-                                Argument->getSourceRange()});
-    Promoted.emplace_back("))");
-    respell(Call.getSourceRange(), Promoted);
-  }
+  else
+    promoteArguments(Call);
 
   std::vector<Poly> Operands;
   std::string Text;
   bool AreIntegers = limitsOf(Type).has_value();
   for (const Expr *Argument : Call.arguments()) {
+    const llvm::SaveAndRestore ByValue(CopiedArgument, Argument);
     Operands.push_back(value(Argument).Number);
     AreIntegers &= Context.hasSameUnqualifiedType(Argument->getType(), Type);
     Text +=
@@ -101,6 +127,36 @@ std::optional<Value> Builder::mathCall(const CallExpr &Call) {
   }
 
   return Value{foreign(Spelled + "(" + Text + ")", Operands, Type)};
+}
+
+/// The functions that also store results through pointers, such as `modf`.
+std::optional<Value> Builder::mathWithResults(const CallExpr &Call) {
+  const FunctionDecl &Callee = *Call.getDirectCallee();
+  const auto IsKnown = [](StringRef Name) {
+    return llvm::is_contained({"modf", "frexp", "remquo", "sincos", "sincospi"},
+                              Name);
+  };
+  if (!isStandard(Callee) ||
+      !(IsKnown(Callee.getName()) || (Callee.getName().ends_with("f") &&
+                                      IsKnown(Callee.getName().drop_back()))))
+    return std::nullopt;
+  promoteArguments(Call);
+  std::vector<std::pair<Place, QualType>> Results;
+  for (const Expr *Argument : Call.arguments()) {
+    const QualType Type = Argument->getType()->getPointeeType();
+    const auto *Op = dyn_cast<UnaryOperator>(Argument->IgnoreParenImpCasts());
+    if (Type.isNull()) {
+      value(Argument);
+    } else if (Op && Op->getOpcode() == UO_AddrOf) {
+      Results.emplace_back(referent(*Op->getSubExpr()), Type);
+    } else {
+      const Value Pointer = value(Argument);
+      Results.emplace_back(element(Pointer, 0, *Argument), Type);
+    }
+  }
+  for (const auto &[At, Type] : Results)
+    touch(At, /*IsWrite=*/true, Type, Call);
+  return Value{unknown(Call.getType())};
 }
 
 /// `std::max({a, b, c})`.
@@ -226,18 +282,40 @@ std::optional<Place> Builder::libraryCall(const CallExpr &Call) {
   const FunctionDecl &Callee = *Call.getDirectCallee();
   const std::string Name = Callee.getNameAsString();
   Place Result;
-  if (const std::optional<Value> Computed = mathCall(Call)) {
-    Result.Temporary = *Computed;
-    return Result;
-  }
-  if (const std::optional<Value> Computed = extremeOfList(Call)) {
-    Result.Temporary = *Computed;
+  for (const auto Model :
+       {&Builder::mathCall, &Builder::mathWithResults, &Builder::extremeOfList})
+    if (const std::optional<Value> Computed = (this->*Model)(Call)) {
+      Result.Temporary = *Computed;
+      return Result;
+    }
+  if ((Name == "size" || Name == "ssize") && Callee.isInStdNamespace() &&
+      Call.getNumArgs() == 1 && !R.IsKernel)
+    if (const ConstantArrayType *Rows =
+            Context.getAsConstantArrayType(Call.getArg(0)->getType())) {
+      const Place Array = referent(*Call.getArg(0));
+      respell(Call.getCallee()->getSourceRange(),
+              {"culoom::lengthOf<" + spellCanonical(Call.getType(), Context) +
+               ">"});
+      Result.Temporary = {Integer(Rows->getZExtSize())};
+      if (Array.Var && Array.Var->IsArray && !Array.IsElement)
+        Result.Temporary = {Math.unique({Atom::Invariant,
+                                         {},
+                                         rowCountOf(*Array.Var).Name,
+                                         Limits{1, INT64_MAX}})};
+      return Result;
+    }
+  // nvcc has these casts for the device.
+  if ((Name == "move" || Name == "forward") && Callee.isInStdNamespace() &&
+      Call.getNumArgs() == 1) {
+    Result = referent(*Call.getArg(0));
+    Result.ThroughReference = true;
+    Result.NamedBy = nullptr;
     return Result;
   }
   if (Name == "swap" && Callee.isInStdNamespace() && Call.getNumArgs() == 2 &&
       Call.getArg(0)->getType()->isScalarType() && !R.IsKernel) {
     const Expr *Left = Call.getArg(0), *Right = Call.getArg(1);
-    const Place First = place(Left), Second = place(Right);
+    const Place First = referent(*Left), Second = referent(*Right);
     const Value Old = load(First, *Left), New = load(Second, *Right);
     store(First, New, Left, &Call);
     store(Second, Old, Right, &Call);
@@ -271,8 +349,11 @@ Place Builder::opaqueCall(const FunctionDecl &Callee, const Place &This,
       unsupported(Argument, "passing a pointer or a view to a library",
                   "subscript a plain pointer in the loop");
     // An assignment doesn't look at what it replaces.
-    if (&Argument != Object || Callee.getOverloadedOperator() != OO_Equal)
+    if (&Argument != Object || Callee.getOverloadedOperator() != OO_Equal ||
+        isThirdPartyFunction(Callee))
       load(At, Argument);
+    if (Referred && At.Var)
+      Referred->push_back(At.Var);
     if (MayChange) {
       store(At, {unknown(Type)}, &Argument, &E);
       Changed = At;
@@ -281,7 +362,8 @@ Place Builder::opaqueCall(const FunctionDecl &Callee, const Place &This,
   for (const auto [Argument, Parameter] :
        llvm::zip(Arguments, Callee.parameters())) {
     const QualType Type = Parameter->getType();
-    Pass(place(Argument), *Argument,
+    Pass(Type->isReferenceType() ? referent(*Argument) : place(Argument),
+         *Argument,
          Type->isLValueReferenceType() &&
              !Type->getPointeeType().isConstQualified());
   }

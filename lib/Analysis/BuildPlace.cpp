@@ -45,8 +45,16 @@ Place Builder::element(const Value &Pointer, const Poly &Index, const Expr &E) {
     refuse(Diag::UnknownPointer, E.getExprLoc());
     return {};
   }
-  if (!Pointer.Array->IsArray)
-    return {Pointer.Array, false, 0, {}, Index != 0, /*ThroughReference=*/true};
+  if (!Pointer.Array->IsArray) {
+    // `(&v.x)[k]` means to reach the next members, which a copy doesn't have.
+    const bool IsFirst = isAlwaysZero(Pointer.Number + Index);
+    const VarDecl *Named = Pointer.Array->Decl;
+    if (!IsFirst && !R.IsKernel && Pointer.Array->From != Variable::Local &&
+        (!Named || Named->getType()->isReferenceType()))
+      unsupported(E, "subscripting the address of a member or a reference",
+                  "copy the values into an array before the loop");
+    return {Pointer.Array, false, 0, {}, !IsFirst, /*ThroughReference=*/true};
+  }
   Place Result{Pointer.Array, true,
                Pointer.Number + unwrap(Index, /*IsAddress=*/true) *
                                     elementsIn(E.getType(), *Pointer.Array)};
@@ -77,7 +85,9 @@ Place Builder::member(const MemberExpr &Member) {
     return {};
   }
   Place Result;
-  if (isa<CXXThisExpr>(Base->IgnoreParenImpCasts()) && !Frames.empty()) {
+  if (isa<CXXThisExpr>(Base->IgnoreParenImpCasts()) && inDefaultInitializer()) {
+    // An earlier member of the object that is being made.
+  } else if (isa<CXXThisExpr>(Base->IgnoreParenImpCasts()) && !Frames.empty()) {
     Result = self(*Base);
     if (passage().TakesSelf && Field->getAccess() != AS_public &&
         !isDeviceCallable(*Frames.back().Callee))
@@ -148,6 +158,7 @@ Place Builder::locate(const Expr *E) {
       if (Array.Var && Array.Path.empty() && !Array.IsPartial)
         return element({Array.Offset, Array.Var, Array.Row}, Index, *E);
       // An array inside a struct.
+      noteTail(Array, *Base, Index);
       Array.IsPartial = true;
       Array.Temporary = {unknown(E->getType())};
       return Array;
@@ -221,8 +232,7 @@ Access &Builder::record(const Place &At, bool IsWrite, const Expr *E) {
   A.Order = R.Accesses.size() - 1;
   A.Origin = At.Origin;
   A.Row = At.Row;
-  for (const Frame &Open : Frames)
-    A.Calls.push_back(Open.Call);
+  A.Calls = openCalls();
   A.Type = At.Var->Type;
   if (!E)
     return A;
@@ -238,6 +248,7 @@ Access &Builder::record(const Place &At, bool IsWrite, const Expr *E) {
                   (Unary && Unary->getOpcode() == UO_Deref))));
   if (R.IsKernel)
     return A;
+  A.IsDirect &= !(At.IsElement && isMisaligned(*A.Source, Context));
   if (E->getType().isVolatileQualified())
     unsupported(*E, "a volatile access", "use a plain variable or pointer");
   if (At.Var->From == Variable::Captured && !At.Var->IsArray &&
@@ -303,6 +314,8 @@ Value Builder::load(const Place &From, const Expr &E) {
 
 void Builder::store(const Place &Into, const Value &Given, const Expr *E,
                     const Expr *Writer) {
+  if (!Into.Var || Into.IsElement || Into.IsPartial || !Into.Path.empty())
+    expose(Given);
   if (!Into.Var)
     return;
   if (Into.Var->IsArray && !Into.IsElement && E) {
@@ -318,6 +331,8 @@ void Builder::store(const Place &Into, const Value &Given, const Expr *E,
   if (Into.IsElement)
     return;
   const Binding Old = current(Now, *Into.Var);
+  if (Writer && Old.Held.Array != Given.Array && !Loops.empty())
+    expose(Given);
   // A loop forgets a pointer's offset, but not its array.
   if (Writer && Old.Held.Array && Old.Held.Array != Given.Array)
     for (const Loop *L : Loops) {

@@ -73,6 +73,23 @@ std::optional<Builder::Sequence> Builder::sequenceOf(const Expr &Range) {
   return All;
 }
 
+/// Whether an element of \p Array may change in a trip of \p L. Another array
+/// from outside may be the same one, which matters if a read follows its write.
+static bool mayChangeUnder(const Region &R, const Loop &L,
+                           const Variable &Array) {
+  return llvm::any_of(R.accesses(L), [&](const Access &Write) {
+    if (!Write.IsWrite || Write.Var == &Array)
+      return Write.IsWrite;
+    const size_t Depth = L.Outer.size() + 1;
+    const unsigned From =
+        Write.Loops.size() > Depth ? Write.Loops[Depth]->Begin : Write.Order;
+    return Write.Var->IsArray && Write.Var->From == Variable::Captured &&
+           Array.From == Variable::Captured &&
+           llvm::any_of(R.accesses(From, L.End),
+                        [&](const Access &Read) { return Read.Var == &Array; });
+  });
+}
+
 void Builder::rangeLoop(const CXXForRangeStmt &For, Node &N) {
   const Expr &Range = *For.getRangeInit()->IgnoreParenImpCasts();
   const VarDecl &Named = *For.getLoopVariable();
@@ -141,8 +158,6 @@ void Builder::rangeLoop(const CXXForRangeStmt &For, Node &N) {
     initialize(Named, nullptr, &Copied);
   };
   repeat(L, N, Parts);
-  if (IsCopy && IsAlias && llvm::any_of(R.accesses(L), [&](const Access &A) {
-        return A.IsWrite && A.Var == At.Var;
-      }))
+  if (IsCopy && IsAlias && At.Var && mayChangeUnder(R, L, *At.Var))
     Learned.Copying.insert(&For);
 }

@@ -70,79 +70,6 @@ Node Builder::statement(const Stmt *S) {
   return N;
 }
 
-void Builder::declare(const VarDecl &Decl) {
-  const QualType Type = Decl.getType();
-  if (declareSized(Decl))
-    return;
-  const char *Problem = nullptr;
-  if (!Decl.hasLocalStorage() && !Type.isConstant(Context))
-    Problem = "a static variable";
-  else if (isa<DecompositionDecl>(Decl))
-    Problem = "a structured binding";
-  else if (Type->isVariablyModifiedType())
-    Problem = "an array of run-time size";
-  else if (Type.isDestructedType())
-    Problem = "a variable with a destructor";
-  if (Problem)
-    return refuse(Diag::Unsupported, Decl.getLocation(),
-                  {Problem, "use plain variables and arrays of constant size"});
-
-  const Expr *Init = Decl.getInit();
-  if (const auto *Lambda = Init && !R.IsKernel
-                               ? dyn_cast<LambdaExpr>(Init->IgnoreImplicit())
-                               : nullptr)
-    return declareLambda(Decl, *Lambda);
-  if (Init && Type->isReferenceType())
-    R.References[&Decl] = nullptr;
-  if (const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(Init);
-      Construct && Construct->getNumArgs() == 0 &&
-      Construct->getConstructor()->isTrivial())
-    Init = nullptr;
-  if (Init && Type->isReferenceType()) {
-    const Place Referent = place(Init);
-    return initialize(Decl, &Referent, nullptr);
-  }
-  const llvm::SaveAndRestore<const VarDecl *> Own(Declaring, &Decl);
-  const Value Initial = Init ? value(Init) : Value();
-  initialize(Decl, nullptr, Init ? &Initial : nullptr);
-}
-
-void Builder::initialize(const VarDecl &Decl, const Place *Referent,
-                         const Value *Initial) {
-  if (Referent && Referent->Var) {
-    (Locals[&Decl] = *Referent).ThroughReference = true;
-    Locals[&Decl].NamedBy = nullptr;
-    return;
-  }
-  if (Referent)
-    Initial = &Referent->Temporary;
-  Variable &Var = R.Variables.emplace_back();
-  Var.Name = Var.Spelling = Decl.getNameAsString();
-  Var.Type = Decl.getType().getNonReferenceType();
-  Var.Decl = &Decl;
-  Var.DeclaredAt = R.Accesses.size();
-  Var.InCall = !Frames.empty();
-  Var.IsArray = Var.Type->isArrayType();
-  Keys[&Var] = (Frames.empty() ? "" : Frames.back().Key) + "#" +
-               std::to_string(Decl.getID());
-  ByKey[Keys[&Var]] = &Var;
-
-  Place Own{&Var, Var.IsArray};
-  Locals[&Decl] = Own;
-  Own.IsPartial = Var.IsArray;
-  if (Initial) {
-    store(Own, *Initial, nullptr, nullptr);
-    R.Accesses.back().Loc = Decl.getLocation();
-    return;
-  }
-  // With no access of its own, it would seem part of the next statement.
-  Access &Declaration = record(Own, /*IsWrite=*/false, nullptr);
-  Declaration.AssignedSince = int(Declaration.Order);
-  Declaration.Loc = Decl.getLocation();
-  if (!Var.IsArray)
-    Now.Scalars[&Var] = {{unknown(Var.Type)}};
-}
-
 void Builder::discard(const Expr *E) {
   if (const auto *Full = dyn_cast<FullExpr>(E))
     E = Full->getSubExpr();
@@ -312,8 +239,11 @@ void Builder::merge(const Poly &Condition, const State &Then) {
 
 Value Builder::merge(const Poly &Condition, const Value &Then,
                      const Value &Else, QualType Type) {
-  if (Then.Array != Else.Array)
+  if (Then.Array != Else.Array) {
+    expose(Then);
+    expose(Else);
     return {unknown(Type)};
+  }
   if (Then.Number == Else.Number)
     return {Then.Number, Then.Array,
             Then.Row == Else.Row ? Then.Row : std::nullopt};
@@ -335,15 +265,27 @@ void Builder::forget(const Stmt *Changer, const Stmt *Around) {
       continue;
     Binding Bound = current(Now, Var);
     const std::pair Key(Around ? Around : Changer, Keys[&Var]);
-    if (Known.Redirected.contains(Key))
+    if (Known.Redirected.contains(Key)) {
+      expose(Bound.Held);
       Bound.Held.Array = nullptr;
-    else if (Known.Swapped.contains(Key))
+    } else if (Known.Swapped.contains(Key)) {
       continue;
+    }
     Bound.Held.Row.reset();
     Bound.Held.Number =
         unknown(Bound.Held.Array ? Context.getPointerDiffType() : Var.Type);
     Now.Scalars[&Var] = Bound;
   }
+}
+
+/// Whether \p S has a `return`, or a `continue` of a loop around it.
+static bool jumpsOut(const Stmt &S) {
+  if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(S))
+    return anySubStmt(S, llvm::IsaPred<ReturnStmt>);
+  return isa<ReturnStmt, ContinueStmt>(S) ||
+         llvm::any_of(S.children(), [](const Stmt *Child) {
+           return Child && !isa<LambdaExpr>(Child) && jumpsOut(*Child);
+         });
 }
 
 void Builder::choose(const SwitchStmt &Switch) {
@@ -359,14 +301,18 @@ void Builder::choose(const SwitchStmt &Switch) {
     return Case ? Math.equal(Chosen, value(Case->getLHS()).Number) : 0;
   };
   Poly Default = 1;
+  bool HasDefault = false;
   for (const SwitchCase *Label = Switch.getSwitchCaseList(); Label;
-       Label = Label->getNextSwitchCase())
+       Label = Label->getNextSwitchCase()) {
     Default = Math.both(Default, Math.negate(Matches(*Label)));
+    HasDefault |= isa<DefaultStmt>(Label);
+  }
 
   const unsigned Begin = R.Accesses.size();
   const State Before = Now;
-  const size_t Continues = Loops.empty() ? 0 : Loops.back()->Continues.size();
-  const bool HadReturned = !Frames.empty() && Frames.back().Returned;
+  // Without a default, a value that no case has leaves the switch at once.
+  const llvm::SaveAndRestore Outer(
+      Broken, HasDefault ? 0 : Math.both(Before.Guard, Default));
   Now.Guard = 0;
   Breakable.push_back(nullptr);
   for (const Stmt *S : Block->body()) {
@@ -385,20 +331,17 @@ void Builder::choose(const SwitchStmt &Switch) {
     if (A.Writer && !A.Var->IsArray && A.Var->Type->isPointerType() &&
         (A.Var->From != Variable::Local || A.Var->DeclaredAt < Begin))
       refuse(Diag::UnknownPointer, A.Loc);
+  const Poly Reached = Math.either(Broken, Now.Guard);
   Now = Before;
   forget(&Switch);
-  if (R.IsKernel && anySubStmt(Switch, llvm::IsaPred<ReturnStmt>))
-    Now.Guard = Math.both(Now.Guard, unknown(Context.BoolTy));
-  if ((!Loops.empty() && Loops.back()->Continues.size() != Continues) ||
-      (!Frames.empty() && Frames.back().Returned && !HadReturned))
+  if (jumpsOut(Switch))
     Now.Guard =
-        Math.both(Now.Guard, unknown(Context.BoolTy, !Chosen.dependsOnData()));
+        Math.both(Now.Guard, R.IsKernel ? unknown(Context.BoolTy) : Reached);
 }
 
 /// Whether leaving \p L here cuts off iterations that the guards don't. They do
 /// after `if (k > i) break;`, which would hold in all later ones too.
 bool Builder::endsVaguely(const Loop &L) const {
-
   if (!L.Counter || Now.Guard.dependsOnData())
     return false;
   return !Now.Guard.variesIn(&L) || Loops.back() != &L ||
@@ -423,6 +366,8 @@ void Builder::jump(const Stmt &S) {
     L->EndsVaguely |= endsVaguely(*L);
   } else if (L) {
     L->Continues.insert(&S);
+  } else {
+    Broken = Math.either(Broken, Now.Guard);
   }
   Now.Guard = 0;
 }

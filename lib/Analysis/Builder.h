@@ -12,6 +12,7 @@
 
 #include "culoom/Analysis/Control.h"
 #include "culoom/Analysis/Region.h"
+#include "culoom/Analysis/Shadowing.h"
 #include "culoom/Analysis/Syntax.h"
 #include "culoom/Analysis/Threads.h"
 #include "clang/AST/ASTContext.h"
@@ -38,6 +39,13 @@ struct Route {
   clang::SourceLocation Loc = {};
   /// Whether the code has only a copy of it.
   bool IsCopy = false;
+  /// The bases of Type that it has been converted to, nearest first.
+  std::vector<const clang::CXXRecordDecl *> Bases = {};
+  /// The address of the object that Last is a member of.
+  std::string Holder = {};
+
+  /// Key, and which base is meant if the class has it twice.
+  std::string subobjectKey() const;
 };
 
 /// What earlier passes learned. Variables go by their keys.
@@ -90,6 +98,9 @@ struct Place {
   std::optional<RowBounds> Row = {};
   /// An expression that names it and does nothing else, whatever its form.
   const clang::Expr *NamedBy = nullptr;
+  /// For a temporary that stands for one of several lvalues, as
+  /// `std::max(a[i], b)` does: their variables.
+  std::vector<const Variable *> Candidates = {};
 };
 
 /// A call that fills or copies a run of elements.
@@ -143,6 +154,8 @@ private:
     /// The objects from outside the region that parameters stand for. Null is
     /// `this`.
     std::map<const clang::VarDecl *, Route> Objects = {};
+    /// The size of its local variables.
+    uint64_t Bytes = 0;
   };
   /// What each trip of a loop runs, apart from counting.
   struct Trip {
@@ -183,11 +196,29 @@ private:
     Poly Step;
   };
 
-  // BuildStmt.cpp
-  Node statement(const clang::Stmt *S);
+  // BuildDeclaration.cpp
   void declare(const clang::VarDecl &Decl);
   void initialize(const clang::VarDecl &Decl, const Place *Referent,
                   const Value *Initial);
+  void reserveStack(const Variable &Var);
+  bool isSteadySince(unsigned Begin) const;
+  void relax(const clang::VarDecl &Decl, unsigned Begin, bool IsEdited);
+  Value aggregate(const clang::InitListExpr &List);
+  bool inDefaultInitializer() const { return DefaultDepth == Frames.size(); }
+
+  // BuildAddress.cpp
+  Place referent(const clang::Expr &E);
+  void keepArrayType(const clang::Expr &E);
+  Place aligned(const Place &At, const clang::Expr &E);
+  void assumeAligned(const Access &A);
+  bool isAlwaysZero(const Poly &Index) const;
+  void noteTail(const Place &Array, const clang::Expr &Base, const Poly &Index);
+  void expose(const Value &Given);
+  void checkAddresses();
+  void checkChoices();
+
+  // BuildStmt.cpp
+  Node statement(const clang::Stmt *S);
   void discard(const clang::Expr *E);
   void branch(const clang::IfStmt &If, Node &N);
   void choose(const clang::SwitchStmt &Switch);
@@ -244,7 +275,11 @@ private:
   Value conditional(const clang::ConditionalOperator &Op);
   Place assignment(const clang::BinaryOperator &Op);
   Place increment(const clang::UnaryOperator &Op, Value &Old);
+
+  // BuildConstant.cpp
   std::optional<Poly> constant(const clang::Expr *E);
+  Variable &constantField(const std::string &Spelling, const clang::Expr &E,
+                          bool NeedsAddress);
 
   // BuildArithmetic.cpp
   Value arithmetic(clang::BinaryOperatorKind Op, const Value &Left,
@@ -289,6 +324,7 @@ private:
   Variable *capture(const clang::Expr &E);
   Variable *capture(const Route &Way);
   Variable &captureAs(const Route &Way);
+  Variable &rowCountOf(const Variable &Array);
   void mention(Variable &Var, const clang::Expr &E);
   std::string fieldText(Variable &Var);
   void respell(clang::SourceRange Tokens, Pieces Text);
@@ -335,6 +371,8 @@ private:
   // BuildLibrary.cpp
   std::optional<Place> libraryCall(const clang::CallExpr &Call);
   std::optional<Value> mathCall(const clang::CallExpr &Call);
+  std::optional<Value> mathWithResults(const clang::CallExpr &Call);
+  void promoteArguments(const clang::CallExpr &Call);
   std::optional<Value> extremeOfList(const clang::CallExpr &Call);
   bool liftComplex(const clang::Expr &E, const clang::FunctionDecl &Callee);
 
@@ -348,6 +386,7 @@ private:
   Place invoke(const clang::FunctionDecl &Callee, const clang::Expr *Object,
                llvm::ArrayRef<const clang::Expr *> Arguments,
                const clang::Expr &E);
+  std::vector<const clang::Expr *> openCalls() const;
   Place self(const clang::Expr &E);
   Place objectOf(const clang::Expr &Object, const clang::Expr &Call);
   Place opaqueCall(const clang::FunctionDecl &Callee, const Place &This,
@@ -434,6 +473,7 @@ private:
   llvm::DenseMap<const Variable *, std::string> Keys;
   std::map<const Variable *, Route> Routes;
   llvm::StringSet<> Names;
+  Renaming Shadows;
   /// What the variable of a range-based loop reads as, and the name of each
   /// such loop's counter.
   llvm::DenseMap<const clang::VarDecl *, Pieces> Elements;
@@ -452,7 +492,25 @@ private:
   const clang::VarDecl *Declaring = nullptr;
   /// Whether a loop's test is being read, where wrapping is assumed away.
   bool InLoopTest = false;
-  unsigned Depth = 0, ExpressionDepth = 0;
+  unsigned Depth = 0, ExpressionDepth = 0, InlinedCalls = 0;
+  /// The condition under which the innermost switch has been left by `break`.
+  Poly Broken;
+  /// The number of times that text was found to need an edit, and a field.
+  unsigned Edits = 0, FieldUses = 0;
+  /// The number of frames at the default member initializer that is being read.
+  std::optional<size_t> DefaultDepth;
+  /// The constants that aren't constant expressions in the output.
+  llvm::SmallPtrSet<const clang::Decl *, 4> Relaxed;
+  /// The argument that a stand-in takes by value, and its original by
+  /// reference.
+  const clang::Expr *CopiedArgument = nullptr;
+  /// While a reference is being bound, collects Place::Candidates.
+  std::vector<const Variable *> *Referred = nullptr;
+  /// The references that the model holds as copies, with their candidates.
+  llvm::MapVector<const Variable *, std::vector<const Variable *>> Choices;
+  /// The captured variables whose addresses have gone out of the model's sight.
+  llvm::SetVector<Variable *> Exposed;
+  llvm::DenseMap<const Variable *, Variable *> RowCounts;
 
   // Only for a kernel.
   std::optional<ThreadEvaluator> Threads;
@@ -460,6 +518,8 @@ private:
   /// Whether a tile was cut from anything but the block.
   bool HasNestedTiles = false;
 };
+
+Integer integerOf(const llvm::APSInt &Given);
 
 bool isStdArray(clang::QualType Type);
 Integer sizeOfStdArray(clang::QualType Type);

@@ -69,6 +69,8 @@ bool Summary::absorb(const Summary &Other) {
 std::optional<Message> Builder::build(const Stmt &Body, const Query &Asked) {
   Request = &Asked;
   RegionStart = Body.getBeginLoc();
+  if (!R.IsKernel)
+    Shadows = renameShadows(Body);
   for (const Expr *E : Asked.Arrays)
     if (const std::optional<Route> Way = routeTo(*E))
       Remote.insert(Way->Key);
@@ -112,6 +114,11 @@ std::optional<Message> Builder::build(const Stmt &Body, const Query &Asked) {
     Var.IsLiveOut = Var.Writes && Use.IsLiveAfter;
   }
   checkCaptures();
+  if (!Refusal) {
+    Now.Guard = 1;
+    checkAddresses();
+    checkChoices();
+  }
   return Refusal;
 }
 

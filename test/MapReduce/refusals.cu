@@ -148,16 +148,6 @@ void callees(int n, float *x) {
     x[i] = table[i % 4];
 }
 
-void hidden(int n, int *x) {
-#pragma culoom map_reduce
-  for (int i = 0; i < n; ++i) {
-    x[i] = calls;
-    // CHECK: :[[@LINE+1]]:9: error: culoom does not support hiding a variable
-    int calls = 2;
-    x[i] += ::calls * calls;
-  }
-}
-
 float clauses(int n, float *x, float *y) {
   float total = 0;
 #pragma culoom map_reduce device(x) async

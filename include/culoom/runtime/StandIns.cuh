@@ -40,6 +40,32 @@ CULOOM_SHARED constexpr Value greatest(const Value (&List)[Length]) {
   return Result;
 }
 
+/// std::hypot of three numbers.
+CULOOM_SHARED float hypotenuse(float First, float Second, float Third) {
+  return ::hypotf(::hypotf(First, Second), Third);
+}
+template <class Along, class Across, class Upward>
+CULOOM_SHARED double hypotenuse(Along First, Across Second, Upward Third) {
+  return ::hypot(::hypot(double(First), double(Second)), double(Third));
+}
+
+/// For a reference to what has no usable address on the device: a host's
+/// constant, or a misaligned member.
+template <class Value> CULOOM_SHARED constexpr Value copied(Value Given) {
+  return Given;
+}
+
+/// The C array that starts at \p First.
+template <Count Length, class Row> CULOOM_SHARED auto &whole(Row *First) {
+  return *reinterpret_cast<Row(*)[Length]>(First);
+}
+
+/// std::size and std::ssize of a C array.
+template <class Size, class Row, Count Length>
+CULOOM_SHARED constexpr Size lengthOf(const Row (&)[Length]) {
+  return Length;
+}
+
 /// memcpy and memset on one object of \p Size bytes. A number is moved whole,
 /// not byte by byte.
 template <Count Size, class Target, class Source>
