@@ -16,6 +16,7 @@ import differential  # noqa: E402
 Failure = differential.Failure
 
 COMPILER_ERROR = r".*\berror\b.*:"
+DECLINED = r".* warning: .*(?:is left unchanged|will run in order)"
 FROM_VALIDATOR = ("in the generated code, ", "the generated code doesn't compile: ")
 # culoom parses only a file that has a directive.
 ANY_REGION = "void any(int *p) {\n#pragma culoom map_reduce\nfor (int i = 0; i < 9; ++i) p[i] = i;}"
@@ -104,7 +105,7 @@ class Bench:
             return {}
         self.write(regions)
         done, errors = self.rewrite()
-        verdicts = dict.fromkeys(blame(done.stderr, r".* is left unchanged", self.source),
+        verdicts = dict.fromkeys(blame(done.stderr, DECLINED, self.source),
                                  Verdict(Outcome.REFUSED))
         if done.returncode == 0:
             return self.without(regions, verdicts)
