@@ -132,12 +132,11 @@ std::optional<Poly> Builder::constant(const Expr *E) {
       CopiedArgument && mayBeResultOf(*CopiedArgument, *E) ? nullptr
                                                            : addressedBy(*E);
   if (Addressed &&
-      (isInFunction() || IsGlobal || Addressed->getAccess() == AS_public))
+      (isInFunction() || IsGlobal || Addressed->getAccess() == AS_public ||
+       Addressed->getDeclContext()->Encloses(&Function)))
     mention(constantField(isInFunction() ? Named.Text : spellGlobal(*Addressed),
                           *E, /*NeedsAddress=*/true),
             *E);
-  else if (Addressed)
-    respell(E->getSourceRange(), {"culoom::copied(", E->getSourceRange(), ")"});
 
   if (IsMacro) {
     R.ConstantMacros.insert(E);
