@@ -74,7 +74,8 @@ def move_statement(dice: Dice, region: Region) -> str | None:
     if not starts:
         return None
     span = region.source.statement(dice.choice(starts))
-    places = [at for at in places if at not in span and is_visible(region, span, at)]
+    places = [at for at in places
+              if not span.start <= at <= span.stop and is_visible(region, span, at)]
     if not places:
         return None
     moved = region.source.spelled(span) + "\n"
