@@ -113,7 +113,7 @@ class Bench:
             complaint = f"exit status {done.returncode}\n{done.stderr[-2000:]}"
             return self.halved(regions, self.accepted, Verdict(Outcome.CRASHED, complaint))
         for name, error in errors.items():
-            is_late = error.partition("error: ")[2].startswith(FROM_VALIDATOR)
+            is_late = any(phrase in error.partition("\n")[0] for phrase in FROM_VALIDATOR)
             verdicts[name] = Verdict(Outcome.UNVALIDATED if is_late else Outcome.REFUSED, error)
         # An error that remains without the directives is the generator's.
         text = self.program.text({name: regions[name] for name in errors})
