@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Planner.h"
+#include "Speculation.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
 
@@ -50,6 +50,22 @@ static bool feedsOperand(const Access &A) {
   return (A.Var->IsNamedInCall && !A.Calls.empty()) ||
          anySubStmt(*A.PartOf->Candidate,
                     [&](const Stmt &Part) { return &Part == Own; });
+}
+
+/// Whether \p Obstacle, if there is one, keeps a loop from speculating.
+bool Planner::heeds(const std::optional<Message> &Obstacle) const {
+  if (!Obstacle || Rules.MaySpeculate)
+    return false;
+  Unspeculated = Unspeculated ? Unspeculated : Obstacle;
+  return true;
+}
+
+std::optional<Message> Planner::confineUpdates(Accumulator &Own) const {
+  for (const Update *Form : Own.Updates)
+    if (std::optional<Message> Obstacle = confine(R, Rules, *Form, Own);
+        heeds(Obstacle))
+      return Obstacle;
+  return std::nullopt;
 }
 
 /// Works out how the copies of \p Target combine. \p Others are the slots that
@@ -127,6 +143,8 @@ std::optional<Message> Planner::accumulate(const Slot &Target,
     return Message{Diag::CarriedScalar, First.Loc, {Name}};
   if (Rules.IsOrdered)
     return Message{Diag::OrderedReduction, First.Loc, {Name}};
+  if (std::optional<Message> Obstacle = confineUpdates(Result))
+    return Obstacle;
 
   Result.Method = Form.Op == Update::Custom ? Accumulator::Fold
                   : Form.Form == Update::Operator || !TiesMatter

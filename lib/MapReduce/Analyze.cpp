@@ -7,13 +7,19 @@
 //===----------------------------------------------------------------------===//
 
 #include "Planner.h"
+#include "Steering.h"
 #include "Tiling.h"
 #include "culoom/Analysis/Syntax.h"
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
 #include "clang/AST/StmtCXX.h"
 
 using namespace clang;
 using namespace culoom;
+
+static std::string reasonOf(const Message &Obstacle) {
+  return StringRef(Obstacle.text()).split(": ").second.str();
+}
 
 namespace {
 
@@ -25,6 +31,7 @@ public:
 
   void run() {
     plan();
+    Result.Unspeculated = Nests.unspeculated();
     if (Result.isRefused() && Ask.hasRunOut())
       Messages = {{Diag::TooComplex,
                    D.Loc,
@@ -40,10 +47,13 @@ private:
     llvm::append_range(Messages, Remarks);
     findHostLocals();
     checkSizedArrays();
+    checkLocalMemory();
     describeArrays(Result, D, Ask, Nests);
     Result.Assumptions = Ask.assumptions();
     for (Kernel &K : Result.Kernels) {
       findResults(K);
+      for (const Accumulator *Each : K.accumulators())
+        addChecks(Result.Requirements, Each->Checks);
       if (isPlain(K))
         K.Tiles = findTiling(R, Ask, D, K);
     }
@@ -53,6 +63,8 @@ private:
   Policy policy(const Site &At) {
     Policy Rules;
     Rules.IsOrdered = D.find(Clause::Ordered);
+    Rules.MaySpeculate = Result.Speculates;
+    Rules.Extents = extentsOf(R, D);
     Rules.IsInTemplate = isInTemplate(*At.Function);
     if (const Clause *Schedule = D.find(Clause::Schedule))
       Rules.Schedule = Schedule->Arguments[0];
@@ -129,6 +141,29 @@ private:
              Var.Decl->getLocation(),
              {"an array of run-time size outside a parallel loop",
               "declare it before the directive"}});
+  }
+
+  /// An array with no space is in the local memory of each thread, and the
+  /// in-order path has them all.
+  void checkLocalMemory() {
+    constexpr int64_t MaxLocalBytes = int64_t(512) << 10;
+    llvm::SmallPtrSet<const VarDecl *, 8> Counted;
+    for (const Kernel &K : Result.Kernels)
+      for (const Space &Each : K.Spaces)
+        Counted.insert(Each.Var->Decl);
+    int64_t Bytes = 0;
+    for (const Variable &Var : R.Variables) {
+      if (Var.From != Variable::Local || Var.InCall ||
+          !Var.Type->isConstantArrayType() || !Var.Decl->hasLocalStorage() ||
+          !Counted.insert(Var.Decl).second)
+        continue;
+      Bytes += R.Context->getTypeSizeInChars(Var.Type).getQuantity();
+      if (Bytes > MaxLocalBytes)
+        return Messages.push_back(
+            {Diag::TooComplex,
+             Var.Decl->getLocation(),
+             {"more than 512 KB of local variables in a thread"}});
+    }
   }
 
   /// Whether the kernels from \p First on, which a loop would launch, each have
@@ -263,10 +298,6 @@ private:
     return false;
   }
 
-  static std::string reasonOf(const Message &Obstacle) {
-    return StringRef(Obstacle.text()).split(": ").second.str();
-  }
-
   void refuse() {
     if (Obstacles.empty())
       return Messages.push_back({Diag::NoLoop, D.Loc});
@@ -375,15 +406,49 @@ bool Plan::isRefused() const {
 }
 
 std::optional<Plan> culoom::planRegion(const Directive &D, const Site &At,
-                                       const Query &Asked,
+                                       const Query &Asked, bool MaySpeculate,
                                        std::vector<Message> &Messages) {
   Plan Result;
+  Result.Speculates = MaySpeculate;
   Result.IsAsserted = D.find(Clause::Independent);
   Result.Model = buildRegion(*At.Body, *At.Function, Asked, Messages);
   if (!Result.Model)
     return std::nullopt;
   Analyzer(D, At, Result).run();
   return Result;
+}
+
+static std::optional<Plan> planBest(const Directive &D, const Site &At,
+                                    const Query &Asked, bool MaySpeculate,
+                                    std::vector<Message> &Messages) {
+  std::optional<Plan> Result = planRegion(D, At, Asked, MaySpeculate, Messages);
+  if (Result &&
+      (Result->Messages.empty() || Result->Messages[0].Id != Diag::TooComplex))
+    rearrange(*Result, D, At, Asked);
+  return Result;
+}
+
+/// A region that only work which it skips keeps from being parallel is valid,
+/// so it isn't refused. It takes the in-order path.
+static void acceptInOrder(Plan &Refused, const Directive &D, const Site &At,
+                          const Query &Asked) {
+  std::vector<Message> Ignored;
+  std::optional<Plan> Hopeful =
+      planBest(D, At, Asked, /*MaySpeculate=*/true, Ignored);
+  if (!Hopeful)
+    return;
+  const Message Obstacle = *Refused.Unspeculated;
+  Refused = std::move(*Hopeful);
+  if (Refused.isRefused())
+    return;
+  Refused.Requirements.push_back(
+      {0, "work that the loop skips might fault in parallel"});
+  Refused.Messages = {
+      {Diag::AlwaysInOrder,
+       Obstacle.Loc,
+       {reasonOf(Obstacle),
+        "if it is safe in every iteration, compute it in a statement of its "
+        "own first"}}};
 }
 
 std::optional<Plan> culoom::analyze(const Directive &D, const Site &At,
@@ -400,11 +465,12 @@ std::optional<Plan> culoom::analyze(const Directive &D, const Site &At,
       else if (Each.Name == Clause::Reduce && Index > 0)
         Asked.Reductions.emplace_back(Each.Arguments[0], Each.Arguments[Index]);
 
-  std::optional<Plan> Result = planRegion(D, At, Asked, Messages);
+  std::optional<Plan> Result =
+      planBest(D, At, Asked, /*MaySpeculate=*/false, Messages);
   if (!Result)
     return std::nullopt;
-  if (Result->Messages.empty() || Result->Messages[0].Id != Diag::TooComplex)
-    rearrange(*Result, D, At, Asked);
+  if (Result->isRefused() && Result->Unspeculated)
+    acceptInOrder(*Result, D, At, Asked);
   llvm::append_range(Messages, Result->Messages);
   if (Result->isRefused())
     return std::nullopt;

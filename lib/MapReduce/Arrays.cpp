@@ -1,6 +1,7 @@
 //===- Arrays.cpp - What the runtime is told of each array ----------------===//
 
 #include "Planner.h"
+#include "Steering.h"
 
 using namespace clang;
 using namespace culoom;
@@ -44,11 +45,44 @@ static Assertions readClauses(const Region &R, const Directive &D,
   return Result;
 }
 
+std::map<const Variable *, std::vector<Axis>>
+culoom::extentsOf(const Region &R, const Directive &D) {
+  std::vector<Message> Ignored;
+  return readClauses(R, D, Ignored).Extents;
+}
+
+static bool roundsCounters(const Enumeration &Walk) {
+  const auto IsCounter = [&](const Atom &A) {
+    return std::ranges::find(Walk.Levels, A.Text,
+                             &Enumeration::Level::Counter) != Walk.Levels.end();
+  };
+  const auto Rounds = [&](const Poly &Value) {
+    return Value.mentions([&](const Atom &A) {
+      return isRounded(A) && Poly(&A).mentions(IsCounter);
+    });
+  };
+  return Rounds(Walk.Guard) || llvm::any_of(Walk.Offsets, Rounds) ||
+         llvm::any_of(Walk.Levels, [&](const Enumeration::Level &Each) {
+           return Rounds(Each.First) || Rounds(Each.Last);
+         });
+}
+
+/// The host can't list the elements that the device's rounding picks. They are
+/// taken to be any in their boxes, as if data picked them.
+static Footprint withoutRounding(Footprint Found) {
+  if (llvm::any_of(Found.Enumerations, roundsCounters)) {
+    Found.Enumerations.clear();
+    for (Touch &Each : Found.Touches)
+      Each.IsTight = true;
+  }
+  return Found;
+}
+
 static Footprint footprintOf(const Region &R, Queries &Ask, const Variable &Var,
                              const Assertions &Given) {
   const auto Asserted = Given.Extents.find(&Var);
   if (Asserted == Given.Extents.end())
-    return Ask.footprintOf(Var);
+    return withoutRounding(Ask.footprintOf(Var));
   Footprint Result;
   for (const Axis &Range : Asserted->second)
     Result.Touches.push_back({Var.Writes ? Touch::Writes : Touch::Reads,

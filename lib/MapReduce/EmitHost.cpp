@@ -1,6 +1,6 @@
 //===- EmitHost.cpp - The text of the checks and the launches -------------===//
 
-#include "Emit.h"
+#include "Ranges.h"
 #include "Tiling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
@@ -39,9 +39,13 @@ static std::string enumeration(const Enumeration &Walk, const std::string &Hull,
 
 std::string culoom::emitDescription(const Emitter &Out) {
   std::string Text, Hull;
+  for (const Settled &Each : Out.P.SettledValues)
+    Text += Each.Name + " = static_cast<" + Each.Type + ">(" +
+            printValue(Each.Value, Out.Int) + ");\n";
   for (const ArrayUse &Use : Out.P.Arrays) {
     Text += Out.Running + ".array(" + quoted(Use.Var->Spelling) + ", " +
-            Use.Var->Name + ")" + (Use.IsOnDevice ? ".onDevice()" : "");
+            Use.Var->Name + ")" + (Use.IsOnDevice ? ".onDevice()" : "") +
+            (Use.Var->MustStayInPlace ? ".inPlace()" : "");
     if (Use.Rows)
       Text += ".pointsTo(" + Use.Var->Name + ", {" +
               printValue(Use.Columns.Low, Out.Int) + ", " +
@@ -109,7 +113,7 @@ static std::string shape(const Emitter &Out, const Kernel &K) {
   if (K.isOneThread())
     return Result;
   if (!K.Outputs.empty())
-    Result += ".outputs(" + Out.nest(K.Outputs, Text, *K.Source) + ")";
+    Result += ".outputs(" + nestOf(Out, K.Outputs, Text, *K.Source) + ")";
   std::map<unsigned, std::string> Slots;
   for (const Space &Each : K.Spaces)
     Slots[Each.Slot] +=
@@ -126,7 +130,7 @@ static std::string shape(const Emitter &Out, const Kernel &K) {
     return Result;
   const SharedLoop &Main = K.Shared.front();
   Result += Main.IsUniform
-                ? ".loop(" + Out.nest(Main.Loops, Text, *K.Source) + ")"
+                ? ".loop(" + nestOf(Out, Main.Loops, Text, *K.Source) + ")"
                 : ".loopOfAbout(" +
                       printValue(estimate(Out.R, Main.Loops), Out.Int) + ")";
   if (const auto Deep = llvm::find_if(
@@ -163,7 +167,7 @@ static std::string ifReached(const Emitter &Out, const Kernel &K,
          listOf(
              ArrayRef(K.Chain).take_front(Depth),
              [&](const Node *N) {
-               return Out.range(*N, Out.Struct.text(), *K.Source) + ".Trips";
+               return rangeOf(Out, *N, Out.Struct.text(), *K.Source) + ".Trips";
              },
              " && ") +
          ")\n";
@@ -178,7 +182,7 @@ static std::string lastCounters(const Emitter &Out, const Kernel &K) {
       continue;
     const Excerpt &Host = Out.Struct.text();
     Text.insert(0, ifReached(Out, K, Depth) + Counter.Name + " = " +
-                       Out.range(*N, Host, *K.Source) + ".after();\n");
+                       rangeOf(Out, *N, Host, *K.Source) + ".after();\n");
   }
   return K.Chain.empty()
              ? Text
@@ -192,9 +196,7 @@ static std::string launch(const Emitter &Out, const Kernel &K,
   const llvm::SaveAndRestore Old(Out.Struct.text());
   Out.reword(Out.Struct.text(), *K.Source);
   const std::string Sizes = shape(Out, K);
-  // An inner bound such as `width / heads` may be undefined in an empty nest.
-  const bool MayTrap = StringRef(Sizes).find_first_of("/%") != StringRef::npos;
-  std::string Before, After = lastCounters(Out, K);
+  std::string Before = passRanges(Out, K), After = lastCounters(Out, K);
   for (const Turn &Each : K.Turns) {
     const Variable *Var = Each.Accesses[0]->Var;
     Before += Out.Turned.at(Var) + ".update(" + Out.Running + ", " + Var->Name +
@@ -209,11 +211,10 @@ static std::string launch(const Emitter &Out, const Kernel &K,
                   llvm::is_contained(Out.P.Twins, std::pair(Use.Var, A.Var)));
         }))
       After += Out.Turned.at(Use.Var) + ".forget();\n";
-  Before +=
-      ifReached(Out, K, MayTrap || !K.Phases.empty() ? K.Chain.size() : 0);
+  Before += ifReached(Out, K, K.Phases.empty() ? 0 : K.Chain.size());
   for (const Node *N : K.Phases) {
     const std::string Trip = Out.Struct.fresh("trip"),
-                      Range = Out.range(*N, Out.Struct.text(), *K.Source);
+                      Range = rangeOf(Out, *N, Out.Struct.text(), *K.Source);
     Before += "for (culoom::Count " + Trip + " = 0; " +
               N->Repeats->Counter->Name + " = " + Range + ".at(" + Trip +
               "), " + Trip + " < " + Range + ".Trips; ++" + Trip + ")\n";

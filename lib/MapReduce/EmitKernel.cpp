@@ -1,6 +1,7 @@
 //===- EmitKernel.cpp - The loops and statements of a kernel --------------===//
 
 #include "KernelWriter.h"
+#include "Ranges.h"
 #include "culoom/Analysis/Syntax.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
@@ -21,6 +22,8 @@ std::string KernelWriter::write() {
     Out.assignFields(Text, *K.Source);
   if (K.isOneThread())
     return Text.copyStatement(*K.Source->Source);
+  // An element that is kept in a register hides its bounded read.
+  const std::string Readers = boundReads();
   for (const Cell &Each : K.TotalCells)
     keep(Each.Accesses, "kept");
   prepare(K);
@@ -37,19 +40,20 @@ std::string KernelWriter::write() {
                         std::to_string(Each.Slot) + ")");
   Steps = Out.stepping(K.Chain, Plain, *K.Source);
 
-  return tallying([&] {
-    if (K.Outputs.empty())
-      return Steps.Before + output(K, Out.Team, Steps.Inside);
-    const std::string Body =
-        openSpaces() + output(K, Out.Team, Steps.Inside) + closeSpaces();
-    return Steps.Before + loads(K.TotalCells, *K.Source) + marks(K.Totals) +
-           Out.Team + ".outputs(" + Out.nest(K.Outputs, Plain, *K.Source) +
-           ", " + reducing(K.Totals) + ", " + lambdaHead(K.Totals) + "(" +
-           counters(K.Outputs) + ") {\n" + Body + "});\n" +
-           (K.TotalCells.empty()
-                ? ""
-                : leaveToLeader(Out.Team) + stores(K.TotalCells, *K.Source));
-  });
+  return Readers + tallying([&] {
+           if (K.Outputs.empty())
+             return Steps.Before + output(K, Out.Team, Steps.Inside);
+           const std::string Body =
+               openSpaces() + output(K, Out.Team, Steps.Inside) + closeSpaces();
+           return Steps.Before + loads(K.TotalCells, *K.Source) +
+                  marks(K.Totals) + Out.Team + ".outputs(" +
+                  nestOf(Out, K.Outputs, Plain, *K.Source) + ", " +
+                  reducing(K.Totals) + ", " + lambdaHead(K.Totals) + "(" +
+                  counters(K.Outputs) + ") {\n" + Body + "});\n" +
+                  (K.TotalCells.empty() ? ""
+                                        : leaveToLeader(Out.Team) +
+                                              stores(K.TotalCells, *K.Source));
+         });
 }
 
 /// Makes the edits within statements.
@@ -72,6 +76,10 @@ void KernelWriter::prepare(const Kernel &Level) {
         Text.surround(Each.Updates[0]->Assignment->getSourceRange(),
                       nameOf(Each.Target[0]) + " = ", "");
       }
+    if (Shared.Scans)
+      for (const Expr *Each : Shared.Scans->Decisions)
+        Text.surround(Each->getSourceRange(),
+                      (Memos[Each] = Out.Struct.fresh("once")) + "(", ")");
     dissolve(Shared.Loops);
     if (Shared.Nested)
       prepare(*Shared.Nested);
@@ -189,7 +197,7 @@ std::string KernelWriter::sharedLoop(const Kernel &Level,
   const Emitter::Stepping Own =
       Level.Body ? Out.stepping(Shared.Whole, Text, *Shared.Source)
                  : Emitter::Stepping{"", Steps.Inside, ""};
-  const std::string Space = Out.nest(Shared.Loops, Text, *Shared.Source);
+  const std::string Space = nestOf(Out, Shared.Loops, Text, *Shared.Source);
   std::string Result = Own.Before + loads(Shared.Cells, *Shared.Source) +
                        marks(Shared.Accumulators);
   const auto Call = [&](const char *Method) {
@@ -205,6 +213,16 @@ std::string KernelWriter::sharedLoop(const Kernel &Level,
     Copies += ", [[maybe_unused]] auto &" + nameOf(Each.Accesses[0]);
     Streams += stream(Shared, Each);
   }
+  if (Shared.Scans)
+    for (const Expr *Each : Shared.Scans->Decisions) {
+      const std::string Memo = ", [[maybe_unused]] auto &" + Memos.at(Each);
+      Parameters += Memo;
+      Copies += Memo;
+      Streams +=
+          ", culoom::once<" +
+          spellCanonical(Each->getType().getUnqualifiedType(), *Out.R.Context) +
+          ">()";
+    }
   const std::string Opening =
       Own.Inside + (llvm::is_contained(Shared.Loops, Shared.Whole.back())
                         ? opening(*Shared.Whole.back())

@@ -1,6 +1,7 @@
 //===- EmitMemory.cpp - The text of streams, bins and spaces --------------===//
 
 #include "KernelWriter.h"
+#include "Ranges.h"
 #include "culoom/Analysis/Syntax.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
@@ -17,6 +18,28 @@ std::string KernelWriter::stream(const SharedLoop &Shared,
                                   : ", culoom::writing") +
          Layouts[Each.Runs] + "([&](" + counters(Shared.Loops) +
          ") { return &" + element(Each.Accesses, *Shared.Source) + "; })";
+}
+
+/// Makes the reads that the loop might skip stay within their arrays. Returns
+/// the declarations that this needs.
+std::string KernelWriter::boundReads() {
+  std::string Result;
+  llvm::DenseMap<const Variable *, std::string> Readers;
+  llvm::SmallPtrSet<const Expr *, 8> Done;
+  for (const Accumulator *Each : K.accumulators())
+    for (const auto &[A, Bounds] : Each->Bounded) {
+      std::string &Name = Readers[A->Var];
+      if (Name.empty()) {
+        Name = Out.Struct.fresh(A->Var->Name + "_within");
+        Result += "[[maybe_unused]] const auto " + Name +
+                  " = culoom::readerWithin(" + A->Var->Name + ", " +
+                  printValue(Bounds.Low, Out.Int) + ", " +
+                  printValue(Bounds.High, Out.Int) + ");\n";
+      }
+      if (Done.insert(A->Source).second)
+        Text.surround(A->Source->getSourceRange(), Name + "(&", ")");
+    }
+  return Result;
 }
 
 /// Each update runs on a neutral value, which is then merged into the element.
@@ -83,7 +106,7 @@ std::string KernelWriter::openSpaces() const {
                 listOf(
                     K.Outputs,
                     [&](const Node *N) {
-                      return Out.range(*N, Plain, *K.Source) + ".endsAt(" +
+                      return rangeOf(Out, *N, Plain, *K.Source) + ".endsAt(" +
                              N->Repeats->Counter->Name + ")";
                     },
                     " && ") +

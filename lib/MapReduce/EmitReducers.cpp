@@ -1,6 +1,7 @@
 //===- EmitReducers.cpp - The text of a kernel's accumulators -------------===//
 
 #include "KernelWriter.h"
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
 
 using namespace clang;
@@ -61,10 +62,19 @@ void KernelWriter::mark(const Accumulator &Each) {
       Text.surround(Form->Condition->getSourceRange(), Mark + "(", Where);
     } else {
       const std::string Name = nameOf(Each.Target[0]);
+      const bool Converts =
+          Out.IsInTemplate ||
+          !Out.R.Context->hasSameUnqualifiedType(
+              Form->Candidate->IgnoreUnlessSpelledInSource()->getType(),
+              Form->Target->getType());
       Text.replace(
           Form->Assignment->getSourceRange(), [=](const Excerpt &Inner) {
+            // `std::max<int>(best, x)` converts before it compares.
             const std::string Candidate =
-                "(" + Inner.copy(Form->Candidate->getSourceRange()) + ")";
+                (Converts
+                     ? "static_cast<culoom::Capture<decltype(" + Name + ")>>("
+                     : "(") +
+                Inner.copy(Form->Candidate->getSourceRange()) + ")";
             return Name + " = " + Mark + "(" + Candidate +
                    (Form->Op == Update::Maximum ? " >" : " <") +
                    (Form->LastWins ? "= " : " ") + Name + Where + " ? " +

@@ -48,11 +48,13 @@ private:
 
   // EmitMemory.cpp
   std::string stream(const SharedLoop &Shared, const Stream &Each) const;
+  std::string boundReads();
   std::string tallying(llvm::function_ref<std::string()> Body);
   std::string openSpaces() const;
   std::string closeSpaces() const;
 
   llvm::DenseMap<const Accumulator *, std::string> Marks, Folds;
+  llvm::DenseMap<const clang::Expr *, std::string> Memos;
   Emitter::Stepping Steps;
 };
 

@@ -7,7 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Planner.h"
+#include "Speculation.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -98,6 +98,19 @@ Nest Kernel::parallelLoops() const {
   return All;
 }
 
+std::vector<const Accumulator *> Kernel::accumulators() const {
+  std::vector<const Accumulator *> All;
+  llvm::append_range(All, llvm::make_pointer_range(Totals));
+  for (const Tally &Each : Tallies)
+    All.push_back(&Each.Bin);
+  for (const SharedLoop &Each : Shared) {
+    llvm::append_range(All, llvm::make_pointer_range(Each.Accumulators));
+    if (Each.Nested)
+      llvm::append_range(All, Each.Nested->accumulators());
+  }
+  return All;
+}
+
 bool Planner::shareRest(Kernel &K, const Chain &Whole, const Division &Outer,
                         bool MayBeSerial, std::vector<Check> &Checks) {
   // A copy of a range's element is declared where its own loop is dealt out.
@@ -148,7 +161,12 @@ bool Planner::finish(Kernel &K, std::vector<Check> &Checks) {
     Each.IsUniform =
         Each.Source->Guard == K.Source->Guard &&
         llvm::all_of(Each.Loops, [&](const Node *N) {
-          return hasMovableHeader(*N, *K.Source, /*MayLoad=*/false);
+          // The host can tell only for the nest's loops whether they have
+          // trips.
+          return hasMovableHeader(*N, *K.Source, /*MayLoad=*/false) &&
+                 (Each.Source->Loops.size() <=
+                      K.Source->Loops.size() + K.Chain.size() ||
+                  !mayFault(R, *N->Repeats));
         });
     if (!Each.Scans)
       findStreams(K, Each, Checks);

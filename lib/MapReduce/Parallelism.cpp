@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Planner.h"
+#include "Speculation.h"
 #include "clang/AST/Expr.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -90,6 +90,11 @@ std::optional<Message> Planner::conflictAmong(ArrayRef<const Access *> Accesses,
                        {Name, Other->IsWrite ? "write" : "read"}};
       if (Other != Write)
         Conflict.Notes = {{Diag::ConflictingAccess, Other->Loc, {Name}}};
+      if (Write->PartOf && isMisaligned(*Write->Source, *R.Context))
+        Conflict.Notes.push_back({Diag::Because,
+                                  Write->Loc,
+                                  {"an atomic can't update a misaligned member "
+                                   "of a packed struct"}});
       return Conflict;
     }
   llvm::append_range(Checks, Needed);
@@ -134,6 +139,17 @@ std::vector<Cell> Planner::cellsOf(const Node &Top, const Nest &Outputs,
         }))
       Candidates.push_back(&A);
 
+  const auto IsByData = [&](const Access *A) {
+    return (A->Guard != Top.Guard && A->Guard.dependsOnData()) ||
+           llvm::any_of(A->Loops, [&](const Loop *L) {
+             return !llvm::is_contained(Fixed, L) &&
+                    (L->Low.dependsOnData() || L->High.dependsOnData());
+           });
+  };
+  const auto IsCertain = [&](const Access *A) {
+    return !IsByData(A) && A->Guard == Top.Guard &&
+           A->Loops.size() <= Fixed.size();
+  };
   std::vector<Cell> Cells;
   for (const Slot &Group : slotsOf(Candidates)) {
     Slot Writes;
@@ -157,8 +173,11 @@ std::vector<Cell> Planner::cellsOf(const Node &Top, const Nest &Outputs,
         Ask.whenAnyHappens(Writes, Top, loopsOf(Outputs));
 
     if (Touched && Written && isSpellable(*Touched) && isSpellable(*Written) &&
+        !heeds(whyNotHoisted(R, Group, Top)) &&
         isAlone(Group, Top, Top, Outputs, Checks))
-      Cells.push_back({Group, *Touched, *Written});
+      Cells.push_back(
+          {Group, *Touched, *Written,
+           llvm::any_of(Writes, IsByData) && llvm::none_of(Writes, IsCertain)});
   }
   return Cells;
 }

@@ -51,12 +51,17 @@ struct Accumulator {
   /// Reads that a thread may make where the loop wouldn't, at a subscript from
   /// data. They are made only within their array's bounds.
   std::vector<std::pair<const Access *, Interval>> Bounded = {};
+  /// What keeps the other such reads within theirs.
+  std::vector<Check> Checks = {};
 };
 
 /// An element that stays in a register while one output is computed.
 struct Cell {
   Slot Accesses;
   Poly IsTouched, IsWritten;
+  /// Whether data decides if it is written. It is then stored only if it has
+  /// changed.
+  bool MayStay = false;
 };
 
 /// An element that each iteration of a shared loop touches.
@@ -91,6 +96,8 @@ struct Scan {
 struct Tally {
   Slot Accesses;
   std::vector<const Update *> Updates;
+  /// The neutral value that an update runs on.
+  Accumulator Bin = {};
 };
 
 /// Memory that a team has to itself.
@@ -186,6 +193,8 @@ struct Kernel {
   std::vector<Tally> Tallies;
   std::vector<Space> Spaces;
   std::vector<Turn> Turns;
+  /// The loops of the chain whose ranges the host works out, into these fields.
+  std::vector<std::pair<const Node *, std::string>> PassedRanges;
 
   bool ByThreads = false, ByLanes = false, ByBlocks = false, ByColumns = false;
   bool Splits = false, IsForced = false, IsSerial = false, HasResults = false;
@@ -200,6 +209,8 @@ struct Kernel {
   }
   /// The loops whose iterations run side by side.
   Nest parallelLoops() const;
+  /// Those of nested teams and of tallies too.
+  std::vector<const Accumulator *> accumulators() const;
 };
 
 struct ArrayUse {
@@ -240,6 +251,10 @@ struct Plan {
   /// Whether a clause says that iterations don't meet, and of which loops.
   bool IsAsserted = false;
   std::vector<const Loop *> Independent;
+  /// Whether it takes all work that the loop skips to be harmless. If not, why
+  /// a loop was kept in order for such work.
+  bool Speculates = false;
+  std::optional<Message> Unspeculated;
   /// Refusals and remarks.
   std::vector<Message> Messages;
 

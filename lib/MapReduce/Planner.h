@@ -56,6 +56,9 @@ public:
   bool toleratesAlias(const Kernel &K, const Variable &First,
                       const Variable &Second, llvm::ArrayRef<Check> Made);
 
+  /// Why a loop was first kept in order for work that it skips, if one was.
+  const std::optional<Message> &unspeculated() const { return Unspeculated; }
+
   // Nests.cpp
   std::optional<Message> whyNotShareable(const Node &N) const;
   Chain chainAt(const Node &Top) const;
@@ -97,6 +100,9 @@ private:
   std::optional<Message> accumulate(const Slot &Target, const Node &Scope,
                                     llvm::ArrayRef<Slot> Others,
                                     Accumulator &Result) const;
+
+  bool heeds(const std::optional<Message> &Obstacle) const;
+  std::optional<Message> confineUpdates(Accumulator &Own) const;
 
   // Streams.cpp
   void findStreams(const Kernel &K, SharedLoop &Shared,
@@ -152,6 +158,7 @@ private:
   const Region &R;
   Queries &Ask;
   Policy Rules;
+  mutable std::optional<Message> Unspeculated;
 
   // Of the kernel that is being planned.
   /// The cells that are kept further out.
@@ -166,13 +173,17 @@ private:
 /// are planned.
 void describeArrays(Plan &P, const Directive &D, Queries &Ask, Planner &Nests);
 
+/// The elements that \p D's `extent` clauses allow.
+std::map<const Variable *, std::vector<Axis>> extentsOf(const Region &R,
+                                                        const Directive &D);
+
 /// Finds the arrays that are worth a transposed copy, which kernels then share.
 void findTurns(Plan &P);
 
 /// Plans a region with its statements in the order that \p Asked has. Returns
 /// nothing, and adds to \p Messages, if it has no model.
 std::optional<Plan> planRegion(const Directive &D, const Site &At,
-                               const Query &Asked,
+                               const Query &Asked, bool MaySpeculate,
                                std::vector<Message> &Messages);
 
 /// The time of all launches of \p K, in no unit.

@@ -115,7 +115,7 @@ private:
       else
         Own.Order.Splits[Each.Nests[0]] = Each.Parts;
     std::vector<Message> Ignored;
-    return planRegion(D, At, Own, Ignored);
+    return planRegion(D, At, Own, Best.Speculates, Ignored);
   }
 
   /// Returns whether there was anything to try.

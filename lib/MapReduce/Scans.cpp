@@ -64,10 +64,15 @@ void Planner::findRecurrences(SharedLoop &Shared, Scan &Result) {
                  Previous.end();
         }))
       continue;
-    Form->Begin = Write.Order;
-    Result.Recurrences.push_back(std::make_shared<Update>(std::move(*Form)));
-    Shared.Accumulators.push_back(
-        {Accumulator::Plain, Previous, {Result.Recurrences.back().get()}});
+    Form->Begin = L.Begin;
+    Form->End = Write.Order + 1;
+    const auto Kept = std::make_shared<Update>(std::move(*Form));
+    Accumulator Own{Accumulator::Plain, Previous, {Kept.get()}};
+    if (confineUpdates(Own))
+      continue;
+    Kept->Begin = Write.Order;
+    Result.Recurrences.push_back(Kept);
+    Shared.Accumulators.push_back(std::move(Own));
     Exempt.insert_range(Previous);
   }
 }

@@ -139,7 +139,7 @@ bool Planner::giveSpacesToThreads(Kernel &K) const {
 
 static bool canBeHidden(const Variable &Var) {
   return Var.IsArray && Var.From == Variable::Captured && !Var.Table &&
-         !Var.IsNamedInCall && Var.Alternates.empty();
+         !Var.IsNamedInCall && !Var.MustStayInPlace && Var.Alternates.empty();
 }
 
 /// Whether \p Var's name is the only way to it from before \p N, so that a

@@ -1,6 +1,6 @@
 //===- Streams.cpp - How a kernel's threads meet memory -------------------===//
 
-#include "Planner.h"
+#include "Speculation.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
 
@@ -19,18 +19,20 @@ static bool isSmall(const std::optional<Poly> &Step) {
 }
 
 /// Whether every iteration makes the access. In `all = all && x[i] > 0` a
-/// thread's own copy of `all` decides, so any iteration may.
+/// thread's own copy of `all` decides, so any iteration may. An element that
+/// data picks may then not exist.
 static bool isUnconditional(const Region &R, const Access &A, const Loop &L) {
   if (A.Guard == L.Guard)
     return true;
-  return llvm::any_of(R.Updates, [&](const Update &Each) {
-    if ((Each.Op != Update::All && Each.Op != Update::Any) ||
-        A.Order <= Each.Begin || A.Order >= Each.End)
-      return false;
-    const Access &First = R.Accesses[Each.Begin];
-    return First.PartOf == &Each && First.Guard == L.Guard &&
-           conjuncts(A.Guard).size() == conjuncts(L.Guard).size() + 1;
-  });
+  return !A.Offset.dependsOnData() &&
+         llvm::any_of(R.Updates, [&](const Update &Each) {
+           if ((Each.Op != Update::All && Each.Op != Update::Any) ||
+               A.Order <= Each.Begin || A.Order >= Each.End)
+             return false;
+           const Access &First = R.Accesses[Each.Begin];
+           return First.PartOf == &Each && First.Guard == L.Guard &&
+                  conjuncts(A.Guard).size() == conjuncts(L.Guard).size() + 1;
+         });
 }
 
 void Planner::findStreams(const Kernel &K, SharedLoop &Shared,
@@ -131,7 +133,8 @@ bool Planner::chooseTeams(Kernel &K) const {
         Along = stepOf(A, Inner);
       }
     }
-  // A column's threads wait for the whole block, so all must run every loop.
+  // A column's threads wait for the whole block, so all must run every loop,
+  // also those past the last column.
   const bool MayUseColumns =
       !K.Outputs.empty() && K.Chain.back()->Repeats->Continues.empty() &&
       K.Rounds.empty() &&
@@ -144,7 +147,7 @@ bool Planner::chooseTeams(Kernel &K) const {
                       return Each.Nested || Each.Scans ||
                              (K.Body && Each.Source->Loops != K.Body->Loops);
                     }) &&
-      partBytes(R, K) <= MaxColumnPartBytes &&
+      partBytes(R, K) <= MaxColumnPartBytes && toleratesIdleThreads(R, K) &&
       llvm::all_of(K.Shared, std::mem_fn(&SharedLoop::IsUniform));
   const bool WantsColumns = Along && !isSmall(Along) && !Main.Nested,
              WantsRows = !WantsColumns || !isSmall(Across);

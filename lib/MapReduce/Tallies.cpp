@@ -80,6 +80,7 @@ void Planner::findTallies(Kernel &K, Eagerness When) {
                       });
     }
     std::vector<Check> Ignored;
+    std::vector<Accumulator> Confined;
     Nest Same;
     const bool Conflicts =
         llvm::any_of(chainAt(Top).Loops,
@@ -94,9 +95,19 @@ void Planner::findTallies(Kernel &K, Eagerness When) {
           return A->Loops.size() > Top.Loops.size() + Same.size() &&
                  A->Offset.dependsOnData();
         });
-    if (!IsConsistent || !Conflicts ||
+    // An update runs on a neutral value, which any candidate beats.
+    const auto Speculates = [&](const Tally &Each) {
+      Accumulator Bin{Accumulator::Plain, Each.Accesses, Each.Updates};
+      if (confineUpdates(Bin))
+        return true;
+      Confined.push_back(std::move(Bin));
+      return false;
+    };
+    if (!IsConsistent || !Conflicts || llvm::any_of(Found, Speculates) ||
         K.Tallies.size() + Found.size() > MaxTallies)
       continue;
+    for (auto [Each, Bin] : llvm::zip_equal(Found, Confined))
+      Each.Bin = std::move(Bin);
     llvm::append_range(K.Tallies, Found);
     Exempt.insert_range(Own);
   }

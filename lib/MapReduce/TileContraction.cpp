@@ -15,6 +15,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Ranges.h"
 #include "TileShapes.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
@@ -294,7 +295,7 @@ std::string Contraction::members(const Emitter &Out, const Kernel &,
            Write.after(K.Prelude, Write.statements(Opening) + Rest);
   };
   return Write.kernel(
-      Name, {Out.nest(Trips, Out.Struct.text(), *K.Source),
+      Name, {nestOf(Out, Trips, Out.Struct.text(), *K.Source),
              Section(Next, "return " + Next + "(" +
                                Write.locator(Trips, Left, *Main.Source) + ", " +
                                Write.locator(Trips, Right, *Main.Source) +
@@ -307,14 +308,14 @@ std::string Contraction::members(const Emitter &Out, const Kernel &,
 
 std::string Contraction::launch(const Emitter &Out, const Kernel &,
                                 const std::string &Name) const {
-  return launchTiles(Out, K, Name, Grid,
-                     "contract<" +
-                         (Flags.empty()
-                              ? "0"
-                              : "culoom::" + llvm::join(Flags, " | culoom::")) +
-                         ">",
-                     {Out.nest(Trips, Out.Struct.text(), *K.Source) + ".size()",
-                      Left[0]->Var->Name, Right[0]->Var->Name});
+  return launchTiles(
+      Out, K, Name, Grid,
+      "contract<" +
+          (Flags.empty() ? "0"
+                         : "culoom::" + llvm::join(Flags, " | culoom::")) +
+          ">",
+      {nestOf(Out, Trips, Out.Struct.text(), *K.Source) + ".size()",
+       Left[0]->Var->Name, Right[0]->Var->Name});
 }
 
 std::string Contraction::describe() const {

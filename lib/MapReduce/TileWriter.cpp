@@ -1,5 +1,6 @@
 //===- TileWriter.cpp - The pieces of a tiled kernel's text ---------------===//
 
+#include "Ranges.h"
 #include "TileShapes.h"
 
 using namespace clang;
@@ -8,9 +9,9 @@ using namespace culoom;
 static std::string nests(const Emitter &Out, const Kernel &K,
                          const TileGrid &Grid) {
   const Excerpt &Text = Out.Struct.text();
-  return Out.nest(Grid.Planes, Text, *K.Source) + ", " +
-         Out.nest(Grid.Rows, Text, *K.Source) + ", " +
-         Out.nest(Grid.Columns, Text, *K.Source);
+  return nestOf(Out, Grid.Planes, Text, *K.Source) + ", " +
+         nestOf(Out, Grid.Rows, Text, *K.Source) + ", " +
+         nestOf(Out, Grid.Columns, Text, *K.Source);
 }
 
 std::string culoom::launchTiles(const Emitter &Out, const Kernel &K,

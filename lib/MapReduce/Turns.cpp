@@ -26,7 +26,7 @@ static std::optional<Turn> turnOf(const Region &R, const Kernel &K,
                                   const Variable &Var) {
   const Loop *Lanes = lanesOf(K);
   const Slot Own = accessesTo(R, Var, *K.Source);
-  if (!Lanes || Own.empty() || !Var.Alternates.empty())
+  if (!Lanes || Own.empty() || !Var.Alternates.empty() || Var.MustStayInPlace)
     return std::nullopt;
   const std::optional<Poly> Pitch = stepOf(*Own[0], *Lanes);
   const auto WalksRow = [&](const Access *A) {
@@ -37,10 +37,15 @@ static std::optional<Turn> turnOf(const Region &R, const Kernel &K,
                                                     stepOf(*A, *L).value_or(0));
                         });
   };
+  const auto IsBounded = [&](const Access *A) {
+    return llvm::any_of(K.accumulators(), [&](const Accumulator *Each) {
+      return llvm::is_contained(llvm::make_first_range(Each->Bounded), A);
+    });
+  };
   if (!Pitch || !isSpellable(*Pitch) ||
       Pitch->asConstant().value_or(INT32_MAX) <= 1 ||
       llvm::none_of(Own, WalksRow) || !llvm::all_of(Own, [&](const Access *A) {
-        return !A->IsWrite && A->IsDirect && A->isWhole() &&
+        return !A->IsWrite && A->IsDirect && A->isWhole() && !IsBounded(A) &&
                A->Type->isArithmeticType() && stepOf(*A, *Lanes) == Pitch;
       }))
     return std::nullopt;

@@ -1,5 +1,6 @@
 //===- Writer.cpp - What every kernel's text needs ------------------------===//
 
+#include "Speculation.h"
 #include "TileShapes.h"
 #include "clang/AST/Expr.h"
 
@@ -26,17 +27,31 @@ std::string Writer::element(const Slot &Accesses, const Node &Scope) const {
   return Out.inlined(Plain, Scope).copy(Accesses[0]->Source->getSourceRange());
 }
 
+const std::string &Writer::oldValueOf(const Cell &Kept) const {
+  std::string &Name = OldValues[&Kept];
+  if (Name.empty())
+    Name = Out.Struct.fresh(Kept.Accesses[0]->Var->Name + "_old");
+  return Name;
+}
+
 std::string Writer::loads(ArrayRef<Cell> Cells, const Node &Scope) const {
   std::string Result;
   for (const Cell &Each : Cells) {
-    const std::string Element = element(Each.Accesses, Scope);
-    Result +=
-        "auto " + nameOf(Each.Accesses[0]) + " = " +
-        (Each.IsTouched == 1
-             ? Element
-             : "culoom::loadIf(" + printCondition(Each.IsTouched, Out.Int) +
-                   ", &" + Element + ")") +
-        ";\n";
+    const std::string Element = element(Each.Accesses, Scope),
+                      Name = nameOf(Each.Accesses[0]),
+                      IsTouched = printCondition(Each.IsTouched, Out.Int);
+    const std::string Address =
+        mayFault(Out.R, Each.Accesses[0]->Source)
+            ? IsTouched + " ? &" + Element + " : nullptr"
+            : "&" + Element;
+    Result += "auto " + Name + " = " +
+              (Each.IsTouched == 1
+                   ? Element
+                   : "culoom::loadIf(" + IsTouched + ", " + Address + ")") +
+              ";\n";
+    if (Each.MayStay)
+      Result += "[[maybe_unused]] const auto " + oldValueOf(Each) + " = " +
+                Name + ";\n";
   }
   return Result;
 }
@@ -44,10 +59,13 @@ std::string Writer::loads(ArrayRef<Cell> Cells, const Node &Scope) const {
 std::string Writer::stores(ArrayRef<Cell> Cells, const Node &Scope) const {
   std::string Result;
   for (const Cell &Each : Cells) {
+    const std::string Name = nameOf(Each.Accesses[0]);
     if (Each.IsWritten != 1)
       Result += "if (" + printCondition(Each.IsWritten, Out.Int) + ")\n";
-    Result += element(Each.Accesses, Scope) + " = " + nameOf(Each.Accesses[0]) +
-              ";\n";
+    if (Each.MayStay)
+      Result +=
+          "if (culoom::differs(" + Name + ", " + oldValueOf(Each) + "))\n";
+    Result += element(Each.Accesses, Scope) + " = " + Name + ";\n";
   }
   return Result;
 }

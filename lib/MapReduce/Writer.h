@@ -32,6 +32,11 @@ protected:
   const Kernel &K;
   const Excerpt &Plain;
   llvm::DenseMap<const Access *, std::string> Names;
+
+private:
+  const std::string &oldValueOf(const Cell &Kept) const;
+
+  mutable std::map<const Cell *, std::string> OldValues;
 };
 
 /// Copies of statements, whose variables may be unused in the copy.

@@ -394,6 +394,19 @@ template <class Value> CULOOM_DEVICE auto &wrapping(Value &Variable) {
   return reinterpret_cast<typename detail::Wrapping<Value>::Type &>(Variable);
 }
 
+/// Whether two values differ in any bit.
+template <class Value>
+CULOOM_DEVICE bool differs(const Value &First, const Value &Second) {
+  constexpr unsigned Length = (sizeof(Value) + 3) / 4;
+  unsigned Left[Length] = {}, Right[Length] = {}, Bits = 0;
+  memcpy(Left, &First, sizeof First);
+  memcpy(Right, &Second, sizeof Second);
+#pragma unroll
+  for (unsigned Word = 0; Word < Length; ++Word)
+    Bits |= Left[Word] ^ Right[Word];
+  return Bits;
+}
+
 #define CULOOM_PLAIN_REDUCER(Name, Kind)                                       \
   template <class Value> CULOOM_DEVICE auto Name(Value &Variable) {            \
     return detail::Plain<detail::Operator::Kind, Value>{Variable};             \

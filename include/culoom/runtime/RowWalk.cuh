@@ -18,7 +18,7 @@
 #define CULOOM_RUNTIME_ROWWALK_CUH
 
 #include "Combine.cuh"
-#include "Streams.cuh"
+#include "Steering.cuh"
 #include <cstdint>
 
 namespace culoom::detail {
@@ -269,7 +269,8 @@ CULOOM_DEVICE void walkRow(const LaneGroup &Group, Index Begin, Index Length,
                            Action Body, Hook EndLine, const Sources &...Rows) {
   constexpr int Vector = vectorLength<Sources...>();
   constexpr int Batch = batchLength<Sources...>();
-  if constexpr (MayPeel && Vector > 1 && (Sources::Writes || ...)) {
+  if constexpr (MayPeel && Vector > 1 && (Sources::Writes || ...) &&
+                !(IsMemo<ElementOf<Sources>> || ...)) {
     const bool IsThin = Grains < Vector;
     const Index Head =
         IsThin ? Length

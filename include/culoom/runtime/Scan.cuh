@@ -164,6 +164,13 @@ template <class Type> union Unset {
   CULOOM_DEVICE Unset() {} // NOLINT(modernize-use-equals-default)
 };
 
+/// The first run changes only copies of the elements, but the memos themselves.
+template <class Element>
+CULOOM_DEVICE std::conditional_t<IsMemo<Element>, Element &, Element>
+forFirstRun(Element &Own) {
+  return Own;
+}
+
 /// Runs \p Length positions, which may be none, with a lane group. \p Link
 /// turns the group's sum into what comes before it.
 template <int Vector, int Lines, class Reducer, class Updates, class Action,
@@ -195,9 +202,9 @@ scanChunk(const LaneGroup &Group, int Length, Reducer &Reduce,
 #pragma unroll
     for (int Slot = 0; Slot < Vector; ++Slot)
       if (Position + Slot < Length)
-        [&](auto... Copies) {
+        [&](auto &&...Copies) {
           Update(Position + Slot, Copies...);
-        }(Streams.Values[Line][Slot]...);
+        }(forFirstRun(Streams.Values[Line][Slot])...);
     Part SoFar = Reduce.get();
     for (unsigned Distance = 1; Distance < Group.Width; Distance *= 2)
       if (const Part Left = Up(SoFar, Distance); Group.Lane >= Distance)

@@ -76,6 +76,17 @@ CULOOM_DEVICE Pointer rebased(char *Memory, Int Start) {
                                    Count(Start) * PointeeBytes<Pointer>);
 }
 
+/// Reads an element if it is among some bytes, and else makes one up.
+struct BoundedReader {
+  Count Begin, Bytes;
+
+  template <class Element>
+  CULOOM_DEVICE Element operator()(const Element *Address) const {
+    return reinterpret_cast<Count>(Address) - Begin < Bytes ? *Address
+                                                            : Element();
+  }
+};
+
 /// Copies a row to the chip, all of it on its way at once, or from the chip.
 template <bool Fetches, class Threads, class Element>
 CULOOM_DEVICE void copyRow(const Threads &Team, const Element *From,
@@ -147,6 +158,15 @@ CULOOM_DEVICE Element *filled(const detail::Space<Threads> &Own, Count Length,
       sizeof(Element) <= Bytes,
       "the kernel was generated for a smaller type: run culoom again");
   return Own.fill(Length, Value);
+}
+
+/// For reads that the loop itself might skip. It makes none outside the
+/// elements from \p Low to \p High, so the value of such a read doesn't matter.
+template <class Pointer>
+CULOOM_DEVICE detail::BoundedReader readerWithin(Pointer Whole, Int Low,
+                                                 Int High) {
+  return {reinterpret_cast<Count>(detail::flat(Whole, Low)),
+          Count(higher(High - Low + 1, 0)) * PointeeBytes<Pointer>};
 }
 
 /// The team's own copy of a scratch array. The last output has the array
