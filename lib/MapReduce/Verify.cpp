@@ -13,7 +13,8 @@ static std::string membersOf(QualType Type, const std::string &Value) {
   std::string Text;
   for (const auto &[Path, Offset] : innermostMembers(Type))
     Text += "\n.member(" + quoted(Path) + ", [](auto &" + Value +
-            ") { return &" + Value + Path + "; })";
+            ") { return culoom::Member<decltype(" + Value + Path + ")>{&" +
+            Value + Path + "}; })";
   return Text;
 }
 

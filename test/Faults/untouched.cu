@@ -62,6 +62,12 @@ void summarize(int n, Header *header, int *y) {
   }
 }
 
+void relabel(int n, Header *headers) {
+#pragma culoom map_reduce
+  for (int i = 0; i < n; ++i)
+    headers[i].length = headers[i].sum + i;
+}
+
 struct Match {
   char tag;
   double at;
@@ -135,8 +141,9 @@ int main() {
   summarize(100, &header, y.data());
   const Remote<Header> headers(std::vector<Header>{header});
   summarize(100, headers.data, y.data());
+  relabel(1, &header);
   summarize(0, reinterpret_cast<Header *>(pages), y.data());
-  std::printf("%d %d\n", int(header.sum), int(headers.read()[0].sum));
+  std::printf("%d %d\n", int(header.length), int(headers.read()[0].sum));
 
   // Scalars that are not assigned.
   int *fixed = x + 3 * page;

@@ -107,6 +107,12 @@ struct Result {
 
 } // namespace detail
 
+/// Where a member of this type is. It may be packed, so that no typed pointer
+/// leads to it.
+template <class Type> struct Member {
+  const volatile void *Address;
+};
+
 /// Generated code lists what a region writes, and what its clauses assert.
 class Results {
 public:
@@ -116,11 +122,10 @@ public:
     /// Compares a struct by its members, and so not its padding.
     template <class Locator> Entry member(const char *Name, Locator Locate) {
       alignas(Element) static char Sample[sizeof(Element)];
-      auto *Found = Locate(*reinterpret_cast<Element *>(Sample));
       if (!*Own.Parts[0].Name)
         Own.Parts = {};
-      Own.Parts.add(detail::numbersOf<std::remove_pointer_t<decltype(Found)>>(
-          Name, reinterpret_cast<const char *>(Found) - Sample));
+      Own.Parts.add(numbersAt(
+          Name, Locate(*reinterpret_cast<Element *>(Sample)), Sample));
       return *this;
     }
     /// The `reduce` clause.
@@ -171,6 +176,17 @@ public:
   double Epsilon = 0;
 
 private:
+  template <class Type>
+  static detail::Numbers numbersAt(const char *Name, Member<Type> Found,
+                                   const char *Start) {
+    return detail::numbersOf<Type>(Name, Count(Found.Address) - Count(Start));
+  }
+  template <class Type>
+  static detail::Numbers numbersAt(const char *Name, Type *Found,
+                                   const char *Start) {
+    return numbersAt(Name, Member<Type>{Found}, Start);
+  }
+
   template <class Element>
   Entry<Element> add(const char *Name, const void *Field, Latitude Allowed) {
     Written.add({Name, Field, Allowed, {detail::numbersOf<Element>("", 0)}});

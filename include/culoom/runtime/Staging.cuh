@@ -168,7 +168,10 @@ private:
   }
 
   cudaError_t copyIn(Segment &Own, cudaStream_t Queue) {
-    const MemoryMap &Map = Own.Map;
+    MemoryMap &Map = Own.Map;
+    // Bounds that pass the end of the heap may have lost pages to `free` since.
+    if (Map.HasHoles && !Map.survey(Own.Members[0]->Base))
+      return cudaErrorInvalidValue;
     char *Copy = copyOf(Own, Map.Begin);
     BytesIn += Map.size();
     if (Own.HasGaps) {
