@@ -104,7 +104,8 @@ public:
         if (Residence(Next - 1).IsKnown)
           Next = higher(allocationOf(Next - 1, Next - 1).Low, At + 1);
         HasHoles = true;
-        if ((Missing += Next - At) > MaxMissingBytes)
+        Missing += Next - At;
+        if (Missing > MaxMissingBytes)
           return false;
       }
     }
