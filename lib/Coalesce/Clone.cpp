@@ -10,6 +10,7 @@
 #include "Plan.h"
 #include "culoom/Analysis/Syntax.h"
 #include "culoom/Analysis/Threads.h"
+#include "culoom/Edit/Hygiene.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -28,7 +29,8 @@ public:
       : Of(Of), M(M), Does(Does), P(P), Prefix(std::move(Prefix)),
         Launch(Of.local("launch")), Thread(Of.local("thread")),
         Map(Of.local("mapping")), Round(Of.local("round")),
-        Int(Of.local("Int")), IsMoved(P.Threads.How == Mapping::Regridded) {}
+        Int(Of.local("Int")), IsMoved(P.Threads.How == Mapping::Regridded),
+        Scope(Of.Macros, Of.Written, Of.Place, this->Prefix) {}
 
   Clone write() {
     addChecks();
@@ -315,9 +317,11 @@ private:
       return ArrayRef(Each.Of->Calls).take_front(Calls.size()) == Calls;
     };
     Excerpt Text(Of.Macros, Of.Place);
+    if (!Path.empty())
+      Scope.protect(Function, Text);
     Copied Result;
     std::vector<std::string> Extra;
-    std::string Body;
+    std::string Body = Path.empty() ? "" : Scope.usingDirectives(Function);
     if (IsMoved && Does.Coordinates.contains(&Function)) {
       Extra.push_back("const culoom::coalesce::Thread &" + Thread);
       Result.Arguments.push_back(Thread);
@@ -360,23 +364,9 @@ private:
 
     const FunctionDecl &Written = writtenAs(Function);
     const std::string Rest =
-        Of.parameters(Extra, Written) +
-        (Path.empty() ? ""
-                      : " -> " + Written.getDeclaredReturnType().getAsString(
-                                     M.R->Context->getPrintingPolicy())) +
+        Of.parameters(Extra, Written, &Text) +
+        (Path.empty() ? "" : " -> " + Hygiene::returnType(Written, Text)) +
         " {\n" + Body + Text.copyBody(*Written.getBody()) + "}\n";
-    std::string Open, Close, Qualifier;
-    for (const DeclContext *Scope = Written.getEnclosingNamespaceContext();
-         !Scope->Encloses(M.Kernel->getEnclosingNamespaceContext());
-         Scope = Scope->getParent()->getEnclosingNamespaceContext()) {
-      const auto &Space = *cast<NamespaceDecl>(Scope);
-      Open.insert(0,
-                  formatv("{0}namespace {1} {{\n",
-                          Space.isInline() ? "inline " : "", Space.getName()));
-      Close += "}\n";
-      if (!Space.isAnonymousNamespace())
-        Qualifier.insert(0, Space.getNameAsString() + "::");
-    }
     std::string &Name = Functions[{&Written, Rest}];
     if (Name.empty()) {
       const std::string Base =
@@ -385,12 +375,11 @@ private:
       for (int Number = 2;
            Name == Prefix + "_kernel" || !Names.insert(Name).second; ++Number)
         Name = Base + std::to_string(Number);
-      Definitions += Open + Of.templateHead(Written) +
+      Definitions += Of.templateHead(Written, &Text) +
                      "static __device__ __forceinline__ " +
-                     (Path.empty() ? "void " : "auto ") + Name + Rest + Close +
-                     "\n";
+                     (Path.empty() ? "void " : "auto ") + Name + Rest + "\n";
     }
-    Result.Name = Qualifier + Name;
+    Result.Name = Name;
     return Result;
   }
 
@@ -444,6 +433,7 @@ private:
   const Plan &P;
   std::string Prefix, Launch, Thread, Map, Round, Int;
   bool IsMoved, Fetches = false;
+  Hygiene Scope;
 
   llvm::StringSet<> Names;
   std::map<const Array *, std::string> BytesOf;

@@ -118,7 +118,8 @@ public:
           PP.getMacroDefinitionAtLoc(PP.getIdentifierInfo(Each), Use)
               .getMacroInfo();
       if (!Expansion ||
-          !llvm::is_contained(Expansion->Definitions, Info->getDefinitionLoc()))
+          !llvm::is_contained(llvm::make_second_range(Expansion->Definitions),
+                              Info))
         continue;
       Stringizes |= llvm::any_of(
           Info->tokens(), [](const Token &Part) { return Part.is(tok::hash); });

@@ -391,10 +391,12 @@ private:
 
   /// A name that no function which is copied uses.
   std::string local(const llvm::Twine &Wanted) const;
-  std::string templateHead(const clang::FunctionDecl &Function) const;
+  std::string templateHead(const clang::FunctionDecl &Function,
+                           const Excerpt *Edited = nullptr) const;
   /// \p Extra, and then the parameters of \p Function.
   std::string parameters(std::vector<std::string> Extra,
-                         const clang::FunctionDecl &Function) const;
+                         const clang::FunctionDecl &Function,
+                         const Excerpt *Edited = nullptr) const;
   std::string templateArguments() const;
   std::string arguments(std::vector<std::string> Extra) const;
 

@@ -30,18 +30,20 @@ std::string Emitter::local(const Twine &Wanted) const {
   return Name;
 }
 
-std::string Emitter::templateHead(const FunctionDecl &Function) const {
+std::string Emitter::templateHead(const FunctionDecl &Function,
+                                  const Excerpt *Edited) const {
   const FunctionTemplateDecl *Head = Function.getDescribedFunctionTemplate();
-  return Head ? Excerpt(Macros, Place)
+  return Head ? (Edited ? *Edited : Excerpt(Macros, Place))
                         .copy(Head->getTemplateParameters()->getSourceRange()) +
                     "\n"
               : "";
 }
 
 std::string Emitter::parameters(std::vector<std::string> Extra,
-                                const FunctionDecl &Function) const {
+                                const FunctionDecl &Function,
+                                const Excerpt *Edited) const {
   const std::string Own =
-      Excerpt(Macros, Place)
+      (Edited ? *Edited : Excerpt(Macros, Place))
           .copy(Function.getFunctionTypeLoc().getParensRange());
   if (!Function.param_empty())
     Extra.push_back(Own.substr(1, Own.size() - 2));

@@ -12,7 +12,6 @@
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/Lex/Preprocessor.h"
-#include "llvm/ADT/SetOperations.h"
 
 using namespace clang;
 using namespace culoom;
@@ -35,23 +34,18 @@ bool coalesce::isEditable(const Expr &E, const MacroRecord &Macros) {
       });
 }
 
-/// Whether the macros in \p Function mean the same at \p Later.
+/// Whether the macros in \p Function mean the same at \p Later, or can be
+/// expanded for every compiler alike.
 static bool keepsMacros(const FunctionDecl &Function, SourceLocation Later,
                         const MacroRecord &Macros) {
   const SourceManager &Sources = Macros.PP.getSourceManager();
   const CharSourceRange Range =
       Sources.getExpansionRange(Function.getSourceRange());
-  std::set<SourceLocation> InForce;
-  for (const std::string &Name : Macros.definedAt(Later))
-    InForce.insert(
-        Macros.PP
-            .getMacroDefinitionAtLoc(Macros.PP.getIdentifierInfo(Name), Later)
-            .getMacroInfo()
-            ->getDefinitionLoc());
-  return llvm::all_of(
-      Macros.within(Range.getBegin(), Range.getEnd()), [&](const auto &Each) {
-        return llvm::set_is_subset(Each.second.Definitions, InForce);
-      });
+  return llvm::all_of(Macros.within(Range.getBegin(), Range.getEnd()),
+                      [&](const auto &Each) {
+                        return Macros.holdsAt(Each.second, Later) ||
+                               !Each.second.UsesSystemMacros;
+                      });
 }
 
 bool coalesce::hasPlainHead(const FunctionDecl &Function) {
@@ -79,10 +73,7 @@ bool coalesce::isRedirectable(const Expr &E, const FunctionDecl &Kernel,
   const SourceManager &Sources = Macros.PP.getSourceManager();
   const FunctionDecl &Helper = writtenAs(*Callee);
   const SourceLocation Place = Sources.getExpansionLoc(Kernel.getEndLoc());
-  const DeclContext *Own = Helper.getEnclosingNamespaceContext(),
-                    *Other = Kernel.getEnclosingNamespaceContext();
   return hasPlainHead(Helper) &&
-         (Own->Encloses(Other) || Other->Encloses(Own)) &&
          Sources.isBeforeInTranslationUnit(Helper.getEndLoc(), Place) &&
          llvm::none_of(Helper.parameters(),
                        std::mem_fn(&ParmVarDecl::hasInheritedDefaultArg)) &&

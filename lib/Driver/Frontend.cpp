@@ -6,6 +6,7 @@
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
@@ -13,6 +14,8 @@ using namespace clang;
 using namespace culoom;
 using namespace culoom::driver;
 namespace vfs = llvm::vfs;
+
+static constexpr StringRef PreamblePath = "/culoom/preamble.pch";
 
 /// nvcc has these for the host too, and Clang's headers only for the device.
 static constexpr StringRef PreludePath = "/culoom/prelude.h", Prelude = R"cpp(
@@ -201,7 +204,8 @@ void culoom::driver::confineNvccMacros(Preprocessor &PP) {
 
 llvm::Expected<std::unique_ptr<CompilerInstance>>
 culoom::driver::makeCompiler(const Command &Compile, Drafts *Files,
-                             DiagnosticConsumer &Listener) {
+                             DiagnosticConsumer &Listener,
+                             const Preamble *Saved) {
   llvm::Expected<std::vector<std::string>> Words = clangCommand(Compile);
   if (!Words)
     return Words.takeError();
@@ -221,6 +225,12 @@ culoom::driver::makeCompiler(const Command &Compile, Drafts *Files,
   // Clang's CUDA wrapper includes this, and a toolkit need not have cuRAND.
   Memory->addFile("/culoom/curand_mtgp32_kernel.h", 0,
                   llvm::MemoryBuffer::getMemBuffer(""));
+  Memory->addFile(PreambleEndPath, 0,
+                  llvm::MemoryBuffer::getMemBuffer(PreambleEnd));
+  if (Saved)
+    Memory->addFileNoOwn(
+        PreamblePath, 0,
+        {StringRef(Saved->Bytes.data(), Saved->Bytes.size()), PreamblePath});
   const auto All = llvm::makeIntrusiveRefCnt<vfs::OverlayFileSystem>(Disk);
   All->pushOverlay(Memory);
 
@@ -237,6 +247,12 @@ culoom::driver::makeCompiler(const Command &Compile, Drafts *Files,
                                    Compile.File);
   Invocation->getFrontendOpts().DisableFree = false;
   Invocation->getFrontendOpts().SkipFunctionBodies = true;
+  PreprocessorOptions &Start = Invocation->getPreprocessorOpts();
+  Start.Includes.push_back(PreambleEndPath.str());
+  if (Saved) {
+    Start.ImplicitPCHInclude = PreamblePath;
+    Start.DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
+  }
   auto Compiler = std::make_unique<CompilerInstance>(Invocation);
   Compiler->setVirtualFileSystem(All);
   Compiler->createDiagnostics(&Listener, /*ShouldOwnClient=*/false);

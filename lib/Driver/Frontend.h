@@ -3,6 +3,7 @@
 #ifndef CULOOM_LIB_DRIVER_FRONTEND_H
 #define CULOOM_LIB_DRIVER_FRONTEND_H
 
+#include "Preamble.h"
 #include "culoom/Driver/Command.h"
 #include "culoom/Driver/Draft.h"
 #include "clang/Lex/Lexer.h"
@@ -16,10 +17,12 @@ namespace culoom::driver {
 
 /// A compiler for the command. If there are \p Files, it reads their rewritten
 /// text in place of what is on disk, and adds a draft for each other file that
-/// names culoom. Diagnostics go to \p Listener, even if this fails.
+/// names culoom. Diagnostics go to \p Listener, even if this fails. It starts
+/// from \p Saved, if there is one.
 llvm::Expected<std::unique_ptr<clang::CompilerInstance>>
 makeCompiler(const Command &Compile, Drafts *Files,
-             clang::DiagnosticConsumer &Listener);
+             clang::DiagnosticConsumer &Listener,
+             const Preamble *Saved = nullptr);
 
 /// Lets only the user's files see nvcc's own macros.
 void confineNvccMacros(clang::Preprocessor &PP);

@@ -5,6 +5,7 @@
 #include "culoom/Edit/Excerpt.h"
 #include "culoom/MapReduce/MapReduce.h"
 #include "culoom/Warp/Warp.h"
+#include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
 using namespace culoom;
@@ -13,7 +14,8 @@ static constexpr size_t MaxDirectives = 5000;
 
 llvm::Expected<FileEdits>
 culoom::runPasses(const std::deque<Directive> &Directives,
-                  const MacroRecord &Macros, FileID File, StringRef Path,
+                  const MacroRecord &Macros, FileID File,
+                  std::optional<StringRef> Path,
                   std::vector<Message> &Messages) {
   const SourceManager &Sources = Macros.PP.getSourceManager();
   std::map<Directive::Kind, std::vector<const Directive *>> Of;
@@ -35,7 +37,7 @@ culoom::runPasses(const std::deque<Directive> &Directives,
     Messages.push_back({Diag::LoneReturns, Of.begin()->second[0]->Loc});
     return FileEdits();
   }
-  llvm::Expected<FileEditor> Editor = FileEditor::create(Sources, File, Path);
+  llvm::Expected<FileEditor> Editor = FileEditor::create(Macros, File, Path);
   if (!Editor)
     return Editor.takeError();
 
@@ -52,7 +54,7 @@ culoom::runPasses(const std::deque<Directive> &Directives,
     rewriteMapReduce(Of[Directive::MapReduce], Macros, *Editor, Messages);
     rewriteCoalesce(Of[Directive::Coalesce], Macros, *Editor, Messages);
   }
-  llvm::Expected<tooling::Replacements> Edits = Editor->replacements();
+  llvm::Expected<std::vector<FileChange>> Edits = Editor->changes();
   if (!Edits)
     return Edits.takeError();
   return FileEdits{std::move(*Edits), LeavesDirectives};

@@ -2,12 +2,14 @@
 //
 // A header's functions go through the passes one at a time, so that the code
 // for one doesn't depend on which others this unit uses. Where a pass leaves
-// directives, its result is parsed as it is and goes through them again.
+// directives, its result goes through them again. Each round's result is parsed
+// and validated.
 //
 //===----------------------------------------------------------------------===//
 
 #include "culoom/Driver/Rewrite.h"
 #include "Frontend.h"
+#include "Validate.h"
 #include "culoom/Basic/FileKind.h"
 #include "culoom/Driver/Passes.h"
 #include "clang/AST/ASTContext.h"
@@ -23,21 +25,25 @@ struct Round {
   /// By owner, then by inclusion, since a header may be included twice.
   std::map<unsigned, std::map<FileID, std::vector<const Located *>>> Groups;
   std::vector<Change> Changes;
+  /// For each change, where its tokens came from.
+  std::vector<std::vector<TracedText::Origin>> Origins;
   bool LeavesDirectives = false;
 };
 
 } // namespace
 
-static std::vector<Change> runGroup(Unit &Parsed,
-                                    ArrayRef<const Located *> Group,
-                                    unsigned Owner, Round &Work,
-                                    Proposal &Result) {
+static std::vector<FileChange> runGroup(Unit &Parsed,
+                                        ArrayRef<const Located *> Group,
+                                        bool Formats, Round &Work,
+                                        Proposal &Result) {
   std::deque<Directive> Directives;
   for (const Located *Each : Group)
     Directives.push_back(*Each->Parsed);
   std::vector<Message> Messages;
   llvm::Expected<FileEdits> Made = runPasses(
-      Directives, Parsed.macros(), Group[0]->Id, Result.File.Path, Messages);
+      Directives, Parsed.macros(), Group[0]->Id,
+      Formats ? std::optional<StringRef>(Result.File.Path) : std::nullopt,
+      Messages);
   if (!Made)
     Messages.push_back(
         {Diag::CannotEdit, Directives[0].Loc, {toString(Made.takeError())}});
@@ -49,31 +55,33 @@ static std::vector<Change> runGroup(Unit &Parsed,
     return {};
 
   Work.LeavesDirectives |= Made->LeavesDirectives;
-  std::vector<Change> Changes;
   const IdentifierTable &Known = Parsed.context().Idents;
-  for (const tooling::Replacement &Each : Made->Edits) {
-    Changes.push_back({Each.getOffset(), Each.getLength(),
-                       Each.getReplacementText().str(), Owner});
-    for (RawTokens Tokens(Changes.back().Text); Tokens.next();)
+  for (const FileChange &Each : Made->Edits)
+    for (RawTokens Tokens(Each.New.Text); Tokens.next();)
       if (Tokens.Current.is(tok::raw_identifier) &&
           Known.find(Tokens.spelling()) == Known.end())
         Result.NewNames.insert(Tokens.spelling());
-  }
-  return Changes;
+  return std::move(Made->Edits);
 }
 
-static void runGroups(Unit &Parsed, Round &Work, Proposal &Result) {
+static void runGroups(Unit &Parsed, bool Formats, Round &Work,
+                      Proposal &Result) {
   for (const auto &[Owner, Inclusions] : Work.Groups) {
     std::optional<std::vector<Change>> Agreed;
     for (const auto &[Id, Group] : Inclusions) {
-      const std::vector<Change> Own =
-          runGroup(Parsed, Group, Owner, Work, Result);
+      std::vector<Change> Own;
+      for (FileChange &Each : runGroup(Parsed, Group, Formats, Work, Result)) {
+        Own.push_back({Each.Offset, Each.Length, Each.New.Text, Owner});
+        if (!Agreed)
+          Work.Origins.push_back(std::move(Each.New.Origins));
+      }
       if (Agreed && *Agreed != Own)
         Result.Findings.push_back(Parsed.finding(
             {Diag::CannotEdit,
              Group[0]->Parsed->Loc,
              {"it is included twice, and needs different code each time"}}));
-      Agreed = Own;
+      else
+        Agreed = Own;
     }
     llvm::append_range(Work.Changes, *Agreed);
   }
@@ -83,8 +91,28 @@ static void runGroups(Unit &Parsed, Round &Work, Proposal &Result) {
                     {"the edits for two of its functions overlap"}));
 }
 
+/// \p Before is the file as the round found it.
+static Rewritten trace(const Round &Work, const Draft &Before) {
+  Rewritten Result{Revision(Before.Rewritten.text())};
+  if (!Result.Step.apply(Work.Changes))
+    return Result;
+  auto Order = llvm::to_vector(llvm::seq(Work.Changes.size()));
+  std::ranges::sort(Order, {}, [&](size_t Index) {
+    return std::tuple(Work.Changes[Index].Offset, Work.Changes[Index].Length,
+                      Index);
+  });
+  unsigned Growth = 0;
+  for (const size_t Index : Order) {
+    const Change &Each = Work.Changes[Index];
+    for (const auto &[Offset, Loc] : Work.Origins[Index])
+      Result.Origins.push_back({Each.Offset + Growth + Offset, Loc});
+    Growth += Each.Text.size() - Each.Length;
+  }
+  return Result;
+}
+
 /// Returns the files that need another round.
-static Drafts runRound(Unit &Parsed,
+static Drafts runRound(Unit &Parsed, const Selection &Wanted,
                        llvm::function_ref<bool(const Located &)> Takes,
                        Outcome &Result) {
   std::map<std::string, Round> Work;
@@ -99,15 +127,28 @@ static Drafts runRound(Unit &Parsed,
                  [Each.Id]
           .push_back(&Each);
   }
-  Drafts Unfinished;
+  Drafts Changed;
+  RewrittenFiles Steps;
   for (auto &[Path, Own] : Work) {
     Proposal &File = Result.Files.at(Path);
-    runGroups(Parsed, Own, File);
-    if (Own.LeavesDirectives && !Own.Changes.empty() &&
-        !anyOf(File.Findings, Severity::Error))
-      Unfinished.emplace(Path, File.File);
+    runGroups(Parsed, Wanted.Formats, Own, File);
+    if (Own.Changes.empty())
+      continue;
+    Changed.emplace(Path, File.File);
+    if (Wanted.Validates)
+      Steps.emplace(Path, trace(Own, Parsed.Files.at(Path)));
   }
-  return Unfinished;
+
+  if (!Steps.empty()) {
+    Unit Output(Parsed, Changed);
+    for (Mismatch &Each : validate(Parsed, Output, Steps))
+      Result.Files.at(Each.Path).Findings.push_back(std::move(Each.What));
+  }
+  std::erase_if(Changed, [&](const auto &Each) {
+    return !Work[Each.first].LeavesDirectives ||
+           anyOf(Result.Files.at(Each.first).Findings, Severity::Error);
+  });
+  return Changed;
 }
 
 Outcome culoom::driver::rewrite(Unit &Parsed, const Selection &Wanted) {
@@ -143,7 +184,7 @@ Outcome culoom::driver::rewrite(Unit &Parsed, const Selection &Wanted) {
     return Each.IsInserted || Chosen.contains({Each.File->Path, Each.At.Begin});
   };
 
-  for (Drafts Unfinished = runRound(Parsed, IsChosen, Result);
+  for (Drafts Unfinished = runRound(Parsed, Wanted, IsChosen, Result);
        !Unfinished.empty();) {
     Drafts Files = Unfinished;
     Files.insert(Parsed.Files.begin(), Parsed.Files.end());
@@ -152,7 +193,7 @@ Outcome culoom::driver::rewrite(Unit &Parsed, const Selection &Wanted) {
       for (const auto &[Path, File] : Unfinished)
         llvm::append_range(Result.Files.at(Path).Findings, Again.General);
     Unfinished = runRound(
-        Again,
+        Again, Wanted,
         [&](const Located &Each) {
           return Unfinished.contains(Each.File->Path) && IsChosen(Each);
         },

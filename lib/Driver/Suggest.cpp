@@ -168,7 +168,8 @@ static std::optional<std::string> gainOf(Unit &Trial, const Candidate &Own) {
                            Own.Made.Name != "map_reduce" && !Each.IsSuggested);
   };
   const Outcome Tried = rewrite(
-      Trial, {[&](StringRef Path) { return Path == Own.path(); }, Matters});
+      Trial, {[&](StringRef Path) { return Path == Own.path(); }, Matters,
+              /*WarnsOfOthers=*/false, /*Formats=*/false, /*Validates=*/false});
   std::optional<std::string> Gain;
   for (const Finding &Each : Tried.Files.at(Own.path()).Findings) {
     if (Each.Level >= Severity::Warning)
@@ -270,8 +271,10 @@ void culoom::driver::confirm(std::vector<Suggestion> &Suggestions,
                        annotate(Files, Each);
                    Unit Trial(Judges[Index]->Compile, std::move(Files));
                    return rewrite(Trial, {[&](StringRef Path) {
-                                    return Doubted.contains(Path.str());
-                                  }});
+                                            return Doubted.contains(Path.str());
+                                          },
+                                          nullptr, /*WarnsOfOthers=*/false,
+                                          /*Formats=*/false});
                  }),
         /*IsForAllUnits=*/false);
     Doubted.clear();

@@ -250,7 +250,8 @@ void Run::parse() {
                          return rewrite(Parsed,
                                         {IsSelected, nullptr,
                                          !Options.Headers &&
-                                             IsSelected(Own.Compile.path())});
+                                             IsSelected(Own.Compile.path()),
+                                         Options.Formats && !Options.Suggests});
                        }),
       /*IsForAllUnits=*/true);
 

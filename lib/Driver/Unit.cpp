@@ -3,6 +3,8 @@
 #include "culoom/Driver/Unit.h"
 #include "Frontend.h"
 #include "Reliance.h"
+#include "Tracer.h"
+#include "culoom/Analysis/Syntax.h"
 #include "culoom/Driver/Files.h"
 #include "culoom/Edit/Excerpt.h"
 #include "clang/AST/ASTConsumer.h"
@@ -55,17 +57,37 @@ struct Unit::Listener : DiagnosticConsumer {
 namespace {
 
 class ParseAction : public ASTFrontendAction {
+public:
+  /// Saves the preamble in \p Saved, unless that is null.
+  explicit ParseAction(std::shared_ptr<const Preamble> *Saved) : Saved(Saved) {}
+
+private:
   struct Consumer : ASTConsumer {
+    explicit Consumer(ParseAction &Owner) : Owner(Owner) {}
+
+    bool HandleTopLevelDecl(DeclGroupRef Group) override {
+      if (Owner.Saved && Group.isSingleDecl() &&
+          endsPreamble(*Group.getSingleDecl()))
+        *Owner.Saved = savePreamble(Owner.getCompilerInstance());
+      return true;
+    }
+
+    // The runtime's templates are what instantiates generated kernels.
     bool shouldSkipFunctionBody(Decl *D) override {
       return D->getASTContext().getSourceManager().isInSystemHeader(
-          D->getLocation());
+                 D->getLocation()) &&
+             !isThirdPartyFunction(*D) && !isRuntime(*D);
     }
+
+    ParseAction &Owner;
   };
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
                                                  StringRef) override {
-    return std::make_unique<Consumer>();
+    return std::make_unique<Consumer>(*this);
   }
+
+  std::shared_ptr<const Preamble> *Saved;
 };
 
 } // namespace
@@ -73,12 +95,8 @@ class ParseAction : public ASTFrontendAction {
 Unit::Unit(Command Compile, Drafts Files)
     : Compile(std::move(Compile)), Files(std::move(Files)),
       Errors(std::make_unique<Listener>(*this)) {
-  parse();
-  if (Errors->IsFatal || !isParsed()) {
-    General.insert(General.begin(), Errors->Findings.begin(),
-                   Errors->Findings.end());
+  if (!parse(/*IsInput=*/true))
     return;
-  }
   const SourceManager &Sources = Compiler->getSourceManager();
   for (unsigned Index = 0; Index < Sources.local_sloc_entry_size(); ++Index)
     if (const SrcMgr::SLocEntry &Entry = Sources.getLocalSLocEntry(Index);
@@ -96,26 +114,42 @@ Unit::Unit(Command Compile, Drafts Files)
                                   {Errors->Findings[0].Text}));
 }
 
+Unit::Unit(const Unit &Input, Drafts Changed)
+    : Compile(Input.Compile), Files(std::move(Changed)), Saved(Input.Saved),
+      Errors(std::make_unique<Listener>(*this)) {
+  Files.insert(Input.Files.begin(), Input.Files.end());
+  parse(/*IsInput=*/false);
+}
+
 Unit::~Unit() {
   if (Action)
     Action->EndSourceFile();
 }
 
-void Unit::parse() {
-  if (llvm::Error Failed =
-          makeCompiler(Compile, &Files, *Errors).moveInto(Compiler))
-    return General.push_back(makeFinding(std::move(Failed)));
-  auto Parse = std::make_unique<ParseAction>();
+/// Returns whether there is an AST.
+bool Unit::parse(bool IsInput) {
+  const auto Fail = [&](std::optional<Finding> Why) {
+    General = Errors->Findings;
+    if (Why)
+      General.push_back(std::move(*Why));
+    return false;
+  };
+  if (llvm::Error Failed = makeCompiler(Compile, &Files, *Errors, Saved.get())
+                               .moveInto(Compiler))
+    return Fail(makeFinding(std::move(Failed)));
+  auto Parse = std::make_unique<ParseAction>(IsInput ? &Saved : nullptr);
   if (!Parse->BeginSourceFile(*Compiler, Compiler->getFrontendOpts().Inputs[0]))
-    return General.push_back(
+    return Fail(
         makeFinding(Diag::FileProblem, {}, {"can't read " + Compile.File}));
   Action = std::move(Parse);
   Preprocessor &PP = Compiler->getPreprocessor();
   confineNvccMacros(PP);
   Macros = std::make_unique<MacroRecord>(PP);
-  addPragmaHandler(PP, Parsed, Problems);
+  if (IsInput)
+    addPragmaHandler(PP, Parsed, Problems);
   if (llvm::Error Failed = Action->Execute())
-    General.push_back(makeFinding(std::move(Failed)));
+    return Fail(makeFinding(std::move(Failed)));
+  return !Errors->IsFatal || Fail(std::nullopt);
 }
 
 /// The function that a directive is written in, and not a lambda within it.
@@ -210,6 +244,10 @@ void Unit::locate(Directive &D) {
 }
 
 ASTContext &Unit::context() const { return Compiler->getASTContext(); }
+
+ArrayRef<Finding> Unit::errors() const { return Errors->Findings; }
+
+ArrayRef<ErrorTrail> Unit::errorTrails() const { return Errors->Trails; }
 
 const Draft *Unit::draftOf(FileID Id) {
   const auto [Entry, IsNew] = ById.try_emplace(Id);

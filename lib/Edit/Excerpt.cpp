@@ -22,7 +22,7 @@ bool culoom::needsSemicolon(const Stmt &S) {
 
 std::string culoom::quoted(StringRef Text) {
   std::string Result = "\"";
-  llvm::raw_string_ostream(Result).write_escaped(Text);
+  llvm::raw_string_ostream(Result).write_escaped(untagged(Text));
   return Result + "\"";
 }
 
@@ -80,19 +80,38 @@ void Excerpt::surround(SourceRange Tokens, std::string Before,
   });
 }
 
+/// No node of the AST is known by one of these tokens. With no tag on them, an
+/// emitter may take a copied block's or list's first character for its bracket.
+static bool needsNoTag(StringRef Spelling) {
+  return Spelling.size() == 1 && StringRef("{}([;,#").contains(Spelling[0]);
+}
+
 std::string Excerpt::plain(Position From, Position To) const {
   std::string Text;
   const auto Expand = [&](SourceLocation Start, size_t First, size_t Last) {
-    const ArrayRef<std::string> Tokens = Macros->Expansions.at(Start).Tokens;
-    Text +=
-        " " + llvm::join(Tokens.take_front(Last).drop_front(First), " ") + " ";
+    const MacroRecord::Expansion &Whole = Macros->Expansions.at(Start);
+    Text += " ";
+    for (size_t Index = First; Index < std::min(Last, Whole.Tokens.size());
+         ++Index)
+      Text +=
+          (needsNoTag(Whole.Tokens[Index]) ? ""
+                                           : tagFor(Whole.Locations[Index])) +
+          Whole.Tokens[Index] + " ";
   };
   const auto Copy = [&](SourceLocation End) {
-    for (const char C :
-         StringRef(Sources->getCharacterData(From.Loc),
-                   End.getRawEncoding() - From.Loc.getRawEncoding()))
-      if (C != '\r')
-        Text += C;
+    const char *Done = Sources->getCharacterData(From.Loc);
+    const auto CopyUpTo = [&](const char *Next) {
+      std::remove_copy(std::exchange(Done, Next), Next,
+                       std::back_inserter(Text), '\r');
+    };
+    const char *Last =
+        Done + (End.getRawEncoding() - From.Loc.getRawEncoding());
+    for (const Token &Each : rawTokens(From.Loc, End, Macros->PP)) {
+      CopyUpTo(Sources->getCharacterData(Each.getLocation()));
+      if (!needsNoTag({Done, Each.getLength()}))
+        Text += tagFor(Each.getLocation());
+    }
+    CopyUpTo(Last);
   };
   if (!(From < To))
     return "";
@@ -103,10 +122,7 @@ std::string Excerpt::plain(Position From, Position To) const {
     From = {Macros->Expansions.at(From.Loc).End};
   }
   for (const auto &[Start, Whole] : Macros->within(From.Loc, To.Loc))
-    if (Whole.End <= To.Loc &&
-        llvm::any_of(Whole.Definitions, [&](SourceLocation Definition) {
-          return Sources->isBeforeInTranslationUnit(Destination, Definition);
-        })) {
+    if (Whole.End <= To.Loc && !Macros->holdsAt(Whole, Destination)) {
       Copy(Start);
       Expand(Start, 0, SIZE_MAX);
       From = {Whole.End};
@@ -153,9 +169,8 @@ std::string Excerpt::copyStatement(const Stmt &S) const {
   return copy(S.getSourceRange()) + (needsSemicolon(S) ? ";" : "");
 }
 
-/// The tokens of a range in a file, with no preprocessing.
-static std::vector<Token> rawTokens(SourceLocation Begin, SourceLocation End,
-                                    const Preprocessor &PP) {
+std::vector<Token> culoom::rawTokens(SourceLocation Begin, SourceLocation End,
+                                     const Preprocessor &PP) {
   const SourceManager &Sources = PP.getSourceManager();
   const FileID File = Sources.getFileID(Begin);
   const StringRef Buffer = Sources.getBufferData(File);

@@ -5,15 +5,14 @@
 #include "clang/AST/DeclBase.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Format/Format.h"
-#include "clang/Lex/Lexer.h"
+#include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
 using namespace culoom;
 
 static constexpr StringRef Begins = "// culoom-begin(",
                            Replaces = "// culoom-replaces(",
-                           Version = "1): ", Ends = "// culoom-end",
-                           ByteOrderMark = "\xEF\xBB\xBF";
+                           Version = "1): ", ByteOrderMark = "\xEF\xBB\xBF";
 
 Stripped culoom::stripGenerated(StringRef File) {
   Stripped Result;
@@ -44,7 +43,7 @@ Stripped culoom::stripGenerated(StringRef File) {
                       "of culoom doesn't know",
                       Offset);
       Open = Comment;
-    } else if (Comment == Ends) {
+    } else if (Comment == EndMarker) {
       if (Open.empty())
         return Broken("this ends generated text that never began", Offset);
       if (--Depth > 0)
@@ -54,7 +53,7 @@ Stripped culoom::stripGenerated(StringRef File) {
       const size_t LineEnd = std::min(Rest.find('\n'), Rest.size() - 1) + 1;
       if (Open.starts_with(Replaces))
         Result.Text += (Open.drop_front(Replaces.size() + Version.size()) +
-                        File.slice(Offset + Ends.size(), End + LineEnd))
+                        File.slice(Offset + EndMarker.size(), End + LineEnd))
                            .str();
       Copied = End + LineEnd;
       Line += File.slice(Counted, Copied).count('\n');
@@ -70,16 +69,18 @@ Stripped culoom::stripGenerated(StringRef File) {
   return Result;
 }
 
-FileEditor::FileEditor(const SourceManager &Sources, FileID File,
-                       StringRef Path,
+FileEditor::FileEditor(const MacroRecord &Macros, FileID File,
                        std::shared_ptr<const format::FormatStyle> Style)
-    : Sources(&Sources), File(File), Path(Path),
-      Text(Sources.getBufferData(File)), Style(std::move(Style)) {}
+    : Macros(&Macros), Sources(&Macros.PP.getSourceManager()), File(File),
+      Text(Sources->getBufferData(File)), Style(std::move(Style)) {}
 
-llvm::Expected<FileEditor> FileEditor::create(const SourceManager &Sources,
-                                              FileID File, StringRef Path) {
+llvm::Expected<FileEditor> FileEditor::create(const MacroRecord &Macros,
+                                              FileID File,
+                                              std::optional<StringRef> Path) {
+  if (!Path)
+    return FileEditor(Macros, File, nullptr);
   llvm::Expected<format::FormatStyle> Style =
-      format::getStyle("file", Path, "LLVM", "", nullptr,
+      format::getStyle("file", *Path, "LLVM", "", nullptr,
                        /*AllowUnknownOptions=*/true);
   if (!Style)
     return Style.takeError();
@@ -87,7 +88,7 @@ llvm::Expected<FileEditor> FileEditor::create(const SourceManager &Sources,
     *Style = format::getLLVMStyle();
   Style->LineEnding = format::FormatStyle::LE_LF;
   Style->InsertNewlineAtEOF = false;
-  return FileEditor(Sources, File, Path,
+  return FileEditor(Macros, File,
                     std::make_shared<format::FormatStyle>(std::move(*Style)));
 }
 
@@ -96,41 +97,53 @@ size_t FileEditor::lineStart(size_t Offset) const {
                   Text.starts_with(ByteOrderMark) ? ByteOrderMark.size() : 0);
 }
 
-SourceLocation FileEditor::placeBefore(const Decl &D) const {
-  size_t Offset =
-      Sources->getFileOffset(Sources->getExpansionLoc(D.getBeginLoc()));
-  // A declaration's range leaves out some attributes and empty macros.
-  while (Text.take_front(Offset).rtrim(" \t").ends_with("]]") &&
-         Text.take_front(Offset).contains("[["))
-    Offset = Text.take_front(Offset).rfind("[[");
-  if (Text.slice(lineStart(Offset), Offset).find_first_of(";{}/") ==
-      StringRef::npos)
-    for (Offset = lineStart(Offset); Offset > lineStart(0);) {
-      size_t Above = lineStart(Offset - 1);
-      const StringRef Line = Text.slice(Above, Offset).trim();
-      if (const size_t Opening = Text.take_front(Offset).rfind("/*");
-          Line.ends_with("*/") && Opening != StringRef::npos &&
-          Opening == lineStart(Opening))
-        Above = lineStart(Opening);
-      else if (Line == Ends ||
-               (!(Line.starts_with("//") && !Line.contains("*/")) &&
-                !(Line.starts_with("[[") && Line.ends_with("]]"))))
-        break;
-      Offset = Above;
-    }
-  return Sources->getComposedLoc(File, Offset);
+/// clang-format searches for a statement's best line breaks, in time and memory
+/// that grow much faster than the statement. Longer ones keep their lines.
+static constexpr size_t MaxBrokenStatement = 3000;
+
+static TracedText reformatted(const TracedText &Code,
+                              format::FormatStyle Style) {
+  if (llvm::any_of(llvm::split(Code.Text, ';'), [](StringRef Statement) {
+        return Statement.size() > MaxBrokenStatement;
+      }))
+    Style.ColumnLimit = 0;
+  TracedText Result("");
+  ArrayRef<TracedText::Origin> Origins = Code.Origins;
+  unsigned Done = 0;
+  const auto CopyUpTo = [&](unsigned End) {
+    for (; !Origins.empty() && Origins[0].Offset < End; Origins.consume_front())
+      if (Origins[0].Offset >= Done)
+        Result.Origins.push_back(
+            {unsigned(Result.Text.size()) + Origins[0].Offset - Done,
+             Origins[0].Loc});
+    Result.Text.append(Code.Text, Done, End - Done);
+  };
+  for (const tooling::Replacement &Each : format::reformat(
+           Style, Code.Text, tooling::Range(0, Code.Text.size()))) {
+    CopyUpTo(Each.getOffset());
+    Result.Text += Each.getReplacementText();
+    Done = Each.getOffset() + Each.getLength();
+  }
+  CopyUpTo(Code.Text.size());
+  return Result;
 }
 
 std::string FileEditor::format(StringRef Code, StringRef Indent) const {
+  if (!Style)
+    return Code.trim().str() + "\n";
   format::FormatStyle Narrower = *Style;
   if (Narrower.ColumnLimit > 2 * Indent.size())
     Narrower.ColumnLimit -= Indent.size();
-  const std::string Formatted = llvm::cantFail(tooling::applyAllReplacements(
-      Code, format::reformat(Narrower, Code, tooling::Range(0, Code.size()))));
+  const std::string Formatted =
+      reformatted(TracedText(Code), Narrower).tagged();
   std::string Result;
   for (const StringRef Line : llvm::split(StringRef(Formatted).trim(), '\n'))
     Result += (Line.empty() ? "" : Indent + Line).str() + "\n";
   return Result;
+}
+
+std::string FileEditor::shielded(StringRef Code, unsigned Offset) const {
+  return shieldFromMacros(Code, *Macros, Sources->getComposedLoc(File, Offset));
 }
 
 void FileEditor::insert(SourceLocation At, StringRef Remark, StringRef Code) {
@@ -138,34 +151,21 @@ void FileEditor::insert(SourceLocation At, StringRef Remark, StringRef Code) {
   std::string &New = Changes[Offset].second;
   if (New.empty() && Offset != lineStart(Offset))
     New = "\n";
-  New +=
-      (Begins + Version + Remark + "\n" + format(Code, "") + Ends + "\n").str();
-}
-
-// The runtime uses no name in capitals alone, so those can stay.
-std::string culoom::includeRuntime(const MacroRecord &Macros, SourceLocation At,
-                                   StringRef Header) {
-  std::string Before, After;
-  for (const std::string &Name : Macros.definedAt(At))
-    if (!Name.starts_with("_") && llvm::any_of(Name, llvm::isLower)) {
-      Before +=
-          "#pragma push_macro(" + quoted(Name) + ")\n#undef " + Name + "\n";
-      After += "#pragma pop_macro(" + quoted(Name) + ")\n";
-    }
-  return Before + "#include <culoom/" + Header.str() + ">\n" + After;
+  New += (Begins + Version + Remark + "\n" +
+          format(shielded(Code, Offset), "") + EndMarker + "\n")
+             .str();
 }
 
 void FileEditor::define(const Decl &Outermost, const Decl &TopLevel,
-                        const MacroRecord &Macros, StringRef Header,
-                        StringRef Remark, std::string Code) {
+                        StringRef Header, StringRef Remark, std::string Code) {
   const SourceLocation At = placeBefore(Outermost), Top = placeBefore(TopLevel);
   if (Outermost.getLexicalDeclContext()->isExternCContext())
     Code = "extern \"C++\" {\n" + Code + "}\n";
   if (Included.emplace(&TopLevel, Header).second) {
     if (Top == At)
-      Code.insert(0, includeRuntime(Macros, Top, Header));
+      Code.insert(0, includeRuntime(*Macros, Top, Header));
     else
-      insert(Top, "generated", includeRuntime(Macros, Top, Header));
+      insert(Top, "generated", includeRuntime(*Macros, Top, Header));
   }
   insert(At, Remark, Code);
 }
@@ -191,25 +191,32 @@ void FileEditor::replaceDirective(CharSourceRange Range, StringRef Code) {
   const StringRef Indent =
       std::ranges::max(IndentAt(Next), IndentAt(Begin), {}, &StringRef::size);
   const bool EndsLine = Rest.ltrim(" \t\r").starts_with("\n");
-  edit({Begin, unsigned(EndsLine ? Written.size() : Next - Begin),
-        (Replaces + Version + OneLine + "\n" + format(Code, Indent) + Indent +
-         Ends + (EndsLine ? "" : "\n" + Indent.str()))
-            .str()});
+  add({Begin, unsigned(EndsLine ? Written.size() : Next - Begin),
+       (Replaces + Version + OneLine + "\n" +
+        format(shielded(Code, Begin), Indent) + Indent + EndMarker +
+        (EndsLine ? "" : "\n" + Indent.str()))
+           .str()});
 }
 
 void FileEditor::edit(const TextEdit &Change) {
+  add({Change.Offset, Change.Length, shielded(Change.Text, Change.Offset)});
+}
+
+void FileEditor::add(const TextEdit &Change) {
   Changes[Change.Offset].first += Change.Length;
   Changes[Change.Offset].second += Change.Text;
 }
 
-llvm::Expected<tooling::Replacements> FileEditor::replacements() const {
+llvm::Expected<std::vector<FileChange>> FileEditor::changes() const {
   const StringRef LineEnd = Text.detectEOL() == "\r\n" ? "\r\n" : "\n";
-  tooling::Replacements All;
-  for (const auto &[Offset, Change] : Changes)
-    if (llvm::Error Conflict = All.add(tooling::Replacement(
-            Path, Offset, Change.first,
-            llvm::join(llvm::to_vector(llvm::split(Change.second, '\n')),
-                       LineEnd))))
-      return Conflict;
+  std::vector<FileChange> All;
+  for (const auto &[Offset, Change] : Changes) {
+    if (!All.empty() && Offset < All.back().Offset + All.back().Length)
+      return llvm::createStringError("two of its edits overlap");
+    All.push_back(
+        {Offset, Change.first,
+         TracedText(llvm::join(
+             llvm::to_vector(llvm::split(Change.second, '\n')), LineEnd))});
+  }
   return All;
 }

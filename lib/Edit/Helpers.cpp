@@ -27,16 +27,6 @@ std::string culoom::assemble(const Pieces &Parts, const Excerpt &Text) {
   return Result;
 }
 
-std::string Outline::usingNamespacesOf(const Decl &D) {
-  const auto *Space = dyn_cast<NamespaceDecl>(
-      D.getDeclContext()->getEnclosingNamespaceContext());
-  std::string Text;
-  for (; Space; Space = dyn_cast<NamespaceDecl>(Space->getParent()))
-    if (!Space->isAnonymousNamespace())
-      Text += "using namespace " + spellGlobal(*Space) + ";\n";
-  return Text;
-}
-
 /// What a call passes to the copy of its function.
 std::vector<const Expr *> Outline::argumentsFor(const CallExpr &Call,
                                                 const Passage &Callee) {
@@ -57,7 +47,9 @@ std::vector<const Expr *> Outline::argumentsFor(const CallExpr &Call,
 
 bool Outline::needsCopy(const Passage &Callee) const {
   if (Callee.UsesFields || !Callee.Objects.empty() ||
-      !isDeviceCallable(*Callee.Callee) || isLambdaCallOperator(Callee.Callee))
+      !isDeviceCallable(*Callee.Callee) ||
+      isLambdaCallOperator(Callee.Callee) ||
+      (!isa<CXXMethodDecl>(Callee.Callee) && !Scope.isAbove(*Callee.Callee)))
     return true;
   // One that tests __CUDA_ARCH__ is written for both sides.
   return !Excerpt(Macros, Destination)
@@ -68,7 +60,8 @@ bool Outline::needsCopy(const Passage &Callee) const {
           }));
 }
 
-/// Makes the names in a copied function mean what they did in its own scope.
+/// Makes the names that a copied function took from its class and its template
+/// mean what they did.
 class Outline::ScopeFinder : public ConstDynamicRecursiveASTVisitor {
 public:
   ScopeFinder(Outline &Owner, Helper &Copy, const Passage &From)
@@ -97,11 +90,7 @@ public:
     if (Home->isRecord() &&
         Name->getType()->isIntegralOrUnscopedEnumerationType())
       return inlineValue(*Name);
-    if (!Name->hasQualifier() &&
-        (Home->isRecord() ||
-         llvm::any_of(Owner.R.Variables, [&](const Variable &Var) {
-           return Var.Name == Named.getName();
-         })))
+    if (!Name->hasQualifier() && Home->isRecord())
       Owner.edit(Copy.Text, &Copy, Name->getSourceRange(),
                  {spellGlobal(Named)});
     return true;
@@ -110,9 +99,9 @@ public:
   bool VisitMemberExpr(const MemberExpr *Member) override {
     if (From.TakesSelf && Member->isImplicitAccess() &&
         Member->getMemberDecl()->getDeclName())
-      Owner.edit(
-          Copy.Text, &Copy, Member->getSourceRange(),
-          {Copy.Self + "." + Member->getMemberDecl()->getNameAsString()});
+      Owner.edit(Copy.Text, &Copy, Member->getSourceRange(),
+                 {Copy.Self + "." + tagFor(Member->getMemberLoc()) +
+                  Member->getMemberDecl()->getNameAsString()});
     return true;
   }
 
@@ -138,11 +127,10 @@ public:
         (Named->isTemplateParameter() || Named->getDeclContext()->isRecord() ||
          isa<ClassTemplateSpecializationDecl>(Named)) &&
         Aliased.insert(Named->getName()).second)
-      Copy.Aliases += "using " + Named->getNameAsString() +
-                      " [[maybe_unused]] = " +
-                      spellCanonical(Written.getType().getUnqualifiedType(),
-                                     *Owner.R.Context) +
-                      ";\n";
+      Copy.Aliases +=
+          "using " + Owner.Scope.localName(Named->getName()) +
+          " [[maybe_unused]] = " +
+          Owner.Scope.spell(Written.getType().getUnqualifiedType()) + ";\n";
     return true;
   }
 
@@ -153,10 +141,8 @@ private:
   }
 
   bool inlineValue(const Expr &E) {
-    if (const auto Value = E.getIntegerConstantExpr(*Owner.R.Context))
-      Owner.edit(Copy.Text, &Copy, E.getSourceRange(),
-                 {"static_cast<" + Owner.integerKind(E.getType()) + ">(" +
-                  llvm::toString(*Value, 10) + ")"});
+    if (const std::optional<std::string> Value = Owner.literalFor(E))
+      Owner.edit(Copy.Text, &Copy, E.getSourceRange(), {*Value});
     return true;
   }
 
@@ -194,8 +180,12 @@ Outline::Helper &Outline::helperFor(const Passage &Callee) {
   }
   Helper &Copy = *Found;
   if (Rewritten.insert(&Callee).second) {
+    if (!IsLambda || !Source->getParent()->getParent()->isFunctionOrMethod())
+      Scope.protect(*Callee.Callee, Copy.Text);
     ScopeFinder(*this, Copy, Callee).TraverseStmt(Callee.Callee->getBody());
     rewrite(Callee, Copy.Text, &Copy);
+    keepConst(*Callee.Callee->getBody(), Copy.Text);
+    keepPromotions(*Callee.Callee->getBody(), Copy.Text);
   }
   return Copy;
 }
@@ -214,6 +204,71 @@ void Outline::edit(Excerpt &Into, Helper *Owner, SourceRange Tokens,
       Tokens, [Parts](const Excerpt &Inner) { return assemble(Parts, Inner); });
 }
 
+/// Whether the head of a copy can have the default arguments. If not, each call
+/// passes them: they may be in another declaration, or need the struct's
+/// fields.
+static bool keepsDefaults(const FunctionDecl &Source) {
+  return llvm::all_of(Source.parameters(), [](const ParmVarDecl *Each) {
+    return !Each->hasDefaultArg() ||
+           (!Each->hasInheritedDefaultArg() &&
+            !Each->hasUninstantiatedDefaultArg() &&
+            isLiteralArithmetic(*Each->getDefaultArg()));
+  });
+}
+
+/// Makes the names in a default argument mean, at a call, what they do in the
+/// function's declaration.
+class Outline::DefaultFinder : public NameVisitor {
+public:
+  DefaultFinder(Outline &Owner, Excerpt &Text) : Owner(Owner), Text(Text) {}
+
+  void visitName(const NameUse &Use) override {
+    const bool IsOutOfScope =
+        Use.Found->isTemplateParameter() ||
+        (Use.How == NameUse::Unqualified &&
+         Use.Found->getDeclContext()->getRedeclContext()->isRecord());
+    // What the model has captured or copied is named already.
+    if (untagged(Text.copy(Use.Tokens)) !=
+        untagged(Excerpt(Owner.Macros, Owner.Destination).copy(Use.Tokens)))
+      return;
+    if (!IsOutOfScope)
+      return Owner.Scope.protect(Use, Text);
+    if (!Use.Value)
+      Text.replace(Use.Tokens,
+                   "culoom::Same<" + Owner.Scope.spell(Use.Type) + ">");
+    else
+      Text.replace(
+          Use.Tokens,
+          Owner.literalFor(*Use.Value).value_or(spellGlobal(*Use.Target)));
+  }
+
+private:
+  Outline &Owner;
+  Excerpt &Text;
+};
+
+std::string Outline::defaultArgument(const CXXDefaultArgExpr &Default,
+                                     const Excerpt &Caller) {
+  Excerpt Own = Caller;
+  DefaultFinder(*this, Own).TraverseStmt(Default.getExpr());
+  return Own.copy(Default.getExpr()->getSourceRange());
+}
+
+std::optional<std::string> Outline::literalFor(const Expr &Constant) {
+  const auto Value = Constant.getIntegerConstantExpr(*R.Context);
+  if (!Value)
+    return std::nullopt;
+  // An enumerator keeps its type, which an overload may depend on.
+  const EnumDecl *Enum = Constant.getType()->getAsEnumDecl();
+  const bool KeepsType =
+      Enum && Enum->getIdentifier() && Enum->getAccess() != AS_private &&
+      Enum->getAccess() != AS_protected && Scope.isAbove(*Enum);
+  return "static_cast<" +
+         (KeepsType ? Scope.spell(Constant.getType().getUnqualifiedType())
+                    : integerKind(Constant.getType())) +
+         ">(" + llvm::toString(*Value, 10) + ")";
+}
+
 void Outline::rewrite(const Passage &From, Excerpt &Into, Helper *Owner) {
   for (const auto &[Tokens, Parts] : From.Respellings)
     edit(Into, Owner, Tokens, Parts);
@@ -228,12 +283,18 @@ void Outline::rewrite(const Passage &From, Excerpt &Into, Helper *Owner) {
           !Name->hasQualifier()))
       continue;
     const Helper &Copy = helperFor(*Callee);
-    if (IsNamed && !Copy.IsConcrete) {
-      edit(Into, Owner, {Name->getBeginLoc(), Name->getLocation()},
-           {Copy.Name});
+    const std::string NewName =
+        (IsNamed ? tagFor(Name->getLocation()) : "") + Copy.Name;
+    const bool KeepsName = IsNamed && !Copy.IsConcrete;
+    if (KeepsName)
+      edit(Into, Owner, {Name->getBeginLoc(), Name->getLocation()}, {NewName});
+    if (KeepsName &&
+        (keepsDefaults(*Copy.Source) ||
+         llvm::none_of(Call->arguments(), llvm::IsaPred<CXXDefaultArgExpr>)))
       continue;
-    }
-    Pieces Parts{Copy.Name + "("};
+    Pieces Parts{NewName + "("};
+    if (KeepsName)
+      Parts = {Name->getSourceRange(), "("};
     for (const auto [Index, Argument] :
          llvm::enumerate(argumentsFor(*Call, *Callee))) {
       const bool IsObject = Index == 0 && Callee->TakesSelf;
@@ -248,77 +309,80 @@ void Outline::rewrite(const Passage &From, Excerpt &Into, Helper *Owner) {
                Argument->getBeginLoc() == Call->getExprLoc() &&
                isa<CXXOperatorCallExpr>(Call))
         Parts.emplace_back("0");
+      else if (Default)
+        Parts.emplace_back(defaultArgument(*Default, Into));
       else
-        Parts.emplace_back(
-            (Default ? Default->getExpr() : Argument)->getSourceRange());
+        Parts.emplace_back(Argument->getSourceRange());
     }
     Parts.emplace_back(")");
     edit(Into, Owner, Call->getSourceRange(), Parts);
   }
 }
 
-/// A spelling of \p Type that a name can follow.
-static std::string declared(QualType Type, const ASTContext &Context) {
-  const std::string Text = spellCanonical(Type, Context);
-  return StringRef(Text).contains('(') ? "culoom::Same<" + Text + ">" : Text;
-}
-
-std::string Outline::signatureOf(const Helper &Copy) const {
+std::string Outline::signatureOf(const Helper &Copy) {
   const FunctionDecl &Source = *Copy.Source;
-  const std::string Head = std::string(Copy.Of->UsesFields ? "" : "static ") +
-                           "__host__ __device__ ";
-  if (!Copy.IsConcrete && !isLambdaCallOperator(&Source)) {
-    const FunctionTemplateDecl *Generic = Source.getDescribedFunctionTemplate();
-    return (Generic ? Copy.Text.copy(
-                          Generic->getTemplateParameters()->getSourceRange()) +
-                          "\n"
-                    : "") +
-           Head +
-           Source.getDeclaredReturnType().getAsString(
-               R.Context->getPrintingPolicy()) +
-           " " + Copy.Name +
-           Copy.Text.copy(Source.getFunctionTypeLoc().getParensRange());
-  }
+  const bool IsLambda = isLambdaCallOperator(&Source);
+  std::string Template;
+  if (const FunctionTemplateDecl *Generic =
+          Source.getDescribedFunctionTemplate();
+      Generic && Generic->getTemplateParameters()->getTemplateLoc().isValid())
+    Template =
+        Copy.Text.copy(Generic->getTemplateParameters()->getSourceRange()) +
+        "\n";
+
   std::vector<std::string> Parameters;
-  if (Copy.Of->TakesSelf)
+  if (Copy.Of->TakesSelf) {
+    Template = "template <class " + Copy.Self + "_type>\n";
     Parameters.push_back("[[maybe_unused]] " + Copy.Self + "_type &&" +
                          Copy.Self);
-  for (const auto [Index, Each] : llvm::enumerate(Source.parameters()))
-    if (!llvm::is_contained(Copy.Of->Dropped, Index))
-      Parameters.push_back(Copy.IsConcrete
-                               ? "[[maybe_unused]] " +
-                                     declared(Each->getType(), *R.Context) +
-                                     " " + Each->getNameAsString()
-                               : Copy.Text.copy(Each->getSourceRange()));
-  std::string Result = declared(Source.getReturnType(), *R.Context);
-  if (const SourceRange Written =
-          Source.getFunctionTypeLoc().getReturnLoc().getSourceRange();
-      !Copy.IsConcrete)
-    Result =
-        Source.getDeclaredReturnType()->getAs<AutoType>() || Written.isInvalid()
-            ? "auto"
-            : Copy.Text.copy(Written);
-  return (Copy.Of->TakesSelf ? "template <class " + Copy.Self + "_type>\n"
-                             : "") +
-         Head + Result + " " + Copy.Name + "(" + llvm::join(Parameters, ", ") +
-         ")";
+  }
+  for (const auto [Index, Each] : llvm::enumerate(Source.parameters())) {
+    if (llvm::is_contained(Copy.Of->Dropped, Index))
+      continue;
+    if (Copy.IsConcrete)
+      Parameters.push_back(
+          "[[maybe_unused]] " + Scope.spell(Each->getType()) + " " +
+          (Each->getIdentifier()
+               ? tagFor(*Each) + Scope.localName(Each->getName())
+               : ""));
+    else
+      Parameters.push_back(Copy.Text.copy(
+          keepsDefaults(Source) ? Each->getSourceRange()
+                                : Each->DeclaratorDecl::getSourceRange()));
+  }
+
+  const bool IsConstant = Source.isConstexprSpecified() && !Copy.Of->UsesFields;
+  const std::string Result = Copy.IsConcrete
+                                 ? Scope.spell(Source.getReturnType())
+                                 : Hygiene::returnType(Source, Copy.Text),
+                    Head = Template + (Copy.Of->UsesFields ? "" : "static ") +
+                           (IsConstant ? "constexpr " : "") +
+                           "__host__ __device__ ",
+                    Declarator = tagFor(Source) + Copy.Name + "(" +
+                                 llvm::join(Parameters, ", ") + ")";
+  return !Copy.IsConcrete && !IsLambda &&
+                 Source.getType()
+                     ->castAs<FunctionProtoType>()
+                     ->hasTrailingReturn()
+             ? Head + "auto " + Declarator + " -> " + Result
+             : Head + Result + " " + Declarator;
 }
 
 // A deduced return type needs its function first, so callees come before their
 // callers.
-std::string Outline::helpers() const {
+std::string Outline::helpers() {
   std::string Result;
   for (const Helper &Copy : llvm::reverse(Helpers))
     Result += signatureOf(Copy) + " {\n" +
               (isLambdaCallOperator(Copy.Source) ? Usings : "") +
-              usingNamespacesOf(*Copy.Source) + Copy.Aliases +
+              Scope.usingDirectives(*Copy.Source) + Copy.Aliases +
               Copy.Text.copyBody(*Copy.Source->getBody()) + "}\n\n";
   return Result;
 }
 
 // Access isn't checked in an explicit instantiation.
-std::string Outline::keys() const {
-  std::string Result;
+std::string Outline::preamble() const {
+  std::string Result = Scope.imports();
   for (const auto &[Field, Key] : R.Sealed)
     Result += "// Names a private member for the copies of its class's "
               "methods.\nstruct " +
@@ -327,8 +391,8 @@ std::string Outline::keys() const {
               "_opening {\nfriend constexpr auto memberOf(" + Key +
               ") { return Member; }\n};\n" + "template struct " + Key +
               "_opening<&" +
-              spellCanonical(R.Context->getCanonicalTagType(Field->getParent()),
-                             *R.Context) +
+              Scope.fullyQualified(
+                  R.Context->getCanonicalTagType(Field->getParent())) +
               "::" + Field->getNameAsString() + ">;\n";
   return Result;
 }

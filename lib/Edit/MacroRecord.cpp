@@ -43,14 +43,14 @@ struct Listener : PPCallbacks {
     IsInSystemHeader = isSystem(Kind);
   }
 
-  void MacroExpands(const Token &, const MacroDefinition &Definition,
+  void MacroExpands(const Token &Name, const MacroDefinition &Definition,
                     SourceRange Range, const MacroArgs *) override {
     if (IsInSystemHeader)
       return;
     MacroRecord::Expansion *Open = enter(Record, Range);
     const MacroInfo &Macro = *Definition.getMacroInfo();
     if (Open && isUsers(Macro, Record.PP.getSourceManager()))
-      Open->Definitions.push_back(Macro.getDefinitionLoc());
+      Open->Definitions.emplace_back(Name.getIdentifierInfo(), &Macro);
     else if (Open)
       Open->UsesSystemMacros = true;
   }
@@ -73,18 +73,43 @@ MacroRecord::MacroRecord(Preprocessor &PP) : PP(PP) {
     if (Expansion *Open = enter(*this, Next.getLocation())) {
       Places[Next.getLocation()] = Open->Tokens.size();
       Open->Tokens.push_back(this->PP.getSpelling(Next));
+      Open->Locations.push_back(Next.getLocation());
     }
   });
 }
 
+const MacroRecord::Expansion *MacroRecord::around(SourceLocation Loc) const {
+  const auto Next = Expansions.upper_bound(Loc);
+  return Next != Expansions.begin() && Loc < std::prev(Next)->second.End
+             ? &std::prev(Next)->second
+             : nullptr;
+}
+
+bool MacroRecord::holdsAt(const Expansion &Whole, SourceLocation Loc) const {
+  return llvm::all_of(Whole.Definitions, [&](const auto &Used) {
+    const MacroInfo *There = usersMacroAt(Used.first->getName(), Loc);
+    return There == Used.second ||
+           (There &&
+            There->isIdenticalTo(*Used.second, PP, /*Syntactically=*/true));
+  });
+}
+
+const MacroInfo *MacroRecord::usersMacroAt(StringRef Name,
+                                           SourceLocation Loc) const {
+  const IdentifierTable &Known = PP.getIdentifierTable();
+  const auto Found = Known.find(Name);
+  const MacroInfo *Macro =
+      Found == Known.end()
+          ? nullptr
+          : PP.getMacroDefinitionAtLoc(Found->second, Loc).getMacroInfo();
+  return Macro && isUsers(*Macro, PP.getSourceManager()) ? Macro : nullptr;
+}
+
 std::vector<std::string> MacroRecord::definedAt(SourceLocation Loc) const {
   std::vector<std::string> Names;
-  for (const auto &[Name, State] : PP.macros()) {
-    const MacroInfo *Macro =
-        PP.getMacroDefinitionAtLoc(Name, Loc).getMacroInfo();
-    if (Macro && isUsers(*Macro, PP.getSourceManager()))
+  for (const auto &[Name, State] : PP.macros())
+    if (usersMacroAt(Name->getName(), Loc))
       Names.push_back(Name->getName().str());
-  }
   llvm::sort(Names);
   return Names;
 }
@@ -93,7 +118,6 @@ std::vector<std::string> MacroRecord::pins(ArrayRef<SourceRange> Analyzed,
                                            const std::set<SourceLocation> &Free,
                                            SourceLocation At) const {
   const SourceManager &Sources = PP.getSourceManager();
-  const std::vector<std::string> Defined = definedAt(At);
   std::vector<std::string> Pins;
   for (const SourceRange Range : Analyzed) {
     const CharSourceRange InFile = Sources.getExpansionRange(Range);
@@ -103,10 +127,7 @@ std::vector<std::string> MacroRecord::pins(ArrayRef<SourceRange> Analyzed,
           Lexer::getSourceText(CharSourceRange::getCharRange(Start, Whole.End),
                                Sources, PP.getLangOpts());
       if (!Whole.UsesSystemMacros && !Free.contains(Start) &&
-          !Whole.Tokens.empty() &&
-          llvm::is_contained(Defined, Written.take_until([](char C) {
-            return C == '(' || isWhitespace(C);
-          })))
+          !Whole.Tokens.empty() && holdsAt(Whole, At))
         Pins.push_back(
             "culoom::sameTokens(CULOOM_EXPANSION(" +
             llvm::join(llvm::to_vector(llvm::split(Written, '\r')), "") +

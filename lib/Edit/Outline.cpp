@@ -6,18 +6,11 @@
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
-#include "clang/AST/QualTypeNames.h"
 #include "clang/Lex/Preprocessor.h"
 #include <set>
 
 using namespace clang;
 using namespace culoom;
-
-static std::string printed(QualType Type, const ASTContext &Context) {
-  PrintingPolicy Policy = Context.getPrintingPolicy();
-  Policy.SuppressUnwrittenScope = true;
-  return TypeName::getFullyQualifiedName(Type, Context, Policy);
-}
 
 static QualType innermostOf(QualType Type) {
   while (Type->isPointerType() || Type->isArrayType())
@@ -97,6 +90,9 @@ public:
     });
   }
 
+  // `protectNames` has spelled these out.
+  bool TraverseDecltypeTypeLoc(DecltypeTypeLoc, bool) override { return true; }
+
   bool VisitDecl(const Decl *D) override {
     Own.insert(D);
     return true;
@@ -149,7 +145,7 @@ private:
   bool constant(const NamedDecl &Named, const Expr &Value) {
     Owner.addParameter({Owner.integerKind(Value.getType()),
                         Named.getNameAsString(), Named.getNameAsString(),
-                        &Value});
+                        &Value, tagFor(Named)});
     return true;
   }
 
@@ -162,9 +158,12 @@ private:
 
 Outline::Outline(const Region &R, const FunctionDecl &Function,
                  const MacroRecord &Macros, SourceLocation Start,
-                 SourceLocation Destination, std::vector<Message> &Problems)
+                 SourceLocation Destination, const std::string &Prefix,
+                 std::vector<Message> &Problems)
     : R(R), Function(Function), Macros(Macros), Destination(Destination),
-      Problems(Problems), Text(Macros, Destination) {
+      Problems(Problems), Text(Macros, Destination),
+      Scope(Macros, Function, Destination, Prefix),
+      Shadows(renameShadows(*R.Root.Source)) {
   const Stmt &Body = *R.Root.Source;
   reserve(Body.getSourceRange());
   for (const FunctionDecl *Callee : R.Inlined)
@@ -173,11 +172,14 @@ Outline::Outline(const Region &R, const FunctionDecl &Function,
     Taken.insert(Var.Name);
   if (auto Refusal = Text.dropPreprocessorLines({Start, Body.getEndLoc()}))
     Problems.push_back(*Refusal);
+  listEnclosingNames();
+  protectNames(Body);
   for (const Variable &Var : R.Variables)
     if (Var.From != Variable::Local && !Var.Table)
       capture(Var);
   NameFinder(*this).TraverseStmt(&Body);
   findUsings();
+  hoistAliases(Body);
 
   rewrite(R.Passages[0], Text, nullptr);
   for (const Passage &Each : R.Passages)
@@ -190,6 +192,8 @@ Outline::Outline(const Region &R, const FunctionDecl &Function,
             : Finder.TraverseDecl(Parameter);
       Finder.TraverseStmt(Each.Callee->getBody());
     }
+  keepConst(Body, Text);
+  keepPromotions(Body, Text);
   for (const auto &[Spelling, Type] : R.ExactTypes)
     PinnedTypes[Spelling] = Type;
 }
@@ -211,16 +215,9 @@ std::string Outline::fresh(StringRef Wanted) {
 }
 
 bool Outline::isVisible(const NamedDecl &Decl) const {
-  const SourceManager &Sources = R.Context->getSourceManager();
-  const NamedDecl *Known = &Decl;
-  if (const auto *Tag = dyn_cast<TagDecl>(Known); Tag && Tag->getDefinition())
-    Known = Tag->getDefinition();
-  else if (const auto *Callee = dyn_cast<FunctionDecl>(Known))
-    Known = Callee->getFirstDecl();
   return !Decl.isTemplateParameter() &&
          Decl.getDeclContext()->getRedeclContext()->isFileContext() &&
-         (isLibrary(*Known) ||
-          Sources.isBeforeInTranslationUnit(Known->getLocation(), Destination));
+         Scope.isAbove(Decl);
 }
 
 /// Whether a pin can spell a class. \p Tries says that it is worth looking into
@@ -241,7 +238,7 @@ bool Outline::isNameable(const NamedDecl &Class, bool Tries) const {
 std::string Outline::integerKind(QualType Type) const {
   if (const EnumDecl *Enum = Type->getAsEnumDecl())
     Type = Enum->getPromotionType();
-  return printed(Type.getCanonicalType().getUnqualifiedType(), *R.Context);
+  return Scope.fullyQualified(Type.getCanonicalType().getUnqualifiedType());
 }
 
 void Outline::addParameter(Parameter Wanted) {
@@ -280,7 +277,7 @@ std::optional<std::string> Outline::spell(QualType Type) {
   if (const auto *Adjusted = dyn_cast<DecayedType>(Bare))
     return spell(Adjusted->getDecayedType());
   if (isa<BuiltinType>(Bare))
-    return Const + printed(QualType(Bare, 0), *R.Context);
+    return Const + Scope.fullyQualified(QualType(Bare, 0));
 
   const NamedDecl *Named = nullptr;
   if (const auto *Given = dyn_cast<SubstTemplateTypeParmType>(Bare)) {
@@ -300,7 +297,7 @@ std::optional<std::string> Outline::spell(QualType Type) {
       isa<ClassTemplateSpecializationDecl>(Named))
     return std::nullopt;
   useTypeName(*Named, QualType(Bare, 0));
-  return Const + printed(QualType(Bare, 0), *R.Context);
+  return Const + Scope.fullyQualified(QualType(Bare, 0));
 }
 
 /// Whether a template's parameter is the one that its name means at the region.
@@ -321,26 +318,34 @@ static bool hasTypeFromMacro(const Variable &Var) {
 }
 
 void Outline::capture(const Variable &Var) {
+  const auto *Named = dyn_cast_or_null<DeclRefExpr>(Var.Value);
+  const auto *Argument =
+      dyn_cast_or_null<SubstNonTypeTemplateParmExpr>(Var.Value);
+  const Decl *Original = Named      ? Named->getDecl()
+                         : Argument ? Argument->getParameter()
+                                    : Var.Declared;
+  if (const auto *Member = dyn_cast_or_null<MemberExpr>(Var.Value))
+    Original = Member->getMemberDecl();
+  const std::string Tag = Original ? tagFor(*Original) : "";
   for (const Expr *Mention : Var.Mentions)
-    if (Text.copy(Mention->getSourceRange()) != Var.Name &&
-        !(isa<DeclRefExpr>(Mention) && Var.Spelling == Var.Name &&
-          !cast<DeclRefExpr>(Mention)->hasQualifier())) {
-      Text.replace(Mention->getSourceRange(), Var.Name);
-      for (const Variable &Other : R.Variables)
-        if (Other.From == Variable::Local && !Other.InCall &&
-            Other.Name == Var.Name)
-          Problems.push_back(
-              {Diag::Unsupported,
-               Other.Decl->getLocation(),
-               {"hiding a variable that is used with and without a qualifier",
-                "rename '" + Var.Name + "' here"}});
-    }
+    if (untagged(Text.copy(Mention->getSourceRange())) != Var.Name)
+      Text.replace(Mention->getSourceRange(),
+                   (isa<DeclRefExpr, MemberExpr>(Mention) && Original &&
+                            Var.Address.empty()
+                        ? tagFor(Mention->getExprLoc())
+                        : "") +
+                       Var.Name);
   if (Var.From == Variable::Constant)
     return addParameter(
-        {integerKind(Var.Type), Var.Name, Var.Spelling, Var.Value});
+        {integerKind(Var.Type), Var.Name, Var.Spelling, Var.Value, Tag});
 
   ASTContext &Context = *R.Context;
-  const std::string Given = Var.Address.empty() ? Var.Spelling : Var.Address;
+  std::string Given = Var.Address.empty() ? Var.Spelling : Var.Address;
+  // A helper may use a constant from below the region's function.
+  if (Var.Decl && !Var.IsArray &&
+      Context.getSourceManager().isBeforeInTranslationUnit(
+          Function.getEndLoc(), Var.Decl->getLocation()))
+    Given = Scope.import(*Var.Decl).value_or(Given);
   QualType Type = Var.Type.getUnqualifiedType();
   if (Type->isArrayType())
     Type = Context.getArrayDecayedType(Var.Type);
@@ -360,38 +365,23 @@ void Outline::capture(const Variable &Var) {
     Initializer = Deduced + "()";
   else if (!Var.Precondition.empty())
     Initializer = Var.Precondition + " ? " + Given + " : " + Deduced + "()";
-  else if (Var.Decl && Var.Decl->isLocalVarDecl() && !Var.Decl->hasInit() &&
-           Var.Decl->hasLocalStorage() && Var.Type->isScalarType())
+  else if (Var.Decl && Var.Decl->isLocalVarDecl() &&
+           !Var.Decl->isCXXForRangeDecl() && !isInitialized(*Var.Decl) &&
+           Var.Decl->hasLocalStorage() && !Var.Type->isArrayType() &&
+           Var.Address.empty())
     Initializer = "culoom::current(" + Given + ")";
-  Fields.push_back({*Spelled, Var.Name, Initializer});
-}
-
-void Outline::addField(const Variable &Local) {
-  QualType Type = Local.Type.getUnqualifiedType();
-  if (!isInTemplate(Function) && Type->getContainedAutoType())
-    Type = Type.getCanonicalType().getUnqualifiedType();
-  const std::optional<std::string> Spelled = spell(Type);
-  const auto Same = std::ranges::find(LocalFields, Local.Name, &Field::Name);
-  if (!Spelled || Local.IsArray ||
-      std::ranges::find(Fields, Local.Name, &Field::Name) != Fields.end() ||
-      (Same != LocalFields.end() && Same->Type != *Spelled))
-    Problems.push_back({Diag::Unsupported,
-                        Local.Decl->getLocation(),
-                        {"this declaration between the loops",
-                         "declare '" + Local.Name + "' before the directive"}});
-  else if (Same == LocalFields.end())
-    LocalFields.push_back({*Spelled, Local.Name, ""});
+  Fields.push_back({*Spelled, Var.Name, Initializer, Tag});
 }
 
 void Outline::findUsings() {
   const SourceManager &Sources = R.Context->getSourceManager();
-  for (const DeclContext *Scope = &Function; !Scope->isFileContext();
-       Scope = Scope->getLexicalParent()) {
-    const auto *Around = dyn_cast<FunctionDecl>(Scope);
+  for (const DeclContext *Outer = &Function; !Outer->isFileContext();
+       Outer = Outer->getLexicalParent()) {
+    const auto *Around = dyn_cast<FunctionDecl>(Outer);
     if (!Around || !Around->getBody())
       continue;
     if (Around->isOutOfLine())
-      Usings += usingNamespacesOf(*Around);
+      Usings += Scope.usingDirectives(*Around);
     anySubStmt(*Around->getBody(), [&](const Stmt &S) {
       const SourceLocation Start = R.Root.Source->getBeginLoc();
       const auto *Block = dyn_cast<CompoundStmt>(&S);
@@ -420,8 +410,9 @@ std::string Outline::templateHead() const {
   if (Parameters.empty())
     return "";
   return "template <" +
-         joined(Parameters, ", ",
-                [](const Parameter &P) { return P.Kind + " " + P.Name; }) +
+         joined(
+             Parameters, ", ",
+             [](const Parameter &P) { return P.Kind + " " + P.Tag + P.Name; }) +
          ">\n";
 }
 
@@ -435,10 +426,13 @@ std::string Outline::templateArguments() const {
 }
 
 std::string Outline::fields() const {
-  return joined(Fields, "",
-                [](const Field &F) { return F.Type + " " + F.Name + ";\n"; }) +
+  return StaticMembers +
+         joined(Fields, "",
+                [](const Field &F) {
+                  return F.Type + " " + F.Tag + F.Name + ";\n";
+                }) +
          joined(LocalFields, "", [](const Field &F) {
-           return F.Type + " " + F.Name + " = {};\n";
+           return F.Type + " " + F.Tag + F.Name + " = " + F.Initializer + ";\n";
          });
 }
 
@@ -468,7 +462,7 @@ std::vector<std::string> Outline::typePins(bool AreExact) const {
     else
       Pins.push_back((AreExact ? "culoom::IsExactly<" : "culoom::IsLike<") +
                      Name + ", " +
-                     printed(Type.getCanonicalType(), *R.Context) + ">");
+                     Scope.fullyQualified(Type.getCanonicalType()) + ">");
   }
   return Pins;
 }

@@ -25,10 +25,7 @@ Excerpt Emitter::inlined(Excerpt Text, const Node &Scope,
       std::string Value = "(" + Inner.copy(Init->getSourceRange()) + ")";
       if (!Converts)
         return Value;
-      return "static_cast<" +
-             Struct.spell(Type).value_or(Type.getCanonicalType().getAsString(
-                 R.Context->getPrintingPolicy())) +
-             ">" + Value;
+      return "static_cast<" + Struct.spellOrExpand(Type) + ">" + Value;
     });
   }
   return Text;
@@ -89,10 +86,8 @@ Emitter::Stepping Emitter::stepping(const Nest &Loops, const Excerpt &Text,
                          (Start = Struct.fresh(Var->Name + "_first")) + " = " +
                          Var->Name + ";\n";
       else
-        Start = "static_cast<" +
-                Struct.spell(Var->Type).value_or(
-                    spellCanonical(Var->Type, *R.Context)) +
-                ">(" + inlined(Text, Scope).copy(First->getSourceRange()) + ")";
+        Start = "static_cast<" + Struct.spellOrExpand(Var->Type) + ">(" +
+                inlined(Text, Scope).copy(First->getSourceRange()) + ")";
       const auto Moved = [&, Var = Var](const Node *N,
                                         const std::string &Trips) {
         const Induction *Own = N->Repeats->inductionOf(Var);
@@ -127,7 +122,7 @@ std::string Emitter::member(const std::string &Head,
 }
 
 void culoom::allowUnusedIn(Excerpt &Text, const Stmt &Declarations) {
-  const std::string Old = Text.copy(Declarations.getSourceRange());
+  const std::string Old = untagged(Text.copy(Declarations.getSourceRange()));
   if (isa<DeclStmt>(Declarations) &&
       llvm::all_of(cast<DeclStmt>(Declarations).decls(),
                    llvm::IsaPred<VarDecl>) &&
@@ -159,6 +154,32 @@ void Emitter::reword(Excerpt &Text, const Node &N) const {
     Text.replace(Mention->getSourceRange(), Name);
 }
 
+/// One expression statement, since a loop's header may hold it.
+static std::string initializeFields(const DeclStmt &Declarations,
+                                    const Excerpt &Text, Outline &Struct) {
+  // Only its own declaration is sure to construct an object the same way.
+  const bool KeepsDeclaration =
+      llvm::any_of(Declarations.decls(), [](const Decl *Each) {
+        return cast<VarDecl>(Each)->getType()->isRecordType();
+      });
+  std::vector<std::string> Assignments;
+  for (const Decl *Each : Declarations.decls()) {
+    const auto &Var = *cast<VarDecl>(Each);
+    const std::string Name = Struct.nameOf(Var);
+    if (Struct.isStatic(Var) || !isInitialized(Var))
+      continue;
+    Assignments.push_back(KeepsDeclaration
+                              ? "this->" + tagFor(Var) + Name + " = " + Name
+                              : tagFor(Var) + Name + " = " +
+                                    Text.copy(Var.getInit()->getSourceRange()));
+  }
+  const std::string Statement = llvm::join(Assignments, ", ") + ";";
+  return KeepsDeclaration && !Assignments.empty()
+             ? "[&] {\n" + Text.copyStatement(Declarations) + "\n" + Statement +
+                   "\n}();"
+             : Statement;
+}
+
 void Emitter::assignFields(Excerpt &Text, const Node &Within) const {
   const auto IsField = [&](const Decl *Each) {
     return llvm::any_of(P.HostLocals,
@@ -169,14 +190,8 @@ void Emitter::assignFields(Excerpt &Text, const Node &Within) const {
     if (!Declarations || llvm::none_of(Declarations->decls(), IsField) ||
         (Within.Wording && Within.Wording->Omitted.contains(&S)))
       return false;
-    Text.replace(S.getSourceRange(), [=](const Excerpt &Inner) {
-      std::vector<std::string> Assignments;
-      for (const Decl *Each : Declarations->decls())
-        if (const Expr *Init = cast<VarDecl>(Each)->getInit();
-            Init && Init->getBeginLoc() != Each->getLocation())
-          Assignments.push_back(cast<VarDecl>(Each)->getNameAsString() + " = " +
-                                Inner.copy(Init->getSourceRange()));
-      return llvm::join(Assignments, ", ") + ";";
+    Text.replace(S.getSourceRange(), [=, this](const Excerpt &Inner) {
+      return initializeFields(*Declarations, Inner, Struct);
     });
     return false;
   });

@@ -170,7 +170,7 @@ struct LoopRewrite {
 
 /// The text for the instantiations that agree.
 struct Variant {
-  std::string Keys, Head, Members, Arguments;
+  std::string Preamble, Head, Members, Arguments;
   /// The call, from the variable's name to where the types are pinned, and
   /// the name of its outcome.
   std::string Call, Outcome;
@@ -180,6 +180,10 @@ struct Variant {
   std::vector<std::string> Instances;
   bool UsesHostComplex;
   Verification Checked;
+
+  std::string text() const {
+    return untagged(Preamble + Head + Members + Arguments + Call);
+  }
 };
 
 } // namespace
@@ -187,10 +191,11 @@ struct Variant {
 static std::optional<Variant> emit(const Plan &P, const Directive &D,
                                    const Site &At, const MacroRecord &Macros,
                                    SourceLocation Destination,
+                                   const std::string &Prefix,
                                    std::vector<Message> &Messages) {
   const size_t Old = Messages.size();
   Outline Struct(*P.Model, *At.Function, Macros, D.Range.getBegin(),
-                 Destination, Messages);
+                 Destination, Prefix, Messages);
   for (const Expr *Each : At.Expressions)
     anySubStmt(*Each, [&](const Stmt &Part) {
       if (const auto *Named = dyn_cast<DeclRefExpr>(&Part))
@@ -222,7 +227,7 @@ static std::optional<Variant> emit(const Plan &P, const Directive &D,
   std::vector<std::string> Pins = Struct.typePins(/*AreExact=*/true);
   llvm::append_range(Pins, Struct.constantPins());
   const std::string Outcome = Struct.fresh("ran");
-  return Variant{Struct.keys(),
+  return Variant{Struct.preamble(),
                  Struct.templateHead(),
                  Members,
                  Struct.templateArguments(),
@@ -269,20 +274,18 @@ static std::optional<LoopRewrite> rewriteLoop(const Directive &D,
   std::vector<Variant> Variants;
   std::vector<std::string> Types, Instances;
   for (const Site &At : D.Sites) {
-    const std::optional<Plan> P = analyze(
-        D, At,
+    const std::string Prefix =
         FirstName +
-            (Variants.empty() ? "" : "_" + std::to_string(Variants.size() + 1)),
-        Messages);
+        (Variants.empty() ? "" : "_" + std::to_string(Variants.size() + 1));
+    const std::optional<Plan> P = analyze(D, At, Prefix, Messages);
     const std::optional<Variant> Own =
-        P ? emit(*P, D, At, Macros, Destination, Messages) : std::nullopt;
+        P ? emit(*P, D, At, Macros, Destination, Prefix, Messages)
+          : std::nullopt;
     if (!Own)
       return std::nullopt;
     explain(*P, D, Messages);
     const auto Same = llvm::find_if(Variants, [&](const Variant &Other) {
-      return Other.Keys == Own->Keys && Other.Head == Own->Head &&
-             Other.Members == Own->Members &&
-             Other.Arguments == Own->Arguments && Other.Call == Own->Call;
+      return Other.text() == Own->text();
     });
     // Variants need something to tell them apart by.
     if (Same == Variants.end() &&
@@ -296,6 +299,8 @@ static std::optional<LoopRewrite> rewriteLoop(const Directive &D,
       Variants.push_back(*Own);
     } else {
       Same->Instances.push_back(Own->Instances[0]);
+      Same->Head = mergeTags(Same->Head, Own->Head);
+      Same->Members = mergeTags(Same->Members, Own->Members);
       Same->Checked.merge(Own->Checked);
     }
   }
@@ -307,7 +312,7 @@ static std::optional<LoopRewrite> rewriteLoop(const Directive &D,
                                  ? FirstName
                                  : structName(*D.Sites[0].Function, Names);
     Result.UsesHostComplex |= Each.UsesHostComplex;
-    Result.Definition += Each.Keys + Each.Head + "struct " + Name + " {\n" +
+    Result.Definition += Each.Preamble + Each.Head + "struct " + Name + " {\n" +
                          Each.Members + "\n" + Each.Checked.member() + "};\n";
     const std::string Run = "if (" + Name + Each.Arguments + " " + Each.Call;
 
@@ -339,7 +344,7 @@ void culoom::rewriteMapReduce(ArrayRef<const Directive *> Directives,
   for (const Directive *D : Directives)
     if (const std::optional<LoopRewrite> Loop = rewriteLoop(
             *D, Macros, Editor.placeBefore(*D->Outermost), Names, Messages)) {
-      Editor.define(*D->Outermost, *D->TopLevel, Macros,
+      Editor.define(*D->Outermost, *D->TopLevel,
                     Loop->UsesHostComplex ? "complex.cuh" : "runtime.cuh",
                     "generated from the loop below; edits are lost",
                     Loop->Definition);

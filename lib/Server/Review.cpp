@@ -93,7 +93,9 @@ regenerate(Unit &Parsed, const Draft &File,
   return Own.Text.minimal();
 }
 
-static void offerDirective(Unit &Parsed, const Located &Own, Review &Result) {
+/// \p IsValid says that the validator has passed the file's generated code.
+static void offerDirective(Unit &Parsed, const Located &Own, bool IsValid,
+                           Review &Result) {
   const Draft &File = *Own.File;
   const StringRef Text = File.Prepared.base();
   // The directives of a kernel are rewritten together.
@@ -103,12 +105,13 @@ static void offerDirective(Unit &Parsed, const Located &Own, Review &Result) {
             Own.Parsed->Name != Directive::MapReduce);
   };
   const Outcome Alone = rewrite(
-      Parsed, {[&](StringRef Path) { return Path == File.Path; }, GoesAlong});
+      Parsed, {[&](StringRef Path) { return Path == File.Path; }, GoesAlong,
+               /*WarnsOfOthers=*/false, /*Formats=*/true, /*Validates=*/false});
   const Proposal &Made = Alone.Files.at(File.Path);
   if (std::string Hover = explanationOf(Made); !Hover.empty())
     Result.Hovers.push_back(
         onLinesOf(Text, Own.At.Begin, Own.At.End, std::move(Hover)));
-  if (isGenerated(Own) || !Made.File.Rewritten.differs() ||
+  if (!IsValid || isGenerated(Own) || !Made.File.Rewritten.differs() ||
       anyOf(Made.Findings, Severity::Error))
     return;
 
@@ -182,6 +185,9 @@ Review driver::review(const std::string &Path, const Command &Compile,
   if (!Parsed.Read.contains(Path) || File.Problem)
     return Result;
 
+  const bool IsValid = none_of(Result.Findings, [](const Finding &Each) {
+    return Each.Id == Diag::MeaningChanges || Each.Id == Diag::OutputRejected;
+  });
   std::vector<Change> Stale;
   if (!File.Generated.empty())
     Stale = regenerate(Parsed, File, [](const Located &) {
@@ -190,7 +196,7 @@ Review driver::review(const std::string &Path, const Command &Compile,
   for (const Located &Each : Parsed.Directives) {
     if (Each.File != &File || IsStopped())
       continue;
-    offerDirective(Parsed, Each, Result);
+    offerDirective(Parsed, Each, IsValid, Result);
     if (isGenerated(Each) && !Stale.empty())
       Result.Actions.push_back(
           onLinesOf(Text, Each.At.Begin, Each.At.RegionEnd,

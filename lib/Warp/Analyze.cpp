@@ -404,21 +404,6 @@ static Refusal analyzeLaunch(Plan &P, const FunctionDecl &Owner,
   return std::nullopt;
 }
 
-/// The copy stands before \p Owner, where the helper's names must be visible.
-static bool findNamespaces(Helper &Copied, const FunctionDecl &Owner) {
-  const DeclContext *Home =
-      Owner.getLexicalDeclContext()->getEnclosingNamespaceContext();
-  Copied.Namespaces.clear();
-  const DeclContext *Scope = Copied.Function->getEnclosingNamespaceContext();
-  for (; !Scope->Encloses(Home);
-       Scope = Scope->getParent()->getEnclosingNamespaceContext())
-    if (const auto *Space = cast<NamespaceDecl>(Scope);
-        !Space->isAnonymousNamespace())
-      Copied.Namespaces.insert(Copied.Namespaces.begin(),
-                               Space->getNameAsString());
-  return Copied.Namespaces.empty() || Scope->Equals(Home);
-}
-
 /// A helper has one copy, so all its calls must pass arrays in the same places.
 static Refusal checkHelpers(Plan &P) {
   for (const Expr *Each : P.Paths.Initializers)
@@ -441,11 +426,6 @@ static Refusal checkHelpers(Plan &P) {
                           "a function that is given registers in one call and "
                           "memory in another",
                           "give one of the calls a function of its own");
-    if (!findNamespaces(Own, *P.Owners[0]))
-      return limitation(
-          Call->getBeginLoc(),
-          "passing an array to a function of an unrelated namespace",
-          "move the function with the directive into that namespace");
     const SourceManager &Sources = P.Context->getSourceManager();
     if (!Sources.isBeforeInTranslationUnit(Own.Function->getLocation(), Home) ||
         Body == keyOf(*P.Owners[0]))

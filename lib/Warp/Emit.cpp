@@ -17,10 +17,13 @@ static const FunctionDecl &patternOf(const FunctionDecl &Function) {
   return *(Pattern ? Pattern : &Function)->getDefinition();
 }
 
-static std::string spellType(QualType Type, const ASTContext &Context) {
+static QualType unqualified(QualType Type, const ASTContext &Context) {
   Qualifiers Dropped;
-  return Context.getUnqualifiedArrayType(Type, Dropped)
-      .getAsString(Context.getPrintingPolicy());
+  return Context.getUnqualifiedArrayType(Type, Dropped);
+}
+
+static std::string spellType(QualType Type, const ASTContext &Context) {
+  return unqualified(Type, Context).getAsString(Context.getPrintingPolicy());
 }
 
 /// The type \p Then if \p Holds, and otherwise \p Else, if there is one.
@@ -90,11 +93,7 @@ void Emitter::editChains() {
     const auto *Name =
         cast<DeclRefExpr>(Call->getCallee()->IgnoreParenImpCasts());
     const Helper &Copied = P.Helpers.at(keyOf(*Call->getDirectCallee()));
-    std::string Path;
-    for (const std::string &Space : Copied.Namespaces)
-      Path += Space + "::";
-    Text.replace({Name->getBeginLoc(), Name->getLocation()},
-                 Path + Copied.Name);
+    Text.replace({Name->getBeginLoc(), Name->getLocation()}, Copied.Name);
   }
   for (const auto &[Place, Declarations] : P.Paths.Aliases)
     Text.replace(Declarations->getSourceRange(), [Declarations](
@@ -284,15 +283,16 @@ void Emitter::editArrays(const Directive &D) {
 }
 
 /// The function's body, which ends by pinning what the proofs used.
-std::string Emitter::body(const FunctionDecl &Function, StringRef Start) const {
+std::string Emitter::body(const FunctionDecl &Function, StringRef Start,
+                          StringRef Usings) const {
   const auto &Body = *cast<CompoundStmt>(Function.getBody());
   std::string Code = Text.copy(Body.getSourceRange());
+  SmallVector<StringRef> Lines;
+  Usings.split(Lines, '\n', -1, /*KeepEmpty=*/false);
   if (StringRef(Code).contains(P.LanesName))
-    for (size_t At = 1; const StringRef Line : llvm::split(Start, '\n')) {
-      const std::string Added = "\n" + indentOf(*Body.body_back()) + Line.str();
-      Code.insert(At, Added);
-      At += Added.size();
-    }
+    Start.split(Lines, '\n');
+  for (const StringRef Line : llvm::reverse(Lines))
+    Code.insert(1, "\n" + indentOf(*Body.body_back()) + Line.str());
   std::vector<std::string> Alternatives;
   for (const std::vector<std::string> &Each : P.Pins[keyOf(Function)])
     Alternatives.push_back(llvm::join(Each, " && "));
@@ -325,11 +325,9 @@ std::string Emitter::helper(const Helper &Copied) const {
     const bool HasOwnDefault = !Each->hasInheritedDefaultArg();
     if (!Copied.Parameters.contains(Index)) {
       Parameters.push_back(
-          HasOwnDefault
-              ? Text.copy(Each->getSourceRange())
-              : Each->getType().getAsString(P.Context->getPrintingPolicy()) +
-                    " " + Each->getNameAsString() + " = " +
-                    Text.copy(Each->getDefaultArgRange()));
+          HasOwnDefault ? Text.copy(Each->getSourceRange())
+                        : Text.copy(Each->DeclaratorDecl::getSourceRange()) +
+                              " = " + Text.copy(Each->getDefaultArgRange()));
       continue;
     }
     const std::string Store = P.name("Store" + std::to_string(Index + 1));
@@ -345,19 +343,22 @@ std::string Emitter::helper(const Helper &Copied) const {
     Parameters.push_back(llvm::formatv(
         "culoom::regs::{0}<{1}, {2}> {3}",
         Type->isPointerType() ? "Pointer" : "Ref",
-        spellType(Type->getPointeeType(), *P.Context), Store, Each->getName()));
+        Type->isDependentType() ? spellType(Type->getPointeeType(), *P.Context)
+                                : Scope.fullyQualified(unqualified(
+                                      Type->getPointeeType(), *P.Context)),
+        Store, Each->getName()));
   }
   return "// " + Written.getNameAsString() +
          ", for an array in registers.\ntemplate <" +
          llvm::join(Templates, ", ") + ">\nstatic __device__ __forceinline__ " +
-         Written.getDeclaredReturnType().getAsString(
-             P.Context->getPrintingPolicy()) +
-         " " + Copied.Name + "(" + llvm::join(Parameters, ", ") + ") " +
+         Hygiene::returnType(Written, Text) + " " + Copied.Name + "(" +
+         llvm::join(Parameters, ", ") + ") " +
          body(*Copied.Function,
               "using " + P.LanesName + " = typename decltype(" +
                   Written.getParamDecl(*Copied.Parameters.begin())
                       ->getNameAsString() +
-                  ")::Team;") +
+                  ")::Team;",
+              Scope.usingDirectives(Written)) +
          "\n\n";
 }
 
@@ -378,6 +379,8 @@ Refusal Emitter::run(WarpRewrite &Result) {
         conditionOf(P.Arrays[0], Each, /*WithType=*/false) == "()")
       return Message{Diag::WarpInstances, P.Arrays[0].Source->Loc};
 
+  for (const auto &[Place, Each] : P.Helpers)
+    Scope.protect(*Each.Function, Text);
   editChains();
   editUses();
   for (const auto &[Place, Flag] : P.Jumps)
@@ -405,10 +408,7 @@ Refusal Emitter::run(WarpRewrite &Result) {
                                              Right->Function->getEndLoc());
   });
   for (const Helper *Each : Helpers)
-    Result.Helpers += Each->Namespaces.empty()
-                          ? helper(*Each)
-                          : "namespace " + llvm::join(Each->Namespaces, "::") +
-                                " {\n" + helper(*Each) + "}\n";
+    Result.Helpers += helper(*Each);
   const auto [Begin, End] = keyOf(Owner);
   Result.Edits.push_back(
       {Sources.getFileOffset(Begin),

@@ -4,7 +4,7 @@
 #define CULOOM_LIB_WARP_EMIT_H
 
 #include "Plan.h"
-#include "culoom/Edit/Excerpt.h"
+#include "culoom/Edit/Hygiene.h"
 
 namespace culoom::warp {
 
@@ -15,7 +15,8 @@ class Emitter {
 public:
   Emitter(Plan &P, const MacroRecord &Macros, clang::SourceLocation Destination)
       : P(P), Macros(Macros), Sources(P.Context->getSourceManager()),
-        Text(Macros, Destination) {}
+        Text(Macros, Destination),
+        Scope(Macros, *P.Owners[0], Destination, "") {}
 
   Refusal run(WarpRewrite &Result);
 
@@ -30,8 +31,8 @@ private:
   std::string typeOf(const Array &Of) const;
   std::string declare(const Array &Of) const;
   std::string preamble() const;
-  std::string body(const clang::FunctionDecl &Function,
-                   llvm::StringRef Start) const;
+  std::string body(const clang::FunctionDecl &Function, llvm::StringRef Start,
+                   llvm::StringRef Usings = "") const;
   std::string helper(const Helper &Copied) const;
 
   // EmitControl.cpp
@@ -49,6 +50,7 @@ private:
   const MacroRecord &Macros;
   const clang::SourceManager &Sources;
   Excerpt Text;
+  Hygiene Scope;
   /// Makes a moved use show its place, not its variable.
   mutable const Use *Unwrapped = nullptr;
 };

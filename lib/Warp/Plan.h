@@ -142,8 +142,6 @@ struct Helper {
   const clang::FunctionDecl *Function;
   std::set<unsigned> Parameters;
   std::string Name = {};
-  /// The namespaces that the copy must reopen, outermost first.
-  std::vector<std::string> Namespaces = {};
 };
 
 /// The flags that are all true in the lanes that the original runs a statement

@@ -3,25 +3,26 @@
 #ifndef CULOOM_DRIVER_PASSES_H
 #define CULOOM_DRIVER_PASSES_H
 
+#include "culoom/Edit/Generated.h"
 #include "culoom/Frontend/Directive.h"
-#include "clang/Tooling/Core/Replacement.h"
 
 namespace culoom {
 
 class MacroRecord;
 
 struct FileEdits {
-  clang::tooling::Replacements Edits;
+  std::vector<FileChange> Edits;
   /// Whether the edited text must be parsed, as it is, and go through the
   /// passes again.
   bool LeavesDirectives = false;
 };
 
 /// Rewrites those of \p Directives that are valid and stand in \p File. \p Path
-/// names it in the edits, and finds its `.clang-format`.
+/// finds its `.clang-format`; with none, the new text is left unformatted.
 llvm::Expected<FileEdits> runPasses(const std::deque<Directive> &Directives,
                                     const MacroRecord &Macros,
-                                    clang::FileID File, llvm::StringRef Path,
+                                    clang::FileID File,
+                                    std::optional<llvm::StringRef> Path,
                                     std::vector<Message> &Messages);
 
 } // namespace culoom

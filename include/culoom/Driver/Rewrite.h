@@ -17,6 +17,10 @@ struct Selection {
   std::function<bool(const Located &)> Directives = nullptr;
   /// Whether a directive in another file gets a warning.
   bool WarnsOfOthers = false;
+  /// Whether anyone is to read the new text.
+  bool Formats = true;
+  /// Off only to try directives one at a time, which are validated together.
+  bool Validates = true;
 };
 
 /// What one unit would make of one file.

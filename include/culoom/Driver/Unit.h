@@ -18,6 +18,8 @@ class MacroRecord;
 
 namespace culoom::driver {
 
+struct Preamble;
+
 /// Where a directive stands in the user's file.
 struct Span {
   unsigned Begin, End;
@@ -48,6 +50,9 @@ class Unit {
 public:
   /// Parses the rewritten text of \p Files.
   Unit(Command Compile, Drafts Files);
+  /// Parses \p Input with \p Changed in place of its drafts, for the validator.
+  /// It finds no directives.
+  Unit(const Unit &Input, Drafts Changed);
   Unit(const Unit &) = delete;
   ~Unit();
 
@@ -62,6 +67,9 @@ public:
   bool isParsed() const { return !anyOf(General, Severity::Error); }
   clang::ASTContext &context() const;
   const MacroRecord &macros() const { return *Macros; }
+  /// Clang's errors, and for each its place and the instantiations around it.
+  llvm::ArrayRef<Finding> errors() const;
+  llvm::ArrayRef<std::vector<clang::SourceLocation>> errorTrails() const;
 
   /// Makes the draft if there is none yet. Text that is in no file has none.
   const Draft *draftOf(clang::FileID Id);
@@ -70,9 +78,10 @@ public:
 
 private:
   struct Listener;
-  void parse();
+  bool parse(bool IsInput);
   void locate(Directive &D);
 
+  std::shared_ptr<const Preamble> Saved;
   std::deque<Directive> Parsed;
   std::vector<Message> Problems;
   std::map<clang::FileID, const Draft *> ById;

@@ -1,7 +1,8 @@
 //===- Excerpt.h - Copies of the user's text, with edits --------*- C++ -*-===//
 //
 // Text is copied as written, with its comments and macros. Only a macro that an
-// edit reaches into, or that isn't defined where the copy goes, is expanded.
+// edit reaches into, or that is defined otherwise where the copy goes, is
+// expanded. Each copied token has a tag with its origin: see Provenance.h.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,6 +10,7 @@
 #define CULOOM_EDIT_EXCERPT_H
 
 #include "culoom/Basic/Message.h"
+#include "culoom/Edit/Provenance.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringSet.h"
 #include <functional>
@@ -16,9 +18,12 @@
 #include <set>
 
 namespace clang {
+class IdentifierInfo;
+class MacroInfo;
 class Preprocessor;
 class SourceManager;
 class Stmt;
+class Token;
 } // namespace clang
 
 namespace culoom {
@@ -29,8 +34,11 @@ public:
   struct Expansion {
     clang::SourceLocation End;
     std::vector<std::string> Tokens;
-    /// Where the user's macros in it were defined.
-    std::vector<clang::SourceLocation> Definitions;
+    std::vector<clang::SourceLocation> Locations;
+    /// The user's macros in it.
+    std::vector<
+        std::pair<const clang::IdentifierInfo *, const clang::MacroInfo *>>
+        Definitions;
     /// Whether another compiler might expand it differently.
     bool UsesSystemMacros = false;
   };
@@ -45,6 +53,14 @@ public:
                             Expansions.lower_bound(End));
   }
 
+  /// The outermost expansion whose text holds \p Loc, if there is one.
+  const Expansion *around(clang::SourceLocation Loc) const;
+  /// Whether the user's macros in \p Whole have the same definitions at \p Loc.
+  bool holdsAt(const Expansion &Whole, clang::SourceLocation Loc) const;
+
+  /// The definition of \p Name at \p Loc, if it is a macro of the user's there.
+  const clang::MacroInfo *usersMacroAt(llvm::StringRef Name,
+                                       clang::SourceLocation Loc) const;
   /// The user's macros that are defined at \p Loc.
   std::vector<std::string> definedAt(clang::SourceLocation Loc) const;
 
@@ -122,6 +138,11 @@ private:
 
 /// Whether \p S is followed by a semicolon that its range leaves out.
 bool needsSemicolon(const clang::Stmt &S);
+
+/// The tokens of a range in a file, with no preprocessing.
+std::vector<clang::Token> rawTokens(clang::SourceLocation Begin,
+                                    clang::SourceLocation End,
+                                    const clang::Preprocessor &PP);
 
 /// \p Text as a C++ string literal.
 std::string quoted(llvm::StringRef Text);

@@ -15,12 +15,15 @@
 #ifndef CULOOM_EDIT_GENERATED_H
 #define CULOOM_EDIT_GENERATED_H
 
-#include "clang/Tooling/Core/Replacement.h"
+#include "culoom/Edit/Provenance.h"
+#include "llvm/Support/Error.h"
 #include <map>
+#include <memory>
 #include <set>
 
 namespace clang {
 class Decl;
+class SourceManager;
 namespace format {
 struct FormatStyle;
 } // namespace format
@@ -29,6 +32,8 @@ struct FormatStyle;
 namespace culoom {
 
 class MacroRecord;
+
+inline constexpr llvm::StringRef EndMarker = "// culoom-end";
 
 /// A file as the user wrote it.
 struct Stripped {
@@ -47,12 +52,20 @@ struct TextEdit {
   std::string Text;
 };
 
+/// A TextEdit as it goes into the file.
+struct FileChange {
+  unsigned Offset, Length;
+  TracedText New;
+};
+
 /// Formats generated text and places it in one file.
 class FileEditor {
 public:
-  static llvm::Expected<FileEditor> create(const clang::SourceManager &Sources,
+  /// \p Path finds the file's `.clang-format`. Without one the text is left
+  /// unformatted, which will do if no one is to read it.
+  static llvm::Expected<FileEditor> create(const MacroRecord &Macros,
                                            clang::FileID File,
-                                           llvm::StringRef Path);
+                                           std::optional<llvm::StringRef> Path);
 
   /// Where text goes that is to stand before \p D and its comments.
   clang::SourceLocation placeBefore(const clang::Decl &D) const;
@@ -64,8 +77,7 @@ public:
   /// \p TopLevel. Those are the declarations around a directive at namespace
   /// scope and at file scope.
   void define(const clang::Decl &Outermost, const clang::Decl &TopLevel,
-              const MacroRecord &Macros, llvm::StringRef Header,
-              llvm::StringRef Remark, std::string Code);
+              llvm::StringRef Header, llvm::StringRef Remark, std::string Code);
   /// \p Code may end in a word that the next statement continues, such as
   /// `else`. Any text will do for a directive, if its lines can be joined.
   void replaceDirective(clang::CharSourceRange Range, llvm::StringRef Code);
@@ -74,21 +86,26 @@ public:
   /// place keep their order.
   void edit(const TextEdit &Change);
 
-  llvm::Expected<clang::tooling::Replacements> replacements() const;
+  /// In order. Fails if two overlap.
+  llvm::Expected<std::vector<FileChange>> changes() const;
 
 private:
-  FileEditor(const clang::SourceManager &Sources, clang::FileID File,
-             llvm::StringRef Path,
+  FileEditor(const MacroRecord &Macros, clang::FileID File,
              std::shared_ptr<const clang::format::FormatStyle> Style);
 
   size_t lineStart(size_t Offset) const;
+  size_t aboveComments(size_t Offset) const;
   std::string format(llvm::StringRef Code, llvm::StringRef Indent) const;
+  std::string shielded(llvm::StringRef Code, unsigned Offset) const;
+  void add(const TextEdit &Change);
 
+  const MacroRecord *Macros;
   const clang::SourceManager *Sources;
   clang::FileID File;
-  std::string Path;
   llvm::StringRef Text;
   std::shared_ptr<const clang::format::FormatStyle> Style;
+  /// The file's semicolons and braces, after which a declaration may start.
+  mutable std::vector<clang::SourceLocation> Starts;
   /// By offset: the length replaced, and the new text.
   std::map<unsigned, std::pair<unsigned, std::string>> Changes;
   /// Each declaration may be under another #if, so each gets its headers.
@@ -99,6 +116,11 @@ private:
 /// \p At.
 std::string includeRuntime(const MacroRecord &Macros, clang::SourceLocation At,
                            llvm::StringRef Header);
+
+/// \p Code, which is to stand at \p At, with the user's macros out of force
+/// wherever it has one of their names for something else.
+std::string shieldFromMacros(llvm::StringRef Code, const MacroRecord &Macros,
+                             clang::SourceLocation At);
 
 } // namespace culoom
 

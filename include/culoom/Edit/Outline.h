@@ -11,10 +11,11 @@
 #define CULOOM_EDIT_OUTLINE_H
 
 #include "culoom/Analysis/Region.h"
-#include "culoom/Edit/Excerpt.h"
+#include "culoom/Analysis/Shadowing.h"
+#include "culoom/Edit/Hygiene.h"
 
 namespace clang {
-class NamedDecl;
+class CXXDefaultArgExpr;
 } // namespace clang
 
 namespace culoom {
@@ -22,13 +23,19 @@ namespace culoom {
 class Outline {
 public:
   /// The region's text, pragmas too, begins at \p Start. The struct is to stand
-  /// at \p Destination. Refusals go to \p Problems.
+  /// at \p Destination, and names beside it start with \p Prefix. Refusals go
+  /// to \p Problems.
   Outline(const Region &R, const clang::FunctionDecl &Function,
           const MacroRecord &Macros, clang::SourceLocation Start,
-          clang::SourceLocation Destination, std::vector<Message> &Problems);
+          clang::SourceLocation Destination, const std::string &Prefix,
+          std::vector<Message> &Problems);
 
   /// The region's text, as it reads inside the struct.
   Excerpt &text() { return Text; }
+  /// The same, or the text of the copy of a called function.
+  Excerpt &textOf(const Passage &In) {
+    return In.Callee ? helperFor(In).Text : Text;
+  }
 
   /// A name that means nothing in the region.
   std::string fresh(llvm::StringRef Wanted);
@@ -37,11 +44,21 @@ public:
 
   /// A spelling of \p Type that holds in every instantiation, if there is one.
   std::optional<std::string> spell(clang::QualType Type);
+  /// That spelling, or else one for this instantiation.
+  std::string spellOrExpand(clang::QualType Type);
   /// Makes a field of a variable that the region declares.
   void addField(const Variable &Local);
+  /// What the struct's text calls a variable that the region declares.
+  std::string nameOf(const clang::NamedDecl &Local) const {
+    return Shadows.lookup_or(&Local, Local.getNameAsString());
+  }
+  /// Whether a local's field is a static constant, with its own initializer.
+  bool isStatic(const clang::Decl &Local) const {
+    return Hoisted.contains(&Local);
+  }
 
   void addField(std::string Type, std::string Name) {
-    LocalFields.push_back({std::move(Type), std::move(Name), ""});
+    LocalFields.push_back({std::move(Type), std::move(Name), "{}"});
   }
 
   /// Gives the struct internal linkage, so that those of one name in two files
@@ -57,10 +74,10 @@ public:
   /// What the function passes for the fields.
   std::string initializers() const;
   /// The device versions of called functions.
-  std::string helpers() const;
-  /// What must stand before the struct for the private members that those use
-  /// to be named.
-  std::string keys() const;
+  std::string helpers();
+  /// What must stand before the struct: copies of constants and types from
+  /// further down, and what names the private members that helpers use.
+  std::string preamble() const;
   /// What each member function starts with.
   const std::string &usingDeclarations() const { return Usings; }
 
@@ -77,9 +94,11 @@ private:
   struct Parameter {
     std::string Kind, Name, Argument;
     const clang::Expr *Value = nullptr;
+    std::string Tag = {};
   };
   struct Field {
     std::string Type, Name, Initializer;
+    std::string Tag = {};
   };
   /// A copy of a called function.
   struct Helper {
@@ -107,8 +126,19 @@ private:
   void findUsings();
   bool isNameable(const clang::NamedDecl &Class, bool Tries) const;
 
+  // Locals.cpp
+  void listEnclosingNames();
+  void protectNames(const clang::Stmt &Body);
+  void keepConst(const clang::Stmt &Body, Excerpt &Into);
+  void keepPromotions(const clang::Stmt &Body, Excerpt &Into);
+  bool hoist(const clang::VarDecl &Constant);
+  void hoistAliases(const clang::Stmt &Body);
+
   // Helpers.cpp
-  static std::string usingNamespacesOf(const clang::Decl &D);
+  class DefaultFinder;
+  std::optional<std::string> literalFor(const clang::Expr &Constant);
+  std::string defaultArgument(const clang::CXXDefaultArgExpr &Default,
+                              const Excerpt &Caller);
   static std::vector<const clang::Expr *>
   argumentsFor(const clang::CallExpr &Call, const Passage &Callee);
   bool needsCopy(const Passage &Callee) const;
@@ -116,7 +146,7 @@ private:
   void rewrite(const Passage &From, Excerpt &Into, Helper *Owner);
   void edit(Excerpt &Into, Helper *Owner, clang::SourceRange Tokens,
             const Pieces &Parts);
-  std::string signatureOf(const Helper &Copy) const;
+  std::string signatureOf(const Helper &Copy);
 
   const Region &R;
   const clang::FunctionDecl &Function;
@@ -125,6 +155,11 @@ private:
   std::vector<Message> &Problems;
 
   Excerpt Text;
+  Hygiene Scope;
+  const Renaming Shadows;
+  /// The region's aliases and constants that have become members.
+  llvm::SmallPtrSet<const clang::Decl *, 4> Hoisted;
+  std::string StaticMembers;
   llvm::StringSet<> Taken;
   std::vector<Parameter> Parameters;
   std::vector<Field> Fields, LocalFields;
@@ -133,6 +168,9 @@ private:
   std::map<std::string, clang::QualType> PinnedTypes;
   std::string Usings;
 };
+
+/// Whether the declaration of \p Var gives it a value.
+bool isInitialized(const clang::VarDecl &Var);
 
 /// \p Parts, with each range copied from \p Text.
 std::string assemble(const Pieces &Parts, const Excerpt &Text);

@@ -1,4 +1,4 @@
-//===- Fields.cuh - Variables that a region declares between its loops ----===//
+//===- Fields.cuh - What makes a field act as its variable did ------------===//
 
 #ifndef CULOOM_RUNTIME_FIELDS_CUH
 #define CULOOM_RUNTIME_FIELDS_CUH
@@ -15,6 +15,12 @@ template <class Value> Value blank() {
     Value Held;
   } Zeros;
   return Zeros.Held;
+}
+
+/// A field that stands for a const variable.
+template <class Value>
+__host__ __device__ constexpr const Value &asConst(const Value &Field) {
+  return Field;
 }
 
 } // namespace culoom

@@ -1,0 +1,75 @@
+//===- Hygiene.h - Copies whose names keep their meanings -------*- C++ -*-===//
+//
+// A copy of a function stands in another scope than the function does. There,
+//
+//   a name that lookup would miss, or find another of   is qualified
+//   a constant or a type that is declared further down  is copied too
+//   a local that would redeclare a template parameter   is renamed
+//   an argument that a later overload would take        is converted first
+//
+// What this misses, the validator refuses.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CULOOM_EDIT_HYGIENE_H
+#define CULOOM_EDIT_HYGIENE_H
+
+#include "culoom/Analysis/Names.h"
+#include "culoom/Edit/Excerpt.h"
+
+namespace culoom {
+
+class Hygiene {
+public:
+  /// The copies are to stand at \p Destination, within the namespace around
+  /// \p Beside. The names of imports start with \p Prefix.
+  Hygiene(const MacroRecord &Macros, const clang::Decl &Beside,
+          clang::SourceLocation Destination, std::string Prefix);
+
+  /// What a class around the copies declares, and its template's parameters.
+  llvm::StringSet<> Members, Parameters;
+
+  /// Edits the head and the body of \p Function, and of its template.
+  void protect(const clang::FunctionDecl &Function, Excerpt &Text);
+  /// Edits one name. \p StaysInScope says that the using-directives around its
+  /// own place apply to the copy too.
+  void protect(const NameUse &Use, Excerpt &Text, bool StaysInScope = false);
+
+  /// What the copies call a local or a template parameter.
+  std::string localName(llvm::StringRef Original) const;
+  /// \p Type without aliases, in a form that a name can follow.
+  std::string spell(clang::QualType Type);
+  /// \p Type with its aliases, and with a leading `::` where it needs one.
+  std::string fullyQualified(clang::QualType Type) const;
+  /// The return type of \p Function, as it is written.
+  static std::string returnType(const clang::FunctionDecl &Function,
+                                const Excerpt &Text);
+  /// Statements that let a body find the operators of \p Function's namespaces.
+  std::string usingDirectives(const clang::Decl &Function) const;
+
+  /// Whether \p D is declared, and if a type defined, before the copies.
+  bool isAbove(const clang::NamedDecl &D) const;
+  /// The name of a copy of \p D, if that is a constant or a type from further
+  /// down.
+  std::optional<std::string> import(const clang::NamedDecl &D);
+  /// Those copies, which must stand before the others.
+  const std::string &imports() const { return Imports; }
+
+private:
+  class Protector;
+
+  bool hasRival(const NameUse &Use, const clang::DeclContext &Home,
+                bool StaysInScope) const;
+  void pinOverload(const clang::CallExpr &Call, Excerpt &Text);
+
+  const MacroRecord &Macros;
+  clang::ASTContext &Context;
+  const clang::DeclContext &Namespace;
+  clang::SourceLocation Destination;
+  std::string Prefix, Imports;
+  std::map<const clang::Decl *, std::string> Imported;
+};
+
+} // namespace culoom
+
+#endif // CULOOM_EDIT_HYGIENE_H

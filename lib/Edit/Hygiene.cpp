@@ -1,0 +1,325 @@
+//===- Hygiene.cpp - Copies whose names keep their meanings ---------------===//
+
+#include "culoom/Edit/Hygiene.h"
+#include "culoom/Analysis/Syntax.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/QualTypeNames.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace clang;
+using namespace culoom;
+
+/// The namespace whose name reaches what \p Scope declares. Inline and unnamed
+/// namespaces, like unscoped enumerations, lend their names to the next.
+static const DeclContext *namedScopeOf(const DeclContext *Scope) {
+  for (Scope = Scope->getRedeclContext();;
+       Scope = Scope->getParent()->getRedeclContext()) {
+    const auto *Space = dyn_cast<NamespaceDecl>(Scope);
+    if (!Space || !(Space->isInline() || Space->isAnonymousNamespace()))
+      return Scope->getPrimaryContext();
+  }
+}
+
+static std::string qualifierOf(const DeclContext *Scope) {
+  const auto *Space = dyn_cast<NamespaceDecl>(namedScopeOf(Scope));
+  return Space
+             ? qualifierOf(Space->getParent()) + Space->getNameAsString() + "::"
+             : "::";
+}
+
+using ScopeSet = llvm::SmallSetVector<const DeclContext *, 8>;
+
+/// Adds the namespaces that unqualified lookup from \p Scope searches.
+static void addSearched(const DeclContext *Scope, ScopeSet &Searched) {
+  for (; Scope; Scope = Scope->getParent())
+    if (Scope->isFileContext() && Searched.insert(Scope->getPrimaryContext()))
+      for (const UsingDirectiveDecl *Each :
+           Scope->getPrimaryContext()->using_directives())
+        addSearched(Each->getNominatedNamespace(), Searched);
+}
+
+/// Visits a function or an import.
+class Hygiene::Protector : public NameVisitor {
+public:
+  Protector(Hygiene &Owner, Excerpt &Text, bool PinsOverloads)
+      : Owner(Owner), Text(Text), PinsOverloads(PinsOverloads) {}
+
+  bool VisitCallExpr(const CallExpr *Call) override {
+    // Its arguments find the function again, and a qualified name may not.
+    if (Call->usesADL())
+      FoundByArguments.insert(Call->getCallee()->IgnoreParenImpCasts());
+    else if (PinsOverloads)
+      Calls.push_back(Call);
+    return true;
+  }
+
+  void visitName(const NameUse &Use) override {
+    const bool IsLocal = Use.Found->isTemplateParameter() ||
+                         isa<ParmVarDecl>(Use.Found) ||
+                         Use.Found->getParentFunctionOrMethod();
+    if (FoundByArguments.contains(Use.Value))
+      return;
+    if (!IsLocal)
+      return Owner.protect(Use, Text);
+    if (const std::string Old = Use.spelling(), New = Owner.localName(Old);
+        New != Old && !isa<UsingShadowDecl>(Use.Found))
+      Text.replace(Use.location(), tagFor(Use.location()) + New);
+  }
+
+  /// These edits go around those of the names.
+  void pinOverloads() {
+    for (const CallExpr *Each : llvm::reverse(Calls))
+      Owner.pinOverload(*Each, Text);
+  }
+
+private:
+  Hygiene &Owner;
+  Excerpt &Text;
+  bool PinsOverloads;
+  llvm::SmallPtrSet<const Expr *, 4> FoundByArguments;
+  std::vector<const CallExpr *> Calls;
+};
+
+Hygiene::Hygiene(const MacroRecord &Macros, const Decl &Beside,
+                 SourceLocation Destination, std::string Prefix)
+    : Macros(Macros), Context(Beside.getASTContext()),
+      Namespace([&]() -> const DeclContext & {
+        const DeclContext *Scope = Beside.getLexicalDeclContext();
+        while (!Scope->isFileContext())
+          Scope = Scope->getLexicalParent();
+        return *Scope;
+      }()),
+      Destination(Destination), Prefix(std::move(Prefix)) {}
+
+void Hygiene::protect(const FunctionDecl &Function, Excerpt &Text) {
+  const auto Visit = [&](const FunctionDecl &Each, bool PinsOverloads) {
+    Protector Names(*this, Text, PinsOverloads);
+    if (const FunctionTemplateDecl *Head = Each.getDescribedFunctionTemplate())
+      for (const NamedDecl *Parameter : *Head->getTemplateParameters())
+        Names.TraverseDecl(Parameter);
+    if (const FunctionTypeLoc Written = Each.getFunctionTypeLoc())
+      Names.TraverseTypeLoc(Written.getReturnLoc());
+    for (const ParmVarDecl *Parameter : Each.parameters())
+      Names.TraverseDecl(Parameter);
+    Names.TraverseStmt(Each.getBody());
+    Names.pinOverloads();
+  };
+  // An instantiation resolves dependent names, but lacks discarded branches.
+  const FunctionDecl *Pattern = Function.getTemplateInstantiationPattern();
+  Visit(Function, /*PinsOverloads=*/!Pattern);
+  if (Pattern && Pattern->getDefinition())
+    Visit(*Pattern->getDefinition(), /*PinsOverloads=*/true);
+}
+
+void Hygiene::protect(const NameUse &Use, Excerpt &Text, bool StaysInScope) {
+  const std::string Tag = tagFor(Use.location());
+  if (const std::optional<std::string> Copy = import(*Use.Target))
+    return Text.replace(Use.Tokens, Tag + *Copy);
+  const DeclContext &Home = *namedScopeOf(Use.Found->getDeclContext());
+  if (Use.How != NameUse::Unqualified || !Home.isFileContext() ||
+      Use.Found->isTemplateParameter() || isa<ParmVarDecl>(Use.Found) ||
+      Use.Found->isLocalExternDecl())
+    return;
+  const std::string Name = Use.spelling();
+  if (Members.contains(Name) || Parameters.contains(Name) ||
+      !(StaysInScope || Home.Encloses(&Namespace)) ||
+      hasRival(Use, Home, StaysInScope))
+    Text.replace(Use.location(), qualifierOf(&Home) + Tag + Name);
+}
+
+/// Whether lookup from the copy may find something else of the same name.
+bool Hygiene::hasRival(const NameUse &Use, const DeclContext &Home,
+                       bool StaysInScope) const {
+  const SourceManager &Sources = Context.getSourceManager();
+  ScopeSet Searched;
+  addSearched(&Namespace, Searched);
+  addSearched(&Home, Searched);
+  for (const DeclContext *Scope : Searched) {
+    // Text that stays in its namespace has met the outer ones before.
+    if (namedScopeOf(Scope) == &Home ||
+        (StaysInScope && Home.Encloses(&Namespace)))
+      continue;
+    for (const NamedDecl *Other : Scope->lookup(Use.Found->getDeclName()))
+      if (!declaresSameEntity(Other->getUnderlyingDecl(), Use.Target) &&
+          !(isLibrary(*Other->getUnderlyingDecl()) && isLibrary(*Use.Target)) &&
+          (isLibrary(*Other) ||
+           Sources.isBeforeInTranslationUnit(
+               Other->getCanonicalDecl()->getLocation(), Destination)))
+        return true;
+  }
+  return false;
+}
+
+void Hygiene::pinOverload(const CallExpr &Call, Excerpt &Text) {
+  const FunctionDecl *Callee = Call.getDirectCallee();
+  if (!Callee || !Callee->getIdentifier() || !isDeviceCallable(*Callee))
+    return;
+  const auto IsLater = [&](const NamedDecl *Other) {
+    return !isLibrary(*Other) &&
+           Context.getSourceManager().isBeforeInTranslationUnit(
+               Call.getExprLoc(), Other->getCanonicalDecl()->getLocation());
+  };
+  const DeclContext &Home = *namedScopeOf(Callee->getDeclContext());
+  if (!Home.isFileContext() ||
+      llvm::none_of(Home.lookup(Callee->getDeclName()), IsLater))
+    return;
+  for (const Expr *Each : Call.arguments())
+    if (const QualType Type = Each->getType().getUnqualifiedType();
+        Type->isBuiltinType() && !isa<CXXDefaultArgExpr>(Each) &&
+        !Context.hasSameUnqualifiedType(Each->IgnoreImplicit()->getType(),
+                                        Type))
+      Text.surround(Each->getSourceRange(), "static_cast<" + spell(Type) + ">(",
+                    ")");
+}
+
+std::string Hygiene::localName(StringRef Original) const {
+  std::string Name = Original.str();
+  if (Parameters.contains(Name))
+    do
+      Name += Name.ends_with("_") ? "own" : "_own";
+    while (Context.Idents.find(Name) != Context.Idents.end());
+  return Name;
+}
+
+std::string Hygiene::fullyQualified(QualType Type) const {
+  PrintingPolicy Policy = Context.getPrintingPolicy();
+  Policy.SuppressUnwrittenScope = true;
+  const std::string Plain =
+      TypeName::getFullyQualifiedName(Type, Context, Policy);
+  ScopeSet Searched;
+  addSearched(&Namespace, Searched);
+  const auto IsHidden = [&](StringRef Name) {
+    const auto Known = Context.Idents.find(Name);
+    const auto Declares = [&](const DeclContext *Scope) {
+      return !namedScopeOf(Scope)->isTranslationUnit() &&
+             !Scope->lookup(Known->second).empty();
+    };
+    return Members.contains(Name) || Parameters.contains(Name) ||
+           (Known != Context.Idents.end() && llvm::any_of(Searched, Declares));
+  };
+  // Only the first name of a qualified one is looked up from the copy.
+  SmallVector<StringRef> Paths;
+  llvm::SplitString(Plain, Paths, " <>,*&()[]");
+  if (llvm::none_of(Paths, [&](StringRef Path) {
+        return IsHidden(Path.split("::").first);
+      }))
+    return Plain;
+  return TypeName::getFullyQualifiedName(Type, Context, Policy,
+                                         /*WithGlobalNsPrefix=*/true);
+}
+
+std::string Hygiene::spell(QualType Type) {
+  Type = Type.getCanonicalType();
+  const std::string Const = Type.isLocalConstQualified() ? "const " : "";
+  if (Type->isPointerOrReferenceType() && !Type->isFunctionPointerType())
+    return spell(Type->getPointeeType()) +
+           (Type->isPointerType()           ? " *"
+            : Type->isLValueReferenceType() ? " &"
+                                            : " &&") +
+           Const;
+  if (const TagDecl *Tag = Type->getAsTagDecl())
+    if (const std::optional<std::string> Copy = import(*Tag))
+      return Const + *Copy;
+  const std::string Text = fullyQualified(Type);
+  return StringRef(Text).find_first_of("([") == StringRef::npos
+             ? Text
+             : "culoom::Same<" + Text + ">";
+}
+
+/// A type's range leaves out a leading `const`.
+static std::string writtenAs(TypeLoc Written, const Excerpt &Text) {
+  if (const auto Qualified = Written.getAs<QualifiedTypeLoc>()) {
+    const std::string
+        Inner = writtenAs(Qualified.getUnqualifiedLoc(), Text),
+        Words = Qualified.getType().getLocalQualifiers().getAsString();
+    return Qualified.getUnqualifiedLoc().getAs<PointerTypeLoc>()
+               ? Inner + Words
+               : Words + " " + Inner;
+  }
+  if (const auto Pointer = Written.getAs<PointerTypeLoc>())
+    return writtenAs(Pointer.getPointeeLoc(), Text) + " *";
+  if (const auto Reference = Written.getAs<ReferenceTypeLoc>())
+    return writtenAs(Reference.getPointeeLoc(), Text) +
+           (Reference.getTypePtr()->isSpelledAsLValue() ? " &" : " &&");
+  // Other specifiers may come between the words of `unsigned int`.
+  if (Written.getAs<BuiltinTypeLoc>() && Written.getBeginLoc().isFileID())
+    return Written.getType().getAsString(PrintingPolicy([] {
+      LangOptions Language;
+      Language.CPlusPlus = Language.Bool = true;
+      return Language;
+    }()));
+  return Text.copy(Written.getSourceRange());
+}
+
+std::string Hygiene::returnType(const FunctionDecl &Function,
+                                const Excerpt &Text) {
+  const TypeLoc Written = Function.getFunctionTypeLoc().getReturnLoc();
+  return Written.getSourceRange().isValid() ? writtenAs(Written, Text) : "auto";
+}
+
+std::string Hygiene::usingDirectives(const Decl &Function) const {
+  const auto *Space = dyn_cast<NamespaceDecl>(
+      Function.getDeclContext()->getEnclosingNamespaceContext());
+  std::string Text;
+  for (; Space; Space = dyn_cast<NamespaceDecl>(Space->getParent()))
+    if (!Space->isAnonymousNamespace() && isAbove(*Space))
+      Text += "using namespace " + spellGlobal(*Space) + ";\n";
+  return Text;
+}
+
+bool Hygiene::isAbove(const NamedDecl &D) const {
+  const Decl *Known = D.getCanonicalDecl();
+  if (const auto *Tag = dyn_cast<TagDecl>(&D); Tag && Tag->getDefinition())
+    Known = Tag->getDefinition();
+  return isLibrary(*Known) ||
+         Context.getSourceManager().isBeforeInTranslationUnit(
+             Known->getLocation(), Destination);
+}
+
+std::optional<std::string> Hygiene::import(const NamedDecl &D) {
+  if (const auto Found = Imported.find(D.getCanonicalDecl());
+      Found != Imported.end())
+    return Found->second;
+  if (!D.getDeclContext()->getRedeclContext()->isFileContext() ||
+      D.isTemplateParameter() || isAbove(D) ||
+      isa<ClassTemplateSpecializationDecl, VarTemplateSpecializationDecl>(D))
+    return std::nullopt;
+  const auto Name = [&](const NamedDecl &Each) {
+    return Imported[Each.getCanonicalDecl()] =
+               Prefix + "_" + Each.getNameAsString() + "_" +
+               std::to_string(Imported.size() + 1);
+  };
+  Excerpt Text(Macros, Destination);
+  Protector Names(*this, Text, /*PinsOverloads=*/false);
+  std::string Definition;
+  const auto *Var = dyn_cast<VarDecl>(&D);
+  const auto *Tag = dyn_cast<TagDecl>(
+      isa<EnumConstantDecl>(D) ? cast<Decl>(D.getDeclContext()) : &D);
+  if (const auto *Alias = dyn_cast<TypedefNameDecl>(&D)) {
+    Definition = "using " + Name(D);
+    Definition += " = " + spell(Alias->getUnderlyingType());
+  } else if (Var && !isa<ParmVarDecl>(Var) &&
+             Var->getType().isConstQualified() && Var->getInit() &&
+             Var->hasConstantInitialization() &&
+             !isa<CXXConstructExpr>(Var->getInit()->IgnoreImplicit())) {
+    Definition = "constexpr " + spell(Var->getType().getUnqualifiedType());
+    Definition += " " + tagFor(D) + Name(D);
+    Names.TraverseStmt(Var->getInit());
+    Definition += " = " + Text.copy(Var->getInit()->getSourceRange());
+  } else if (Tag && (Tag = Tag->getDefinition())) {
+    const std::string Own = Name(*Tag);
+    if (const auto *Enum = dyn_cast<EnumDecl>(Tag); Enum && !Enum->isScoped())
+      llvm::for_each(llvm::make_pointee_range(Enum->enumerators()), Name);
+    Names.TraverseDecl(Tag);
+    if (!Tag->getIdentifier())
+      Text.surround(Tag->getBraceRange().getBegin(), tagFor(*Tag) + Own + " ",
+                    "");
+    Definition = Text.copy(Tag->getSourceRange());
+  } else {
+    return std::nullopt;
+  }
+  Imports += Definition + ";\n";
+  return Imported.at(D.getCanonicalDecl());
+}

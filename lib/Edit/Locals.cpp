@@ -1,0 +1,245 @@
+//===- Locals.cpp - A region's own declarations, inside its struct --------===//
+//
+// What a region declares between its loops is needed in several member
+// functions. So a variable becomes a field, a constant a static member, and an
+// alias a member type.
+//
+//===----------------------------------------------------------------------===//
+
+#include "culoom/Analysis/Syntax.h"
+#include "culoom/Edit/Outline.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
+
+using namespace clang;
+using namespace culoom;
+
+bool culoom::isInitialized(const VarDecl &Var) {
+  const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(Var.getInit());
+  return Construct ? Construct->getNumArgs() ||
+                         !Construct->getConstructor()->isTrivial() ||
+                         Construct->requiresZeroInitialization()
+                   : Var.hasInit();
+}
+
+/// Tells the hygiene what the struct may come to declare. Its template
+/// parameters are found while its text is written, so every name counts that
+/// could become one.
+void Outline::listEnclosingNames() {
+  for (const Variable &Var : R.Variables)
+    if (Var.From == Variable::Constant)
+      Scope.Parameters.insert(Var.Name);
+    else if (!Var.InCall)
+      Scope.Members.insert(Var.Name);
+  for (const std::string &Each : llvm::make_second_range(Shadows))
+    Taken.insert(Each);
+  for (const DeclContext *Outer = &Function; !Outer->isFileContext();
+       Outer = Outer->getParent()) {
+    const Decl *Written = cast<Decl>(Outer);
+    if (const auto *Around = dyn_cast<FunctionDecl>(Outer))
+      if (const FunctionDecl *Pattern =
+              Around->getTemplateInstantiationPattern())
+        Written = Pattern;
+    if (const auto *Class = dyn_cast<CXXRecordDecl>(Outer))
+      if (const CXXRecordDecl *Pattern =
+              Class->getTemplateInstantiationPattern())
+        Written = Pattern;
+    SmallVector<const TemplateParameterList *> Heads{
+        Written->getDescribedTemplateParams()};
+    if (const auto *Method = dyn_cast<DeclaratorDecl>(Written))
+      for (unsigned Index = 0; Index < Method->getNumTemplateParameterLists();
+           ++Index)
+        Heads.push_back(Method->getTemplateParameterList(Index));
+    for (const TemplateParameterList *Head : Heads)
+      for (const NamedDecl *Each :
+           Head ? Head->asArray() : ArrayRef<NamedDecl *>())
+        Scope.Parameters.insert(Each->getName());
+  }
+  const auto Add = [&](const NameUse &Use) {
+    if (isa<TypeDecl>(Use.Target) ||
+        (Use.Value && isa<DeclRefExpr>(Use.Value) &&
+         Use.Value->getType()->isIntegralOrEnumerationType() &&
+         Use.Value->isCXX11ConstantExpr(*R.Context)))
+      if (Use.How == NameUse::Unqualified && !isVisible(*Use.Target))
+        Scope.Parameters.insert(Use.spelling());
+  };
+  forEachName(*R.Root.Source, Add);
+  for (const Passage &Each : R.Passages)
+    if (Each.Callee && Each.Callee->getParentFunctionOrMethod())
+      forEachName(*Each.Callee->getBody(), Add);
+}
+
+std::string Outline::spellOrExpand(QualType Type) {
+  const std::optional<std::string> Spelled = spell(Type);
+  return Spelled ? *Spelled : Scope.spell(Type);
+}
+
+void Outline::protectNames(const Stmt &Body) {
+  struct Finder : NameVisitor {
+    explicit Finder(Outline &Owner) : Owner(Owner) {}
+
+    void visitName(const NameUse &Use) override {
+      const std::string Name = Use.spelling();
+      if (const auto New = Owner.Shadows.find(Use.Target);
+          New != Owner.Shadows.end())
+        Owner.Text.replace(Use.location(),
+                           tagFor(Use.location()) + New->second);
+      else if (!isa<VarDecl>(Use.Target) && Owner.isVisible(*Use.Target)) {
+        if (isGeneratedMember(Name))
+          Owner.Scope.Members.insert(Name);
+        Owner.Scope.protect(Use, Owner.Text, /*StaysInScope=*/true);
+      }
+    }
+
+    // A variable's stand-in may be a field, a reference or of an unsigned type.
+    bool TraverseDecltypeTypeLoc(DecltypeTypeLoc Written, bool) override {
+      QualType Type = Written.getTypePtr()->getUnderlyingType();
+      std::string Spelled = Owner.spellOrExpand(Type);
+      Owner.Text.replace(Written.getSourceRange(),
+                         "culoom::Same<" + Spelled + ">");
+      return true;
+    }
+
+    Outline &Owner;
+  };
+  Finder(*this).TraverseStmt(&Body);
+}
+
+/// A field isn't const, since the runtime assigns whole structs. Where a
+/// reference binds to one that stands for a const variable, it is made so.
+void Outline::keepConst(const Stmt &Body, Excerpt &Into) {
+  const auto Bind = [&](const Expr *Argument) {
+    const Expr *Bare = Argument->IgnoreParenImpCasts();
+    if (!Argument->isLValue() || isa<MaterializeTemporaryExpr>(Argument) ||
+        !Bare->getType().isConstQualified() || Bare->getType()->isArrayType() ||
+        !isa<DeclRefExpr, MemberExpr>(Bare))
+      return;
+    Into.surround(Bare->getSourceRange(), "culoom::asConst(", ")");
+  };
+  anySubStmt(Body, [&](const Stmt &S) {
+    const auto *Call = dyn_cast<CallExpr>(&S);
+    const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+    // Only another overload, or a deduced type, can tell the difference.
+    if (!Callee || isLibrary(*Callee) ||
+        (!Callee->getPrimaryTemplate() && Callee->getDeclContext()
+                                              ->getRedeclContext()
+                                              ->lookup(Callee->getDeclName())
+                                              .isSingleResult()))
+      return false;
+    if (const auto *Member = dyn_cast<CXXMemberCallExpr>(Call))
+      Bind(Member->getImplicitObjectArgument());
+    llvm::for_each(Call->arguments(), Bind);
+    return false;
+  });
+}
+
+/// A narrow unsigned bit-field is promoted to `int`, and the plain field that
+/// stands for it would not be.
+void Outline::keepPromotions(const Stmt &Body, Excerpt &Into) {
+  anySubStmt(Body, [&](const Stmt &S) {
+    const auto *Cast = dyn_cast<ImplicitCastExpr>(&S);
+    const FieldDecl *Field = Cast && Cast->getCastKind() == CK_IntegralCast
+                                 ? Cast->getSubExpr()->getSourceBitField()
+                                 : nullptr;
+    if (Field && std::ranges::find(R.Variables, Field, &Variable::Declared) !=
+                     R.Variables.end())
+      Into.surround(S.getSourceRange(),
+                    "static_cast<" + integerKind(Cast->getType()) + ">(", ")");
+    return false;
+  });
+}
+
+/// Makes a static member of a constant, and of the region's other constants
+/// that it is made from. Fails if it needs anything that only a field has.
+bool Outline::hoist(const VarDecl &Constant) {
+  if (Hoisted.contains(&Constant))
+    return true;
+  if (!Constant.isUsableInConstantExpressions(*R.Context) ||
+      !(Constant.getType()->isArithmeticType() ||
+        Constant.getType()->isEnumeralType()))
+    return false;
+  const bool NeedsField = anySubStmt(*Constant.getInit(), [&](const Stmt &S) {
+    const auto *Name = dyn_cast<DeclRefExpr>(&S);
+    return llvm::any_of(R.Variables, [&](const Variable &Var) {
+      if (Var.From == Variable::Local)
+        return Name && Var.Decl == Name->getDecl() && !hoist(*Var.Decl);
+      return Var.From == Variable::Captured &&
+             Var.Mentions.contains(dyn_cast<Expr>(&S));
+    });
+  });
+  if (NeedsField)
+    return false;
+  Hoisted.insert(&Constant);
+  const std::string Type =
+      spellOrExpand(Constant.getType().getUnqualifiedType());
+  StaticMembers += "static constexpr " + Type + " " + tagFor(Constant) +
+                   nameOf(Constant) + " = " +
+                   Text.copy(Constant.getInit()->getSourceRange()) + ";\n";
+  // Device code has no address for a static member.
+  anySubStmt(*R.Root.Source, [&](const Stmt &S) {
+    if (const auto *Name = dyn_cast<DeclRefExpr>(&S);
+        Name && Name->getDecl() == &Constant && !Name->isNonOdrUse())
+      Text.surround(S.getSourceRange(), "static_cast<" + Type + ">(", ")");
+    return false;
+  });
+  return true;
+}
+
+/// An alias that a loop further in uses may be out of scope in its kernel.
+void Outline::hoistAliases(const Stmt &Body) {
+  anySubStmt(Body, [&](const Stmt &S) {
+    const auto *Block = dyn_cast<CompoundStmt>(&S);
+    bool IsBeforeLoop = false;
+    if (!Block)
+      return false;
+    for (const Stmt *Child : llvm::reverse(Block->body())) {
+      IsBeforeLoop |= anySubStmt(*Child, [](const Stmt &Part) {
+        return isa<ForStmt, CXXForRangeStmt>(Part);
+      });
+      const auto *Declarations = dyn_cast<DeclStmt>(Child);
+      if (!IsBeforeLoop || !Declarations)
+        continue;
+      if (isa<UsingDecl, UsingDirectiveDecl>(*Declarations->decl_begin()))
+        Usings += Text.copyStatement(*Child) + "\n";
+      if (!llvm::all_of(Declarations->decls(), llvm::IsaPred<TypedefNameDecl>))
+        continue;
+      for (const Decl *Each : Declarations->decls()) {
+        const auto &Alias = *cast<TypedefNameDecl>(Each);
+        Scope.Members.insert(nameOf(Alias));
+        StaticMembers += "using " + nameOf(Alias) + " = " +
+                         spellOrExpand(Alias.getUnderlyingType()) + ";\n";
+      }
+      Text.replace(Child->getSourceRange(), "");
+    }
+    return false;
+  });
+}
+
+void Outline::addField(const Variable &Local) {
+  if (Local.Decl && hoist(*Local.Decl))
+    return;
+  QualType Type = Local.Type.getUnqualifiedType();
+  if (!isInTemplate(Function) && Type->getContainedAutoType())
+    Type = Type.getCanonicalType().getUnqualifiedType();
+  std::optional<std::string> Spelled = spell(Type);
+  if (const TagDecl *Tag = Type->getAsTagDecl();
+      !Spelled &&
+      (Tag ? isNameable(*Tag, /*Tries=*/true) : Type->isArithmeticType()))
+    Spelled = Scope.spell(Type);
+  const std::string Tag = Local.Decl ? tagFor(*Local.Decl) : "";
+  const auto Same = std::ranges::find(LocalFields, Local.Name, &Field::Name);
+  if (!Spelled || Local.IsArray)
+    Problems.push_back(
+        {Diag::Unsupported,
+         Local.Decl->getLocation(),
+         {"this declaration between the loops",
+          "declare '" + Local.Spelling + "' before the directive"}});
+  else if (Same != LocalFields.end())
+    Same->Tag += Tag;
+  else
+    LocalFields.push_back(
+        {*Spelled, Local.Name,
+         Type->isRecordType() ? "culoom::blank<" + *Spelled + ">()" : "{}",
+         Tag});
+}
