@@ -360,6 +360,9 @@ void Outline::capture(const Variable &Var) {
     addTypeParameter(*Spelled, Deduced, Type);
   }
 
+  // The validator then checks that the name isn't hidden at the directive.
+  if (Var.Decl && Given == Var.Decl->getName())
+    Given.insert(0, Tag);
   std::string Initializer = Given;
   if (Var.isBehindPointer())
     Initializer = Deduced + "()";
