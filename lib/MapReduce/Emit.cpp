@@ -185,9 +185,14 @@ void Emitter::assignFields(Excerpt &Text, const Node &Within) const {
     return llvm::any_of(P.HostLocals,
                         [&](const Variable *Var) { return Var->Decl == Each; });
   };
+  const auto IsStatic = [&](const Decl *Each) {
+    return Struct.isStatic(*Each);
+  };
   anySubStmt(*Within.Source, [&](const Stmt &S) {
     const auto *Declarations = dyn_cast<DeclStmt>(&S);
-    if (!Declarations || llvm::none_of(Declarations->decls(), IsField) ||
+    if (!Declarations ||
+        !(llvm::any_of(Declarations->decls(), IsField) ||
+          llvm::all_of(Declarations->decls(), IsStatic)) ||
         (Within.Wording && Within.Wording->Omitted.contains(&S)))
       return false;
     Text.replace(S.getSourceRange(), [=, this](const Excerpt &Inner) {
