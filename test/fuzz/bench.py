@@ -17,7 +17,8 @@ Failure = differential.Failure
 
 COMPILER_ERROR = r".*\berror\b.*:"
 DECLINED = r".* warning: .*(?:is left unchanged|will run in order)"
-FROM_VALIDATOR = ("in the generated code, ", "the generated code doesn't compile: ")
+UNPARSED = "the generated code doesn't compile: "
+FROM_VALIDATOR = ("in the generated code, ", UNPARSED)
 # culoom parses only a file that has a directive.
 ANY_REGION = "void any(int *p) {\n#pragma culoom map_reduce\nfor (int i = 0; i < 9; ++i) p[i] = i;}"
 SANITIZERS = ["address", "undefined", "float-cast-overflow"]
@@ -99,8 +100,8 @@ class Bench:
                    "-ferror-limit=0", *self.flags)
         return done, blame(done.stderr, r"\S+ (?:fatal )?error: ", self.source)
 
-    def accepted(self, regions: Regions) -> Regions:
-        """Those that culoom rewrites. The output is theirs."""
+    def accepted(self, regions: Regions, needs_output: bool = True) -> Regions:
+        """Those that culoom rewrites. It writes no output while any region is refused."""
         if not regions:
             return {}
         self.write(regions)
@@ -118,9 +119,13 @@ class Bench:
         # An error that remains without the directives is the generator's.
         text = self.program.text({name: regions[name] for name in errors})
         self.source.write_text(re.sub(r"#pragma culoom", "#pragma other", text) + ANY_REGION)
-        for name, error in self.rewrite()[1].items():
-            verdicts[name] = Verdict(Outcome.INVALID, error)
-        return self.accepted(self.without(regions, verdicts))
+        invalid = self.rewrite()[1]
+        verdicts |= {name: Verdict(Outcome.INVALID, error) for name, error in invalid.items()}
+        regions = self.without(regions, verdicts)
+        # culoom validates the regions that it accepts, if its input and its output parse.
+        if needs_output or invalid or UNPARSED in done.stderr:
+            return self.accepted(regions, needs_output)
+        return regions
 
     def originals(self, regions: Regions) -> dict[str, str]:
         """What each region prints without culoom, if its behaviour is defined."""

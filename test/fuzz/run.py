@@ -28,7 +28,7 @@ FAILURES = [Outcome.INVALID, Outcome.CRASHED, Outcome.UNCOMPILED, Outcome.WRONG]
 def judge(program: Program, regions: Regions, mode: str) -> Verdicts:
     with tempfile.TemporaryDirectory() as directory:
         bench = Bench(program, directory)
-        passed = MODES[mode](bench, bench.accepted(regions))
+        passed = MODES[mode](bench, bench.accepted(regions, mode != "validate"))
     return bench.verdicts | dict.fromkeys(passed, Verdict(Outcome.REWRITTEN))
 
 
