@@ -471,6 +471,8 @@ std::optional<Plan> culoom::analyze(const Directive &D, const Site &At,
     return std::nullopt;
   if (Result->isRefused() && Result->Unspeculated)
     acceptInOrder(*Result, D, At, Asked);
+  if (!Result->isRefused())
+    reconcileCopies(*Result, Prefix);
   llvm::append_range(Messages, Result->Messages);
   if (Result->isRefused())
     return std::nullopt;

@@ -26,6 +26,7 @@
 
 #include "culoom/MapReduce/MapReduce.h"
 #include "Emit.h"
+#include "Steering.h"
 #include "Tiling.h"
 #include "Verify.h"
 #include "culoom/Analysis/Syntax.h"
@@ -218,6 +219,7 @@ static std::optional<Variant> emit(const Plan &P, const Directive &D,
           !Out.Turned.contains(Var))
         Struct.addField("culoom::Turned",
                         Out.Turned[Var] = Struct.fresh(Var->Name + "_turned"));
+  computeOnce(Out);
   Verification Checked(Out);
   const std::string Members = members(Out, Checked);
   if (llvm::any_of(llvm::drop_begin(Messages, Old),

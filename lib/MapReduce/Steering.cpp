@@ -440,3 +440,21 @@ private:
 void culoom::reconcileCopies(Plan &P, const std::string &Prefix) {
   Reconciler(P, Prefix).run();
 }
+
+void culoom::computeOnce(const Emitter &Out) {
+  for (const Settled &Each : Out.P.SettledValues) {
+    Out.Struct.addField(Each.Type, Each.Name);
+    // The expression stays for its side effects, and its variables' sake.
+    for (const auto &[Text, E] : Each.Uses)
+      Out.Struct.textOf(*Text).surround(E->getSourceRange(), "(void(",
+                                        "), " + Each.Name + ")");
+  }
+  for (const Kernel &K : Out.P.Kernels)
+    for (const auto &[N, Name] : K.PassedRanges)
+      Out.Struct.addField(
+          "culoom::Range<" +
+              spellCanonical(N->Repeats->Counter->Type.getUnqualifiedType(),
+                             *Out.R.Context) +
+              ">",
+          Name);
+}

@@ -27,6 +27,10 @@ bool isRounded(const Atom &A);
 /// takes start with \p Prefix.
 void reconcileCopies(Plan &P, const std::string &Prefix);
 
+/// Declares the fields for the values that the host computes, and makes the
+/// user's text take them from there.
+void computeOnce(const Emitter &Out);
+
 } // namespace culoom
 
 #endif // CULOOM_LIB_MAPREDUCE_STEERING_H
