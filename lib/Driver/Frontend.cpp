@@ -39,6 +39,10 @@ __host__ float rsqrtf(float), rsqrt(float), sinpif(float), cospif(float);
 __host__ float erfinvf(float), normcdff(float);
 __host__ double rsqrt(double), sinpi(double), cospi(double);
 __host__ double erfinv(double), normcdf(double);
+// nvcc lets device code name a host function where it isn't evaluated.
+namespace std {
+template <class Type> __device__ Type &&declval() noexcept;
+}
 )cpp";
 
 RawTokens::RawTokens(StringRef Text)

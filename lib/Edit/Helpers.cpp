@@ -90,6 +90,12 @@ public:
     if (Home->isRecord() &&
         Name->getType()->isIntegralOrUnscopedEnumerationType())
       return inlineValue(*Name);
+    // The copy is no member of the class, which may also be further down.
+    if (const auto *Constant = dyn_cast<VarDecl>(&Named);
+        Constant && Home->isRecord() && Name->getType()->isRealFloatingType() &&
+        (Named.getAccess() != AS_public || !Owner.Scope.isAbove(Named)) &&
+        Constant->isUsableInConstantExpressions(*Owner.R.Context))
+      return inlineValue(*Name);
     if (!Name->hasQualifier() && Home->isRecord())
       Owner.edit(Copy.Text, &Copy, Name->getSourceRange(),
                  {spellGlobal(Named)});
@@ -255,6 +261,16 @@ std::string Outline::defaultArgument(const CXXDefaultArgExpr &Default,
 }
 
 std::optional<std::string> Outline::literalFor(const Expr &Constant) {
+  if (llvm::APFloat Real(0.0); Constant.getType()->isRealFloatingType() &&
+                               Constant.EvaluateAsFloat(Real, *R.Context) &&
+                               Real.isFinite()) {
+    std::array<char, 64> Digits;
+    Real.convertToHexString(Digits.data(), /*HexDigits=*/0, /*UpperCase=*/false,
+                            llvm::RoundingMode::NearestTiesToEven);
+    return "static_cast<" +
+           Scope.spell(Constant.getType().getUnqualifiedType()) + ">(" +
+           Digits.data() + ")";
+  }
   const auto Value = Constant.getIntegerConstantExpr(*R.Context);
   if (!Value)
     return std::nullopt;

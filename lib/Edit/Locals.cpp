@@ -186,34 +186,58 @@ bool Outline::hoist(const VarDecl &Constant) {
   return true;
 }
 
-/// An alias that a loop further in uses may be out of scope in its kernel.
-void Outline::hoistAliases(const Stmt &Body) {
+static std::vector<const DeclStmt *> declarationsBeforeLoops(const Stmt &Body) {
+  const auto HasLoop = [](const Stmt *Child) {
+    return anySubStmt(*Child, [](const Stmt &Part) {
+      return isa<ForStmt, CXXForRangeStmt>(Part);
+    });
+  };
+  std::vector<const DeclStmt *> Found;
   anySubStmt(Body, [&](const Stmt &S) {
-    const auto *Block = dyn_cast<CompoundStmt>(&S);
-    bool IsBeforeLoop = false;
-    if (!Block)
-      return false;
-    for (const Stmt *Child : llvm::reverse(Block->body())) {
-      IsBeforeLoop |= anySubStmt(*Child, [](const Stmt &Part) {
-        return isa<ForStmt, CXXForRangeStmt>(Part);
-      });
-      const auto *Declarations = dyn_cast<DeclStmt>(Child);
-      if (!IsBeforeLoop || !Declarations)
-        continue;
-      if (isa<UsingDecl, UsingDirectiveDecl>(*Declarations->decl_begin()))
-        Usings += Text.copyStatement(*Child) + "\n";
-      if (!llvm::all_of(Declarations->decls(), llvm::IsaPred<TypedefNameDecl>))
-        continue;
-      for (const Decl *Each : Declarations->decls()) {
-        const auto &Alias = *cast<TypedefNameDecl>(Each);
-        Scope.Members.insert(nameOf(Alias));
-        StaticMembers += "using " + nameOf(Alias) + " = " +
-                         spellOrExpand(Alias.getUnderlyingType()) + ";\n";
-      }
-      Text.replace(Child->getSourceRange(), "");
-    }
+    if (const auto *Block = dyn_cast<CompoundStmt>(&S))
+      for (const Stmt *Child : llvm::make_range(
+               Block->body_begin(),
+               llvm::find_if(llvm::reverse(Block->body()), HasLoop).base()))
+        if (const auto *Declarations = dyn_cast<DeclStmt>(Child))
+          Found.push_back(Declarations);
     return false;
   });
+  return Found;
+}
+
+/// An alias that a loop further in uses may be out of scope in its kernel.
+void Outline::hoistAliases(const Stmt &Body) {
+  for (const DeclStmt *Declarations : declarationsBeforeLoops(Body)) {
+    if (isa<UsingDecl, UsingDirectiveDecl>(*Declarations->decl_begin()))
+      Usings += Text.copyStatement(*Declarations) + "\n";
+    if (!llvm::all_of(Declarations->decls(), llvm::IsaPred<TypedefNameDecl>))
+      continue;
+    for (const Decl *Each : Declarations->decls()) {
+      const auto &Alias = *cast<TypedefNameDecl>(Each);
+      Scope.Members.insert(nameOf(Alias));
+      StaticMembers += "using " + nameOf(Alias) + " = " +
+                       spellOrExpand(Alias.getUnderlyingType()) + ";\n";
+    }
+    Text.replace(Declarations->getSourceRange(), "");
+  }
+}
+
+/// The model knows nothing of a constant that only a type uses: `int a[Terms]`.
+void Outline::hoistExtents(const Stmt &Body) {
+  llvm::SmallPtrSet<const Stmt *, 32> Evaluated;
+  anySubStmt(Body, [&](const Stmt &S) {
+    Evaluated.insert(&S);
+    return false;
+  });
+  llvm::SmallPtrSet<const Decl *, 4> Extents;
+  forEachName(Body, [&](const NameUse &Use) {
+    if (Use.Value && !Evaluated.contains(Use.Value))
+      Extents.insert(Use.Target);
+  });
+  for (const DeclStmt *Declarations : declarationsBeforeLoops(Body))
+    for (const Decl *Each : Declarations->decls())
+      if (isa<VarDecl>(Each) && Extents.contains(Each))
+        hoist(*cast<VarDecl>(Each));
 }
 
 void Outline::addField(const Variable &Local) {

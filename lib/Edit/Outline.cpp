@@ -180,6 +180,7 @@ Outline::Outline(const Region &R, const FunctionDecl &Function,
   NameFinder(*this).TraverseStmt(&Body);
   findUsings();
   hoistAliases(Body);
+  hoistExtents(Body);
 
   rewrite(R.Passages[0], Text, nullptr);
   for (const Passage &Each : R.Passages)

@@ -132,6 +132,7 @@ private:
   void keepConst(const clang::Stmt &Body, Excerpt &Into);
   void keepPromotions(const clang::Stmt &Body, Excerpt &Into);
   bool hoist(const clang::VarDecl &Constant);
+  void hoistExtents(const clang::Stmt &Body);
   void hoistAliases(const clang::Stmt &Body);
 
   // Helpers.cpp
