@@ -171,6 +171,16 @@ void Builder::checkAddresses() {
                {"storing the address of '" + Var.Spelling + "'",
                 "take it before the loop, into a pointer"});
     }
+    // `head.data` may be one of the pointers that `all[i].data = p` replaces.
+    if (StoresAddress && Var.IsArray && !Var.Table && isIndirect(Way) &&
+        !(Var.Decl && !Var.Decl->getType()->isReferenceType()) &&
+        !Var.Type->isArrayType() && Var.Type.isTriviallyCopyableType(Context) &&
+        !StringRef(Way.Key).ends_with("*")) {
+      Route Own = Way;
+      Own.Key += "&";
+      Own.Name += "_copy";
+      captureAs(Own).MayAlias = true;
+    }
     if (isTail(Way.Last) && isIndirect(Way))
       Var.Length.reset();
 

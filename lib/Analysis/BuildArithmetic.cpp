@@ -136,7 +136,7 @@ Poly Builder::truth(const Value &Given, QualType Type) {
                       (R.IsKernel && Given.Number != 0)))
     return unknown(Context.BoolTy);
   if (Given.Array && Given.Array->From == Variable::Captured &&
-      Given.Array->Type->isPointerType())
+      (Given.Array->Type->isPointerType() || !Given.Array->Address.empty()))
     return Math.unique(
         {Atom::Foreign, {}, Given.Array->Name + " != nullptr", Limits{0, 1}});
   if (Given.Array)

@@ -171,9 +171,10 @@ void Builder::relax(const VarDecl &Decl, unsigned Begin, bool IsEdited) {
 /// is written out: `Pair p{i}` becomes `Pair p{i, usual}`.
 Value Builder::aggregate(const InitListExpr &List) {
   std::vector<const Expr *> Items(List.inits().begin(), List.inits().end());
-  if (List.hasArrayFiller() &&
-      !llvm::is_contained(Items, List.getArrayFiller()))
-    Items.push_back(List.getArrayFiller());
+  if (const Expr *Filler = List.getArrayFiller();
+      isa_and_nonnull<InitListExpr>(Filler) &&
+      !llvm::is_contained(Items, Filler))
+    Items.push_back(Filler);
   size_t Edited = 0;
   for (const auto [Index, Item] : llvm::enumerate(Items)) {
     if (Item->isGLValue()) {

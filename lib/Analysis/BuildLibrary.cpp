@@ -33,8 +33,7 @@ static bool isMathName(StringRef Name) {
       "min",       "max",       "clamp",    "sinpi",
       "cospi",     "erfinv",    "normcdf",  "__builtin_expect",
       "scalbln",   "erfcinv",   "erfcx",    "normcdfinv",
-      "rcbrt",     "rhypot",    "j0",       "j1",
-      "jn",        "y0",        "y1",       "yn"};
+      "rcbrt",     "rhypot"};
   return Known.contains(Name) ||
          (Name.ends_with("f") && Known.contains(Name.drop_back()));
 }
