@@ -109,7 +109,8 @@ bool Builder::admitLambda(const Expr &Object) {
           ? dyn_cast<LambdaExpr>(Var->getInit()->IgnoreImplicit())
           : nullptr;
   if (!Lambda || Lambda->isMutable() ||
-      (Lambda->capture_size() && (Var->getDeclContext() != &Function || Var->isStaticLocal()))) {
+      (Lambda->capture_size() &&
+       (Var->getDeclContext() != &Function || Var->isStaticLocal()))) {
     unsupported(Object,
                 "a lambda that is mutable, or was made in another function",
                 "make it a function, or a struct with operator()");

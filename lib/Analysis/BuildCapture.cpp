@@ -48,22 +48,22 @@ std::string Builder::freshName(StringRef Wanted, StringRef Spelling) {
 }
 
 bool Builder::isInFunction() const {
-  return !inDefaultInitializer() &&
-         llvm::all_of(Frames, [&](const Frame &Open) {
-           return isLambdaCallOperator(Open.Callee) &&
-                  llvm::cast<Decl>(Open.Callee->getParent())
-                      ->getParentFunctionOrMethod();
-         });
+  // A lambda's default argument is in the function too.
+  const auto *Argument = dyn_cast_or_null<CXXDefaultArgExpr>(openDefault());
+  const bool IsElsewhere =
+      Argument ? !isLambdaCallOperator(Argument->getParam()->getDeclContext())
+               : inDefaultInitializer();
+  return !IsElsewhere && llvm::all_of(Frames, [&](const Frame &Open) {
+    return isLambdaCallOperator(Open.Callee) &&
+           llvm::cast<Decl>(Open.Callee->getParent())
+               ->getParentFunctionOrMethod();
+  });
 }
 
-/// Whether \p Function may name \p Field.
-static bool isAccessible(const FieldDecl &Field, const FunctionDecl &Function) {
-  if (Field.getAccess() == AS_public)
-    return true;
-  for (const DeclContext *Scope = &Function; Scope; Scope = Scope->getParent())
-    if (Scope == Field.getParent())
-      return true;
-  return false;
+bool culoom::mayName(const NamedDecl &Named, const FunctionDecl &Function) {
+  const DeclContext *Home = Named.getDeclContext();
+  return Named.getAccess() == AS_public || Named.getAccess() == AS_none ||
+         (Home->isRecord() ? Home : Home->getParent())->Encloses(&Function);
 }
 
 static const CXXRecordDecl *classOf(const Route &Way) {
@@ -135,7 +135,7 @@ std::optional<Route> Builder::routeThrough(Route Way, const FieldDecl &Field,
   if (IsWritten || !Field.getIdentifier()) {
     if (IsPointer && !IsWritten)
       Way.Spelling = "(*" + Way.Spelling + ")";
-  } else if (isAccessible(Field, Function)) {
+  } else if (mayName(Field, Function)) {
     Way.Spelling += Selector + Qualifier + Field.getNameAsString();
   } else {
     auto Found = std::ranges::find(R.Sealed, &Field, &SealedMember::Field);
@@ -218,7 +218,12 @@ std::optional<Route> Builder::routeTo(const Expr &Given) {
   Way = routeThrough(*Way, *Field, IsOwn);
   if (Way) {
     Way->Type = E->getType();
-    Way->Spelling = IsOwn ? spell(*E) : Way->Spelling;
+    // `&Base::k` would be a pointer to a member.
+    if (IsOwn)
+      Way->Spelling =
+          (Member->isImplicitAccess() && Member->hasQualifier() ? "this->"
+                                                                : "") +
+          spell(*E);
   }
   return Way;
 }

@@ -131,9 +131,7 @@ std::optional<Poly> Builder::constant(const Expr *E) {
   const VarDecl *Addressed =
       CopiedArgument && mayBeResultOf(*CopiedArgument, *E) ? nullptr
                                                            : addressedBy(*E);
-  if (Addressed &&
-      (isInFunction() || IsGlobal || Addressed->getAccess() == AS_public ||
-       Addressed->getDeclContext()->Encloses(&Function)))
+  if (Addressed && (isInFunction() || mayName(*Addressed, Function)))
     mention(constantField(isInFunction() ? Named.Text : spellGlobal(*Addressed),
                           *E, /*NeedsAddress=*/true),
             *E);
@@ -149,6 +147,14 @@ std::optional<Poly> Builder::constant(const Expr *E) {
     Variable &Var =
         constantField(spellGlobal(*Callee) + "()", *E, /*NeedsAddress=*/false);
     mention(Var, *E);
+    Named.Text = Var.Name;
+  } else if (Home && Home->isRecord() && !isInFunction() &&
+             isa_and_nonnull<CXXDefaultArgExpr>(openDefault()) &&
+             mayName(*Name->getDecl(), Function)) {
+    Variable &Var = constantField(spellGlobal(*Name->getDecl()), *E,
+                                  /*NeedsAddress=*/false);
+    if (!Addressed)
+      mention(Var, *E);
     Named.Text = Var.Name;
   } else if (NamesLocal || !isInFunction()) {
     return Named.Value ? *Named.Value : unknown(Type, /*IsVague=*/true);

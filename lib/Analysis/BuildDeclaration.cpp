@@ -204,8 +204,8 @@ Value Builder::aggregate(const InitListExpr &List) {
   Pieces Text;
   for (const Expr *Item : Items) {
     Text.emplace_back(Text.empty() ? "{" : ", ");
-    const auto *Default = dyn_cast<CXXDefaultInitExpr>(Item);
-    if (!Default) {
+    const auto *Usual = dyn_cast<CXXDefaultInitExpr>(Item);
+    if (!Usual) {
       CanBeWritten &= IsOmitted(Item) || !isa<InitListExpr>(Item) ||
                       *Context.getSourceManager().getCharacterData(
                           Item->getBeginLoc()) == '{';
@@ -215,7 +215,7 @@ Value Builder::aggregate(const InitListExpr &List) {
         Text.emplace_back(Item->getSourceRange());
       continue;
     }
-    const Expr &Given = *Default->getExpr();
+    const Expr &Given = *Usual->getExpr();
     CanBeWritten &= Given.getType()->isArithmeticType() &&
                     !anySubStmt(Given, llvm::IsaPred<CXXThisExpr>);
     llvm::append_range(

@@ -45,12 +45,11 @@ Value Builder::compute(const Expr *E) {
     return value(Parens->getSubExpr());
   if (const auto *Full = dyn_cast<FullExpr>(E))
     return value(Full->getSubExpr());
-  if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(E))
-    return value(Default->getExpr());
-  if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(E)) {
-    const llvm::SaveAndRestore<std::optional<size_t>> InClass(DefaultDepth,
-                                                              Frames.size());
-    return value(Default->getExpr());
+  if (isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(E)) {
+    const llvm::SaveAndRestore Elsewhere(Default, {E, Frames.size()});
+    const auto *Argument = dyn_cast<CXXDefaultArgExpr>(E);
+    return value(Argument ? Argument->getExpr()
+                          : llvm::cast<CXXDefaultInitExpr>(E)->getExpr());
   }
   if (const auto *Op = dyn_cast<ConditionalOperator>(E))
     return conditional(*Op);

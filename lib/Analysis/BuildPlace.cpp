@@ -1,6 +1,7 @@
 //===- BuildPlace.cpp - Lvalues and accesses ------------------------------===//
 
 #include "Builder.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using namespace culoom;
@@ -198,8 +199,10 @@ Place Builder::locate(const Expr *E) {
     return Temporary(value(Made->getSubExpr()));
   if (const auto *Full = dyn_cast<FullExpr>(E))
     return place(Full->getSubExpr());
-  if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(E))
-    return place(Default->getExpr());
+  if (const auto *Argument = dyn_cast<CXXDefaultArgExpr>(E)) {
+    const llvm::SaveAndRestore Elsewhere(Default, {E, Frames.size()});
+    return referent(*Argument->getExpr());
+  }
   if (isa<ConditionalOperator>(E) && E->getType().isConstQualified())
     return Temporary(value(E));
   unsupported(*E, "this way of naming a variable",

@@ -204,7 +204,14 @@ private:
   bool isSteadySince(unsigned Begin) const;
   void relax(const clang::VarDecl &Decl, unsigned Begin, bool IsEdited);
   Value aggregate(const clang::InitListExpr &List);
-  bool inDefaultInitializer() const { return DefaultDepth == Frames.size(); }
+  /// The default argument or member initializer that is being read, or null.
+  /// Its names belong to the scope of its declaration.
+  const clang::Expr *openDefault() const {
+    return Default.second == Frames.size() ? Default.first : nullptr;
+  }
+  bool inDefaultInitializer() const {
+    return llvm::isa_and_nonnull<clang::CXXDefaultInitExpr>(openDefault());
+  }
 
   // BuildAddress.cpp
   Place referent(const clang::Expr &E);
@@ -497,8 +504,8 @@ private:
   Poly Broken;
   /// The number of times that text was found to need an edit, and a field.
   unsigned Edits = 0, FieldUses = 0;
-  /// The number of frames at the default member initializer that is being read.
-  std::optional<size_t> DefaultDepth;
+  /// The innermost default that is being read, and the number of frames there.
+  std::pair<const clang::Expr *, size_t> Default = {};
   /// The constants that aren't constant expressions in the output.
   llvm::SmallPtrSet<const clang::Decl *, 4> Relaxed;
   /// The argument that a stand-in takes by value, and its original by
@@ -520,6 +527,9 @@ private:
 };
 
 Integer integerOf(const llvm::APSInt &Given);
+/// Whether \p Named is public, or a member of a class around \p Function.
+bool mayName(const clang::NamedDecl &Named,
+             const clang::FunctionDecl &Function);
 
 bool isStdArray(clang::QualType Type);
 Integer sizeOfStdArray(clang::QualType Type);

@@ -89,14 +89,19 @@ struct Triple {
   int a, b = usual, c = a + 1;
 };
 
+int shifted(int v, int by = usual, const int &most = limits::top) {
+  return std::min(v + by, most);
+}
+
 void members(const Both &both, const Hiding &hiding, const std::string &text,
              const int *x, int *y) {
+  const int usual = x[0];
 #pragma culoom map_reduce
   for (int i = 0; i < Size; ++i) {
     const Triple made{i};
     y[i] = both.Left::k * i + both.Right::k + 100 * both.Right::get() +
            1000 * both.Left::get() + hiding.get() - hiding.k + made.b * made.c +
-           text[(x[i] + 20) % 4];
+           text[(x[i] + 20) % 4] + shifted(x[i]) * usual;
   }
 }
 
