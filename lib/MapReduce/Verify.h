@@ -4,6 +4,7 @@
 #define CULOOM_LIB_MAPREDUCE_VERIFY_H
 
 #include "Emit.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 namespace culoom {
 
