@@ -154,12 +154,33 @@ const Expr *culoom::initializerOf(const Variable &Var) {
   return Init;
 }
 
+/// Whether replacing the variables that \p Scope declares by their initializers
+/// takes more than \p Left replacements. Each that is used twice doubles them.
+static bool expandsTooFar(const Region &R, const Expr &E, const Node &Scope,
+                          int &Left) {
+  return anySubStmt(E, [&](const Stmt &Part) {
+    const auto *Name = dyn_cast<DeclRefExpr>(&Part);
+    if (!Name)
+      return false;
+    const auto Var =
+        std::ranges::find(R.Variables, Name->getDecl(), &Variable::Decl);
+    const Expr *Init =
+        Var != R.Variables.end() && Var->DeclaredAt >= Scope.Begin
+            ? initializerOf(*Var)
+            : nullptr;
+    return Init && (--Left < 0 || expandsTooFar(R, *Init, Scope, Left));
+  });
+}
+
 /// Whether \p E, once the variables that \p Scope declares are replaced by
 /// their initializers, means the same at the start of \p Scope, given the
 /// counters of
 /// \p Given. \p E's own element isn't read, and others only if \p MayLoad.
 bool Planner::isMovable(const Expr &E, const Node &Scope, const Nest &Given,
                         bool MayLoad) const {
+  constexpr int MaxReplacements = 32;
+  if (int Left = MaxReplacements; expandsTooFar(R, E, Scope, Left))
+    return false;
   const auto IsWritten = [&](const Variable *Var) {
     return llvm::any_of(R.accesses(Scope), [&](const Access &A) {
       return A.Var == Var && A.IsWrite;
