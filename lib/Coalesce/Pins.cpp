@@ -65,8 +65,8 @@ static std::string nameOutside(const Atom &Constant,
   const SourceManager &Sources = Macros.PP.getSourceManager();
   const auto *Name = dyn_cast<DeclRefExpr>(Named.Source);
   if (!Name)
-    return !Named.Scope &&
-                   llvm::is_contained(Macros.definedAt(At), Constant.Text)
+    return !Named.Scope && Macros.usersMacroAt(Constant.Text, At) &&
+                   Macros.holdsAt(Named.Source->getBeginLoc(), At)
                ? "(" + Constant.Text + ")"
                : "";
   const ValueDecl &Decl = *Name->getDecl();

@@ -94,6 +94,11 @@ bool MacroRecord::holdsAt(const Expansion &Whole, SourceLocation Loc) const {
   });
 }
 
+bool MacroRecord::holdsAt(SourceLocation Token, SourceLocation Loc) const {
+  const Expansion *Whole = around(PP.getSourceManager().getExpansionLoc(Token));
+  return !Whole || holdsAt(*Whole, PP.getSourceManager().getExpansionLoc(Loc));
+}
+
 const MacroInfo *MacroRecord::usersMacroAt(StringRef Name,
                                            SourceLocation Loc) const {
   const IdentifierTable &Known = PP.getIdentifierTable();
@@ -119,6 +124,7 @@ std::vector<std::string> MacroRecord::pins(ArrayRef<SourceRange> Analyzed,
                                            SourceLocation At) const {
   const SourceManager &Sources = PP.getSourceManager();
   std::vector<std::string> Pins;
+  llvm::StringSet<> Seen;
   for (const SourceRange Range : Analyzed) {
     const CharSourceRange InFile = Sources.getExpansionRange(Range);
     for (const auto &[Start, Whole] :
@@ -127,9 +133,10 @@ std::vector<std::string> MacroRecord::pins(ArrayRef<SourceRange> Analyzed,
           Lexer::getSourceText(CharSourceRange::getCharRange(Start, Whole.End),
                                Sources, PP.getLangOpts());
       if (!Whole.UsesSystemMacros && !Free.contains(Start) &&
-          !Whole.Tokens.empty() && holdsAt(Whole, At))
+          !Whole.Tokens.empty() && holdsAt(Whole, At) &&
+          Seen.insert(Written).second)
         Pins.push_back(
-            "culoom::sameTokens(CULOOM_EXPANSION(" +
+            "culoom::sameTokens(CULOOM_EXPANSION(" + tagFor(Start) +
             llvm::join(llvm::to_vector(llvm::split(Written, '\r')), "") +
             "), " + quoted(llvm::join(Whole.Tokens, " ")) + ")");
     }

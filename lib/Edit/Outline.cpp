@@ -336,17 +336,18 @@ void Outline::capture(const Variable &Var) {
                         ? tagFor(Mention->getExprLoc())
                         : "") +
                        Var.Name);
-  if (Var.From == Variable::Constant)
-    return addParameter(
-        {integerKind(Var.Type), Var.Name, Var.Spelling, Var.Value, Tag});
-
-  ASTContext &Context = *R.Context;
   std::string Given = Var.Address.empty() ? Var.Spelling : Var.Address;
   // A helper may use a constant from below the region's function.
-  if (Var.Decl && !Var.IsArray &&
-      Context.getSourceManager().isBeforeInTranslationUnit(
-          Function.getEndLoc(), Var.Decl->getLocation()))
-    Given = Scope.import(*Var.Decl).value_or(Given);
+  if (const NamedDecl *Own = Named ? Named->getDecl() : Var.Decl;
+      Own && !Var.IsArray &&
+      R.Context->getSourceManager().isBeforeInTranslationUnit(
+          Function.getEndLoc(), Own->getLocation()))
+    Given = Scope.import(*Own).value_or(Given);
+  if (Var.From == Variable::Constant)
+    return addParameter(
+        {integerKind(Var.Type), Var.Name, Given, Var.Value, Tag});
+
+  ASTContext &Context = *R.Context;
   QualType Type = Var.Type.getUnqualifiedType();
   if (Type->isArrayType())
     Type = Context.getArrayDecayedType(Var.Type);
@@ -486,9 +487,14 @@ std::vector<std::string> Outline::valuePins() const {
   llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>
       Pins;
   for (const Atom *Named : R.Pinned) {
+    const auto Own =
+        std::ranges::find(Parameters, Named->Text, &Parameter::Name);
     const auto Var =
         std::ranges::find(R.Variables, Named->Text, &Variable::Name);
-    Pins.insert("(" + (Var == R.Variables.end() ? Named->Text : Var->Spelling) +
+    Pins.insert("(" +
+                (Own != Parameters.end()    ? Own->Argument
+                 : Var == R.Variables.end() ? Named->Text
+                                            : Var->Spelling) +
                 ") == " + printInteger(*Named->Value));
   }
 

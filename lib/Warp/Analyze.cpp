@@ -3,6 +3,7 @@
 #include "Footprint.h"
 #include "culoom/Analysis/Launches.h"
 #include "culoom/Analysis/Syntax.h"
+#include "culoom/Edit/Excerpt.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 
@@ -283,7 +284,8 @@ static std::vector<std::string> joinPins(Plan &P, const Region &R,
     const std::string Spelled = IsName && Named.Source->getBeginLoc().isFileID()
                                     ? Each->Text
                                     : "(" + Each->Text + ")";
-    if (Scope)
+    if (Scope &&
+        P.Macros->holdsAt(Named.Source->getBeginLoc(), Scope->getEndLoc()))
       ByFunction[Scope].insert(
           (Named.Source->getType()->isEnumeralType() ? "(long long)" : "") +
           Spelled + " == " + printInteger(*Each->Value));

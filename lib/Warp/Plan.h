@@ -202,6 +202,7 @@ struct BarrierUse {
 
 struct Plan {
   clang::ASTContext *Context = nullptr;
+  const MacroRecord *Macros = nullptr;
   /// The instantiations of the function with the directives.
   llvm::SetVector<const clang::FunctionDecl *> Owners;
   /// Those, the helpers, and the functions that lead from a kernel to them.

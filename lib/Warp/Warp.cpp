@@ -33,6 +33,7 @@ static std::optional<WarpRewrite>
 rewriteFunction(llvm::ArrayRef<const Directive *> Directives,
                 const MacroRecord &Macros, std::vector<Message> &Messages) {
   warp::Plan P;
+  P.Macros = &Macros;
   WarpRewrite Result;
   warp::Refusal Problem = analyze(P, Directives);
   if (!Problem)

@@ -57,6 +57,8 @@ public:
   const Expansion *around(clang::SourceLocation Loc) const;
   /// Whether the user's macros in \p Whole have the same definitions at \p Loc.
   bool holdsAt(const Expansion &Whole, clang::SourceLocation Loc) const;
+  /// The same for the expansion that \p Token comes from, if there is one.
+  bool holdsAt(clang::SourceLocation Token, clang::SourceLocation Loc) const;
 
   /// The definition of \p Name at \p Loc, if it is a macro of the user's there.
   const clang::MacroInfo *usersMacroAt(llvm::StringRef Name,
