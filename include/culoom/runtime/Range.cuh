@@ -48,6 +48,9 @@ struct Unreached {
 
 namespace detail {
 
+/// std::declval, which Clang doesn't let device code name.
+template <class Type> __host__ __device__ Type &&anyValue();
+
 template <class Number>
 CULOOM_SHARED constexpr Number least(Number Left, Number Right) {
   return Right < Left ? Right : Left;

@@ -49,7 +49,7 @@ CULOOM_DEVICE auto inRow(const Source &Whole, const Range<Counter> &Last,
 }
 
 template <class Source>
-using PointerOf = decltype(std::declval<const Source &>().Locate(0));
+using PointerOf = decltype(detail::anyValue<const Source &>().Locate(0));
 template <class Source>
 using ElementOf = std::remove_cv_t<std::remove_pointer_t<PointerOf<Source>>>;
 

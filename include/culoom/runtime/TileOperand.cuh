@@ -35,7 +35,7 @@ struct alignas(least<unsigned>(sizeof(Element) * Size, VectorBytes)) Bundle {
 template <class Slice, class Locator> class Operand {
 public:
   using Element = std::remove_const_t<
-      std::remove_pointer_t<decltype(std::declval<Locator>()(0u, 0u))>>;
+      std::remove_pointer_t<decltype(detail::anyValue<Locator>()(0u, 0u))>>;
   using Vector = Bundle<Element, Slice::Vector>;
 
   /// \p IsEven says that the trips are evenly spaced. All threads must call it.

@@ -26,8 +26,9 @@ CULOOM_DEVICE Element *turningMemory() {
 template <std::size_t Number, unsigned Area, unsigned Batch, class Source,
           class Counters>
 struct Carrier {
-  using Element = std::remove_const_t<std::remove_pointer_t<
-      decltype(std::declval<Counters>().apply(std::declval<Source>().Locate))>>;
+  using Element = std::remove_const_t<
+      std::remove_pointer_t<decltype(detail::anyValue<Counters>().apply(
+          detail::anyValue<Source>().Locate))>>;
   static constexpr bool Turns = Source::Runs == Across;
 
   Element Value[Batch];

@@ -121,8 +121,8 @@ struct Product {
     }
   };
   template <bool IsLeft>
-  using Element = std::remove_const_t<
-      std::remove_pointer_t<decltype(std::declval<Locator<IsLeft>>()(0, 0))>>;
+  using Element = std::remove_const_t<std::remove_pointer_t<
+      decltype(detail::anyValue<Locator<IsLeft>>()(0, 0))>>;
 
   template <class Slice, bool IsLeft> CULOOM_DEVICE auto operand() const {
     return Operand<Slice, Locator<IsLeft>>({*this}, trips(), IsEven);
