@@ -13,6 +13,7 @@
 #include "culoom/Analysis/Shadowing.h"
 #include "culoom/Analysis/Names.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -64,6 +65,20 @@ public:
   bool dataTraverseStmtPost(const Stmt *S) override {
     if (opensScope(*S))
       InScope.resize(Starts.pop_back_val());
+    return true;
+  }
+
+  /// The variables that a lambda from before the region uses become members
+  /// too.
+  bool VisitCXXOperatorCallExpr(const CXXOperatorCallExpr *Call) override {
+    const auto *Callee = dyn_cast_or_null<CXXMethodDecl>(Call->getCalleeDecl());
+    if (!Callee || !Callee->getParent()->isLambda() || !Callee->hasBody())
+      return true;
+    forEachName(*Callee->getBody(), [&](const NameUse &Use) {
+      if (!Own.contains(Use.Target) && becomesBareName(Use) &&
+          !Callee->Encloses(Use.Target->getDeclContext()))
+        Outside.insert(Use.spelling());
+    });
     return true;
   }
 

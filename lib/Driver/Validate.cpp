@@ -207,7 +207,7 @@ Difference Validator::compare(const VarDecl &Was, const VarDecl &Is) {
   if (!isa<ParmVarDecl>(Was) && isInitialized(Was) && !Is.hasInit() &&
       !Is.isCXXForRangeDecl())
     return Name + " would lose its initializer";
-  return compareTypes(Name, Was.getType(), Is.getType());
+  return compareTypes(Name, promoted(Was.getType()), promoted(Is.getType()));
 }
 
 Difference Validator::compare(const NameUse &Was, const NameUse &Is) {
@@ -222,7 +222,9 @@ Difference Validator::compare(const NameUse &Was, const NameUse &Is) {
   }
   const std::string Name = "'" + Was.spelling() + "'";
   if (!Was.Type.isNull() && !Is.Type.isNull())
-    return compareTypes(Name, Was.Type, Is.Type);
+    return compareTypes(
+        Name, Is.Type->isEnumeralType() ? Was.Type : promoted(Was.Type),
+        Is.Type);
   if (isa<NamespaceBaseDecl>(Was.Target) && isa<NamespaceBaseDecl>(Is.Target))
     return std::nullopt;
   if (Was.Target->isTemplateParameter() && Was.Value && Is.Value)
@@ -322,8 +324,9 @@ Difference Validator::compare(const Stmt &Was, const Stmt &Is) {
     const Expr *Value = cast<ReturnStmt>(Is).getRetValue();
     if (!Return || !Return->getRetValue() || !Value || hasExemptOperand(Is))
       return std::nullopt;
-    return compareTypes("the returned value", Return->getRetValue()->getType(),
-                        Value->getType());
+    return compareTypes("the returned value",
+                        promoted(Return->getRetValue()->getType()),
+                        promoted(Value->getType()));
   }
   const auto *Wanted = dyn_cast<Expr>(&Was), *Own = cast<Expr>(&Is);
   if (!Wanted)

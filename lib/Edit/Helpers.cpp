@@ -274,14 +274,7 @@ std::optional<std::string> Outline::literalFor(const Expr &Constant) {
   const auto Value = Constant.getIntegerConstantExpr(*R.Context);
   if (!Value)
     return std::nullopt;
-  // An enumerator keeps its type, which an overload may depend on.
-  const EnumDecl *Enum = Constant.getType()->getAsEnumDecl();
-  const bool KeepsType =
-      Enum && Enum->getIdentifier() && Enum->getAccess() != AS_private &&
-      Enum->getAccess() != AS_protected && Scope.isAbove(*Enum);
-  return "static_cast<" +
-         (KeepsType ? Scope.spell(Constant.getType().getUnqualifiedType())
-                    : integerKind(Constant.getType())) +
+  return "static_cast<" + Scope.spell(Constant.getType().getUnqualifiedType()) +
          ">(" + llvm::toString(*Value, 10) + ")";
 }
 

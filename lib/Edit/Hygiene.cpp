@@ -84,7 +84,7 @@ private:
 
 Hygiene::Hygiene(const MacroRecord &Macros, const Decl &Beside,
                  SourceLocation Destination, std::string Prefix)
-    : Macros(Macros), Context(Beside.getASTContext()),
+    : Macros(Macros), Context(Beside.getASTContext()), Beside(Beside),
       Namespace([&]() -> const DeclContext & {
         const DeclContext *Scope = Beside.getLexicalDeclContext();
         while (!Scope->isFileContext())
@@ -219,9 +219,12 @@ std::string Hygiene::spell(QualType Type) {
             : Type->isLValueReferenceType() ? " &"
                                             : " &&") +
            Const;
-  if (const TagDecl *Tag = Type->getAsTagDecl())
+  if (const TagDecl *Tag = Type->getAsTagDecl()) {
     if (const std::optional<std::string> Copy = import(*Tag))
       return Const + *Copy;
+    if (SpellHidden && !isNameable(*Tag))
+      return Const + SpellHidden(*Tag);
+  }
   const std::string Text = fullyQualified(Type);
   return StringRef(Text).find_first_of("([") == StringRef::npos
              ? Text
@@ -278,12 +281,33 @@ bool Hygiene::isAbove(const NamedDecl &D) const {
              Known->getLocation(), Destination);
 }
 
+bool Hygiene::isNameable(const TagDecl &Tag) const {
+  const auto *Outer = dyn_cast<TagDecl>(Tag.getDeclContext());
+  if (const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(&Tag))
+    for (const TemplateArgument &Each : Instance->getTemplateArgs().asArray())
+      if (const TagDecl *Given = Each.getKind() == TemplateArgument::Type
+                                     ? Each.getAsType()->getAsTagDecl()
+                                     : nullptr;
+          Given && !isNameable(*Given))
+        return false;
+  return isLibrary(Tag) ||
+         (isAbove(Tag) && Tag.hasNameForLinkage() &&
+          !Tag.getParentFunctionOrMethod() &&
+          (!Outer || (Tag.getAccess() == AS_public && isNameable(*Outer))));
+}
+
+/// The class whose method holds the region is no type to copy.
+bool Hygiene::isAroundCopies(const Decl &D) const {
+  const auto *Class = dyn_cast<RecordDecl>(&D);
+  return Class && Class->Encloses(Beside.getDeclContext());
+}
+
 std::optional<std::string> Hygiene::import(const NamedDecl &D) {
   if (const auto Found = Imported.find(D.getCanonicalDecl());
       Found != Imported.end())
     return Found->second;
   if (!D.getDeclContext()->getRedeclContext()->isFileContext() ||
-      D.isTemplateParameter() || isAbove(D) ||
+      isAroundCopies(D) || D.isTemplateParameter() || isAbove(D) ||
       isa<ClassTemplateSpecializationDecl, VarTemplateSpecializationDecl>(D))
     return std::nullopt;
   const auto Name = [&](const NamedDecl &Each) {

@@ -85,7 +85,7 @@ void Outline::protectNames(const Stmt &Body) {
           New != Owner.Shadows.end())
         Owner.Text.replace(Use.location(),
                            tagFor(Use.location()) + New->second);
-      else if (!isa<VarDecl>(Use.Target) && Owner.isVisible(*Use.Target)) {
+      else if (Owner.isVisible(*Use.Target)) {
         if (isGeneratedMember(Name))
           Owner.Scope.Members.insert(Name);
         Owner.Scope.protect(Use, Owner.Text, /*StaysInScope=*/true);

@@ -143,7 +143,7 @@ public:
 
 private:
   bool constant(const NamedDecl &Named, const Expr &Value) {
-    Owner.addParameter({Owner.integerKind(Value.getType()),
+    Owner.addParameter({Owner.parameterKind(Value.getType()),
                         Named.getNameAsString(), Named.getNameAsString(),
                         &Value, tagFor(Named)});
     return true;
@@ -172,6 +172,7 @@ Outline::Outline(const Region &R, const FunctionDecl &Function,
     Taken.insert(Var.Name);
   if (auto Refusal = Text.dropPreprocessorLines({Start, Body.getEndLoc()}))
     Problems.push_back(*Refusal);
+  Scope.SpellHidden = [this](const TagDecl &Tag) { return spellHidden(Tag); };
   listEnclosingNames();
   protectNames(Body);
   for (const Variable &Var : R.Variables)
@@ -242,6 +243,13 @@ std::string Outline::integerKind(QualType Type) const {
   return Scope.fullyQualified(Type.getCanonicalType().getUnqualifiedType());
 }
 
+/// An enumerator keeps its type where one spelling serves every instantiation.
+std::string Outline::parameterKind(QualType Type) {
+  return Type->isUnscopedEnumerationType() && !isInTemplate(Function)
+             ? Scope.spell(Type.getUnqualifiedType())
+             : integerKind(Type);
+}
+
 void Outline::addParameter(Parameter Wanted) {
   if (std::ranges::find(Parameters, Wanted.Name, &Parameter::Name) ==
       Parameters.end())
@@ -257,6 +265,22 @@ void Outline::addTypeParameter(const std::string &Name,
     Problems.push_back({Diag::UnusableType,
                         R.Root.Source->getBeginLoc(),
                         {"'" + Type.getAsString() + "'"}});
+}
+
+/// The region's function can name the type, and passes it to the struct.
+std::string Outline::spellHidden(const TagDecl &Tag) {
+  const QualType Type = R.Context->getCanonicalTagType(&Tag);
+  // Its enumerators come in as integers too.
+  if (Type->isUnscopedEnumerationType())
+    return integerKind(Type);
+  const std::string Argument = Scope.fullyQualified(Type);
+  if (const auto Known =
+          std::ranges::find(Parameters, Argument, &Parameter::Argument);
+      Known != Parameters.end())
+    return Known->Name;
+  const std::string Name = fresh(Tag.getNameAsString() + "_type");
+  addTypeParameter(Name, Argument, Type);
+  return Name;
 }
 
 void Outline::useTypeName(const NamedDecl &Decl, QualType Type) {
@@ -333,7 +357,9 @@ void Outline::capture(const Variable &Var) {
       Text.replace(Mention->getSourceRange(),
                    (isa<DeclRefExpr, MemberExpr>(Mention) && Original &&
                             Var.Address.empty()
-                        ? tagFor(Mention->getExprLoc())
+                        ? tagFor(isa<DeclRefExpr>(Mention)
+                                     ? cast<DeclRefExpr>(Mention)->getLocation()
+                                     : Mention->getExprLoc())
                         : "") +
                        Var.Name);
   std::string Given = Var.Address.empty() ? Var.Spelling : Var.Address;
@@ -345,7 +371,7 @@ void Outline::capture(const Variable &Var) {
     Given = Scope.import(*Own).value_or(Given);
   if (Var.From == Variable::Constant)
     return addParameter(
-        {integerKind(Var.Type), Var.Name, Given, Var.Value, Tag});
+        {parameterKind(Var.Type), Var.Name, Given, Var.Value, Tag});
 
   ASTContext &Context = *R.Context;
   QualType Type = Var.Type.getUnqualifiedType();

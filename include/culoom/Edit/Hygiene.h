@@ -28,6 +28,9 @@ public:
 
   /// What a class around the copies declares, and its template's parameters.
   llvm::StringSet<> Members, Parameters;
+  /// Spells a type that has no name where the copies stand and can't be
+  /// imported, such as a member of the class around the region.
+  std::function<std::string(const clang::TagDecl &)> SpellHidden;
 
   /// Edits the head and the body of \p Function, and of its template.
   void protect(const clang::FunctionDecl &Function, Excerpt &Text);
@@ -58,12 +61,15 @@ public:
 private:
   class Protector;
 
+  bool isNameable(const clang::TagDecl &Tag) const;
+  bool isAroundCopies(const clang::Decl &D) const;
   bool hasRival(const NameUse &Use, const clang::DeclContext &Home,
                 bool StaysInScope) const;
   void pinOverload(const clang::CallExpr &Call, Excerpt &Text);
 
   const MacroRecord &Macros;
   clang::ASTContext &Context;
+  const clang::Decl &Beside;
   const clang::DeclContext &Namespace;
   clang::SourceLocation Destination;
   std::string Prefix, Imports;

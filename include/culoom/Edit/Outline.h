@@ -118,9 +118,11 @@ private:
   bool isVisible(const clang::NamedDecl &Decl) const;
   bool isWrittenAround(const clang::NamedDecl &Parameter) const;
   std::string integerKind(clang::QualType Type) const;
+  std::string parameterKind(clang::QualType Type);
   void addParameter(Parameter Wanted);
   void addTypeParameter(const std::string &Name, const std::string &Argument,
                         clang::QualType Type);
+  std::string spellHidden(const clang::TagDecl &Tag);
   void useTypeName(const clang::NamedDecl &Decl, clang::QualType Type);
   void capture(const Variable &Var);
   void findUsings();
