@@ -1,5 +1,6 @@
 //===- Dependence.cpp - Whether two accesses can meet ---------------------===//
 
+#include "Families.h"
 #include "Solver.h"
 #include "clang/AST/Decl.h"
 #include "llvm/ADT/StringExtras.h"
@@ -20,18 +21,18 @@ static bool areDifferentMembers(const Access &First, const Access &Second) {
 /// That different indices are different elements, over both accesses' boxes.
 static std::optional<Poly> isOneToOne(Solver &Sets, const Layout &Shape,
                                       const Access &First,
-                                      const Access &Second) {
+                                      llvm::ArrayRef<Poly> FirstIndices,
+                                      const Access &Second,
+                                      llvm::ArrayRef<Poly> SecondIndices) {
   if (Shape.Strides.size() == 1 ||
       (First.Var->Table && Shape.Strides.size() == 2 &&
        Shape.Strides[0] == rowPitch(Sets.R.Math)))
     return 1;
   Algebra &Math = Sets.R.Math;
-  const Solver::Box Left =
-      Sets.boxOf(First.Offset, Shape, First.Guard, First.Loops);
-  const Solver::Box Right =
-      &First == &Second
-          ? Left
-          : Sets.boxOf(Second.Offset, Shape, Second.Guard, Second.Loops);
+  const Solver::Box &Left =
+      Sets.boxOf(FirstIndices, Shape, First.Guard, First.Loops);
+  const Solver::Box &Right =
+      Sets.boxOf(SecondIndices, Shape, Second.Guard, Second.Loops);
   if (Left.Happens == 0 || Right.Happens == 0)
     return 1;
   if (!Left.IsBounded.back() || !Right.IsBounded.back())
@@ -126,15 +127,15 @@ Meeting Queries::canMeet(const Access &First, const Access &Second,
 
   std::vector<const Loop *> Shared = Scope.Loops;
   llvm::append_range(Shared, Same);
-  // Adding a constant to both subscripts changes nothing, so unrolled code asks
-  // few questions.
+  // Adding an invariant to both subscripts changes nothing, so unrolled code
+  // asks few questions.
   std::vector<const void *> Loops{First.Var, Across};
   for (const std::vector<const Loop *> &Each :
        {First.Loops, Second.Loops, Shared}) {
     Loops.push_back(nullptr);
     llvm::append_range(Loops, Each);
   }
-  const Poly Shift = First.Offset.constantTerm();
+  const Poly Shift = invariantPart(First.Offset);
   const auto [Known, IsNew] = Meetings.try_emplace(
       {Loops, llvm::join_items(';', (First.Offset - Shift).key(),
                                (Second.Offset - Shift).key(), First.Guard.key(),
@@ -144,47 +145,126 @@ Meeting Queries::canMeet(const Access &First, const Access &Second,
   return Known->second;
 }
 
+namespace {
+
+/// Checks without repeats, in the order in which they came.
+struct CheckList {
+  void add(llvm::ArrayRef<Check> More) {
+    for (const Check &Each : More)
+      if (Seen.insert(Each.Holds.key() + Each.Otherwise).second)
+        All.push_back(Each);
+  }
+
+  std::vector<Check> All;
+  llvm::StringSet<> Seen;
+};
+
+} // namespace
+
+std::optional<Clash> Queries::findClash(llvm::ArrayRef<Access> Accesses,
+                                        const Node &Scope,
+                                        llvm::ArrayRef<const Loop *> Same,
+                                        const Loop &Across,
+                                        std::vector<Check> &Checks) {
+  // Of a sparse family, the checks may fail for a member that doesn't exist.
+  constexpr size_t TooManyPairs = 1024;
+  CheckList Needed;
+  const auto Compare = [&](const Family &Writes,
+                           const Family &Others) -> std::optional<Clash> {
+    const size_t Pairs = Writes.Members.size() * Others.Members.size();
+    if (Pairs > 1)
+      if (const Meeting Found =
+              canMeet(Writes.Summary, Others.Summary, Scope, Same, &Across);
+          !Found.IsPossible && (Found.Checks.empty() || Pairs > TooManyPairs ||
+                                (Writes.IsDense && Others.IsDense))) {
+        Needed.add(Found.Checks);
+        return std::nullopt;
+      }
+    for (const Access *Write : Writes.Members)
+      for (const Access *Other : Others.Members) {
+        if (&Writes == &Others && Other->Order < Write->Order)
+          continue;
+        const Meeting Found = canMeet(*Write, *Other, Scope, Same, &Across);
+        if (Found.IsPossible)
+          return Clash{Write, Other};
+        Needed.add(Found.Checks);
+      }
+    return std::nullopt;
+  };
+
+  const std::vector<Family> Families =
+      familiesOf(*Sets, llvm::to_vector(llvm::make_pointer_range(Accesses)));
+  llvm::DenseMap<const Variable *, std::vector<const Family *>> ByArray;
+  for (const Family &Each : Families)
+    ByArray[Each.Summary.Var].push_back(&Each);
+  for (const Family &Writes : Families) {
+    if (!Writes.Summary.IsWrite)
+      continue;
+    for (const Family *Others : ByArray[Writes.Summary.Var])
+      if (!Others->Summary.IsWrite ||
+          Others->Summary.Order >= Writes.Summary.Order)
+        if (const std::optional<Clash> Found = Compare(Writes, *Others))
+          return Found;
+  }
+  llvm::append_range(Checks, Needed.All);
+  return std::nullopt;
+}
+
 bool Queries::hasRunOut() { return Sets->hasRunOut(); }
+
+static const Poly &largerOf(const Poly &Left, const Poly &Right) {
+  const Atom *First = Left.asAtom(), *Second = Right.asAtom();
+  return Second && (!First || First->Size < Second->Size) ? Right : Left;
+}
 
 Meeting Queries::solveMeeting(const Access &First, const Access &Second,
                               llvm::ArrayRef<const Loop *> Shared,
                               const Loop *Across, bool IsOrdered) {
-  Sets->restart();
-  Instance Left{0, Shared}, Right{1, Shared};
   const Layout Shape = Sets->layoutOf({&First.Offset, &Second.Offset});
-  Set Meets = divisionFacts(*Sets, First.Offset, Left, Right);
-  for (const auto &[Own, Other] :
-       llvm::zip(Sets->split(First.Offset, Shape, First.Guard, First.Loops),
-                 Sets->split(Second.Offset, Shape, Second.Guard, Second.Loops)))
-    Meets = Meets & equal(Sets->lower(Own, Left), Sets->lower(Other, Right));
-  Set Both = Sets->domain(First.Guard, First.Loops, Left) &
-             Sets->domain(Second.Guard, Second.Loops, Right);
-  if (Across)
-    Both = Both - equal(Sets->lower(Poly(Across->Index), Left),
-                        Sets->lower(Poly(Across->Index), Right));
-  if (IsOrdered) {
-    const Poly Time = Poly(Across->Index) * (Across->IndexFalls ? -1 : 1);
-    Both = Both & atLeast(Sets->lower(Time, Right), Sets->lower(Time, Left));
-  }
-  Meets = Meets & Both;
-
-  Meeting Result{false};
-  const std::string &Name = First.Var->Spelling;
-  if (!isProvedEmpty(Meets & Sets->possible(Meets))) {
+  const std::vector<Poly> Own = Sets->split(First.Offset, Shape, First.Guard,
+                                            First.Loops),
+                          Other = Sets->split(Second.Offset, Shape,
+                                              Second.Guard, Second.Loops);
+  // When the indices meet, unless they do for all sizes that matter.
+  const auto FindMeetings = [&]() -> std::optional<Poly> {
+    Instance Left{0, Shared}, Right{1, Shared};
+    Set Meets = divisionFacts(*Sets, First.Offset, Left, Right);
+    for (const auto &[One, Another] : llvm::zip(Own, Other))
+      Meets =
+          Meets & equal(Sets->lower(One, Left), Sets->lower(Another, Right));
+    Set Both = Sets->domain(First.Guard, First.Loops, Left) &
+               Sets->domain(Second.Guard, Second.Loops, Right);
+    if (Across)
+      Both = Both - equal(Sets->lower(Poly(Across->Index), Left),
+                          Sets->lower(Poly(Across->Index), Right));
+    if (IsOrdered) {
+      const Poly Time = Poly(Across->Index) * (Across->IndexFalls ? -1 : 1);
+      Both = Both & atLeast(Sets->lower(Time, Right), Sets->lower(Time, Left));
+    }
+    Meets = Meets & Both;
+    if (isProvedEmpty(Meets & Sets->possible(Meets)))
+      return 0;
     // They meet for some sizes. That is worth a check if others avoid it.
     const Set When = Sets->eliminate(Meets);
     const Set Free =
         typicalSizes(*Sets, Both, First, Second, Across, Left, Right) - When;
     if (!isProvedOccupied(Free & Sets->possible(Free, /*InThisBuild=*/true)))
-      return {true};
-    const std::optional<Poly> Condition =
-        Sets->toCondition(When, Sets->universe());
-    if (!Condition)
-      return {true};
+      return std::nullopt;
+    return Sets->toCondition(When, Sets->universe());
+  };
+  std::optional<Poly> When;
+  Sets->solve(largerOf(First.Guard, Second.Guard),
+              [&] { return (When = FindMeetings()).has_value(); });
+  if (!When)
+    return {true};
+
+  Meeting Result{false};
+  const std::string &Name = First.Var->Spelling;
+  if (*When != 0)
     Result.Checks.push_back(
-        {R.Math.negate(*Condition), "iterations meet in " + Name});
-  }
-  const std::optional<Poly> Distinct = isOneToOne(*Sets, Shape, First, Second);
+        {R.Math.negate(*When), "iterations meet in " + Name});
+  const std::optional<Poly> Distinct =
+      isOneToOne(*Sets, Shape, First, Own, Second, Other);
   if (!Distinct)
     return {true};
   if (*Distinct != 1)
@@ -195,7 +275,7 @@ Meeting Queries::solveMeeting(const Access &First, const Access &Second,
 
 std::vector<Check> Queries::assumptions() {
   Algebra &Math = R.Math;
-  std::vector<Check> Left;
+  CheckList Left;
   llvm::StringSet<> Seen;
   for (const Assumption &Each : R.Assumptions) {
     std::string Key = Each.Value.key() + "," + Each.Guard.key() + "," +
@@ -207,19 +287,24 @@ std::vector<Check> Queries::assumptions() {
     if (!Seen.insert(Key).second)
       continue;
 
-    Sets->restart();
-    Instance At;
-    const Affine Value = Sets->lower(Each.Value, At);
-    const Set Fits = atLeast(Value, Sets->constant(Each.Range.Low)) &
-                     atLeast(Sets->constant(Each.Range.High), Value);
-    const Set Fails = Sets->domain(Each.Guard, Each.Loops, At) - Fits;
-    const std::optional<Poly> Condition =
-        Sets->toCondition(Sets->eliminate(Fails), Sets->universe());
+    std::optional<Poly> Condition;
+    Sets->solve(Each.Guard, [&] {
+      Instance At;
+      const Affine Value = Sets->lower(Each.Value, At);
+      const Set Fits = atLeast(Value, Sets->constant(Each.Range.Low)) &
+                       atLeast(Sets->constant(Each.Range.High), Value);
+      const Set Domain = Sets->domain(Each.Guard, Each.Loops, At);
+      const Set Fails = Sets->eliminate(Domain - Fits);
+      Condition = Sets->toCondition(Fails, Sets->universe());
+      // A check that fails whenever the loop runs is of no use.
+      return !At.IsRough || !isProvedEmpty(Sets->eliminate(Domain) - Fails);
+    });
     const Layout Shape = Sets->layoutOf({&Each.Value});
     Poly Holds = Math.negate(Condition.value_or(1));
     if (Holds != 1 && (!Condition || Shape.Strides.size() > 1)) {
-      const Solver::Box Values =
-          Sets->boxOf(Each.Value, Shape, Each.Guard, Each.Loops);
+      const Solver::Box &Values =
+          Sets->boxOf(Sets->split(Each.Value, Shape, Each.Guard, Each.Loops),
+                      Shape, Each.Guard, Each.Loops);
       Poly Low, High;
       for (const Axis &Part : Values.Axes) {
         Low = Low + Math.min(Part.Stride * Part.Low, Part.Stride * Part.High);
@@ -229,9 +314,8 @@ std::vector<Check> Queries::assumptions() {
                           Math.both(Math.atLeast(Low, Each.Range.Low),
                                     Math.atLeast(Each.Range.High, High)));
     }
-    if (const Check Wanted{Holds, Each.Otherwise};
-        Holds != 1 && !llvm::is_contained(Left, Wanted))
-      Left.push_back(Wanted);
+    if (Holds != 1)
+      Left.add(Check{Holds, Each.Otherwise});
   }
-  return Left;
+  return Left.All;
 }

@@ -10,7 +10,7 @@
 
 using namespace culoom;
 
-static Integer commonDivisor(Integer Left, Integer Right) {
+Integer culoom::commonDivisor(Integer Left, Integer Right) {
   return Right ? commonDivisor(Right, Left % Right) : Left < 0 ? -Left : Left;
 }
 
@@ -127,9 +127,14 @@ std::vector<Poly> Solver::split(const Poly &Offset, const Layout &Shape,
           return Term.second > 0;
         }))
       continue;
-    Instance At;
-    const Set Natural = atLeast(lower(Indices[Inner], At), constant(0));
-    if (isProvedEmpty(Natural & domain(Guard, Loops, At))) {
+    bool IsNegative = false;
+    solve(Guard, [&] {
+      Instance At;
+      const Set Natural = atLeast(lower(Indices[Inner], At), constant(0));
+      IsNegative = isProvedEmpty(Natural & domain(Guard, Loops, At));
+      return true;
+    });
+    if (IsNegative) {
       Indices[Inner] = Indices[Inner] + Length;
       Indices[Inner - 1] = Indices[Inner - 1] - 1;
     }
@@ -137,12 +142,27 @@ std::vector<Poly> Solver::split(const Poly &Offset, const Layout &Shape,
   return Indices;
 }
 
-Solver::Box Solver::boxOf(const Poly &Offset, const Layout &Shape,
-                          const Poly &Guard,
-                          llvm::ArrayRef<const Loop *> Loops) {
-  restart();
+const Solver::Box &Solver::boxOf(llvm::ArrayRef<Poly> Indices,
+                                 const Layout &Shape, const Poly &Guard,
+                                 llvm::ArrayRef<const Loop *> Loops,
+                                 bool MayBeRough) {
+  std::string Key = (MayBeRough ? "~" : "=") + Guard.key();
+  for (const auto &[Stride, Index] : llvm::zip(Shape.Strides, Indices))
+    Key += ";" + Stride.key() + ":" + Index.key();
+  const auto [Known, IsNew] = Boxes.try_emplace({Loops, Key});
+  Box &Found = Known->second;
+  if (IsNew)
+    solve(Guard, [&] {
+      Found = findBox(Indices, Shape, Guard, Loops);
+      return MayBeRough || !Found.IsRough;
+    });
+  return Found;
+}
+
+Solver::Box Solver::findBox(llvm::ArrayRef<Poly> Indices, const Layout &Shape,
+                            const Poly &Guard,
+                            llvm::ArrayRef<const Loop *> Loops) {
   Instance At;
-  const std::vector<Poly> Indices = split(Offset, Shape, Guard, Loops);
   std::vector<Affine> Coordinates;
   Coordinates.reserve(Indices.size());
   for (const Poly &Index : Indices)
@@ -191,5 +211,6 @@ Solver::Box Solver::boxOf(const Poly &Offset, const Layout &Shape,
     Result.IsFull = Covers(Filled);
     Result.ReachesCorners = Result.IsFull || Covers(Product);
   }
+  Result.IsRough = At.IsRough || !universe().get();
   return Result;
 }

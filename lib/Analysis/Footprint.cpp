@@ -1,5 +1,6 @@
 //===- Footprint.cpp - Which elements a region touches --------------------===//
 
+#include "Families.h"
 #include "Solver.h"
 
 using namespace culoom;
@@ -13,24 +14,49 @@ static bool isVague(const Access &A) {
          });
 }
 
-/// \p Condition, with each test of data taken to go whichever way makes it
-/// \p Wanted.
-static Poly withoutData(Algebra &Math, const Poly &Condition, bool Wanted) {
-  if (!Condition.dependsOnData())
-    return Condition;
-  const Atom &A = *Condition.asAtom();
-  if (A.Op == Atom::Not)
-    return Math.negate(withoutData(Math, A.Operands[0], !Wanted));
-  if (A.Op == Atom::And || A.Op == Atom::Or)
-    return Math.apply(A.Op, {withoutData(Math, A.Operands[0], Wanted),
-                             withoutData(Math, A.Operands[1], Wanted)});
-  return int(Wanted);
+namespace {
+
+struct DataRemover {
+  Algebra &Math;
+  std::map<std::pair<const Atom *, bool>, Poly> Done = {};
+
+  /// Each test of data goes whichever way makes \p Condition \p Wanted.
+  Poly apply(const Poly &Condition, bool Wanted) {
+    if (!Condition.dependsOnData())
+      return Condition;
+    const std::pair Key(Condition.asAtom(), Wanted);
+    if (!Done.contains(Key))
+      Done.emplace(Key, rebuild(*Key.first, Wanted));
+    return Done.at(Key);
+  }
+
+  Poly rebuild(const Atom &A, bool Wanted) {
+    if (A.Op == Atom::Not)
+      return Math.negate(apply(A.Operands[0], !Wanted));
+    if (A.Op == Atom::And || A.Op == Atom::Or)
+      return Math.apply(
+          A.Op, {apply(A.Operands[0], Wanted), apply(A.Operands[1], Wanted)});
+    return int(Wanted);
+  }
+};
+
+} // namespace
+
+Poly culoom::withoutData(Algebra &Math, const Poly &Condition) {
+  return DataRemover{Math}.apply(Condition, true);
+}
+
+/// Whether the host can run the loop's header.
+static bool hasBounds(const Loop *L) {
+  return L->Counter && !L->Low.dependsOnData() && !L->High.dependsOnData();
 }
 
 /// Nothing if the subscript, or a loop that matters to it, depends on data.
-static std::optional<Enumeration> enumerate(const Region &R, const Access &A) {
-  Algebra &Math = R.Math;
-  Enumeration Result{{}, withoutData(Math, A.Guard, true), {A.Offset}};
+static std::optional<Enumeration> enumerate(Algebra &Math,
+                                            llvm::ArrayRef<const Loop *> Loops,
+                                            const Poly &Guard,
+                                            std::vector<Poly> Offsets) {
+  Enumeration Result{{}, withoutData(Math, Guard), std::move(Offsets)};
   const auto Rename = [&](const Atom *Old, const Poly &New) {
     Result.Guard = Math.substitute(Result.Guard, Old, New);
     for (Poly &Offset : Result.Offsets)
@@ -40,9 +66,9 @@ static std::optional<Enumeration> enumerate(const Region &R, const Access &A) {
       Inner.Last = Math.substitute(Inner.Last, Old, New);
     }
   };
-  if (A.Offset.dependsOnData())
+  if (llvm::any_of(Result.Offsets, std::mem_fn(&Poly::dependsOnData)))
     return std::nullopt;
-  for (const Loop *L : llvm::reverse(A.Loops)) {
+  for (const Loop *L : llvm::reverse(Loops)) {
     const auto Varies = [&](const Poly &P) { return P.variesIn(L); };
     const bool Steers =
         Varies(Result.Guard) ||
@@ -50,7 +76,7 @@ static std::optional<Enumeration> enumerate(const Region &R, const Access &A) {
           return Varies(Inner.First) || Varies(Inner.Last);
         });
     const bool Matters = Steers || llvm::any_of(Result.Offsets, Varies);
-    if (!L->Counter || L->Low.dependsOnData() || L->High.dependsOnData()) {
+    if (!hasBounds(L)) {
       if (Matters)
         return std::nullopt;
       continue;
@@ -76,62 +102,193 @@ static std::optional<Enumeration> enumerate(const Region &R, const Access &A) {
   return Result;
 }
 
+/// Adds enumerations for accesses in the same loops, all of which have bounds.
+/// Many share one, in which the parts of their guards are computed once.
+static void enumerateAll(Algebra &Math, llvm::ArrayRef<const Access *> Accesses,
+                         std::vector<Enumeration> &Into) {
+  constexpr size_t FewAccesses = 4, FewAtoms = 16;
+  const auto Add = [&](const Poly &Guard, std::vector<Poly> Offsets) {
+    const Enumeration Walk =
+        *enumerate(Math, Accesses[0]->Loops, Guard, std::move(Offsets));
+    if (!llvm::is_contained(Into, Walk))
+      Into.push_back(Walk);
+  };
+  if (Accesses.size() <= FewAccesses ||
+      llvm::all_of(Accesses, [](const Access *A) {
+        const Atom *Guard = A->Guard.asAtom();
+        return !Guard || Guard->Size <= FewAtoms;
+      })) {
+    for (const Access *A : Accesses)
+      Add(A->Guard, {A->Offset});
+    return;
+  }
+  constexpr Integer Far = Integer(1) << 100;
+  DataRemover Remover{Math};
+  Poly Any = 0, Low = Far, High = -Far;
+  for (const Access *A : Accesses) {
+    const Poly Guard = Remover.apply(A->Guard, true);
+    Any = Math.either(Any, Guard);
+    Low = Math.min(Low, Math.select(Guard, A->Offset, Far));
+    High = Math.max(High, Math.select(Guard, A->Offset, -Far));
+  }
+  Add(Any, {Low, High});
+}
+
+/// Replaces many loose boxes by one for each effect and set of strides.
+static void mergeLoose(Algebra &Math, std::vector<Touch> &Touches) {
+  constexpr int FewBoxes = 8;
+  if (std::ranges::count(Touches, false, &Touch::IsTight) <= FewBoxes)
+    return;
+  std::vector<Touch> Merged;
+  for (const Touch &Each : Touches) {
+    const auto Alike = llvm::find_if(Merged, [&](const Touch &Other) {
+      return !Each.IsTight && !Other.IsTight && Each.Effect == Other.Effect &&
+             std::ranges::equal(Each.Axes, Other.Axes, {}, &Axis::Stride,
+                                &Axis::Stride);
+    });
+    if (Alike == Merged.end()) {
+      Merged.push_back(Each);
+      continue;
+    }
+    Alike->Happens = Math.either(Alike->Happens, Each.Happens);
+    for (const auto &[Hull, Own] : llvm::zip(Alike->Axes, Each.Axes)) {
+      Hull.Low = Math.min(Hull.Low, Own.Low);
+      Hull.High = Math.max(Hull.High, Own.High);
+    }
+  }
+  Touches = std::move(Merged);
+}
+
+/// Whether \p Read's element was written just so, under no stricter guard.
+static bool plainlyCovers(Algebra &Math, const Access &Write,
+                          const Access &Read) {
+  return Write.Offset == Read.Offset && Write.Loops == Read.Loops &&
+         Math.either(Write.Guard, Read.Guard) == Write.Guard;
+}
+
+namespace {
+
+struct Use {
+  Access What;
+  /// For a family, the order of its last member.
+  unsigned Last;
+  bool IsPlainReread = false;
+};
+
+} // namespace
+
 /// An array's accesses without repeats. Writes to one element from both arms of
 /// a branch count as one, which comes where the later does.
-static std::vector<std::pair<Access, const Access *>>
-distinctAccesses(const Region &R, const Variable &Array) {
-  std::vector<std::pair<Access, const Access *>> Result;
+static std::vector<Use> distinctAccesses(const Region &R,
+                                         const Variable &Array) {
+  constexpr size_t LookBack = 64;
+  std::map<std::pair<std::vector<const Loop *>, std::string>, std::vector<Use>>
+      ByElement;
   for (const Access &A : R.Accesses) {
     if (A.Var != &Array)
       continue;
-    Access Joined = A;
+    std::vector<Use> &Own = ByElement[{A.Loops, A.Offset.key()}];
+    Use Joined{A, A.Order};
     bool IsRepeat = false;
-    for (size_t Index = Result.size(); Index-- > 0 && !IsRepeat;) {
-      const Access &Earlier = Result[Index].first;
-      if (Earlier.IsWrite != A.IsWrite || !Earlier.hasSameTarget(A) ||
-          Earlier.Loops != A.Loops)
+    for (size_t Index = Own.size(), Left = LookBack;
+         Index-- > 0 && Left-- > 0 && !IsRepeat;) {
+      const Access &Earlier = Own[Index].What;
+      Joined.IsPlainReread |= !A.IsWrite && Earlier.IsWrite &&
+                              Earlier.isWhole() &&
+                              plainlyCovers(R.Math, Earlier, A);
+      if (Earlier.IsWrite != A.IsWrite || !Earlier.hasSameTarget(A))
         continue;
-      const Poly Either = R.Math.either(Earlier.Guard, Joined.Guard);
+      const Poly Either = R.Math.either(Earlier.Guard, Joined.What.Guard);
       IsRepeat = Either == Earlier.Guard;
       if (!IsRepeat && A.IsWrite) {
-        Joined.Guard = Either;
-        Result.erase(Result.begin() + Index);
+        Joined.What.Guard = Either;
+        Own.erase(Own.begin() + Index);
       }
     }
     if (!IsRepeat)
-      Result.emplace_back(Joined, &A);
+      Own.push_back(std::move(Joined));
   }
+  std::vector<Use> Result;
+  for (const std::vector<Use> &Own : llvm::make_second_range(ByElement))
+    llvm::append_range(Result, Own);
+  std::ranges::sort(Result, {}, &Use::Last);
+  return Result;
+}
+
+/// \p Uses, with one in place of each dense family.
+static std::vector<Use> rollUp(Solver &Sets, llvm::ArrayRef<Use> Uses) {
+  std::vector<Use> Result;
+  for (const bool IsReread : {false, true}) {
+    std::vector<const Access *> Alike;
+    for (const Use &Each : Uses)
+      if (Each.IsPlainReread == IsReread)
+        Alike.push_back(&Each.What);
+    for (const Family &Each : familiesOf(Sets, Alike))
+      if (Each.IsDense)
+        Result.push_back({Each.Summary, Each.Members.back()->Order, IsReread});
+      else
+        for (const Access *A : Each.Members)
+          Result.push_back({*A, A->Order, IsReread});
+  }
+  std::ranges::sort(Result, {}, &Use::Last);
   return Result;
 }
 
 bool Queries::covers(const Access &Write, const Access &Read) {
-  Sets->restart();
+  if (plainlyCovers(R.Math, Write, Read))
+    return true;
   const auto Common = std::ranges::mismatch(Write.Loops, Read.Loops).in1;
   const llvm::ArrayRef<const Loop *> Shared(Write.Loops.data(),
                                             Common - Write.Loops.begin());
-  Instance Reading{0, Shared}, Writing{1, Shared};
   const Layout Shape = Sets->layoutOf({&Write.Offset, &Read.Offset});
-  Set Supplied = Sets->universe();
-  for (const auto &[Own, Other] :
-       llvm::zip(Sets->split(Write.Offset, Shape, Write.Guard, Write.Loops),
-                 Sets->split(Read.Offset, Shape, Read.Guard, Read.Loops)))
-    Supplied = Supplied &
-               equal(Sets->lower(Own, Writing), Sets->lower(Other, Reading));
-  Supplied = Supplied & Sets->domain(Write.Guard, Write.Loops, Writing);
-  if (Writing.UsesData || Writing.IsApproximate)
-    return false;
-  Supplied = Sets->eliminate(
-      Supplied, [](llvm::StringRef Name) { return !Name.ends_with("@1"); });
-  const Set Missing = Sets->domain(Read.Guard, Read.Loops, Reading) - Supplied;
-  return isProvedEmpty(Missing & Sets->possible(Missing));
+  const std::vector<Poly> Written = Sets->split(Write.Offset, Shape,
+                                                Write.Guard, Write.Loops),
+                          Wanted = Sets->split(Read.Offset, Shape, Read.Guard,
+                                               Read.Loops);
+  bool Covers = false;
+  Sets->solve(Read.Guard, [&] {
+    Instance Reading{0, Shared}, Writing{1, Shared};
+    Set Supplied = Sets->universe();
+    for (const auto &[Own, Other] : llvm::zip(Written, Wanted))
+      Supplied = Supplied &
+                 equal(Sets->lower(Own, Writing), Sets->lower(Other, Reading));
+    Supplied = Supplied & Sets->domain(Write.Guard, Write.Loops, Writing);
+    Covers = false;
+    if (!Writing.UsesData && !Writing.IsApproximate) {
+      Supplied = Sets->eliminate(
+          Supplied, [](llvm::StringRef Name) { return !Name.ends_with("@1"); });
+      const Set Missing =
+          Sets->domain(Read.Guard, Read.Loops, Reading) - Supplied;
+      Covers = isProvedEmpty(Missing & Sets->possible(Missing));
+    }
+    // A private array depends on the answer, but another only saves a copy.
+    return Covers || Read.Var->From == Variable::Captured;
+  });
+  return Covers;
 }
 
 Footprint Queries::footprintOf(const Variable &Array) {
+  constexpr size_t RecentWrites = 8;
   Footprint Result;
-  const auto Accesses = distinctAccesses(R, Array);
-  for (const auto &[A, Original] : Accesses) {
-    Solver::Box Found =
-        Sets->boxOf(A.Offset, Sets->layoutOf({&A.Offset}), A.Guard, A.Loops);
+  const std::vector<Use> Uses = rollUp(*Sets, distinctAccesses(R, Array));
+  std::vector<const Use *> Writes;
+  llvm::MapVector<std::vector<const Loop *>, std::vector<const Access *>,
+                  std::map<std::vector<const Loop *>, unsigned>>
+      Loose;
+  for (const Use &Each : Uses) {
+    const Access &A = Each.What, *Original = &R.Accesses[A.Order];
+    if (A.IsWrite && A.isWhole())
+      Writes.push_back(&Each);
+    const bool HasBounds =
+        !A.Offset.dependsOnData() && llvm::all_of(A.Loops, hasBounds);
+    const std::optional<Enumeration> Walk =
+        HasBounds ? std::nullopt
+                  : enumerate(R.Math, A.Loops, A.Guard, {A.Offset});
+    const Layout Shape = Sets->layoutOf({&A.Offset});
+    const bool IsVague = isVague(A);
+    const Solver::Box &Found =
+        Sets->boxOf(Sets->split(A.Offset, Shape, A.Guard, A.Loops), Shape,
+                    A.Guard, A.Loops, HasBounds || Walk || IsVague);
     if (Found.Happens == 0)
       continue;
     Touch Box{A.IsWrite ? Touch::Writes : Touch::Reads, Found.Happens,
@@ -146,57 +303,71 @@ Footprint Queries::footprintOf(const Variable &Array) {
     } else if (!IsBounded) {
       Result.Unbounded = Result.Unbounded ? Result.Unbounded : Original;
       continue;
-    } else if (isVague(A)) {
+    } else if (IsVague || (Found.IsRough && !HasBounds && !Walk)) {
       Box.IsTight = false;
       Result.Vague = Original;
     } else if (!Found.ReachesCorners) {
-      if (const std::optional<Enumeration> Walk = enumerate(R, A)) {
-        Box.IsTight = false;
-        if (!llvm::is_contained(Result.Enumerations, *Walk))
-          Result.Enumerations.push_back(*Walk);
-      }
+      Box.IsTight = !HasBounds && !Walk;
+      if (HasBounds)
+        Loose[A.Loops].push_back(&A);
+      else if (Walk && !llvm::is_contained(Result.Enumerations, *Walk))
+        Result.Enumerations.push_back(*Walk);
     } else if (A.IsWrite && A.isWhole() && Found.IsFull && !Found.UsesData) {
       Box.Effect = Touch::Fills;
     }
 
-    if (!A.IsWrite && llvm::any_of(Accesses, [&](const auto &Other) {
-          const Access &Write = Other.first;
-          return Write.IsWrite && Write.isWhole() && Write.Order < A.Order &&
-                 covers(Write, A);
-        }))
+    if (Each.IsPlainReread ||
+        (!A.IsWrite &&
+         llvm::any_of(llvm::ArrayRef(Writes).take_back(RecentWrites),
+                      [&](const Use *Write) {
+                        return Write->Last < A.Order && covers(Write->What, A);
+                      })))
       Box.Effect = Touch::Rereads;
     if (!llvm::is_contained(Result.Touches, Box))
       Result.Touches.push_back(std::move(Box));
   }
-  if (Result.Vague)
+  if (Result.Vague) {
     Result.Enumerations.clear();
+    return Result;
+  }
+  for (const auto &[Loops, Accesses] : Loose)
+    enumerateAll(R.Math, Accesses, Result.Enumerations);
+  mergeLoose(R.Math, Result.Touches);
   return Result;
 }
 
 std::optional<Poly>
 Queries::whenAnyHappens(llvm::ArrayRef<const Access *> Accesses,
                         const Node &Scope, llvm::ArrayRef<const Loop *> Given) {
-  Sets->restart();
   std::vector<const Loop *> Around = Scope.Loops;
   llvm::append_range(Around, Given);
-  Instance Outside;
-  const Set Reached = Sets->domain(Scope.Guard, Around, Outside);
-  std::vector<std::string> Kept;
-  for (const Loop *L : Around)
-    if (L->Counter)
-      Kept.push_back(Sets->nameOf({L->Index}, Outside));
-  const auto Keeps = [&](llvm::StringRef Name) {
-    return llvm::is_contained(Kept, Name);
-  };
-
-  Set Any = Sets->nothing();
   for (const Access *A : Accesses) {
     if (A->Guard == Scope.Guard && A->Loops.size() == Around.size())
       return 1;
-    Instance At;
-    Any = Any | Sets->eliminate(Sets->domain(A->Guard, A->Loops, At), Keeps);
-    if (At.IsApproximate || isVague(*A))
+    if (isVague(*A))
       return std::nullopt;
   }
-  return Sets->toCondition(Any, Sets->eliminate(Reached, Keeps));
+  const auto Find = [&]() -> std::optional<Poly> {
+    Instance Outside;
+    const Set Reached = Sets->domain(Scope.Guard, Around, Outside);
+    std::vector<std::string> Kept;
+    for (const Loop *L : Around)
+      if (L->Counter)
+        Kept.push_back(Sets->nameOf({L->Index}, Outside));
+    const auto Keeps = [&](llvm::StringRef Name) {
+      return llvm::is_contained(Kept, Name);
+    };
+    Set Any = Sets->nothing();
+    for (const Access *A : Accesses) {
+      Instance At;
+      Any = Any | Sets->eliminate(Sets->domain(A->Guard, A->Loops, At), Keeps);
+      if (At.IsApproximate || !Any.get())
+        return std::nullopt;
+    }
+    return Sets->toCondition(Any, Sets->eliminate(Reached, Keeps));
+  };
+  std::optional<Poly> When;
+  Sets->solve(Accesses.back()->Guard,
+              [&] { return (When = Find()).has_value(); });
+  return When;
 }

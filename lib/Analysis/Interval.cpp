@@ -38,21 +38,31 @@ private:
     return Done[&A];
   }
 
-  /// Calls a function of the runtime's on spans.
-  Interval call(const std::string &Before, const char *Between,
-                llvm::ArrayRef<Interval> Operands, bool IsBounded) {
-    Atom Call{Atom::Foreign, {}, Before};
-    for (const Interval &Each : Operands) {
-      const size_t Slot = Call.Operands.size();
-      Call.Text += std::string(Slot ? Between : "") + "culoom::Span($" +
-                   std::to_string(Slot) + ", $" + std::to_string(Slot + 1) +
-                   ")";
-      Call.Operands.insert(Call.Operands.end(), {Each.Low, Each.High});
-    }
-    Atom Upper = Call;
-    Call.Text += ").Low";
-    Upper.Text += ").High";
-    return {Math.unique(Call), Math.unique(Upper), IsBounded};
+  /// The bounds as one value, which is the one that they came from if any.
+  Poly spanOf(const Interval &Bounds) {
+    const Atom *Low = Bounds.Low.asAtom(), *High = Bounds.High.asAtom();
+    if (Low && High && Low->Text == LowEnd && High->Text == HighEnd &&
+        Low->Operands == High->Operands)
+      return Low->Operands[0];
+    if (Bounds.Low == Bounds.High)
+      return span("culoom::Span($0)", {Bounds.Low});
+    return span("culoom::Span($0, $1)", {Bounds.Low, Bounds.High});
+  }
+
+  Poly span(std::string Text, std::vector<Poly> Operands) {
+    return Math.unique({Atom::Foreign, std::move(Operands), std::move(Text),
+                        std::nullopt, /*IsInteger=*/false});
+  }
+
+  /// Applies an operation of the runtime's on spans.
+  Interval call(std::string Text, llvm::ArrayRef<Interval> Operands,
+                bool IsBounded) {
+    std::vector<Poly> Spans;
+    for (const Interval &Each : Operands)
+      Spans.push_back(spanOf(Each));
+    const Poly Result = span(std::move(Text), std::move(Spans));
+    return {Math.unique({Atom::Foreign, {Result}, LowEnd}),
+            Math.unique({Atom::Foreign, {Result}, HighEnd}), IsBounded};
   }
 
   Interval times(const Interval &Left, const Interval &Right) {
@@ -63,7 +73,7 @@ private:
         Scale && Left.Low == Left.High && -Small < *Scale && *Scale < Small)
       return {Left.Low * (*Scale < 0 ? Right.High : Right.Low),
               Left.Low * (*Scale < 0 ? Right.Low : Right.High), IsBounded};
-    return call("(", " * ", {Left, Right}, IsBounded);
+    return call("$0 * $1", {Left, Right}, IsBounded);
   }
 
   static Interval ofType(const Atom &A) {
@@ -83,7 +93,7 @@ private:
                    Right = of(A.Operands.back());
     const bool Both = Left.IsBounded && Right.IsBounded;
     const auto Call = [&](const char *Name, bool IsBounded) {
-      return call(std::string("culoom::") + Name + "(", ", ", {Left, Right},
+      return call(std::string("culoom::") + Name + "($0, $1)", {Left, Right},
                   IsBounded);
     };
     switch (A.Op) {
@@ -109,9 +119,9 @@ private:
     case Atom::BitXor:
       return Call("mergedBitsOf", Both);
     case Atom::PowerOfTwo:
-      return call("culoom::powerOfTwoOf(", "", {Left}, Both);
+      return call("culoom::powerOfTwoOf($0)", {Left}, Both);
     default:
-      return Both ? call("culoom::wrappedOf(", ", ", {Left, ofType(A)}, true)
+      return Both ? call("culoom::wrappedOf($0, $1)", {Left, ofType(A)}, true)
                   : ofType(A);
     }
   }
@@ -140,6 +150,7 @@ private:
   }
 
   static constexpr Integer Small = Integer(1) << 40;
+  static constexpr const char *LowEnd = "$0.Low", *HighEnd = "$0.High";
 
   Algebra &Math;
   llvm::DenseMap<const Atom *, Interval> Done;

@@ -4,6 +4,7 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SmallPtrSet.h"
+#include <array>
 
 using namespace culoom;
 
@@ -195,6 +196,9 @@ Poly Algebra::apply(Atom::Kind Op, std::vector<Poly> Operands) {
   case Atom::Max:
     if (const auto Gap = (Left - Right).asConstant())
       return (*Gap < 0) == (Op == Atom::Min) ? Left : Right;
+    if (const Atom *A = Left.asAtom();
+        A && A->Op == Op && llvm::is_contained(A->Operands, Right))
+      return Left;
     break;
   case Atom::Quotient:
   case Atom::FloorQuotient:
@@ -254,31 +258,59 @@ std::vector<Poly> culoom::conjuncts(const Poly &Condition) {
   return Parts;
 }
 
+static bool isConjunct(const Atom *Part, const Poly &Condition) {
+  const Atom *Rest = Condition.asAtom();
+  // No atom is older than its operands.
+  for (; Rest && Rest->Op == Atom::And && isOlder(Part, Rest);
+       Rest = Rest->Operands[0].asAtom())
+    if (Rest->Operands[1].asAtom() == Part)
+      return true;
+  return Rest == Part;
+}
+
 // Conjunctions nest to the left, so that a guard extends the one around it.
 Poly Algebra::both(const Poly &Left, const Poly &Right) {
   if (Left == 0 || Right == 0)
     return 0;
+  if (Left == 1)
+    return Right;
   Poly Result = Left;
-  const std::vector<Poly> Present = conjuncts(Left);
   for (const Poly &Part : conjuncts(Right))
-    if (!llvm::is_contained(Present, Part))
-      Result = Result == 1 ? Part : unique({Atom::And, {Result, Part}});
+    if (!isConjunct(Part.asAtom(), Left))
+      Result = unique({Atom::And, {Result, Part}});
   return Result;
+}
+
+/// Returns the conjunction that both conditions start with, and leaves the rest
+/// of each in \p Parts.
+static Poly commonStart(const Poly &Left, const Poly &Right,
+                        std::array<std::vector<Poly>, 2> &Parts) {
+  std::array Rest{Left.asAtom(), Right.asAtom()};
+  while (Rest[0] != Rest[1]) {
+    const bool Newer = !Rest[0] || (Rest[1] && isOlder(Rest[0], Rest[1]));
+    const Atom *Last = Rest[Newer];
+    const bool HasMore = Last->Op == Atom::And;
+    Parts[Newer].push_back(HasMore ? Last->Operands[1] : Poly(Last));
+    Rest[Newer] = HasMore ? Last->Operands[0].asAtom() : nullptr;
+  }
+  llvm::for_each(Parts, std::ranges::reverse);
+  return Rest[0] ? Poly(Rest[0]) : 1;
 }
 
 Poly Algebra::either(const Poly &Left, const Poly &Right) {
   if (Left == 0 || Right == 0)
     return Left == 0 ? Right : Left;
   // Taking out what the two share undoes the split of a guard by an `if`.
-  const std::vector<Poly> LeftParts = conjuncts(Left),
-                          RightParts = conjuncts(Right);
-  Poly Shared = 1, LeftRest = 1, RightRest = 1;
-  for (const Poly &Part : LeftParts) {
-    Poly &Into = llvm::is_contained(RightParts, Part) ? Shared : LeftRest;
+  std::array<std::vector<Poly>, 2> Parts;
+  Poly Shared = commonStart(Left, Right, Parts), LeftRest = 1, RightRest = 1;
+  if (Parts[0].empty() || Parts[1].empty())
+    return Shared;
+  for (const Poly &Part : Parts[0]) {
+    Poly &Into = llvm::is_contained(Parts[1], Part) ? Shared : LeftRest;
     Into = both(Into, Part);
   }
-  for (const Poly &Part : RightParts)
-    if (!llvm::is_contained(LeftParts, Part))
+  for (const Poly &Part : Parts[1])
+    if (!llvm::is_contained(Parts[0], Part))
       RightRest = both(RightRest, Part);
   if (LeftRest == 1 || RightRest == 1 || LeftRest == negate(RightRest) ||
       RightRest == negate(LeftRest))
@@ -320,7 +352,7 @@ struct Substitution {
         }
         Product = Product * Done[A];
       }
-      Sum = Sum + Product;
+      Sum = std::move(Sum) + Product;
     }
     return Sum;
   }

@@ -1,7 +1,15 @@
 //===- PolyPrinter.cpp - Symbolic values as C++ ---------------------------===//
+//
+// A value is a graph, which as a tree may be exponentially larger. So a large
+// one is printed with common subexpressions eliminated, as a lambda that is
+// called on the spot. Every operation is total, so each may be computed whether
+// or not a condition needs it.
+//
+//===----------------------------------------------------------------------===//
 
 #include "culoom/Analysis/Poly.h"
 #include "llvm/ADT/APInt.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace culoom;
@@ -13,8 +21,57 @@ std::string culoom::printInteger(Integer Value) {
 
 namespace {
 
-struct Printer {
-  std::string Int;
+class Printer {
+public:
+  Printer(const Poly &Whole, llvm::StringRef Int) : Whole(Whole), Int(Int) {
+    Whole.hasAtom([&](const Atom &A) { return (Size += A.Size) > ManyAtoms; });
+    if (Size > FewAtoms)
+      share();
+  }
+
+  std::string asValue() { return withLocals(value(Whole)); }
+  std::string asCondition() { return withLocals(condition(Whole)); }
+
+private:
+  void share() {
+    std::vector<const Atom *> All;
+    Whole.mentions([&](const Atom &A) {
+      All.push_back(&A);
+      for (const Poly &Operand : A.Operands)
+        Operand.hasAtom([&](const Atom &Inner) { return !++Uses[&Inner]; });
+      return false;
+    });
+    Whole.hasAtom([&](const Atom &A) { return !++Uses[&A]; });
+    while (llvm::any_of(All, [&](const Atom *A) {
+      return llvm::StringRef(A->Text).contains(Prefix);
+    }))
+      Prefix += "s";
+    // Operands are older, so this order keeps a long chain off the stack.
+    std::ranges::sort(All, {}, &Atom::Id);
+    for (const Atom *A : All)
+      if (A->Op != Atom::IsZero)
+        textOf(*A);
+  }
+
+  /// An expression of the atom's type, or for a condition a bool.
+  std::string textOf(const Atom &A) {
+    constexpr size_t LongAlone = 120, LongTwice = 48;
+    if (const auto Found = Texts.find(&A); Found != Texts.end())
+      return Found->second;
+    std::string Text = A.isCondition() ? test(A) : operation(A);
+    if (!Uses.empty() && !A.Operands.empty() &&
+        ((Uses[&A] > 1 && Text.size() > LongTwice) ||
+         (Size > ManyAtoms && Text.size() > LongAlone))) {
+      std::string Name = Prefix + std::to_string(++Named);
+      Locals += "const auto " + Name + " = " + Text + ";\n";
+      Text = std::move(Name);
+    }
+    return Texts[&A] = std::move(Text);
+  }
+
+  std::string withLocals(const std::string &Text) const {
+    return Named ? "[&] {\n" + Locals + "return " + Text + ";\n}()" : Text;
+  }
 
   std::string constant(Integer Value) const {
     if (Value < 0)
@@ -25,7 +82,7 @@ struct Printer {
            printInteger(Value & ((Integer(1) << 62) - 1)) + ")";
   }
 
-  std::string value(const Poly &P) const {
+  std::string value(const Poly &P) {
     std::string Text;
     for (const bool Negative : {false, true})
       for (const auto &[Factors, Coefficient] : P.terms()) {
@@ -46,7 +103,7 @@ struct Printer {
     return Text.empty() ? "0" : Text;
   }
 
-  std::string call(llvm::StringRef Name, const Atom &A) const {
+  std::string call(llvm::StringRef Name, const Atom &A) {
     std::vector<std::string> Parts;
     Parts.reserve(A.Operands.size());
     for (const Poly &Operand : A.Operands)
@@ -54,12 +111,12 @@ struct Printer {
     return "culoom::" + Name.str() + "(" + llvm::join(Parts, ", ") + ")";
   }
 
-  std::string infix(llvm::StringRef Operator, const Atom &A) const {
+  std::string infix(llvm::StringRef Operator, const Atom &A) {
     return "((" + value(A.Operands[0]) + ") " + Operator.str() + " (" +
            value(A.Operands[1]) + "))";
   }
 
-  std::string foreign(const Atom &A) const {
+  std::string foreign(const Atom &A) {
     std::string Text;
     llvm::StringRef Rest = A.Text;
     while (!A.Operands.empty() && Rest.contains('$')) {
@@ -72,13 +129,19 @@ struct Printer {
     return Text + Rest.str();
   }
 
-  std::string atom(const Atom &A) const {
+  std::string atom(const Atom &A) {
+    return A.isCondition() ? Int + "(" + textOf(A) + ")" : textOf(A);
+  }
+
+  std::string operation(const Atom &A) {
     switch (A.Op) {
     case Atom::Invariant:
     case Atom::Counter:
     case Atom::Data:
       return A.IsInteger ? Int + "(" + A.Text + ")" : A.Text;
     case Atom::Foreign:
+      if (!A.IsInteger && llvm::StringRef(A.Text).starts_with("culoom::"))
+        return foreign(A);
       return (A.IsInteger ? Int : "") + "(" + foreign(A) + ")";
     case Atom::Quotient:
       return call("quotient", A);
@@ -102,17 +165,15 @@ struct Printer {
       return Int + (A.Range->Low < 0 ? "(std::int" : "(std::uint") +
              std::to_string(llvm::bit_width(uint64_t(A.Range->size() - 1))) +
              "_t(" + value(A.Operands[0]) + "))";
-    case Atom::Select:
+    default:
       return "(" + condition(A.Operands[0]) + " ? " + value(A.Operands[1]) +
              " : " + value(A.Operands[2]) + ")";
-    default:
-      return Int + "(" + condition(Poly(&A)) + ")";
     }
   }
 
   /// Puts the negative terms on the right, where they read better.
   std::string comparison(const Poly &P, const char *Operator,
-                         const char *Mirrored) const {
+                         const char *Mirrored) {
     Poly Left, Right = -P.constantTerm();
     for (const auto &[Factors, Coefficient] : P.terms())
       if (!Factors.empty())
@@ -124,17 +185,25 @@ struct Printer {
     return value(Left) + Operator + value(Right);
   }
 
-  std::string operand(const Poly &P, Atom::Kind Around) const {
+  std::string operand(const Poly &P, Atom::Kind Around) {
     const Atom *A = P.asAtom();
     const bool Groups =
         A && (A->Op == Atom::And || A->Op == Atom::Or) && A->Op != Around;
     return Groups ? "(" + condition(P) + ")" : condition(P);
   }
 
-  std::string condition(const Poly &P) const {
+  std::string condition(const Poly &P) {
     if (const auto Constant = P.asConstant())
       return *Constant ? "true" : "false";
     const Atom &A = *P.asAtom();
+    if (A.isCondition())
+      return textOf(A);
+    return A.Op == Atom::Foreign && (Uses.empty() || A.Operands.empty())
+               ? foreign(A)
+               : textOf(A) + " != 0";
+  }
+
+  std::string test(const Atom &A) {
     switch (A.Op) {
     case Atom::NonNegative:
       return comparison(A.Operands[0], " >= ", " <= ");
@@ -144,25 +213,31 @@ struct Printer {
       if (const Atom &Inner = *A.Operands[0].asAtom(); Inner.Op == Atom::IsZero)
         return comparison(Inner.Operands[0], " != ", " != ");
       return "!(" + condition(A.Operands[0]) + ")";
-    case Atom::And:
-    case Atom::Or:
+    default:
       return operand(A.Operands[0], A.Op) +
              (A.Op == Atom::And ? " && " : " || ") +
              operand(A.Operands[1], A.Op);
-    case Atom::Foreign:
-      return foreign(A);
-    default:
-      return atom(A) + " != 0";
     }
   }
+
+  static constexpr size_t FewAtoms = 16, ManyAtoms = 48;
+
+  const Poly &Whole;
+  /// Its atoms as a tree, up to many.
+  size_t Size = 0;
+  std::string Int, Prefix = "part", Locals;
+  unsigned Named = 0;
+  /// Empty unless subexpressions get names.
+  llvm::DenseMap<const Atom *, unsigned> Uses;
+  llvm::DenseMap<const Atom *, std::string> Texts;
 };
 
 } // namespace
 
 std::string culoom::printValue(const Poly &P, llvm::StringRef Int) {
-  return Printer{Int.str()}.value(P);
+  return Printer(P, Int).asValue();
 }
 
 std::string culoom::printCondition(const Poly &P, llvm::StringRef Int) {
-  return Printer{Int.str()}.condition(P);
+  return Printer(P, Int).asCondition();
 }

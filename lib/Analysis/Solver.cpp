@@ -11,28 +11,11 @@
 
 using namespace culoom;
 
-/// A query that runs out gets the cautious answer. After a few of those, or
-/// very many queries, so do all.
-static constexpr unsigned long MaxOperations = 2000000;
-static constexpr unsigned MaxUnanswered = 2, MaxQueries = 20000;
-
 Solver::Solver(const Region &R) : R(R), Context(isl_ctx_alloc()) {
   isl_options_set_on_error(Context, ISL_ON_ERROR_CONTINUE);
-  isl_ctx_set_max_operations(Context, MaxOperations);
 }
 
 Solver::~Solver() { isl_ctx_free(Context); }
-
-bool Solver::hasRunOut() { return Unanswered || !universe().get(); }
-
-void Solver::restart() {
-  // An allocation fails if, and only if, the allowance is used up.
-  Unanswered += !universe().get();
-  if (Unanswered >= MaxUnanswered || ++Asked > MaxQueries)
-    isl_ctx_set_max_operations(Context, 1);
-  isl_ctx_reset_operations(Context);
-  isl_ctx_reset_error(Context);
-}
 
 Set Solver::universe() {
   return isl_set_universe(isl_space_params_alloc(Context, 0));
@@ -104,6 +87,18 @@ Affine Solver::lower(const Poly &P, Instance &At) {
 }
 
 Affine Solver::lower(const Atom &A, Instance &At) {
+  if (!At.Values.contains(&A))
+    At.Values.emplace(&A, translate(A, At));
+  return At.Values.at(&A);
+}
+
+Affine Solver::translate(const Atom &A, Instance &At) {
+  constexpr unsigned FewAtoms = 4;
+  if (Current == Rough && (A.isKnown() || A.Size > FewAtoms)) {
+    // Whatever is said of a known value as a whole is exact.
+    At.IsRough |= !A.isKnown() && A.Op != Atom::Data;
+    return symbol({&A}, At);
+  }
   if (A.isCondition())
     return isl_set_indicator_function(holds(Poly(&A), At).copy());
   const auto Operand = [&](unsigned Index) {
@@ -111,6 +106,10 @@ Affine Solver::lower(const Atom &A, Instance &At) {
   };
   const Integer Right =
       A.Operands.size() == 2 ? A.Operands[1].asConstant().value_or(0) : 0;
+  if (Right && llvm::is_contained({Atom::Quotient, Atom::Remainder,
+                                   Atom::FloorQuotient, Atom::BitAnd},
+                                  A.Op))
+    countDivision();
   switch (A.Op) {
   case Atom::Min:
     return isl_pw_aff_min(Operand(0), Operand(1));
@@ -150,7 +149,15 @@ Affine Solver::lower(const Atom &A, Instance &At) {
 Set Solver::holds(const Poly &Condition, Instance &At) {
   if (const auto Constant = Condition.asConstant())
     return *Constant ? universe() : nothing();
-  const Atom &A = *Condition.asAtom();
+  const Atom *A = Condition.asAtom();
+  if (!At.Conditions.contains(A))
+    At.Conditions.emplace(A, translateCondition(*A, At));
+  return At.Conditions.at(A);
+}
+
+Set Solver::translateCondition(const Atom &A, Instance &At) {
+  if (!universe().get())
+    return {};
   switch (A.Op) {
   case Atom::NonNegative:
     return atLeast(lower(A.Operands[0], At), constant(0));
@@ -158,8 +165,12 @@ Set Solver::holds(const Poly &Condition, Instance &At) {
     return equal(lower(A.Operands[0], At), constant(0));
   case Atom::Not:
     return universe() - holds(A.Operands[0], At);
-  case Atom::And:
-    return holds(A.Operands[0], At) & holds(A.Operands[1], At);
+  case Atom::And: {
+    Set All = universe();
+    for (const Poly &Part : conjuncts(Poly(&A)))
+      All = All & holds(Part, At);
+    return All;
+  }
   case Atom::Or:
     return holds(A.Operands[0], At) | holds(A.Operands[1], At);
   default:
@@ -167,9 +178,34 @@ Set Solver::holds(const Poly &Condition, Instance &At) {
   }
 }
 
+/// The first few of \p Guard's affine equations and inequalities.
+Set Solver::convexPart(const Poly &Guard, Instance &At) {
+  constexpr unsigned MaxConstraints = 16;
+  const auto IsConvex = [](const Atom &A) {
+    return !A.isCondition() ||
+           ((A.Op == Atom::NonNegative || A.Op == Atom::IsZero) &&
+            !A.Operands[0].hasAtom([](const Atom &Factor) {
+              return !Factor.isKnown() && Factor.Op != Atom::Counter;
+            }));
+  };
+  Set Result = universe();
+  unsigned Kept = 0;
+  for (const Poly &Part : conjuncts(Guard)) {
+    const Atom *A = Part.asAtom();
+    if (!A || (!A->DependsOnData && IsConvex(*A) && Kept++ < MaxConstraints)) {
+      Result = Result & holds(Part, At);
+      continue;
+    }
+    At.UsesData |= A->DependsOnData;
+    if (!At.IsRough && withoutData(R.Math, Part) != 1)
+      At.IsRough = true;
+  }
+  return Result;
+}
+
 Set Solver::domain(const Poly &Guard, llvm::ArrayRef<const Loop *> Loops,
                    Instance &At) {
-  Set Result = holds(Guard, At);
+  Set Result = Current == Rough ? convexPart(Guard, At) : holds(Guard, At);
   for (const Loop *L : Loops) {
     if ((!L->Counter || L->Break) && !llvm::is_contained(At.Shared, L))
       At.UsesData = true;
@@ -188,6 +224,7 @@ Set Solver::domain(const Poly &Guard, llvm::ArrayRef<const Loop *> Loops,
   }
   for (const Set &Fact : At.Facts)
     Result = Result & Fact;
+  At.IsApproximate |= At.IsRough;
   return Result;
 }
 
@@ -316,8 +353,8 @@ std::optional<Poly> Solver::toCondition(const Set &S, const Set &Given) {
       isl_set_universe(isl_set_get_space(Simple.get())));
   if (!Printer.get())
     return std::nullopt;
-  return fromExpression(
-      isl_ast_build_expr_from_set(Printer.get(), Simple.copy()));
+  return weigh(fromExpression(
+      isl_ast_build_expr_from_set(Printer.get(), Simple.copy())));
 }
 
 std::optional<Poly> Solver::toValue(const Affine &Value, const Set &Given) {
@@ -331,6 +368,6 @@ std::optional<Poly> Solver::toValue(const Affine &Value, const Set &Given) {
     return std::nullopt;
   const Build Printer = isl_ast_build_from_context(
       isl_set_universe(isl_pw_aff_get_domain_space(Simple.get())));
-  return fromExpression(
-      isl_ast_build_expr_from_pw_aff(Printer.get(), Simple.copy()));
+  return weigh(fromExpression(
+      isl_ast_build_expr_from_pw_aff(Printer.get(), Simple.copy())));
 }

@@ -5,12 +5,16 @@
 // are projected out. If isl runs out of its allowance, a result is null, and
 // every question about it gets the careful answer.
 //
+// Integer sets take exponential time at worst. So a query that proves costly is
+// asked again of a convex superset, and only then exactly and at length.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef CULOOM_LIB_ANALYSIS_SOLVER_H
 #define CULOOM_LIB_ANALYSIS_SOLVER_H
 
 #include "culoom/Analysis/Queries.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringMap.h"
 #include <isl/aff.h>
 #include <isl/ast_type.h>
@@ -74,7 +78,17 @@ struct Instance {
   /// Whether something of this instance alone was replaced: data, or a function
   /// of the counters that isn't affine.
   bool UsesData = false, IsApproximate = false;
+  /// Whether that was done to save work.
+  bool IsRough = false;
+  std::map<const Atom *, Affine> Values = {};
+  std::map<const Atom *, Set> Conditions = {};
 };
+
+/// \p Condition, with each test of data taken to go whichever way makes it
+/// true.
+Poly withoutData(Algebra &Math, const Poly &Condition);
+
+Integer commonDivisor(Integer Left, Integer Right);
 
 /// The strides of some subscripts, largest first. The last is 1.
 struct Layout {
@@ -86,10 +100,13 @@ public:
   explicit Solver(const Region &R);
   ~Solver();
 
-  /// Starts a new allowance of work.
-  void restart();
-  /// Whether any allowance was too small.
-  bool hasRunOut();
+  // Effort.cpp
+  /// Runs \p Query once or more, with a new allowance of work each time. It
+  /// returns whether its answer is so good that no exacter one is wanted.
+  /// \p Guard is the largest condition that it is about.
+  void solve(const Poly &Guard, llvm::function_ref<bool()> Query);
+  /// Whether any answer was a cautious one for want of an allowance.
+  bool hasRunOut() const { return HasRunOut; }
 
   Affine constant(Integer Value);
   Affine lower(const Poly &P, Instance &At);
@@ -115,7 +132,7 @@ public:
 
   // Dimensions.cpp
   Layout layoutOf(llvm::ArrayRef<const Poly *> Offsets) const;
-  /// The index for each stride.
+  /// The index for each stride. This and boxOf are queries of their own.
   std::vector<Poly> split(const Poly &Offset, const Layout &Shape,
                           const Poly &Guard,
                           llvm::ArrayRef<const Loop *> Loops);
@@ -127,21 +144,49 @@ public:
     /// For each axis, whether its bounds are more than a type's.
     std::vector<bool> IsBounded;
     bool ReachesCorners = false, IsFull = false;
-    bool UsesData = false, IsApproximate = false;
+    bool UsesData = false, IsApproximate = false, IsRough = false;
   };
-  Box boxOf(const Poly &Offset, const Layout &Shape, const Poly &Guard,
-            llvm::ArrayRef<const Loop *> Loops);
+  /// Unless \p MayBeRough, a rough box is the last resort.
+  const Box &boxOf(llvm::ArrayRef<Poly> Indices, const Layout &Shape,
+                   const Poly &Guard, llvm::ArrayRef<const Loop *> Loops,
+                   bool MayBeRough = true);
+
+  /// The loops of the families that were summarized.
+  std::deque<Loop> Imagined;
 
   const Region &R;
 
 private:
+  enum Effort {
+    Brief,  ///< Exact, with a small allowance.
+    Rough,  ///< Only convex conditions count, and simple divisions and clamps.
+    Patient ///< Exact, with a large allowance.
+  };
+  bool attempt(Effort Wanted, llvm::function_ref<void()> Query);
+  unsigned long operationsUsed(unsigned long Allowed);
+  void countDivision();
+  bool extendsCostly(const Poly &Guard) const;
+  std::optional<Poly> weigh(std::optional<Poly> Answer);
+
+  Box findBox(llvm::ArrayRef<Poly> Indices, const Layout &Shape,
+              const Poly &Guard, llvm::ArrayRef<const Loop *> Loops);
+  Set convexPart(const Poly &Guard, Instance &At);
+  Set translateCondition(const Atom &A, Instance &At);
+  Affine translate(const Atom &A, Instance &At);
   Affine parameter(const std::string &Name);
   Affine symbol(const Monomial &Factors, Instance &At);
   Affine lower(const Atom &A, Instance &At);
   std::optional<Poly> fromExpression(isl_ast_expr *Expression);
 
   isl_ctx *Context;
-  unsigned Asked = 0, Unanswered = 0;
+  Effort Current = Brief;
+  /// isl's operations: all, and those that a brief answer would have saved.
+  unsigned long Spent = 0, Extra = 0;
+  unsigned Divisions = 0;
+  bool HasRunOut = false, IsTooLarge = false;
+  /// The guards that had no brief answer.
+  llvm::DenseSet<const Atom *> Costly;
+  std::map<std::pair<std::vector<const Loop *>, std::string>, Box> Boxes;
   llvm::StringMap<Monomial> Symbols;
 };
 

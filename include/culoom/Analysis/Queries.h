@@ -86,6 +86,11 @@ struct Meeting {
   std::vector<Check> Checks = {};
 };
 
+/// A write, and an access that may touch its element in another iteration.
+struct Clash {
+  const Access *Write, *Other;
+};
+
 class Solver;
 
 class Queries {
@@ -99,6 +104,14 @@ public:
   Meeting canMeet(const Access &First, const Access &Second, const Node &Scope,
                   llvm::ArrayRef<const Loop *> Same, const Loop *Across,
                   bool IsOrdered = false);
+
+  /// The first two of \p Accesses that can meet in different iterations of
+  /// \p Across. If none can, adds what that rests on to \p Checks.
+  std::optional<Clash> findClash(llvm::ArrayRef<Access> Accesses,
+                                 const Node &Scope,
+                                 llvm::ArrayRef<const Loop *> Same,
+                                 const Loop &Across,
+                                 std::vector<Check> &Checks);
 
   /// Whether \p Write has written all that \p Read reads, in the same iteration
   /// of the loops around both.
