@@ -3,6 +3,10 @@
 // Clang would silently misread several of nvcc's flags, such as -isystem=DIR,
 // -DA=1,B=2 and -G, so none of nvcc's reaches it untranslated.
 //
+// Order matters, to -D, -U and -I. nvcc puts its -std first, then what it
+// forwards to the host compiler, then its own flags; and the host compiler puts
+// those of -Wp last.
+//
 //===----------------------------------------------------------------------===//
 
 #include "culoom/Driver/Flags.h"
@@ -25,6 +29,8 @@ struct Option {
   Kind Takes;
   /// Clang's flag, to which a value is joined. Without one it is dropped.
   StringRef Clang = "";
+  /// Whether nvcc must see it to name its host compiler and its own macros.
+  bool SteersNvcc = false;
 };
 
 } // namespace
@@ -38,20 +44,26 @@ static constexpr Option Options[] = {
     {"std", "std", Option::Value, "-std="},
     {"ftemplate-depth", "ftemplate-depth", Option::Value, "-ftemplate-depth="},
     {"optimize", "O", Option::Value, "-O"},
-    {"gpu-architecture", "arch", Option::Value},
-    {"generate-code", "gencode", Option::Value},
+    {"gpu-architecture", "arch", Option::Value, "", true},
+    {"generate-code", "gencode", Option::Value, "", true},
     {"compiler-options", "Xcompiler", Option::HostFlags},
     {"options-file", "optf", Option::Value},
     {"device-debug", "G", Option::Switch, "-D__CUDACC_DEBUG__"},
-    {"device-c", "dc", Option::Switch, "-fgpu-rdc"},
-    {"no-exceptions", "noeh", Option::Switch, "-fno-exceptions"},
+    {"device-c", "dc", Option::Switch, "-fgpu-rdc", true},
+    {"dlink-time-opt", "dlto", Option::Switch, "", true},
+    {"lto", "lto", Option::Switch, "", true},
+    {"extensible-whole-program", "ewp", Option::Switch, "", true},
+    {"allow-unsupported-compiler", "allow-unsupported-compiler", Option::Switch,
+     "", true},
+    {"gpu-code", "code", Option::Value, "", true},
+    {"no-exceptions", "noeh", Option::Switch, "-fno-exceptions", true},
     {"extended-lambda", "extended-lambda", Option::Switch,
      "-D__CUDACC_EXTENDED_LAMBDA__"},
     {"expt-extended-lambda", "expt-extended-lambda", Option::Switch,
      "-D__CUDACC_EXTENDED_LAMBDA__"},
     {"expt-relaxed-constexpr", "expt-relaxed-constexpr", Option::Switch,
      "-D__CUDACC_RELAXED_CONSTEXPR__"},
-    {"relocatable-device-code", "rdc", Option::Value},
+    {"relocatable-device-code", "rdc", Option::Value, "", true},
     {"default-stream", "default-stream", Option::Value},
     {"compiler-bindir", "ccbin", Option::Value},
 };
@@ -66,7 +78,7 @@ static constexpr StringRef IgnoredWithValue =
     "nvlink-options Xnvlink Xcudafe Xfatbin static-global-template-stub "
     "device-entity-has-hidden-visibility threads t split-compile "
     "split-compile-extended keep-dir time run-args dependency-output MF "
-    "dependency-target-name MT gpu-code code entries e maxrregcount ftz "
+    "dependency-target-name MT entries e maxrregcount ftz "
     "prec-div "
     "prec-sqrt fmad Werror diag-error diag-suppress diag-warn "
     "host-linker-script "
@@ -79,8 +91,8 @@ static constexpr StringRef IgnoredSwitches =
     "shared generate-dependencies-with-compile MD "
     "generate-nonsystem-dependencies-with-compile MMD "
     "generate-dependency-targets MP objdir-as-tempdir objtemp "
-    "allow-unsupported-compiler profile pg debug g generate-line-info lineinfo "
-    "dlink-time-opt dlto lto gen-opt-lto m64 forward-unknown-to-host-compiler "
+    "profile pg debug g generate-line-info lineinfo "
+    "gen-opt-lto m64 forward-unknown-to-host-compiler "
     "forward-unknown-to-host-linker forward-unknown-opts verbose v keep "
     "save-temps no-device-link nodlink use_fast_math "
     "extra-device-vectorization "
@@ -89,7 +101,7 @@ static constexpr StringRef IgnoredSwitches =
     "Wreorder Wdefault-stream-launch Wmissing-launch-bounds "
     "Wext-lambda-captures-this Wno-deprecated-declarations "
     "Wno-deprecated-gpu-targets resource-usage res-usage "
-    "extensible-whole-program ewp no-compress display-error-number err-no "
+    "no-compress display-error-number err-no "
     "no-display-error-number no-err-no no-host-device-initializer-list "
     "nohdinitlist no-host-device-move-forward nohdmoveforward jobserver "
     "preprocess E generate-dependencies M generate-nonsystem-dependencies MM "
@@ -218,59 +230,132 @@ const Argument *driver::findOption(ArrayRef<Argument> Arguments,
   return nullptr;
 }
 
-/// Of the host compiler's flags, those that change what the source means.
-static void translateHostFlags(ArrayRef<std::string> Given,
-                               std::vector<std::string> &Result) {
-  while (!Given.empty()) {
-    StringRef Flag = Given.consume_front();
-    const auto WithValue = [&](StringRef Name, StringRef Clang) {
-      if (!Flag.consume_front(Name))
-        return false;
-      if (Flag.empty() && !Given.empty())
-        Flag = Given.consume_front();
-      Result.push_back((Clang + Flag).str());
-      return true;
-    };
-    if (WithValue("-include", "--include=") ||
-        any_of(split("-D -U -I -isystem -iquote -idirafter", ' '),
-               [&](StringRef Name) { return WithValue(Name, Name); }))
-      continue;
-    if (Flag == "-fopenmp")
-      Result.emplace_back("-D_OPENMP=201511");
-    else if (Flag.starts_with("-march=") || Flag.starts_with("--sysroot=") ||
-             isListed("-fsigned-char -funsigned-char -fno-exceptions -fno-rtti "
-                      "-fshort-enums -fwrapv -pthread -mavx -mavx2 -mfma "
-                      "-mavx512f -mf16c -msse4.1 -msse4.2",
-                      Flag))
-      Result.push_back(Flag.str());
-  }
+/// What Clang and GCC both take, and what changes a type or a system header.
+static constexpr StringRef SharedSwitches =
+    "-fsigned-char -funsigned-char -fno-signed-char -fno-unsigned-char "
+    "-fexceptions -fno-exceptions -frtti -fno-rtti -fshort-enums "
+    "-fno-short-enums -fshort-wchar -fchar8_t -fno-char8_t -fpack-struct "
+    "-fwrapv -ffast-math -fno-fast-math -pthread -mavx -mavx2 -mfma -mavx512f "
+    "-mf16c -msse4.1 -msse4.2";
+
+static bool startsWithAny(StringRef Word, StringRef Prefixes) {
+  return any_of(split(Prefixes, ' '),
+                [&](StringRef Each) { return Word.starts_with(Each); });
 }
 
-static void translate(const Option &Known, StringRef Value,
-                      std::vector<std::string> &Result) {
+namespace {
+
+struct Translator {
+  std::vector<Flag> Result = {};
+  /// A flag and its value may come in two -Xcompiler options.
+  std::vector<std::string> HostWords = {}, PreprocessorWords = {};
+
+  void add(Flag::Origin From, Flag::Reader For, const Twine &Text) {
+    Result.push_back({From, For, Text.str()});
+  }
+  void addForBoth(Flag::Origin From, const Twine &Text) {
+    add(From, Flag::Clang, Text);
+    add(From, Flag::HostCompiler, Text);
+  }
+
+  bool takeHostFlag(ArrayRef<std::string> &Rest, Flag::Origin From);
+  void translateHostFlags(ArrayRef<std::string> Words, Flag::Origin From);
+  void translate(const Option &Known, const Argument &Given);
+};
+
+} // namespace
+
+/// Takes one flag in GCC's spelling off \p Rest. Returns whether it is known.
+bool Translator::takeHostFlag(ArrayRef<std::string> &Rest, Flag::Origin From) {
+  static constexpr std::pair<StringRef, StringRef> WithValue[] = {
+      {"-D", "-D"},
+      {"-U", "-U"},
+      {"-I", "-I"},
+      {"-isystem", "-isystem"},
+      {"-iquote", "-iquote"},
+      {"-idirafter", "-idirafter"},
+      {"-include", "--include="},
+      {"-imacros", "--imacros="},
+      {"--define-macro=", "-D"},
+      {"--undefine-macro=", "-U"},
+      {"--include=", "--include="},
+      {"--imacros=", "--imacros="}};
+  StringRef Word = Rest.consume_front();
+  for (const auto &[Name, Clang] : WithValue)
+    if (Word.consume_front(Name)) {
+      if (Word.empty() && !Rest.empty())
+        Word = Rest.consume_front();
+      add(From, Flag::Clang, Clang + Word);
+      return true;
+    }
+  if (Word.consume_front("-Wp,"))
+    append_range(PreprocessorWords,
+                 to_vector_of<std::string>(split(Word, ',')));
+  else if (Word == "-Xpreprocessor" && !Rest.empty())
+    PreprocessorWords.push_back(Rest.consume_front());
+  else if (Word == "--sysroot" && !Rest.empty())
+    addForBoth(From, "--sysroot=" + Rest.consume_front());
+  else if (isListed(SharedSwitches, Word) ||
+           startsWithAny(Word, "-march= --sysroot= -std= --std= -O "
+                               "-fpack-struct="))
+    addForBoth(From, Word);
+  else if (Word == "-fopenmp")
+    add(From, Flag::HostCompiler, Word);
+  else
+    return false;
+  return true;
+}
+
+void Translator::translateHostFlags(ArrayRef<std::string> Words,
+                                    Flag::Origin From) {
+  while (!Words.empty())
+    // Any of these may define a macro, and none writes a file or runs code.
+    if (const StringRef Word = Words.front();
+        !takeHostFlag(Words, From) &&
+        startsWithAny(Word, "-f -m -stdlib= --target= @") &&
+        !startsWithAny(Word, "-fplugin -fdump -fdeps -fmodule -ftime -mllvm"))
+      add(From, Flag::HostCompiler, Word);
+}
+
+/// nvcc's shell takes the backslashes out of `NAME=\"text\"`.
+static std::string unescaped(StringRef Definition) {
+  SmallVector<StringRef> Parts;
+  Definition.split(Parts, "\\\"");
+  return Parts[0].contains('"') ? Definition.str() : join(Parts, "\"");
+}
+
+void Translator::translate(const Option &Known, const Argument &Given) {
+  const StringRef Value = Given.Value;
+  if (Known.SteersNvcc)
+    for (const std::string &Word : Given.Words)
+      add(Flag::Own, Flag::Nvcc, Word);
   if (Known.Takes == Option::List) {
     // The quotes in a path are for nvcc's shell.
     for (const StringRef Item : itemsOf(Value))
-      Result.push_back(
-          (Known.Clang + (Known.Short == "D" ? Item : Item.trim('"'))).str());
+      add(Flag::Own, Flag::Clang,
+          Known.Clang +
+              (Known.Short == "D" ? unescaped(Item) : Item.trim('"').str()));
   } else if (Known.Takes == Option::HostFlags) {
-    translateHostFlags(wordsOf(join(itemsOf(Value), " ")), Result);
+    append_range(HostWords, wordsOf(join(itemsOf(Value), " ")));
+  } else if (Known.Short == "std" || Known.Short == "O") {
+    addForBoth(Known.Short == "O" ? Flag::Own : Flag::Dialect,
+               Known.Clang + Value);
   } else if (Known.Short == "rdc" && Value == "true") {
-    Result.emplace_back("-fgpu-rdc");
+    add(Flag::Own, Flag::Clang, "-fgpu-rdc");
   } else if (Known.Short == "default-stream" && Value == "per-thread") {
-    Result.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+    add(Flag::Own, Flag::Clang, "-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
   } else if (!Known.Clang.empty()) {
-    Result.push_back((Known.Clang + Value).str());
+    add(Flag::Own, Flag::Clang, Known.Clang + Value);
   }
 }
 
-std::vector<std::string> driver::translateFlags(ArrayRef<Argument> Arguments,
-                                                OtherFlags Others) {
-  std::vector<std::string> Result;
+std::vector<Flag> driver::translateFlags(ArrayRef<Argument> Arguments,
+                                         OtherFlags Others) {
+  Translator Out;
   while (!Arguments.empty()) {
     const Argument &Next = Arguments.consume_front();
     if (const Option *Known = lookUp(Next.Name))
-      translate(*Known, Next.Value, Result);
+      Out.translate(*Known, Next);
     if (Next.Is != Argument::Unknown)
       continue;
     std::vector<std::string> Words = Next.Words;
@@ -278,11 +363,26 @@ std::vector<std::string> driver::translateFlags(ArrayRef<Argument> Arguments,
         !is_contained({FileKind::Cuda, FileKind::Host},
                       kindOfFile(Arguments[0].Value)))
       Words.push_back(Arguments[0].Value);
-    const size_t Before = Result.size();
-    translateHostFlags(Words, Result);
-    if (Result.size() == Before && Others == OtherFlags::Clang &&
-        !Next.Value.starts_with("-W"))
-      append_range(Result, Words);
+    if (ArrayRef<std::string> Rest = Words; Others == OtherFlags::HostCompiler)
+      append_range(Out.HostWords, Words);
+    else if (!Out.takeHostFlag(Rest, Flag::Own) &&
+             !Next.Value.starts_with("-W"))
+      for (const std::string &Word : Words)
+        Out.add(Flag::Own, Flag::Clang, Word);
   }
-  return Result;
+  Out.translateHostFlags(Out.HostWords, Flag::Host);
+  Out.translateHostFlags(std::exchange(Out.PreprocessorWords, {}),
+                         Flag::Preprocessor);
+  return Out.Result;
+}
+
+std::vector<std::string> driver::flagsFor(Flag::Reader Program,
+                                          ArrayRef<Flag> Flags) {
+  std::vector<std::string> Words;
+  for (const Flag::Origin From :
+       {Flag::Dialect, Flag::Host, Flag::Own, Flag::Preprocessor})
+    for (const Flag &Each : Flags)
+      if (Each.From == From && Each.For == Program)
+        Words.push_back(Each.Text);
+  return Words;
 }

@@ -1,6 +1,7 @@
 //===- Frontend.cpp - Setting Clang up for a file -------------------------===//
 
 #include "Frontend.h"
+#include "HostMacros.h"
 #include "culoom/Driver/Files.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -151,35 +152,6 @@ private:
       Unsaved;
 };
 
-class MacroConfiner : public PPCallbacks {
-public:
-  explicit MacroConfiner(Preprocessor &PP) : PP(PP) {}
-
-  void MacroDefined(const Token &Name, const MacroDirective *Made) override {
-    if (isNvccsOwnMacro(Name.getIdentifierInfo()->getName()) &&
-        PP.getSourceManager().isWrittenInCommandLineFile(Made->getLocation()))
-      Macros.emplace_back(Name.getIdentifierInfo(),
-                          PP.getMacroInfo(Name.getIdentifierInfo()));
-  }
-
-  void FileChanged(SourceLocation Loc, FileChangeReason,
-                   SrcMgr::CharacteristicKind Kind, FileID) override {
-    if (Macros.empty() || std::exchange(AreHidden, isSystem(Kind)) == AreHidden)
-      return;
-    for (const auto &[Name, Macro] : Macros)
-      if (AreHidden)
-        PP.appendMacroDirective(Name, new (PP.getPreprocessorAllocator())
-                                          UndefMacroDirective(Loc));
-      else
-        PP.appendDefMacroDirective(Name, Macro, Loc);
-  }
-
-private:
-  Preprocessor &PP;
-  std::vector<std::pair<IdentifierInfo *, MacroInfo *>> Macros;
-  bool AreHidden = false;
-};
-
 struct InclusionRecorder : PPCallbacks {
   InclusionRecorder(const SourceManager &Sources, StringRef Directory,
                     IncludedNames &Names)
@@ -201,10 +173,6 @@ struct InclusionRecorder : PPCallbacks {
 };
 
 } // namespace
-
-void culoom::driver::confineNvccMacros(Preprocessor &PP) {
-  PP.addPPCallbacks(std::make_unique<MacroConfiner>(PP));
-}
 
 llvm::Expected<std::unique_ptr<CompilerInstance>>
 culoom::driver::makeCompiler(const Command &Compile, Drafts *Files,
@@ -278,7 +246,7 @@ IncludedNames culoom::driver::preprocess(const Command &Compile) {
                        **Compiler, (*Compiler)->getFrontendOpts().Inputs[0]))
     return Names;
   Preprocessor &PP = (*Compiler)->getPreprocessor();
-  confineNvccMacros(PP);
+  showHostMacros(PP, Compile);
   PP.SetMacroExpansionOnlyInDirectives();
   PP.addPPCallbacks(std::make_unique<InclusionRecorder>(
       PP.getSourceManager(), Compile.Directory, Names));

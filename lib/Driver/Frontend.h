@@ -24,9 +24,6 @@ makeCompiler(const Command &Compile, Drafts *Files,
              clang::DiagnosticConsumer &Listener,
              const Preamble *Saved = nullptr);
 
-/// Lets only the user's files see nvcc's own macros.
-void confineNvccMacros(clang::Preprocessor &PP);
-
 /// The absolute name of the user's file that each #include names, by the real
 /// path of the including file and the offset of the `#`.
 using IncludedNames = std::map<std::pair<std::string, unsigned>, std::string>;

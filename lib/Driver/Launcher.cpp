@@ -20,7 +20,6 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/xxhash.h"
@@ -162,7 +161,8 @@ void Launch::redirect(const Command &Compile, const ReachedFiles &Files,
     for (const Argument &Each : Arguments) {
       const std::string &Old = Each.Words.back();
       if (!Forced.empty() && StringRef(Old).contains(Forced) &&
-          (Each.Name == "include" || Each.Name == "Xcompiler")) {
+          (Each.Name == "include" || Each.Name == "Xcompiler" ||
+           Each.Is == Argument::Unknown)) {
         std::string &New = NewWords.try_emplace(Old, Old).first->second;
         if (const size_t At = New.rfind(Forced); At != std::string::npos)
           New.replace(At, Forced.size(), Copy);
@@ -320,11 +320,6 @@ int Launch::run() {
       std::ignore = fs::remove_directories(Aside);
   });
 
-  const auto FromEnvironment = [](StringRef Name) {
-    return expectedToOptional(
-               readArguments(wordsOf(sys::Process::GetEnv(Name).value_or(""))))
-        .value_or(std::vector<Argument>());
-  };
   bool IsGood = true;
   for (const Argument &Input : Arguments) {
     if (Input.Is != Argument::Positional || !fs::is_regular_file(Input.Value))
@@ -332,10 +327,7 @@ int Launch::run() {
     const FileKind Kind = kindOfFile(Input.Value);
     Command Compile{absolutePath("."), Input.Value, Kind == FileKind::Cuda};
     Compile.Compiler = Words[Nvcc];
-    Compile.add(FromEnvironment("NVCC_PREPEND_FLAGS"),
-                OtherFlags::HostCompiler);
     Compile.add(Arguments, OtherFlags::HostCompiler);
-    Compile.add(FromEnvironment("NVCC_APPEND_FLAGS"), OtherFlags::HostCompiler);
     if (Compile.IsCuda || Kind == FileKind::Host)
       IsGood &= prepare(Compile);
   }

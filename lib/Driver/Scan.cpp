@@ -113,7 +113,7 @@ struct SearchDirectory {
 } // namespace
 
 static std::vector<SearchDirectory> searchPathOf(const Command &Compile) {
-  std::vector<std::string> Flags = Compile.Flags;
+  std::vector<std::string> Flags = Compile.flagsFor(Flag::Clang);
   const std::string Inherited =
       llvm::sys::Process::GetEnv("CPATH").value_or("");
   for (const StringRef Each : llvm::split(Inherited, ':'))
@@ -158,8 +158,8 @@ ReachedFiles Scanner::reach(const Command &Compile) {
           Result.emplace(Path, ReachedFile{Name, &scan(Path)}).first);
   };
   Enter(Compile.path(), absolutePath(Compile.File, Compile.Directory));
-  for (StringRef Flag : Compile.Flags)
-    if (Flag.consume_front("--include="))
+  for (StringRef Flag : Compile.flagsFor(driver::Flag::Clang))
+    if (Flag.consume_front("--include=") || Flag.consume_front("--imacros="))
       if (const auto Forced =
               Find({0, 0, {}, Flag.str(), true}, Compile.Directory)) {
         Enter(Forced->Path, Forced->Name);
@@ -195,7 +195,7 @@ bool Scanner::needsParse(const Command &Compile, const ReachedFiles &Files) {
                       [](const auto &Each) {
                         return Each.second.Contents->IsAnnotated;
                       }) ||
-         llvm::any_of(Compile.Flags, [](StringRef Flag) {
+         llvm::any_of(Compile.flagsFor(Flag::Clang), [](StringRef Flag) {
            return Flag.starts_with("-D") && Flag.contains("\"culoom ");
          });
 }

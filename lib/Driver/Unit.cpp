@@ -2,6 +2,7 @@
 
 #include "culoom/Driver/Unit.h"
 #include "Frontend.h"
+#include "HostMacros.h"
 #include "Reliance.h"
 #include "Tracer.h"
 #include "culoom/Analysis/Syntax.h"
@@ -143,7 +144,7 @@ bool Unit::parse(bool IsInput) {
         makeFinding(Diag::FileProblem, {}, {"can't read " + Compile.File}));
   Action = std::move(Parse);
   Preprocessor &PP = Compiler->getPreprocessor();
-  confineNvccMacros(PP);
+  showHostMacros(PP, Compile);
   Macros = std::make_unique<MacroRecord>(PP);
   if (IsInput)
     addPragmaHandler(PP, Parsed, Problems);

@@ -4,7 +4,7 @@
 // RUN: grep -c '^// culoom-replaces' %t.cu | grep -x 2
 // RUN: %status 1 %culoom -n %s -- -DDEPENDS 2>&1 | grep -E 'error|depends' | FileCheck %s --check-prefix=DEPENDS
 
-#ifdef __clang__
+#if __has_builtin(__builtin_nontemporal_load) // Only in Clang.
 #define NVCC_ONLY no_such_name
 #else
 #define NVCC_ONLY 1

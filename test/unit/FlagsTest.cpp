@@ -5,10 +5,12 @@
 using namespace culoom::driver;
 
 static std::string translated(const std::vector<std::string> &Given,
-                              OtherFlags Others = OtherFlags::Clang) {
+                              OtherFlags Others = OtherFlags::Clang,
+                              Flag::Reader Program = Flag::Clang) {
   auto Read = readArguments(Given);
-  return Read ? llvm::join(translateFlags(*Read, Others), " ")
-              : llvm::toString(Read.takeError());
+  return Read
+             ? llvm::join(flagsFor(Program, translateFlags(*Read, Others)), " ")
+             : llvm::toString(Read.takeError());
 }
 
 TEST(FlagsTest, ListsAreSplit) {
@@ -18,7 +20,7 @@ TEST(FlagsTest, ListsAreSplit) {
 
 TEST(FlagsTest, NvccSpellingsBecomeClangs) {
   EXPECT_EQ(translated({"-isystem=dir", "--std", "c++20", "-G", "-rdc=true"}),
-            "-isystemdir -std=c++20 -D__CUDACC_DEBUG__ -fgpu-rdc");
+            "-std=c++20 -isystemdir -D__CUDACC_DEBUG__ -fgpu-rdc");
   EXPECT_EQ(translated({"-gencode", "arch=compute_90a,code=sm_90a"}), "");
   EXPECT_EQ(translated({"-Xcompiler", "-fPIC,-DHOST -Wall"}), "-DHOST");
 }
@@ -48,7 +50,22 @@ TEST(FlagsTest, ForwardedFlagsAreTheHostCompilers) {
       translated({"-fno-gnu-unique", "-iquote", "q", "-fopenmp", "-pthread",
                   "a.cu", "-Xcompiler=-isystem,s,-include,h.h"},
                  OtherFlags::HostCompiler),
-      "-iquoteq -D_OPENMP=201511 -pthread -isystems --include=h.h");
+      "-iquoteq -pthread -isystems --include=h.h");
+}
+
+TEST(FlagsTest, TheOrderIsNvccs) {
+  EXPECT_EQ(translated({"-Wp,-UA", "-DA", "-Xcompiler=-DB,-std=c++20", "-std",
+                        "c++17"},
+                       OtherFlags::HostCompiler),
+            "-std=c++17 -DB -std=c++20 -DA -UA");
+}
+
+TEST(FlagsTest, AskingTheHostCompilerWritesNoFile) {
+  EXPECT_EQ(
+      translated({"-Xcompiler=-MD,-MF,a.d,-save-temps,-fplugin=p.so,-fPIC",
+                  "-Wp,-MD,b.d", "-fopenmp", "-O2"},
+                 OtherFlags::HostCompiler, Flag::HostCompiler),
+      "-fPIC -fopenmp -O2");
 }
 
 TEST(FlagsTest, ABareSwitchLeavesTheFileAlone) {

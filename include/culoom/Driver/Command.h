@@ -14,15 +14,16 @@ struct Command {
   bool IsCuda = true;
   /// Whether the file is a header, whose functions need not all be used.
   bool IsLibrary = false;
-  /// In Clang's spelling.
-  std::vector<std::string> Flags = {};
-  /// nvcc, and those of its flags that choose the host compiler and its own
-  /// macros.
+  std::vector<Flag> Flags = {};
+  /// nvcc, and its -ccbin.
   std::string Compiler = "nvcc", HostCompiler = "";
-  std::vector<std::string> Targets = {};
 
   /// Adds flags, which may say whether the file is CUDA.
   void add(llvm::ArrayRef<Argument> Arguments, OtherFlags Others);
+
+  /// The flags for Clang or the host compiler, with those that nvcc takes from
+  /// the environment.
+  std::vector<std::string> flagsFor(Flag::Reader Program) const;
 
   /// The file's real path.
   std::string path() const;
@@ -35,10 +36,6 @@ bool isNvcc(llvm::StringRef Word);
 
 /// The command that makes Clang parse the file's host side as nvcc would.
 llvm::Expected<std::vector<std::string>> clangCommand(const Command &Compile);
-
-/// Whether Clang's command has the macro only so that the user's files see it.
-/// NVIDIA's headers would take Clang for nvcc.
-bool isNvccsOwnMacro(llvm::StringRef Name);
 
 /// The directory that holds <culoom/runtime.cuh>.
 std::string runtimeIncludeDirectory();

@@ -41,10 +41,27 @@ std::vector<std::string> wordsOf(llvm::StringRef Text);
 /// Whose the flags are that nvcc doesn't have.
 enum class OtherFlags { Clang, HostCompiler };
 
-/// Keeps what changes the meaning of the source, in Clang's spelling and with
-/// each value joined to its flag.
-std::vector<std::string> translateFlags(llvm::ArrayRef<Argument> Arguments,
-                                        OtherFlags Others);
+/// A word of a command that changes the meaning of the source.
+struct Flag {
+  /// In the order in which the host compiler's preprocessor gets them.
+  enum Origin { Dialect, Host, Own, Preprocessor };
+  /// Clang's have each value joined to its flag. The others are asked only for
+  /// the macros that they define themselves.
+  enum Reader { Clang, HostCompiler, Nvcc };
+
+  Origin From;
+  Reader For;
+  std::string Text;
+
+  bool operator==(const Flag &) const = default;
+};
+
+std::vector<Flag> translateFlags(llvm::ArrayRef<Argument> Arguments,
+                                 OtherFlags Others);
+
+/// The flags for one program, in the order that nvcc would give them.
+std::vector<std::string> flagsFor(Flag::Reader Program,
+                                  llvm::ArrayRef<Flag> Flags);
 
 } // namespace culoom::driver
 
