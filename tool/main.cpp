@@ -194,6 +194,10 @@ static Status runOnTree(const CommandLine &Given, Project &Flags,
   Options.Headers = Given.isSingle() ? nullptr : Headers;
   Options.Suggests = Given.Suggest;
   Options.SuggestsInHeaders = Given.HeaderFilter.getNumOccurrences();
+  // A tree's summary counts the files that would change.
+  Options.Formats = !Given.DryRun || Given.Check || Given.listsChanges() ||
+                    Given.Inputs.size() != 1 ||
+                    sys::fs::is_directory(Given.Inputs[0]);
   Options.Pool.Threads = Given.Threads;
   Options.Pool.OnDone = std::bind_front(showProgress, std::ref(Report));
   Expected<Tree> Result = rewriteTree(Flags, Options);
