@@ -106,7 +106,9 @@ private:
 } // namespace
 
 static std::string describe(const NamedDecl &D) {
-  std::string Text = D.getQualifiedNameAsString();
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  D.getNameForDiagnostic(Out, D.getASTContext().getPrintingPolicy(), /*Qualified=*/true);
   if (const auto *Function = dyn_cast<FunctionDecl>(&D)) {
     std::vector<std::string> Types;
     for (const ParmVarDecl *Each : Function->parameters())
