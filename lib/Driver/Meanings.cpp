@@ -5,6 +5,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using namespace culoom;
@@ -40,6 +41,12 @@ bool MeaningVisitor::TraverseDecl(const Decl *D) {
     return llvm::all_of(Whole->noload_decls(), [&](const Decl *Each) {
       return Each->isFromASTFile() || TraverseDecl(Each);
     });
+  const auto *Function = dyn_cast<FunctionDecl>(D);
+  const llvm::SaveAndRestore Inside(
+      IsInInstantiation,
+      IsInInstantiation || (Function && Function->isTemplateInstantiation()) ||
+          isa<ClassTemplateSpecializationDecl, VarTemplateSpecializationDecl>(
+              D));
   return NameVisitor::TraverseDecl(D);
 }
 
@@ -47,6 +54,7 @@ bool MeaningVisitor::TraverseLambdaExpr(const LambdaExpr *Lambda) {
   const FunctionTemplateDecl *Generic = Lambda->getDependentCallOperator();
   if (!Generic)
     return NameVisitor::TraverseLambdaExpr(Lambda);
+  const llvm::SaveAndRestore Inside(IsInInstantiation, true);
   for (const FunctionDecl *Each : Generic->specializations()) {
     for (const ParmVarDecl *Parameter : Each->parameters())
       TraverseDecl(Parameter);

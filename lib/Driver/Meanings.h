@@ -20,6 +20,9 @@ public:
   bool TraverseDecl(const clang::Decl *D) override;
   bool TraverseLambdaExpr(const clang::LambdaExpr *Lambda) override;
   bool dataTraverseStmtPost(const clang::Stmt *S) override;
+
+protected:
+  bool IsInInstantiation = false;
 };
 
 } // namespace culoom::driver

@@ -81,6 +81,7 @@ private:
   bool standsFor(const NamedDecl &Is, const NamedDecl &Was);
   bool hasExemptOperand(const Stmt &S) const;
 
+  SmallVector<TokenId, 1> originsToCheck(SourceLocation Loc);
   void report(Diag Id, const std::string &What, SourceLocation Origin,
               SourceLocation InOutput);
 
@@ -101,6 +102,7 @@ private:
 
   std::vector<Mismatch> Found;
   std::set<Finding::Key> Reported;
+  std::set<std::pair<std::string, unsigned>> Broken;
 };
 
 } // namespace
@@ -108,7 +110,8 @@ private:
 static std::string describe(const NamedDecl &D) {
   std::string Text;
   llvm::raw_string_ostream Out(Text);
-  D.getNameForDiagnostic(Out, D.getASTContext().getPrintingPolicy(), /*Qualified=*/true);
+  D.getNameForDiagnostic(Out, D.getASTContext().getPrintingPolicy(),
+                         /*Qualified=*/true);
   if (const auto *Function = dyn_cast<FunctionDecl>(&D)) {
     std::vector<std::string> Types;
     for (const ParmVarDecl *Each : Function->parameters())
@@ -147,10 +150,24 @@ static ArrayRef<const Expr *> argumentsOf(const Expr &E) {
   return {cast<CallExpr>(E).getArgs(), cast<CallExpr>(E).getNumArgs()};
 }
 
+/// Generated code may instantiate a template of the user's anew, as with a
+/// proxy. It is the call that is checked then.
+SmallVector<TokenId, 1> Validator::originsToCheck(SourceLocation Loc) {
+  if (Loc.isInvalid() || (IsInInstantiation && !New.isGenerated(Loc)))
+    return {};
+  return New.origins(Loc);
+}
+
 void Validator::report(Diag Id, const std::string &What, SourceLocation Origin,
                        SourceLocation InOutput) {
   const Place Generated = Output.place(
       Output.context().getSourceManager().getExpansionLoc(InOutput));
+  // Whatever else is wrong in text that doesn't compile mostly follows from
+  // that.
+  if (Broken.contains({Generated.Path, Generated.Offset}))
+    return;
+  if (Id == Diag::OutputRejected)
+    Broken.emplace(Generated.Path, Generated.Offset);
   Finding Made = makeFinding(
       Id, Origin.isValid() ? Input.place(Origin) : Generated, {What});
   if (Origin.isValid() && New.isGenerated(InOutput))
@@ -255,7 +272,7 @@ void Validator::visitName(const NameUse &Use) {
   if (const auto *Var = dyn_cast<VarDecl>(Use.Target);
       Var && Var->isInitCapture() && New.origins(*Use.Target).empty())
     Exempt.insert(Use.Target);
-  for (const TokenId &Id : New.origins(Use.location())) {
+  for (const TokenId &Id : originsToCheck(Use.location())) {
     Difference First;
     const auto Candidates = Before.Names.find(Id);
     if (Candidates == Before.Names.end() ||
@@ -365,7 +382,7 @@ void Validator::visitOperation(const Stmt &S, SourceLocation Token) {
          hasExemptOperand(S)))
       Exempt.insert(E);
   }
-  for (const TokenId &Id : New.origins(Token)) {
+  for (const TokenId &Id : originsToCheck(Token)) {
     Difference First;
     SourceLocation Origin;
     const auto Candidates = Before.Operations.find(Id);
@@ -448,7 +465,6 @@ void Validator::checkErrors() {
   llvm::StringSet<> Tolerated;
   for (const Finding &Each : Input.errors())
     Tolerated.insert(Each.Text);
-  std::set<std::pair<std::string, unsigned>> Broken;
   for (const auto &[Error, Trail] :
        llvm::zip(Output.errors(), Output.errorTrails())) {
     if (Tolerated.contains(Error.Text))
@@ -461,17 +477,12 @@ void Validator::checkErrors() {
     const SourceLocation Loc = Cause != Trail.end() ? *Cause
                                : Trail.empty()      ? SourceLocation()
                                                     : Trail[0];
-    // Later errors in one piece of text mostly follow from the first.
-    if (const Place At = Output.place(Loc);
-        Broken.emplace(At.Path, At.Offset).second)
-      report(Diag::OutputRejected, Error.Text, New.nearestOrigin(Loc), Loc);
+    report(Diag::OutputRejected, Error.Text, New.nearestOrigin(Loc), Loc);
   }
 }
 
 std::vector<Mismatch> Validator::run() {
   checkErrors();
-  if (!Found.empty())
-    return std::move(Found);
   checkMacros();
   Before.TraverseDecl(Input.context().getTranslationUnitDecl());
   TraverseDecl(Output.context().getTranslationUnitDecl());

@@ -86,12 +86,16 @@ const MacroRecord::Expansion *MacroRecord::around(SourceLocation Loc) const {
 }
 
 bool MacroRecord::holdsAt(const Expansion &Whole, SourceLocation Loc) const {
-  return llvm::all_of(Whole.Definitions, [&](const auto &Used) {
-    const MacroInfo *There = usersMacroAt(Used.first->getName(), Loc);
-    return There == Used.second ||
-           (There &&
-            There->isIdenticalTo(*Used.second, PP, /*Syntactically=*/true));
-  });
+  const auto IsNewMacro = [&](const std::string &Name) {
+    return usersMacroAt(Name, Loc) && !usersMacroAt(Name, Whole.End);
+  };
+  return llvm::none_of(Whole.Tokens, IsNewMacro) &&
+         llvm::all_of(Whole.Definitions, [&](const auto &Used) {
+           const MacroInfo *There = usersMacroAt(Used.first->getName(), Loc);
+           return There == Used.second ||
+                  (There && There->isIdenticalTo(*Used.second, PP,
+                                                 /*Syntactically=*/true));
+         });
 }
 
 bool MacroRecord::holdsAt(SourceLocation Token, SourceLocation Loc) const {

@@ -174,10 +174,13 @@ static std::string initializeFields(const DeclStmt &Declarations,
                                     Text.copy(Var.getInit()->getSourceRange()));
   }
   const std::string Statement = llvm::join(Assignments, ", ") + ";";
-  return KeepsDeclaration && !Assignments.empty()
-             ? "[&] {\n" + Text.copyStatement(Declarations) + "\n" + Statement +
-                   "\n}();"
-             : Statement;
+  if (!KeepsDeclaration || Assignments.empty())
+    return Statement;
+  // Without the semicolon, the range misses the edits of the whole statement.
+  return "[&] {\n" +
+         Text.copy({Declarations.getBeginLoc(),
+                    (*std::prev(Declarations.decl_end()))->getEndLoc()}) +
+         ";\n" + Statement + "\n}();";
 }
 
 void Emitter::assignFields(Excerpt &Text, const Node &Within) const {

@@ -119,7 +119,8 @@ void overloads(const int fixed, int loose, const Flags &flags) {
   show("overloads");
 }
 
-#define FACTOR 2
+constexpr int launch = 1;
+#define FACTOR (2 * launch)
 inline int scaled(int v) {
   const int width = 3;
   return v * FACTOR + width;

@@ -1,21 +1,7 @@
 // RUN: rm -f %t.cu && %status 1 %culoom %s -o %t.cu 2>&1 | FileCheck %s --implicit-check-not=error:
 // RUN: not test -e %t.cu
-// RUN: %status 1 %culoom -n %s -- -DBROKEN 2>&1 | FileCheck %s --check-prefix=BROKEN
 // Moved text whose meaning would change is refused at the token, as culoom's limitation.
 #include <type_traits>
-
-// A helper's macro takes in one that is defined later.
-constexpr int unit = 1;
-#define TWICE (2 * unit)
-// CHECK-DAG: :[[@LINE+1]]:40: error: culoom does not support this yet: in the generated code, this would expand to '( 2 * 50 )'
-inline int doubled(int v) { return v * TWICE; }
-#define unit 50
-void macro(int n, int *y) {
-#pragma culoom map_reduce
-  for (int i = 0; i < n; ++i)
-    y[i] = doubled(i);
-}
-#undef unit
 
 // The helper saw only the template.
 template <class T> __host__ __device__ int rank(T) { return 1; }
@@ -40,7 +26,9 @@ void builtin(int n, int *y) {
 }
 
 // A local enumerator becomes an integer.
-template <class T> __host__ __device__ int isEnum(T) { return std::is_enum_v<T>; }
+template <class T> __host__ __device__ int isEnum(T) {
+  return std::is_enum_v<T>;
+}
 void deduced(int n, int *y) {
   enum { Local };
 #pragma culoom map_reduce
@@ -60,7 +48,7 @@ void defaults(int n, int *y) {
     y[i] = scaled(i);
 }
 
-#ifdef BROKEN
+// A template from below has no copy.
 int later(int v);
 void below(int n, int *y) {
 #pragma culoom map_reduce
@@ -70,7 +58,5 @@ void below(int n, int *y) {
 template <class T> struct Box {
   T held;
 };
-// BROKEN: :[[@LINE+2]]:{{[0-9]+}}: error: culoom does not support this yet: the generated code doesn't compile: {{.*}}Box
-// BROKEN: note: the code is generated here
+// CHECK-DAG: :[[@LINE+1]]:{{[0-9]+}}: error: culoom does not support this yet: the generated code doesn't compile: {{.*}}Box
 int later(int v) { return Box<int>{v}.held; }
-#endif

@@ -17,8 +17,7 @@ Failure = differential.Failure
 
 COMPILER_ERROR = r".*\berror\b.*:"
 DECLINED = r".* warning: .*(?:is left unchanged|will run in order)"
-UNPARSED = "the generated code doesn't compile: "
-FROM_VALIDATOR = ("in the generated code, ", UNPARSED)
+FROM_VALIDATOR = ("in the generated code, ", "the generated code doesn't compile: ")
 # culoom parses only a file that has a directive.
 ANY_REGION = "void any(int *p) {\n#pragma culoom map_reduce\nfor (int i = 0; i < 9; ++i) p[i] = i;}"
 SANITIZERS = ["address", "undefined", "float-cast-overflow"]
@@ -122,8 +121,8 @@ class Bench:
         invalid = self.rewrite()[1]
         verdicts |= {name: Verdict(Outcome.INVALID, error) for name, error in invalid.items()}
         regions = self.without(regions, verdicts)
-        # culoom validates the regions that it accepts, if its input and its output parse.
-        if needs_output or invalid or UNPARSED in done.stderr:
+        # culoom validates the regions that it accepts, if its input parses.
+        if needs_output or invalid:
             return self.accepted(regions, needs_output)
         return regions
 
