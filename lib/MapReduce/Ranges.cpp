@@ -17,7 +17,7 @@ static const std::string *fieldFor(const Plan &P, const Node &N) {
 
 static std::string evaluation(const Emitter &Out, const Node &N,
                               const Excerpt &Text, const Node &Scope) {
-  const std::string Range = Out.range(N, Text, Scope);
+  std::string Range = Out.range(N, Text, Scope);
   if (!mayFault(Out.R, N.Repeats->Step))
     return Range;
   // A loop evaluates its step only after a trip.

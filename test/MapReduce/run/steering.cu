@@ -61,7 +61,7 @@ void guards(int n, float step, float steps, float start, const float *x,
 void levels(double base, float *y) {
 #pragma culoom map_reduce extent(y[0 : 125])
   for (int level = 1; level < 4; ++level)
-    for (int i = 0; i < int(std::exp(level * std::log(base)) + 0.5); ++i)
+    for (int i = 0; i < int(std::exp(level * std::log(base)) + 0.25); ++i)
       y[i] = y[i] * 2 + float(level);
 }
 
