@@ -209,7 +209,8 @@ private:
   }
 
   /// The last dimension is padded to whole quads. Threads past the end repeat
-  /// the last output without effect, since they must reach the barriers.
+  /// the last output without effect, since they must reach the barriers. That
+  /// output is their own block's, so no other block changes what they read.
   template <class Shape, class Action>
   CULOOM_DEVICE void visitColumns(const Shape &Space, Action &Body) {
     using Index = typename Shape::Index;
@@ -227,7 +228,7 @@ private:
           Active && Chosen.Width >= Quad && (Column | (Quad - 1)) < Columns;
       IsLeader = leads();
       Space.Lead.visit(least(Row, Rows - 1), Body,
-                       Space.Last.at(Index(least(Column, Columns - 1))));
+                       Space.Last.at(Index(Active ? Column : Columns - 1)));
     }
   }
 
