@@ -73,32 +73,23 @@ std::optional<Message> Planner::conflictAmong(ArrayRef<const Access *> Accesses,
                                               const Loop &Across,
                                               std::vector<Check> &Checks) {
   const std::vector<Access> Distinct = distinct(Accesses);
-
-  std::vector<Check> Needed;
-  for (const Access *Write : llvm::make_pointer_range(Distinct))
-    for (const Access *Other : llvm::make_pointer_range(Distinct)) {
-      if (!Write->IsWrite || (Other->IsWrite && Other->Order < Write->Order))
-        continue;
-      const Meeting Found =
-          Ask.canMeet(*Write, *Other, Scope, loopsOf(Same), &Across);
-      llvm::append_range(Needed, Found.Checks);
-      if (!Found.IsPossible)
-        continue;
-      const std::string &Name = Write->Var->Spelling;
-      Message Conflict{Diag::ArrayConflict,
-                       Write->Loc,
-                       {Name, Other->IsWrite ? "write" : "read"}};
-      if (Other != Write)
-        Conflict.Notes = {{Diag::ConflictingAccess, Other->Loc, {Name}}};
-      if (Write->PartOf && isMisaligned(*Write->Source, *R.Context))
-        Conflict.Notes.push_back({Diag::Because,
-                                  Write->Loc,
-                                  {"an atomic can't update a misaligned member "
-                                   "of a packed struct"}});
-      return Conflict;
-    }
-  llvm::append_range(Checks, Needed);
-  return std::nullopt;
+  const std::optional<Clash> Found =
+      Ask.findClash(Distinct, Scope, loopsOf(Same), Across, Checks);
+  if (!Found)
+    return std::nullopt;
+  const auto [Write, Other] = *Found;
+  const std::string &Name = Write->Var->Spelling;
+  Message Conflict{Diag::ArrayConflict,
+                   Write->Loc,
+                   {Name, Other->IsWrite ? "write" : "read"}};
+  if (Other != Write)
+    Conflict.Notes = {{Diag::ConflictingAccess, Other->Loc, {Name}}};
+  if (Write->PartOf && isMisaligned(*Write->Source, *R.Context))
+    Conflict.Notes.push_back(
+        {Diag::Because,
+         Write->Loc,
+         {"an atomic can't update a misaligned member of a packed struct"}});
+  return Conflict;
 }
 
 /// Whether no other access in \p Within touches \p Group's elements.
