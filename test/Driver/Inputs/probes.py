@@ -78,7 +78,9 @@ HEADER = """#include <vector>
 #define EXPANSION(...) TEXT(__VA_ARGS__)
 """
 CHECKER = """
-constexpr bool same(const char *a, const char *b) { return *a == *b && (!*a || same(a + 1, b + 1)); }
+constexpr bool same(const char *a, const char *b) {
+  return *a == *b && (!*a || same(a + 1, b + 1));
+}
 void f(float *y) {
 %s
 #pragma culoom map_reduce
