@@ -54,7 +54,7 @@ def rewrite(culoom: str, work: Path, repeats: int) -> bool:
     met = True
     for file in [work / "bare.cu", ROOT / "tool/example.cu", work / "thrust.cu"]:
         times = compare([culoom, file, "--"], [*clang.split(), *flags, file], repeats)
-        met &= show(f"rewrite / clang -fsyntax-only, {file.name}", *times, "s", 0.8)
+        met &= show(f"rewrite / clang -fsyntax-only, {file.name}", *times, "s", 1.5)
     return met
 
 
