@@ -7,6 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Builder.h"
+#include "culoom/Analysis/Names.h"
+#include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
@@ -124,23 +126,34 @@ std::optional<Poly> Builder::constant(const Expr *E) {
   const bool IsHostCall =
       Call && !IsMacro &&
       !(Call->getDirectCallee() && isDeviceCallable(*Call->getDirectCallee()));
-  const bool NamesLocal = anySubStmt(*Measured, [&](const Stmt &Part) {
-    const auto *Inner = dyn_cast<DeclRefExpr>(&Part);
-    return Inner && Locals.contains(dyn_cast<VarDecl>(Inner->getDecl()));
+  // What the region or a lambda declares means nothing at the directive.
+  bool NamesLocal = false;
+  forEachName(*Measured, [&](const NameUse &Use) {
+    const DeclContext *Owner = Use.Found->getParentFunctionOrMethod();
+    NamesLocal |= Owner && !Use.Found->isTemplateParameter() &&
+                  ((!Frames.empty() && Owner == Frames.back().Callee) ||
+                   Locals.contains(dyn_cast<VarDecl>(Use.Found)) ||
+                   Sources.isBeforeInTranslationUnit(RegionStart,
+                                                     Use.Found->getLocation()));
   });
+  const bool IsSpelled = isInFunction() && !NamesLocal;
   const VarDecl *Addressed =
       CopiedArgument && mayBeResultOf(*CopiedArgument, *E) ? nullptr
                                                            : addressedBy(*E);
-  if (Addressed && (isInFunction() || mayName(*Addressed, Function)))
-    mention(constantField(isInFunction() ? Named.Text : spellGlobal(*Addressed),
-                          *E, /*NeedsAddress=*/true),
+  if (Addressed && (IsSpelled || mayName(*Addressed, Function)))
+    mention(constantField(IsSpelled ? Named.Text : spellGlobal(*Addressed), *E,
+                          /*NeedsAddress=*/true),
             *E);
 
   if (IsMacro) {
     R.ConstantMacros.insert(E);
   } else if (IsGlobal) {
     Named.Text = spellGlobal(*Name->getDecl());
-  } else if (IsHostCall && !isInFunction()) {
+    // The struct stands above the function, and can't name a later constant.
+    if (Sources.isBeforeInTranslationUnit(Function.getEndLoc(),
+                                          Name->getDecl()->getLocation()))
+      Named.Text = constantField(Named.Text, *E, /*NeedsAddress=*/false).Name;
+  } else if (IsHostCall && !IsSpelled) {
     const FunctionDecl *Callee = Call->getDirectCallee();
     if (!Callee || !isLibrary(*Callee))
       return std::nullopt;
@@ -156,7 +169,7 @@ std::optional<Poly> Builder::constant(const Expr *E) {
     if (!Addressed)
       mention(Var, *E);
     Named.Text = Var.Name;
-  } else if (NamesLocal || !isInFunction()) {
+  } else if (!IsSpelled) {
     return Named.Value ? *Named.Value : unknown(Type, /*IsVague=*/true);
   } else {
     Variable &Var = constantField(Named.Text, *E, /*NeedsAddress=*/false);

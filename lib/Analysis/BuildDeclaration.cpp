@@ -1,6 +1,7 @@
 //===- BuildDeclaration.cpp - Local variables and their initializers ------===//
 
 #include "Builder.h"
+#include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/Support/SaveAndRestore.h"
 

@@ -38,7 +38,10 @@ float scaled(float v) {
 enum class Level { Low, Middle, High };
 template <class T> T passed(T &&value) { return std::forward<T>(value); }
 
+int wrapped(int i);
+
 void constants(const float *x, float *y) {
+  using Word [[maybe_unused]] = char;
   constexpr float step = 0.25f;
 #pragma culoom map_reduce
   for (int i = 0; i < Size; ++i) {
@@ -46,10 +49,14 @@ void constants(const float *x, float *y) {
     static const float eighth = std::pow(2.f, -3.f);
     y[i] = scaled(x[i]) + stride + eighth + passed(1.f) +
            float(std::max(Level(i % 3), Level::Middle));
-    if (__builtin_expect(x[i] == 0, 0))
-      y[i] = -1;
+    using Word = short;
+    if (__builtin_expect(x[wrapped(i)] > 0, 0))
+      y[i] = sizeof(Word) + std::numeric_limits<Word>::max();
   }
 }
+
+constexpr int Period = 8;
+int wrapped(int i) { return i % Period; }
 
 void put(int *y, int i, int kind) {
   if (kind > 15)
