@@ -1,6 +1,7 @@
 //===- BuildExpr.cpp - Expressions that have a value ----------------------===//
 
 #include "Builder.h"
+#include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/Support/SaveAndRestore.h"
 
