@@ -16,6 +16,9 @@
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Serialization/PCHContainerOperations.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/Support/Path.h"
+#include <set>
 
 using namespace clang;
 using namespace culoom;
