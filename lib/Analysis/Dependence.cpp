@@ -212,7 +212,7 @@ std::optional<Clash> Queries::findClash(llvm::ArrayRef<Access> Accesses,
 
 bool Queries::hasRunOut() { return Sets->hasRunOut(); }
 
-static const Poly &largerOf(const Poly &Left, const Poly &Right) {
+static Poly largerOf(const Poly &Left, const Poly &Right) {
   const Atom *First = Left.asAtom(), *Second = Right.asAtom();
   return Second && (!First || First->Size < Second->Size) ? Right : Left;
 }

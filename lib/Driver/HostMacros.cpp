@@ -101,7 +101,7 @@ public:
                           SrcMgr::CharacteristicKind) override {
     if (!IsPastWrapper || llvm::sys::path::filename(Name) != "cuda.h")
       return;
-    const auto Found = Hidden.find(PP.getIdentifierInfo(DriverVersion));
+    auto *const Found = Hidden.find(PP.getIdentifierInfo(DriverVersion));
     if (Found == Hidden.end())
       return;
     if (ShowsHosts && Found->second)
