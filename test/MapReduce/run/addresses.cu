@@ -18,11 +18,13 @@ struct Scale {
   float apply(float v) const;
 };
 
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): as std::min does.
 template <class T> const T &smaller(const T &a, const T &b) {
   if (a < b)
     return a;
   return b;
 }
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 float Scale::apply(float v) const {
   return smaller(v, limits::gain) + smaller(half, v) +
          std::min(v, std::numeric_limits<float>::max());
