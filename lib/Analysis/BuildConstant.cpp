@@ -90,11 +90,8 @@ std::optional<Poly> Builder::constant(const Expr *E) {
   if (!E->EvaluateAsRValue(Result, Context) || Result.HasSideEffects ||
       !(Result.Val.isInt() || Result.Val.isFloat()))
     return std::nullopt;
-  // A macro can be named before the function if it is defined there.
-  if (IsMacro && (!isLiteralArithmetic(*E) ||
-                  Sources.isPointWithin(
-                      Sources.getSpellingLoc(E->getBeginLoc()),
-                      Sources.getExpansionLoc(Function.getBeginLoc()), Start)))
+  if (IsMacro &&
+      (!isLiteralArithmetic(*E) || !Request->KeepsMacro(E->getBeginLoc())))
     IsMacro = false;
   if (!IsMacro && !HasName)
     return std::nullopt;

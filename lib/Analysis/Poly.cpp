@@ -387,3 +387,12 @@ Poly Algebra::substitute(const Poly &P, const Atom *Old, const Poly &New) {
     return &A == Old ? std::optional(New) : std::nullopt;
   });
 }
+
+Poly Algebra::rename(const Atom *A, std::string Name) {
+  Atom &Own = Atoms[A->Id - 1];
+  Poly Old = fresh(Own);
+  Own.Op = Atom::Invariant;
+  Own.Text = std::move(Name);
+  Own.Operands.clear();
+  return Old;
+}

@@ -452,10 +452,8 @@ static void acceptInOrder(Plan &Refused, const Directive &D, const Site &At,
 }
 
 std::optional<Plan> culoom::analyze(const Directive &D, const Site &At,
-                                    const std::string &Prefix,
+                                    Query Asked,
                                     std::vector<Message> &Messages) {
-  Query Asked;
-  Asked.Prefix = Prefix;
   for (const Clause &Each : D.Clauses)
     for (size_t Index = 0; Index < Each.Arguments.size(); ++Index)
       if (Each.Name == Clause::Device || Each.Name == Clause::Extent)
@@ -472,7 +470,7 @@ std::optional<Plan> culoom::analyze(const Directive &D, const Site &At,
   if (Result->isRefused() && Result->Unspeculated)
     acceptInOrder(*Result, D, At, Asked);
   if (!Result->isRefused())
-    reconcileCopies(*Result, Prefix);
+    reconcileCopies(*Result, Asked.Prefix);
   llvm::append_range(Messages, Result->Messages);
   if (Result->isRefused())
     return std::nullopt;

@@ -279,7 +279,13 @@ static std::optional<LoopRewrite> rewriteLoop(const Directive &D,
     const std::string Prefix =
         FirstName +
         (Variants.empty() ? "" : "_" + std::to_string(Variants.size() + 1));
-    const std::optional<Plan> P = analyze(D, At, Prefix, Messages);
+    Query Asked;
+    Asked.Prefix = Prefix;
+    Asked.KeepsMacro = [&](SourceLocation Token) {
+      return Macros.holdsAt(Token, Destination) &&
+             Macros.holdsAt(Token, D.Range.getBegin());
+    };
+    const std::optional<Plan> P = analyze(D, At, Asked, Messages);
     const std::optional<Variant> Own =
         P ? emit(*P, D, At, Macros, Destination, Prefix, Messages)
           : std::nullopt;

@@ -261,10 +261,8 @@ struct Plan {
   bool isRefused() const;
 };
 
-/// Returns nothing if the region is refused. Names at namespace scope start
-/// with \p Prefix.
-std::optional<Plan> analyze(const Directive &D, const Site &At,
-                            const std::string &Prefix,
+/// Returns nothing if the region is refused. The clauses add to \p Asked.
+std::optional<Plan> analyze(const Directive &D, const Site &At, Query Asked,
                             std::vector<Message> &Messages);
 
 /// Adds the remarks of `--explain`.

@@ -39,17 +39,6 @@ static bool isApproximate(const Atom &A) {
          !(Name.ends_with("f") && Exact.contains(Name.drop_back()));
 }
 
-/// Makes \p A, which \p Math owns, an invariant called \p Name wherever it
-/// occurs. Returns what it was.
-static Poly rename(Algebra &Math, const Atom &A, const std::string &Name) {
-  const Poly Old = Math.fresh(A);
-  auto &Own = const_cast<Atom &>(A);
-  Own.Op = Atom::Invariant;
-  Own.Text = Name;
-  Own.Operands.clear();
-  return Old;
-}
-
 static std::string typeOf(const Region &R, const Expr &E) {
   return spellCanonical(E.getType().getUnqualifiedType(), *R.Context);
 }
@@ -252,7 +241,7 @@ private:
       const std::string Name = freshName();
       const std::string Type =
           A->Range->Low < 0 ? "long long" : "culoom::Count";
-      P.SettledValues.push_back({Name, Type, rename(R.Math, *A, Name)});
+      P.SettledValues.push_back({Name, Type, R.Math.rename(A, Name)});
     }
     for (Settled &Each : Expressions) {
       const Atom *Own = Each.Value.asAtom();

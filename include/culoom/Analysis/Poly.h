@@ -170,6 +170,9 @@ public:
   Poly substitute(const Poly &P,
                   llvm::function_ref<std::optional<Poly>(const Atom &)> With);
   Poly substitute(const Poly &P, const Atom *Old, const Poly &New);
+  /// Makes \p A an invariant called \p Name wherever it occurs. Returns what it
+  /// was.
+  Poly rename(const Atom *A, std::string Name);
 
 private:
   std::deque<Atom> Atoms;

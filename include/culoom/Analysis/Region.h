@@ -22,6 +22,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include <array>
+#include <functional>
 #include <list>
 #include <memory>
 #include <set>
@@ -482,6 +483,9 @@ struct Query {
   /// What names at namespace scope may start with.
   std::string Prefix = {};
   Arrangement Order = {};
+  /// Whether the macro that a token comes from means the same in generated
+  /// code, so that the model may keep its name.
+  std::function<bool(clang::SourceLocation)> KeepsMacro = nullptr;
 };
 
 /// The distance between the rows of a `T **`, in the model.

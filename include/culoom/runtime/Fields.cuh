@@ -19,7 +19,7 @@ template <class Value> Value blank() {
 
 /// A field that stands for a const variable.
 template <class Value>
-__host__ __device__ constexpr const Value &asConst(const Value &Field) {
+__host__ __device__ constexpr const Value &asConst(Value &Field) {
   return Field;
 }
 
