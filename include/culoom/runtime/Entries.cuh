@@ -15,8 +15,11 @@ using RoomsOf =
 CULOOM_DEVICE const Rooms *addressOf(const Rooms &Places) { return &Places; }
 CULOOM_DEVICE const Rooms *addressOf(const NoRooms &) { return nullptr; }
 
+// Unless one block a multiprocessor is said to be enough, ptxas spills these
+// kernels' registers to fit more.
 template <class Loop, class Name, TeamKind Kind>
-__global__ void __launch_bounds__(BlockThreads, Name::Flags &Fused ? 1 : 0)
+__global__ void __launch_bounds__(BlockThreads,
+                                  Name::Flags &(Fused | Scans) ? 1 : 0)
     kernel(Loop Work, const __grid_constant__ Schedule Chosen,
            const __grid_constant__ Exchange Memory,
            const __grid_constant__ RoomsOf<Name> Places) {

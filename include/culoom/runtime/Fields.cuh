@@ -19,7 +19,9 @@ template <class Value> Value blank() {
 
 /// A field that stands for a const variable.
 template <class Value>
-__host__ __device__ constexpr const Value &asConst(Value &Field) {
+__host__ __device__ constexpr const Value &asConst(const Value &Field) {
+  // It is only ever an argument, which a temporary outlives.
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter)
   return Field;
 }
 
