@@ -80,7 +80,8 @@ void switches(const float *x, int *y, int *z) {
     for (int i = 0; i < Size; ++i)
       put(y, i, int(x[i]));
     for (int i = 0; i < Size; ++i) {
-      // NOLINTNEXTLINE(bugprone-switch-missing-default-case): some skip it.
+      // Some values skip it.
+      // NOLINTNEXTLINE(bugprone-switch-missing-default-case)
       switch (i % 4) {
       case 0:
         continue;
