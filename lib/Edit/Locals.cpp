@@ -72,6 +72,7 @@ void Outline::listEnclosingNames() {
 
 std::string Outline::spellOrExpand(QualType Type) {
   const std::optional<std::string> Spelled = spell(Type);
+  HasFixedTypes |= !Spelled;
   return Spelled ? *Spelled : Scope.spell(Type);
 }
 
@@ -94,10 +95,12 @@ void Outline::protectNames(const Stmt &Body) {
 
     // A variable's stand-in may be a field, a reference or of an unsigned type.
     bool TraverseDecltypeTypeLoc(DecltypeTypeLoc Written, bool) override {
-      QualType Type = Written.getTypePtr()->getUnderlyingType();
-      std::string Spelled = Owner.spellOrExpand(Type);
-      Owner.Text.replace(Written.getSourceRange(),
-                         "culoom::Same<" + Spelled + ">");
+      Owner.HasFixedTypes = true;
+      Owner.Text.replace(
+          Written.getSourceRange(),
+          "culoom::Same<" +
+              Owner.spellOrExpand(Written.getTypePtr()->getUnderlyingType()) +
+              ">");
       return true;
     }
 
@@ -250,7 +253,7 @@ void Outline::addField(const Variable &Local) {
   if (const TagDecl *Tag = Type->getAsTagDecl();
       !Spelled &&
       (Tag ? isNameable(*Tag, /*Tries=*/true) : Type->isArithmeticType()))
-    Spelled = Scope.spell(Type);
+    Spelled = spellOrExpand(Type);
   const std::string Tag = Local.Decl ? tagFor(*Local.Decl) : "";
   const auto Same = std::ranges::find(LocalFields, Local.Name, &Field::Name);
   if (!Spelled || Local.IsArray)

@@ -472,7 +472,8 @@ std::string Outline::initializers() const {
 }
 
 std::vector<std::string> Outline::typePins(bool AreExact) const {
-  AreExact |= llvm::any_of(Helpers, std::mem_fn(&Helper::IsConcrete));
+  AreExact |=
+      HasFixedTypes || llvm::any_of(Helpers, std::mem_fn(&Helper::IsConcrete));
   std::vector<std::string> Pins;
   for (const auto &[Name, Type] : PinnedTypes) {
     // A key compiles for one class only, which is pinned itself.

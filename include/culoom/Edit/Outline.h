@@ -163,6 +163,8 @@ private:
   /// The region's aliases and constants that have become members.
   llvm::SmallPtrSet<const clang::Decl *, 4> Hoisted;
   std::string StaticMembers;
+  /// Whether its text spells out a type that another build might change.
+  bool HasFixedTypes = false;
   llvm::StringSet<> Taken;
   std::vector<Parameter> Parameters;
   std::vector<Field> Fields, LocalFields;
