@@ -31,8 +31,7 @@ class Mutant(NamedTuple):
 RUNTIME = "include/culoom/runtime"
 MUTANTS = [
     Mutant("dependences", "loops", "lib/MapReduce/Parallelism.cpp",
-           "if (!Found.IsPossible)\n        continue;\n      const std::string &Name",
-           "if (true) continue; const std::string &Name"),
+           "Across, Checks);\n  if (!Found)", "Across, Checks);\n  if (true)"),
     Mutant("offsets", "loops", "lib/Analysis/Dependence.cpp",
            '{R.Math.negate(*Condition), "iterations meet', '{1, "iterations meet'),
     Mutant("strides", "loops", "lib/Analysis/Dependence.cpp", "if (*Distinct != 1)", "if (false)"),
