@@ -223,8 +223,10 @@ Difference Validator::compareValues(const Twine &What, const Expr &Was,
 
 Difference Validator::compare(const VarDecl &Was, const VarDecl &Is) {
   const std::string Name = "'" + Was.getNameAsString() + "'";
+  // A static member's initializer is instantiated only where it is used.
+  const VarDecl *Pattern = Is.getTemplateInstantiationPattern();
   if (!isa<ParmVarDecl>(Was) && isInitialized(Was) && !Is.hasInit() &&
-      !Is.isCXXForRangeDecl())
+      !(Pattern && Pattern->hasInit()) && !Is.isCXXForRangeDecl())
     return Name + " would lose its initializer";
   return compareTypes(Name, promoted(Was.getType()), promoted(Is.getType()));
 }
@@ -301,7 +303,7 @@ Difference Validator::compareCallees(const Expr &Was, const Expr &Is) {
   const bool IsCopy = New.isGenerated(Own->getLocation());
   if (isRuntime(*Own) || (IsCopy && New.origins(*Own).empty()))
     return std::nullopt;
-  const std::string Other =
+  std::string Other =
       "this would call " + describe(*Own) + ", not " + describe(*Wanted);
   if (!isa<CXXConstructorDecl>(Own) && !standsFor(*Own, *Wanted))
     return Other;

@@ -186,8 +186,7 @@ std::string Hygiene::localName(StringRef Original) const {
 std::string Hygiene::fullyQualified(QualType Type) const {
   PrintingPolicy Policy = Context.getPrintingPolicy();
   Policy.SuppressUnwrittenScope = true;
-  const std::string Plain =
-      TypeName::getFullyQualifiedName(Type, Context, Policy);
+  std::string Plain = TypeName::getFullyQualifiedName(Type, Context, Policy);
   ScopeSet Searched;
   addSearched(&Namespace, Searched);
   const auto IsHidden = [&](StringRef Name) {
@@ -332,7 +331,8 @@ std::optional<std::string> Hygiene::import(const NamedDecl &D) {
     Definition += " " + tagFor(D) + Name(D);
     Names.TraverseStmt(Var->getInit());
     Definition += " = " + Text.copy(Var->getInit()->getSourceRange());
-  } else if (Tag && (Tag = Tag->getDefinition())) {
+  } else if (Tag && Tag->getDefinition()) {
+    Tag = Tag->getDefinition();
     const std::string Own = Name(*Tag);
     if (const auto *Enum = dyn_cast<EnumDecl>(Tag); Enum && !Enum->isScoped())
       llvm::for_each(llvm::make_pointee_range(Enum->enumerators()), Name);

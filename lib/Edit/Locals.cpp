@@ -211,8 +211,10 @@ static std::vector<const DeclStmt *> declarationsBeforeLoops(const Stmt &Body) {
 /// An alias that a loop further in uses may be out of scope in its kernel.
 void Outline::hoistAliases(const Stmt &Body) {
   for (const DeclStmt *Declarations : declarationsBeforeLoops(Body)) {
-    if (isa<UsingDecl, UsingDirectiveDecl>(*Declarations->decl_begin()))
-      Usings += Text.copyStatement(*Declarations) + "\n";
+    if (isa<UsingDecl, UsingDirectiveDecl>(*Declarations->decl_begin())) {
+      addUsing(*Declarations);
+      Text.replace(Declarations->getSourceRange(), "");
+    }
     if (!llvm::all_of(Declarations->decls(), llvm::IsaPred<TypedefNameDecl>))
       continue;
     for (const Decl *Each : Declarations->decls()) {

@@ -404,6 +404,13 @@ void Outline::capture(const Variable &Var) {
   Fields.push_back({*Spelled, Var.Name, Initializer, Tag});
 }
 
+/// nvcc rejects a second using-declaration of one variable in a scope.
+void Outline::addUsing(const DeclStmt &Using) {
+  const std::string Line = Text.copyStatement(Using) + "\n";
+  if (!StringRef(untagged(Usings)).contains(untagged(Line)))
+    Usings += Line;
+}
+
 void Outline::findUsings() {
   const SourceManager &Sources = R.Context->getSourceManager();
   for (const DeclContext *Outer = &Function; !Outer->isFileContext();
@@ -425,7 +432,7 @@ void Outline::findUsings() {
             isa<UsingDirectiveDecl, UsingDecl, NamespaceAliasDecl>(
                 Each->getSingleDecl()) &&
             Sources.isBeforeInTranslationUnit(Each->getEndLoc(), Start))
-          Usings += Text.copyStatement(*Each) + "\n";
+          addUsing(*Each);
       return false;
     });
   }

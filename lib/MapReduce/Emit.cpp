@@ -173,7 +173,7 @@ static std::string initializeFields(const DeclStmt &Declarations,
                               : tagFor(Var) + Name + " = " +
                                     Text.copy(Var.getInit()->getSourceRange()));
   }
-  const std::string Statement = llvm::join(Assignments, ", ") + ";";
+  std::string Statement = llvm::join(Assignments, ", ") + ";";
   if (!KeepsDeclaration || Assignments.empty())
     return Statement;
   // Without the semicolon, the range misses the edits of the whole statement.

@@ -168,7 +168,10 @@ static bool expandsTooFar(const Region &R, const Expr &E, const Node &Scope,
         Var != R.Variables.end() && Var->DeclaredAt >= Scope.Begin
             ? initializerOf(*Var)
             : nullptr;
-    return Init && (--Left < 0 || expandsTooFar(R, *Init, Scope, Left));
+    if (!Init)
+      return false;
+    --Left;
+    return Left < 0 || expandsTooFar(R, *Init, Scope, Left);
   });
 }
 

@@ -39,6 +39,9 @@ void objects(int n) {
   show("objects");
 }
 
+namespace units {
+constexpr int Gain = 2;
+}
 void constants(int n) {
 #pragma culoom map_reduce
   {
@@ -51,6 +54,13 @@ void constants(int n) {
         terms[k] = i * k;
       a[i] = terms[i % Terms] + larger(Terms, i);
     }
+  }
+#pragma culoom map_reduce
+  {
+    using units::Gain;
+    constexpr int Bytes = 3;
+    for (int i = 0; i < n; ++i)
+      b[i] += sizeof(char[Bytes]) * Gain;
   }
   show("constants");
 }

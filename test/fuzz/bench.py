@@ -94,9 +94,9 @@ class Bench:
             raise Failure(f"a program fails, but neither half does:\n{verdict.complaint}")
         return step(kept)
 
-    def rewrite(self) -> tuple[subprocess.CompletedProcess[str], dict[str, str]]:
-        done = run("culoom", self.source, "-o", self.output, "--", "-arch=sm_90",
-                   "-ferror-limit=0", *self.flags)
+    def rewrite(self, writes: bool) -> tuple[subprocess.CompletedProcess[str], dict[str, str]]:
+        done = run("culoom", self.source, *(["-o", self.output] if writes else ["-n"]), "--",
+                   "-arch=sm_90", "-ferror-limit=0", *self.flags)
         return done, blame(done.stderr, r"\S+ (?:fatal )?error: ", self.source)
 
     def accepted(self, regions: Regions, needs_output: bool = True) -> Regions:
@@ -104,7 +104,7 @@ class Bench:
         if not regions:
             return {}
         self.write(regions)
-        done, errors = self.rewrite()
+        done, errors = self.rewrite(needs_output)
         verdicts = dict.fromkeys(blame(done.stderr, DECLINED, self.source),
                                  Verdict(Outcome.REFUSED))
         if done.returncode == 0:
@@ -118,7 +118,7 @@ class Bench:
         # An error that remains without the directives is the generator's.
         text = self.program.text({name: regions[name] for name in errors})
         self.source.write_text(re.sub(r"#pragma culoom", "#pragma other", text) + ANY_REGION)
-        invalid = self.rewrite()[1]
+        invalid = self.rewrite(writes=False)[1]
         verdicts |= {name: Verdict(Outcome.INVALID, error) for name, error in invalid.items()}
         regions = self.without(regions, verdicts)
         # culoom validates the regions that it accepts, if its input parses.

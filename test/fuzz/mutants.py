@@ -33,7 +33,7 @@ MUTANTS = [
     Mutant("dependences", "loops", "lib/MapReduce/Parallelism.cpp",
            "Across, Checks);\n  if (!Found)", "Across, Checks);\n  if (true)"),
     Mutant("offsets", "loops", "lib/Analysis/Dependence.cpp",
-           '{R.Math.negate(*Condition), "iterations meet', '{1, "iterations meet'),
+           '{R.Math.negate(*When), "iterations meet', '{1, "iterations meet'),
     Mutant("strides", "loops", "lib/Analysis/Dependence.cpp", "if (*Distinct != 1)", "if (false)"),
     Mutant("nan", "loops", "lib/MapReduce/Accumulators.cpp",
            "? Accumulator::Restart", "? Accumulator::Plain"),

@@ -16,6 +16,7 @@
 
 namespace clang {
 class CXXDefaultArgExpr;
+class DeclStmt;
 } // namespace clang
 
 namespace culoom {
@@ -125,6 +126,7 @@ private:
   std::string spellHidden(const clang::TagDecl &Tag);
   void useTypeName(const clang::NamedDecl &Decl, clang::QualType Type);
   void capture(const Variable &Var);
+  void addUsing(const clang::DeclStmt &Using);
   void findUsings();
   bool isNameable(const clang::NamedDecl &Class, bool Tries) const;
 
