@@ -75,7 +75,7 @@ public:
     if (!Callee || !Callee->getParent()->isLambda() || !Callee->hasBody())
       return true;
     forEachName(*Callee->getBody(), [&](const NameUse &Use) {
-      if (!Own.contains(Use.Target) && becomesBareName(Use) &&
+      if (!Own.contains(Use.Target->getLocation()) && becomesBareName(Use) &&
           !Callee->Encloses(Use.Target->getDeclContext()))
         Outside.insert(Use.spelling());
     });
@@ -83,13 +83,15 @@ public:
   }
 
   void visitName(const NameUse &Use) override {
-    if (Use.How == NameUse::Declared && Own.insert(Use.Target).second) {
+    if (Use.How == NameUse::Declared &&
+        Own.insert(Use.Target->getLocation()).second) {
       Locals.push_back({Use.Target, llvm::any_of(InScope, [&](size_t Each) {
                           return Locals[Each].Decl->getDeclName() ==
                                  Use.Target->getDeclName();
                         })});
       InScope.push_back(Locals.size() - 1);
-    } else if (!Own.contains(Use.Target) && becomesBareName(Use)) {
+    } else if (!Own.contains(Use.Target->getLocation()) &&
+               becomesBareName(Use)) {
       Outside.insert(Use.spelling());
     }
   }
@@ -109,7 +111,8 @@ private:
                   : Use.How == NameUse::Unqualified;
   }
 
-  llvm::SmallPtrSet<const NamedDecl *, 16> Own;
+  /// By place: an instantiation's types may name the template's declarations.
+  llvm::DenseSet<SourceLocation> Own;
   std::vector<size_t> InScope;
   SmallVector<size_t> Starts;
 };

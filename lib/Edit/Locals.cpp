@@ -11,6 +11,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace culoom;
@@ -68,6 +69,15 @@ void Outline::listEnclosingNames() {
   for (const Passage &Each : R.Passages)
     if (Each.Callee && Each.Callee->getParentFunctionOrMethod())
       forEachName(*Each.Callee->getBody(), Add);
+
+  // The struct spells its variables' types, though the region may not.
+  Taken.insert_range(Scope.Parameters.keys());
+  for (const Variable &Var : R.Variables) {
+    const std::string Type = Var.Type.getAsString();
+    SmallVector<StringRef> Words;
+    llvm::SplitString(Type, Words, " <>,*&()[]");
+    Taken.insert_range(Words);
+  }
 }
 
 std::string Outline::spellOrExpand(QualType Type) {
@@ -82,7 +92,11 @@ void Outline::protectNames(const Stmt &Body) {
 
     void visitName(const NameUse &Use) override {
       const std::string Name = Use.spelling();
-      if (const auto New = Owner.Shadows.find(Use.Target);
+      if (const auto New = llvm::find_if(Owner.Shadows,
+                                         [&](const auto &Each) {
+                                           return Each.first->getLocation() ==
+                                                  Use.Target->getLocation();
+                                         });
           New != Owner.Shadows.end())
         Owner.Text.replace(Use.location(),
                            tagFor(Use.location()) + New->second);
@@ -234,14 +248,14 @@ void Outline::hoistExtents(const Stmt &Body) {
     Evaluated.insert(&S);
     return false;
   });
-  llvm::SmallPtrSet<const Decl *, 4> Extents;
+  llvm::DenseSet<SourceLocation> Extents;
   forEachName(Body, [&](const NameUse &Use) {
     if (Use.Value && !Evaluated.contains(Use.Value))
-      Extents.insert(Use.Target);
+      Extents.insert(Use.Target->getLocation());
   });
   for (const DeclStmt *Declarations : declarationsBeforeLoops(Body))
     for (const Decl *Each : Declarations->decls())
-      if (isa<VarDecl>(Each) && Extents.contains(Each))
+      if (isa<VarDecl>(Each) && Extents.contains(Each->getLocation()))
         hoist(*cast<VarDecl>(Each));
 }
 

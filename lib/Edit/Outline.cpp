@@ -41,7 +41,7 @@ public:
 
   // Only the header's own declaration and its range are written.
   bool TraverseCXXForRangeStmt(const CXXForRangeStmt *For) override {
-    Own.insert(For->getLoopVariable());
+    Own.insert(For->getLoopVariable()->getLocation());
     if (!Owner.R.References.lookup(For->getLoopVariable()))
       TraverseTypeLoc(
           For->getLoopVariable()->getTypeSourceInfo()->getTypeLoc());
@@ -94,13 +94,13 @@ public:
   bool TraverseDecltypeTypeLoc(DecltypeTypeLoc, bool) override { return true; }
 
   bool VisitDecl(const Decl *D) override {
-    Own.insert(D);
+    Own.insert(D->getLocation());
     return true;
   }
 
   bool VisitDeclRefExpr(const DeclRefExpr *Name) override {
     const ValueDecl *Named = Name->getDecl();
-    if (Own.contains(Named) || isa<FunctionDecl>(Named) ||
+    if (Own.contains(Named->getLocation()) || isa<FunctionDecl>(Named) ||
         (isa<EnumConstantDecl>(Named) && Name->hasQualifier()))
       return true;
     if (Name->getType()->isIntegralOrUnscopedEnumerationType() &&
@@ -128,7 +128,7 @@ public:
                         Written.getType());
     else if (const auto Alias = Written.getAs<TypedefTypeLoc>();
              Alias && !Alias.getQualifierLoc() &&
-             !Own.contains(Alias.getDecl()))
+             !Own.contains(Alias.getDecl()->getLocation()))
       Owner.useTypeName(*Alias.getDecl(), Written.getType());
     else if (const auto Tag = Written.getAs<TagTypeLoc>();
              Tag && !Tag.getQualifierLoc())
@@ -151,7 +151,8 @@ private:
 
   Outline &Owner;
   llvm::SmallPtrSet<const Stmt *, 32> Captured;
-  llvm::SmallPtrSet<const Decl *, 16> Own;
+  /// By place: an instantiation's types may name the template's declarations.
+  llvm::DenseSet<SourceLocation> Own;
   llvm::DenseMap<std::pair<SourceLocation, SourceLocation>, const Pieces *>
       Respelled;
 };

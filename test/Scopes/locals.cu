@@ -42,7 +42,7 @@ void objects(int n) {
 namespace units {
 constexpr int Gain = 2;
 }
-void constants(int n) {
+template <class Int> void constants(Int n) {
 #pragma culoom map_reduce
   {
     constexpr int Half = 2;
