@@ -65,7 +65,7 @@ void scramble(int n, const int *in, int *out) {
   }
 }
 
-#define FOUR(DO, k) DO(k), DO(k + 1), DO(k + 2), DO(k + 3)
+#define FOUR(DO, k) DO(k), DO((k) + 1), DO((k) + 2), DO((k) + 3)
 #define SIXTEEN(DO) FOUR(DO, 0), FOUR(DO, 4), FOUR(DO, 8), FOUR(DO, 12)
 
 // The stores are one family, with gaps between its rows.

@@ -94,7 +94,7 @@ template <class T, int N> void templates() {
 #pragma culoom map_reduce
   for (int i = 0; i < Size; ++i) {
     const number v = i;
-    y[i] = power<int, 2>(i) + halve(v) + T(N) / 2;
+    y[i] = power<int, 2>(i) + halve(v) + T(N) * 2;
   }
   show("templates");
 }
@@ -114,7 +114,7 @@ void overloads(const int fixed, int loose, const Flags &flags) {
     constexpr int count = square(2);
     const int table[count] = {1, 2, 3, 4};
     y[i] = early(i) + 3 * pick(i) + kind(fixed) + 5 * kind(loose) +
-           (flags.low - 9) / 2 + table[i % count];
+           (flags.low - 9 < 0) + table[i % count];
   }
   show("overloads");
 }
