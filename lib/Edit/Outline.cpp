@@ -73,12 +73,20 @@ public:
       return traverseCopied(*S, *Parts);
     for (const Passage &Each : Owner.R.Passages)
       if (const Passage *Callee = Each.Calls.lookup(dyn_cast<CallExpr>(S)))
-        return llvm::all_of(
-            argumentsFor(*cast<CallExpr>(S), *Callee),
-            [&](const Expr *Argument) { return TraverseStmt(Argument); });
+        return traverseCall(*cast<CallExpr>(S), *Callee);
     if (const auto *Given = dyn_cast<SubstNonTypeTemplateParmExpr>(S))
       return constant(*Given->getParameter(), *Given);
     return ConstDynamicRecursiveASTVisitor::TraverseStmt(S);
+  }
+
+  bool traverseCall(const CallExpr &Call, const Passage &Callee) {
+    if (const auto *Name =
+            dyn_cast<DeclRefExpr>(Call.getCallee()->IgnoreParenImpCasts()))
+      for (const TemplateArgumentLoc &Each : Name->template_arguments())
+        TraverseTemplateArgumentLoc(Each);
+    return llvm::all_of(argumentsFor(Call, Callee), [&](const Expr *Argument) {
+      return TraverseStmt(Argument);
+    });
   }
 
   bool traverseCopied(const Stmt &S, const Pieces &Parts) {

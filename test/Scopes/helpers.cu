@@ -96,6 +96,9 @@ template <class T, int N> void templates() {
     const number v = i;
     y[i] = power<int, 2>(i) + halve(v) + T(N) * 2;
   }
+#pragma culoom map_reduce
+  for (int i = 0; i < Size; ++i)
+    y[i] += power<T, N>(2);
   show("templates");
 }
 

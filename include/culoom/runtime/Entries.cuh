@@ -15,11 +15,15 @@ using RoomsOf =
 CULOOM_DEVICE const Rooms *addressOf(const Rooms &Places) { return &Places; }
 CULOOM_DEVICE const Rooms *addressOf(const NoRooms &) { return nullptr; }
 
-// Unless one block a multiprocessor is said to be enough, ptxas spills these
-// kernels' registers to fit more.
+/// Unless it is told that one block a multiprocessor will do, ptxas spills some
+/// registers to fit more. Fused nests, scans and reductions with large parts,
+/// such as an argmax, are near such a step.
+template <class Name>
+inline constexpr int LeastBlocks =
+    (Name::Flags & (Fused | Scans)) != 0 || Name::PartBytes >= 32;
+
 template <class Loop, class Name, TeamKind Kind>
-__global__ void __launch_bounds__(BlockThreads,
-                                  Name::Flags &(Fused | Scans) ? 1 : 0)
+__global__ void __launch_bounds__(BlockThreads, LeastBlocks<Name>)
     kernel(Loop Work, const __grid_constant__ Schedule Chosen,
            const __grid_constant__ Exchange Memory,
            const __grid_constant__ RoomsOf<Name> Places) {
