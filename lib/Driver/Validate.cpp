@@ -99,6 +99,9 @@ private:
   /// whose declarations still give a field its value.
   std::vector<std::pair<const FieldDecl *, const VarDecl *>> LocalFields;
   std::set<std::pair<SourceLocation, SourceLocation>> Initialized;
+  /// A part of a split nest may declare the variable itself, and leave the
+  /// field.
+  llvm::SmallPtrSet<const Decl *, 32> UsedFields;
 
   std::vector<Mismatch> Found;
   std::set<Finding::Key> Reported;
@@ -270,6 +273,8 @@ Difference Validator::compare(const NameUse &Was, const NameUse &Is) {
 void Validator::visitName(const NameUse &Use) {
   if (!Use.Type.isNull() && Use.Type->isInstantiationDependentType())
     return;
+  if (Use.How == NameUse::Member)
+    UsedFields.insert(Use.Target);
   // A signed accumulator is captured as its unsigned twin.
   if (const auto *Var = dyn_cast<VarDecl>(Use.Target);
       Var && Var->isInitCapture() && New.origins(*Use.Target).empty())
@@ -417,7 +422,8 @@ void Validator::checkInitializers() {
                                    For->getInit()->getBeginLoc(),
                                    For->getInit()->getEndLoc());
     };
-    if (isInitialized(*Var) && !Var->isCXXForRangeDecl() &&
+    if (UsedFields.contains(Field) && isInitialized(*Var) &&
+        !Var->isCXXForRangeDecl() &&
         !Initialized.contains({Field->getLocation(), Var->getLocation()}) &&
         !anySubStmt(*cast<Decl>(Var->getDeclContext())->getBody(), IsCounter))
       report(Diag::MeaningChanges,

@@ -4,7 +4,7 @@
 #include <cuda_runtime.h>
 
 constexpr int Rows = 8, Columns = 300;
-static int a[Rows * Columns], b[Rows * Columns];
+static int a[Rows * Columns], b[Rows * Columns], last[Rows];
 static void show(const char *name) {
   long sum = 0;
   for (int i = 0; i < Rows * Columns; ++i)
@@ -104,6 +104,16 @@ void captures(int rows, int columns, int k) {
       b[row + i] = gain * Width + columns;
     }
   }
+  // The nest is split, and only one part needs the variable.
+#pragma culoom map_reduce
+  for (int i = 0; i < rows; ++i) {
+    const int first = b[i] + 3;
+    for (int j = 0; j < columns; ++j) {
+      last[i ^ 1] = a[i * columns + j];
+      a[i * columns + j] = first;
+    }
+  }
+  a[0] += last[3];
   show("captures");
 }
 
