@@ -141,23 +141,79 @@ std::string FileEditor::shielded(StringRef Code, unsigned Offset) const {
   return shieldFromMacros(Code, *Macros, Sources->getComposedLoc(File, Offset));
 }
 
-void FileEditor::insert(SourceLocation At, StringRef Remark, StringRef Code) {
-  const unsigned Offset = Sources->getFileOffset(At);
+StringRef FileEditor::indentAt(size_t Offset) const {
+  return Text.substr(lineStart(Text, Offset)).take_while([](char C) {
+    return C == ' ' || C == '\t';
+  });
+}
+
+size_t FileEditor::afterToken(SourceLocation Last) const {
+  return Sources->getFileOffset(
+      Lexer::getAsCharRange(Sources->getExpansionRange(Last), *Sources,
+                            Macros->PP.getLangOpts())
+          .getEnd());
+}
+
+void FileEditor::insertAt(size_t Offset, StringRef Remark, StringRef Code,
+                          StringRef Indent) {
   std::string &New = Changes[Offset].second;
   if (New.empty() && Offset != lineStart(Text, Offset))
     New = "\n";
   New += (BeginMarker + Version + Remark + "\n" +
-          format(shielded(Code, Offset), "") + EndMarker + "\n")
+          format(shielded(Code, Offset), Indent) + EndMarker + "\n")
              .str();
+}
+
+void FileEditor::insert(SourceLocation At, StringRef Remark, StringRef Code) {
+  insertAt(Sources->getFileOffset(At), Remark, Code, "");
+}
+
+void FileEditor::insertBefore(SourceLocation At, StringRef Remark,
+                              StringRef Code) {
+  const size_t Offset = Sources->getFileOffset(At),
+               Start = lineStart(Text, Offset);
+  const StringRef Indent = indentAt(Offset);
+  if (Start + Indent.size() == Offset)
+    return insertAt(Start, Remark, Code, Indent);
+  // The statement moves to a line of its own, where a later run finds it.
+  insertAt(Offset, Remark, Code, Indent);
+  Changes[Offset].second += Indent;
+}
+
+void FileEditor::insertAfter(SourceLocation Last, StringRef Remark,
+                             StringRef Code) {
+  size_t Offset = afterToken(Last);
+  const StringRef Rest = Text.slice(Offset, Text.find('\n', Offset));
+  if (Rest.trim().empty() || Rest.ltrim().starts_with("//"))
+    Offset += Rest.size() + 1;
+  insertAt(Offset, Remark, Code, "");
 }
 
 void FileEditor::insertInBlock(const CompoundStmt &Block, StringRef Remark,
                                StringRef Code) {
-  size_t Offset = Sources->getFileOffset(Block.getLBracLoc()) + 1;
-  const StringRef Rest = Text.slice(Offset, Text.find('\n', Offset));
-  if (Rest.trim().empty() || Rest.ltrim().starts_with("//"))
-    Offset += Rest.size() + 1;
-  insert(Sources->getComposedLoc(File, Offset), Remark, Code);
+  insertAfter(Block.getLBracLoc(), Remark, Code);
+}
+
+void FileEditor::replaceGenerated(SourceRange Tokens, StringRef Code) {
+  const size_t Begin =
+                   lineStart(Text, Sources->getFileOffset(Tokens.getBegin())),
+               End = afterToken(Tokens.getEnd());
+  add({unsigned(Begin), unsigned(End - Begin),
+       StringRef(format(shielded(Code, Begin),
+                        indentAt(Text.find('\n', Begin) + 1)))
+           .rtrim()
+           .str()});
+}
+
+/// Whether an earlier round has included \p Header in the generated text that
+/// ends at \p Offset.
+bool FileEditor::isIncludedAbove(size_t Offset, StringRef Header) const {
+  const StringRef Above = Text.take_front(Offset);
+  const size_t Line = Above.rfind(("<culoom/" + Header + ">").str());
+  return Line != StringRef::npos &&
+         Above.take_front(Line).rfind(BeginMarker) != StringRef::npos &&
+         stripGenerated(Above.substr(Above.take_front(Line).rfind(BeginMarker)))
+             .Text.empty();
 }
 
 std::string culoom::withCxxLinkage(const Decl &Beside,
@@ -171,16 +227,19 @@ void FileEditor::define(const Decl &Outermost, const Decl &TopLevel,
                         ArrayRef<StringRef> Headers, StringRef Remark,
                         std::string Code) {
   const SourceLocation At = placeBefore(Outermost), Top = placeBefore(TopLevel);
-  Code = withCxxLinkage(Outermost, Code);
+  if (!Code.empty())
+    Code = withCxxLinkage(Outermost, Code);
   for (const StringRef Header : Headers) {
-    if (!Included.emplace(&TopLevel, Header).second)
+    if (!Included.emplace(&TopLevel, Header).second ||
+        isIncludedAbove(Sources->getFileOffset(Top), Header))
       continue;
     if (Top == At)
       Code.insert(0, includeRuntime(*Macros, Top, Header));
     else
       insert(Top, "generated", includeRuntime(*Macros, Top, Header));
   }
-  insert(At, Remark, Code);
+  if (!Code.empty())
+    insert(At, Remark, Code);
 }
 
 void FileEditor::replaceDirective(CharSourceRange Range, StringRef Code) {
@@ -196,13 +255,8 @@ void FileEditor::replaceDirective(CharSourceRange Range, StringRef Code) {
   // Pragmas often stand at the margin, so the next statement sets the indent.
   const StringRef Rest = Text.substr(Begin + Written.size());
   const size_t Next = Text.size() - Rest.ltrim().size();
-  const auto IndentAt = [&](size_t Offset) {
-    return Text.substr(lineStart(Text, Offset)).take_while([](char C) {
-      return C == ' ' || C == '\t';
-    });
-  };
   const StringRef Indent =
-      std::ranges::max(IndentAt(Next), IndentAt(Begin), {}, &StringRef::size);
+      std::ranges::max(indentAt(Next), indentAt(Begin), {}, &StringRef::size);
   const bool EndsLine = Rest.ltrim(" \t\r").starts_with("\n");
   add({Begin, unsigned(EndsLine ? Written.size() : Next - Begin),
        (Replaces + Version + OneLine + "\n" +

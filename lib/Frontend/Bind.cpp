@@ -1,6 +1,6 @@
 //===- Bind.cpp - Finding directives in the AST ---------------------------===//
 
-#include "culoom/Frontend/Directive.h"
+#include "culoom/Frontend/CallSites.h"
 #include "culoom/Syntax/Marker.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTLambda.h"
@@ -77,7 +77,9 @@ public:
       bindKernel(Own, *If, Parts);
       return true;
     }
-    const Stmt *Body = Own.IsOnFunction ? Function->getBody() : If->getElse();
+    const Stmt *Body = Own.IsOnFunction      ? Function->getBody()
+                       : Own.IsOnDeclaration ? Successors.lookup(If)
+                                             : If->getElse();
     if (Own.IsOnFunction)
       Anchors[&Own] = Sources.getExpansionLoc(Function->getLocation());
     if (Around)
@@ -86,8 +88,10 @@ public:
       reject(Own, Diag::NestedDirective);
     else if (mayRunOnDevice(*Function))
       reject(Own, Diag::InDeviceCode);
-    else if (Own.IsOnFunction ? !startsWith(Body, *If)
-                              : isa<DeclStmt, NullStmt>(Body))
+    else if (Own.IsOnFunction
+                 ? !startsWith(Body, *If)
+                 : !Body || isa<NullStmt>(Body) ||
+                       isa<DeclStmt>(Body) != Own.IsOnDeclaration)
       reject(Own, Diag::Misplaced);
     else
       addSite(Own, {Function, Body, Parts, If});
@@ -169,6 +173,16 @@ static const Decl *childAround(const DeclContext &Scope, SourceLocation Loc) {
   return nullptr;
 }
 
+static void findEnclosing(Directive &D, SourceLocation Start,
+                          const ASTContext &Context) {
+  D.Outermost = D.TopLevel =
+      childAround(*Context.getTranslationUnitDecl(), Start);
+  while (isa_and_nonnull<NamespaceDecl>(D.Outermost) ||
+         (isa_and_nonnull<LinkageSpecDecl>(D.Outermost) &&
+          cast<LinkageSpecDecl>(D.Outermost)->hasBraces()))
+    D.Outermost = childAround(*cast<DeclContext>(D.Outermost), Start);
+}
+
 /// The declaration that starts with the first token after a directive.
 static const Decl *declarationAfter(const DeclContext &Scope,
                                     const Directive &D) {
@@ -226,12 +240,7 @@ void culoom::bindDirectives(ASTContext &Context, std::deque<Directive> &Found,
       bindEinsum(Each, Context, Search);
     if (!Each.IsValid || Each.Name == Directive::Einsum)
       continue;
-    Each.Outermost = Each.TopLevel =
-        childAround(*Context.getTranslationUnitDecl(), Start);
-    while (isa_and_nonnull<NamespaceDecl>(Each.Outermost) ||
-           (isa_and_nonnull<LinkageSpecDecl>(Each.Outermost) &&
-            cast<LinkageSpecDecl>(Each.Outermost)->hasBraces()))
-      Each.Outermost = childAround(*cast<DeclContext>(Each.Outermost), Start);
+    findEnclosing(Each, Start, Context);
 
     // Clang drops code that has an error, and has reported that error already.
     if (Context.getDiagnostics().hasErrorOccurred() && Each.Outermost &&
@@ -248,4 +257,8 @@ void culoom::bindDirectives(ASTContext &Context, std::deque<Directive> &Found,
              Each.Range.getBegin())
       Search.reject(Each, Diag::DirectiveInMacro);
   }
+  const size_t Written = Found.size();
+  addCallSites(Context, Found);
+  for (Directive &Each : llvm::drop_begin(Found, Written))
+    findEnclosing(Each, Each.Range.getBegin(), Context);
 }

@@ -91,6 +91,34 @@ static bool lexFunctionHead(Preprocessor &PP, std::vector<Token> &Head) {
   }
 }
 
+/// Whether the tokens that lexFunctionHead read start a declaration: a specifier
+/// comes first, or a name follows a type.
+static bool startsDeclaration(ArrayRef<Token> Head) {
+  if (Head[0].isOneOf(tok::kw_const, tok::kw_auto, tok::kw_static,
+                      tok::kw_typename, tok::kw_decltype, tok::kw_struct) ||
+      (Head[0].isOneOf(tok::kw_bool, tok::kw_char, tok::kw_short, tok::kw_int,
+                       tok::kw_long, tok::kw_signed, tok::kw_unsigned,
+                       tok::kw_float, tok::kw_double) &&
+       Head[1].isNot(tok::l_paren)))
+    return true;
+  if (!Head[0].isOneOf(tok::identifier, tok::coloncolon))
+    return false;
+  int Angles = 0;
+  for (const auto [Before, Each] : llvm::zip(Head, Head.drop_front())) {
+    if (Angles == 0 && Each.is(tok::identifier) &&
+        Before.isNot(tok::coloncolon))
+      return true;
+    const bool WasOpen = Angles > 0;
+    Angles += Each.is(tok::less) - Each.is(tok::greater) -
+              2 * Each.is(tok::greatergreater);
+    if (Angles < 0 ||
+        !(WasOpen || Each.isOneOf(tok::identifier, tok::coloncolon, tok::less,
+                                  tok::star, tok::amp, tok::kw_const)))
+      break;
+  }
+  return false;
+}
+
 namespace {
 
 /// Reads one directive's tokens, and writes the marker's.
@@ -412,14 +440,13 @@ public:
     } else if (Result.Name == Directive::MapReduce) {
       std::vector<Token> Head;
       Result.IsOnFunction = lexFunctionHead(PP, Head);
-      if (Result.IsOnFunction) {
-        // The marker ends in `; else`, which now needs a statement.
-        const Token Semicolon = Marker[Marker.size() - 2];
+      Result.IsOnDeclaration = !Result.IsOnFunction && startsDeclaration(Head);
+      // The marker ends in `; else`, which now needs a statement.
+      if (const Token Semicolon = Marker[Marker.size() - 2];
+          Result.IsOnFunction || Result.IsOnDeclaration)
         Marker.push_back(Semicolon);
-        Marker.insert(Marker.begin(), Head.begin(), Head.end());
-      } else {
-        llvm::append_range(Marker, Head);
-      }
+      Marker.insert(Result.IsOnFunction ? Marker.begin() : Marker.end(),
+                    Head.begin(), Head.end());
     }
     auto Tokens = std::make_unique<Token[]>(Marker.size());
     llvm::copy(Marker, Tokens.get());

@@ -33,6 +33,7 @@
 #include "Emit/Assembler.h"
 #include "Emit/Explain.h"
 #include "Footprint/Footprint.h"
+#include "Lower/Algorithms.h"
 #include "Monitor/Monitor.h"
 #include "Rounding/Reconcile.h"
 #include "Schedule/Schedule.h"
@@ -40,6 +41,7 @@
 #include "Transform/Widen.h"
 #include "culoom/Build/Build.h"
 #include "clang/AST/StmtCXX.h"
+#include "llvm/ADT/ScopeExit.h"
 
 using namespace clang;
 using namespace culoom;
@@ -146,6 +148,9 @@ static std::vector<Message> bestRefusal(const Directive &D,
                           OfWhole[0].Id));
   if (Parts.HasParallelPart)
     return Parts.Messages;
+  if (const std::optional<Message> Own = whyNotLowered(
+          D, OfWhole.empty() ? SourceLocation() : OfWhole[0].Loc))
+    return {*Own};
   if (SaysNothing && Parts.Refusal)
     OfWhole = {*Parts.Refusal};
   else if (OfWhole.empty())
@@ -199,8 +204,16 @@ void culoom::rewriteMapReduce(ArrayRef<const Directive *> Directives,
   };
   NameAllocator Names;
   for (const Directive *D : Directives) {
-    if (!canReplace(*D, Messages))
+    const llvm::scope_exit Attribute([&, Old = Messages.size()] {
+      for (Message &Each : llvm::drop_begin(Messages, Old))
+        Each.Directive = D->Loc;
+    });
+    if (D->StandsFor || !canReplace(*D, Messages))
       continue;
+    if (D->IsOnDeclaration) {
+      Messages.push_back(whyNotLowered(*D).value_or(Message{Diag::NoLoop, D->Loc}));
+      continue;
+    }
     NameAllocator WithWhole = Names;
     WholeRegion Whole = D->IsOnFunction
                             ? WholeRegion()

@@ -134,10 +134,18 @@ private:
 bool culoom::isLibrary(const Decl &D) {
   const auto *Function = dyn_cast<FunctionDecl>(&D);
   // A builtin is declared where it is first used.
-  if (Function && Function->isImplicit() && Function->getBuiltinID())
+  if ((Function && Function->isImplicit() && Function->getBuiltinID()) ||
+      outermostNamespace(D) == "culoom")
     return true;
   return isInSystemHeader(D) && !(Function && isThirdPartyFunction(D) &&
                                   EffectFinder().findsIn(*Function));
+}
+
+bool culoom::asksIfParallel(const Stmt &S) {
+  const auto *Call = dyn_cast<CallExpr>(&S);
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  return Callee && Callee->getIdentifier() && Callee->getName() == "inParallel" &&
+         outermostNamespace(*Callee) == "culoom";
 }
 
 // Clang also takes constexpr functions for device functions, and has its own

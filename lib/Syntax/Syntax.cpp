@@ -51,6 +51,14 @@ bool culoom::isLiteralArithmetic(const Expr &E) {
          });
 }
 
+bool culoom::isBitwiseCopyable(QualType Type, const ASTContext &Context) {
+  return Type.isTriviallyCopyableType(Context) ||
+         (libraryClass(Type) == "std::pair" &&
+          llvm::all_of(templateArgumentsOf(Type), [&](const TemplateArgument &Each) {
+            return isBitwiseCopyable(Each.getAsType(), Context);
+          }));
+}
+
 bool culoom::holdsPointer(const RecordDecl &Record) {
   const auto Holds = [&](QualType Type) {
     Type = Record.getASTContext().getBaseElementType(Type);
@@ -117,6 +125,17 @@ std::vector<const Expr *> culoom::commaParts(const Expr &E) {
   return Parts;
 }
 
+std::pair<const Expr *, ArrayRef<const Expr *>>
+culoom::operandsOf(const CallExpr &Call) {
+  const ArrayRef<const Expr *> Given(Call.getArgs(), Call.getNumArgs());
+  if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&Call))
+    return {Member->getImplicitObjectArgument(), Given};
+  if (isa<CXXOperatorCallExpr>(Call) &&
+      isa_and_nonnull<CXXMethodDecl>(Call.getDirectCallee()))
+    return {Given.front(), Given.drop_front()};
+  return {nullptr, Given};
+}
+
 const Expr *culoom::firstValueIn(const ForStmt &For, const VarDecl *Var) {
   if (const auto *Declarations = dyn_cast_or_null<DeclStmt>(For.getInit()))
     return llvm::is_contained(Declarations->decls(), Var) ? Var->getInit()
@@ -153,7 +172,7 @@ std::string culoom::libraryClass(QualType Type) {
        Scope = Scope->getParent())
     if (const auto *Space = dyn_cast<NamespaceDecl>(Scope);
         Space &&
-        llvm::is_contained({"std", "cuda", "thrust"}, Space->getName()))
+        llvm::is_contained({"std", "cuda", "thrust", "culoom"}, Space->getName()))
       Name.insert(0, Space->getNameAsString() + "::");
   return Name;
 }

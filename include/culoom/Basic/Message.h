@@ -31,6 +31,8 @@ struct Message {
   std::vector<std::string> Arguments = {};
   std::vector<Message> Notes = {};
   std::vector<FixIt> Fixes = {};
+  /// The `map_reduce` directive that it is about, if any.
+  clang::SourceLocation Directive = {};
 
   std::string text() const;
   /// The text without the opening that its level adds, as in "no parallel

@@ -23,6 +23,9 @@ struct BuildOptions {
   /// function that holds the clone, and the clone's name for `*this`.
   const clang::FunctionDecl *Caller = nullptr;
   std::string Self = {};
+  /// For a model that is only analyzed: statements that are never reached, and
+  /// calls of which only the arguments are evaluated.
+  std::vector<const clang::Stmt *> Unreached = {}, Ignored = {};
 };
 
 /// Models \p Body, a statement of \p Function. Returns null, and adds to

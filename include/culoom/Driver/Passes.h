@@ -16,15 +16,14 @@ struct FileEdits {
   /// Whether the edited text must be parsed, as it is, and go through the
   /// passes again.
   bool LeavesDirectives = false;
-  bool HasInlinedCalls = false;
+  /// The `map_reduce` directives that took a source-level step, and its kind.
+  std::vector<std::pair<clang::SourceLocation, Liberties>> Steps = {};
 };
 
 struct PassOptions {
   /// Finds the file's `.clang-format`. With none, new text is left unformatted.
   std::optional<llvm::StringRef> Path;
   std::optional<Stage> Dump = {};
-  /// Whether `map_reduce` first writes called functions' loops in place.
-  bool InlinesCalls = false;
 };
 
 /// Rewrites those of \p Directives, a part of \p InUnit, that are valid and

@@ -88,6 +88,15 @@ public:
   /// `else`. Any text will do for a directive, if its lines can be joined.
   void replaceDirective(clang::CharSourceRange Range, llvm::StringRef Code);
 
+  /// Inserts \p Code, indented alike, before the statement at \p At.
+  void insertBefore(clang::SourceLocation At, llvm::StringRef Remark,
+                    llvm::StringRef Code);
+  /// Inserts \p Code after the token at \p Last, and any comment on its line.
+  void insertAfter(clang::SourceLocation Last, llvm::StringRef Remark,
+                   llvm::StringRef Code);
+  /// Replaces statements that lie between markers already.
+  void replaceGenerated(clang::SourceRange Tokens, llvm::StringRef Code);
+
   /// An edit that leaves no marker, and so is made only once. Insertions at one
   /// place keep their order.
   void edit(const TextEdit &Change);
@@ -100,6 +109,11 @@ private:
              std::shared_ptr<const clang::format::FormatStyle> Style);
 
   size_t aboveComments(size_t Offset) const;
+  size_t afterToken(clang::SourceLocation Last) const;
+  llvm::StringRef indentAt(size_t Offset) const;
+  bool isIncludedAbove(size_t Offset, llvm::StringRef Header) const;
+  void insertAt(size_t Offset, llvm::StringRef Remark, llvm::StringRef Code,
+                llvm::StringRef Indent);
   std::string format(llvm::StringRef Code, llvm::StringRef Indent) const;
   std::string shielded(llvm::StringRef Code, unsigned Offset) const;
   void add(const TextEdit &Change);

@@ -112,6 +112,16 @@ struct Site {
   }
 };
 
+/// The source-level steps that `map_reduce` may take before it plans a region.
+/// The driver withdraws a step that makes the region's diagnostics worse.
+struct Liberties {
+  bool Lowers = false, Inlines = false;
+  /// Whether the kernels are made where the function is called.
+  bool MovesToCallers = false;
+
+  bool operator==(const Liberties &) const = default;
+};
+
 struct Directive {
   enum Kind { MapReduce, Einsum, Warp, Coalesce };
 
@@ -123,6 +133,18 @@ struct Directive {
   bool IsValid = true;
   /// Whether it is a `map_reduce` before a function's definition.
   bool IsOnFunction = false;
+  /// Whether it is a `map_reduce` before a declaration, which must stay in its
+  /// block.
+  bool IsOnDeclaration = false;
+  /// Whether the function's loops call one of its parameters, and whether no
+  /// kernel beside the function could serve all the arguments. See CallSites.h.
+  bool TakesCallable = false, NeedsCallSites = false;
+  /// Set if no pragma stands here: the statement calls a function that takes a
+  /// callable, and that function has the directive with this number.
+  std::optional<unsigned> StandsFor = {};
+  /// Whether an earlier round of the passes wrote it.
+  bool IsGenerated = false;
+  Liberties Allowed = {};
 
   std::optional<ScheduleKind> Schedule = {};
   std::optional<Remedy> Using = {};

@@ -11,11 +11,14 @@ namespace culoom {
 
 class MacroRecord;
 
-/// Where a region calls functions with loops, puts a copy of it in front, with
-/// those loops in place of the calls. The copy has the directive, so the file
-/// must be parsed again. Returns whether there was such a region.
-bool inlineCalls(llvm::ArrayRef<const Directive *> Directives,
-                 const MacroRecord &Macros, FileEditor &Editor);
+/// Takes one source-level step on each region that has one left: it inlines
+/// calls, or writes an algorithm, an iterator or a search as plain loops. The
+/// result has the directive, so the file must be parsed again. Returns the
+/// directives that took a step, each with the liberty that it used.
+std::vector<std::pair<clang::SourceLocation, Liberties>>
+lowerRegions(llvm::ArrayRef<const Directive *> Directives,
+             const std::deque<Directive> &InUnit, const MacroRecord &Macros,
+             FileEditor &Editor, std::vector<Message> &Messages);
 
 /// Gives each of a file's `map_reduce` directives its kernels. \p InUnit
 /// has all the unit's directives, by their numbers. What the stage

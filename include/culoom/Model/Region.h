@@ -90,6 +90,9 @@ struct Region {
   std::map<std::string, clang::QualType> ExactTypes;
   std::vector<SealedMember> Sealed;
   bool UsesHostComplex = false;
+  /// In a search: the call of `culoom::inParallel()`. The statements under it
+  /// are right only if no two arrays overlap, and never run in order.
+  const clang::Expr *ParallelTest = nullptr;
   llvm::SetVector<const clang::FunctionDecl *> Inlined;
 
   /// What BuildOptions::Arrays and BuildOptions::Values are in the model.

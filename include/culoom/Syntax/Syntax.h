@@ -4,7 +4,7 @@
 #define CULOOM_SYNTAX_SYNTAX_H
 
 #include "clang/AST/Decl.h"
-#include "clang/AST/Stmt.h"
+#include "clang/AST/Expr.h"
 #include "clang/AST/TemplateBase.h"
 
 namespace culoom {
@@ -20,6 +20,9 @@ bool isThirdPartyFunction(const clang::Decl &Decl);
 
 /// The name of the outermost namespace around \p Decl, or nothing.
 llvm::StringRef outermostNamespace(const clang::Decl &Decl);
+
+/// Whether \p S calls the runtime's `inParallel()`.
+bool asksIfParallel(const clang::Stmt &S);
 
 /// Whether nvcc lets device code call \p Function.
 bool isDeviceCallable(const clang::FunctionDecl &Function);
@@ -38,6 +41,10 @@ std::optional<std::string> spellValue(const clang::Expr &Constant,
 /// Whether \p E names nothing, and so means the same anywhere.
 bool isLiteralArithmetic(const clang::Expr &E);
 
+/// Whether a copy of its bytes is a copy. That holds for a `std::pair` of such
+/// types too, although its assignment isn't trivial.
+bool isBitwiseCopyable(clang::QualType Type, const clang::ASTContext &Context);
+
 bool holdsPointer(const clang::RecordDecl &Record);
 
 /// Whether the lvalue \p E is in a packed struct, at an address that its type
@@ -49,6 +56,10 @@ std::string spellGlobal(const clang::NamedDecl &Decl);
 
 /// The operands of `a, b, c`, or \p E alone.
 std::vector<const clang::Expr *> commaParts(const clang::Expr &E);
+
+/// The object and the arguments of a call, in either syntax of a method.
+std::pair<const clang::Expr *, llvm::ArrayRef<const clang::Expr *>>
+operandsOf(const clang::CallExpr &Call);
 
 /// The value that the header of \p For starts \p Var with, or null.
 const clang::Expr *firstValueIn(const clang::ForStmt &For,

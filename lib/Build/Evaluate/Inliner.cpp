@@ -33,13 +33,13 @@ LValue Inliner::call(const CallExpr &Call) {
   if (Callee->getNameAsString() == "__assert_fail")
     return {};
 
-  ArrayRef<const Expr *> Arguments(Call.getArgs(), Call.getNumArgs());
-  const Expr *Object = nullptr;
+  const auto [Object, Arguments] = operandsOf(Call);
+  if (llvm::is_contained(Pass.Options.Ignored, &Call)) {
+    for (const Expr *Each : Arguments)
+      Exprs.value(Each);
+    return LValue::temporary({unknown(Call.getType())});
+  }
   const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
-  if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&Call))
-    Object = Member->getImplicitObjectArgument();
-  else if (Method && isa<CXXOperatorCallExpr>(Call))
-    Object = Arguments.consume_front();
   const bool IsCopy = Method && Method->isTrivial() && Arguments.size() == 1;
   if (std::optional<LValue> Result =
           semantics().evaluateLibraryCall({Call, Object, nullptr, IsCopy}))

@@ -73,6 +73,10 @@ Node StmtEvaluator::statement(const Stmt *S) {
             " deep"});
   if (Pass.Refusal || (N.Restructured && N.Restructured->Omitted.contains(S)))
     return N;
+  if (llvm::is_contained(Pass.Options.Unreached, S)) {
+    Now.Guard = 0;
+    return N;
+  }
 
   std::vector<Node> OuterCalls = std::exchange(Pass.PendingCalls, {});
   if (!semantics().evaluateStatement(*S, N))

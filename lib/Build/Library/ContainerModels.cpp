@@ -39,7 +39,8 @@ static std::optional<std::string> addressIn(QualType Type,
   if (llvm::is_contained({"std::vector", "std::array", "std::span",
                           "std::basic_string", "std::basic_string_view",
                           "cuda::std::array", "cuda::std::span",
-                          "thrust::host_vector"},
+                          "thrust::host_vector", "culoom::Buffer",
+                          "culoom::Tail"},
                          Name))
     return Spelling + ".data()";
   if (Name == "thrust::device_vector" || Name == "thrust::vector_base")
@@ -266,6 +267,14 @@ std::optional<LValue> ContainerModels::containerCall(const LibraryCall &Site) {
     return view(*Path, Call);
   if (IsSubscript) {
     Captures.mention(elementsOf(*Path), Named);
+    // A kernel counts the elements that it has no room for.
+    if (libraryClass(Type) == "culoom::Tail")
+      respell(Call.getSourceRange(),
+              {"culoom::slot(", Named.getSourceRange(),
+               ", " +
+                   Captures.fieldText(property(*Path, "size()", Context.UnsignedLongTy)) +
+                   ", ",
+               Index->getSourceRange(), ")"});
     return subscript(*Path, Exprs.value(Index).Number, Call);
   }
   if ((Name == "data" || Name == "c_str") && Call.getType()->isPointerType()) {

@@ -69,6 +69,7 @@ static ArrayRef<LibraryModel> models() {
       {Function, Std, "move", 1, run<U, &U::referenceCast>},
       {Function, Std, "forward", 1, run<U, &U::referenceCast>},
       {Function, Std, "swap", 2, run<U, &U::swapScalars>},
+      {Function, AnyScope, "inParallel", 0, run<U, &U::inParallel>},
       {Statement, Global, "memset", 3, run<A, &A::setBytes>},
       {Statement, Global, "memcpy", 3, run<A, &A::copyBytes>},
       {Statement, Std, "fill", 3, run<A, &A::fill>},

@@ -47,3 +47,11 @@ std::optional<LValue> UtilityModels::swapScalars(const LibraryCall &Site) {
   respell(Site.Call.getCallee()->getSourceRange(), {"culoom::exchange"});
   return LValue();
 }
+
+std::optional<LValue> UtilityModels::inParallel(const LibraryCall &Site) {
+  if (!asksIfParallel(Site.Call))
+    return std::nullopt;
+  R.ParallelTest = &Site.Call;
+  respell(Site.Call.getSourceRange(), {"true"});
+  return LValue::temporary({1});
+}

@@ -22,6 +22,8 @@ public:
   std::optional<LValue> referenceCast(const LibraryCall &Site);
   /// `std::swap` on scalars.
   std::optional<LValue> swapScalars(const LibraryCall &Site);
+  /// `culoom::inParallel()`, which holds wherever the plan runs.
+  std::optional<LValue> inParallel(const LibraryCall &Site);
 };
 
 } // namespace culoom::build

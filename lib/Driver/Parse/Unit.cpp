@@ -208,6 +208,8 @@ void Unit::locate(Directive &D) {
   Result.Owner = Author     ? Author->Owner
                  : Function ? place(Function->getEndLoc()).Offset
                             : Result.At.Begin;
+  if (D.StandsFor)
+    Result.At.End = Result.At.Begin;
   Result.At.RegionEnd = Result.At.End;
   if (Function)
     Result.At.RegionEnd =

@@ -45,11 +45,10 @@ culoom::runPasses(const std::deque<Directive> &Directives,
 
   // `coalesce` must see a kernel as `warp` leaves it, and `einsum` writes loops
   // for `map_reduce`.
-  const bool HasInlinedCalls =
-      Options.InlinesCalls &&
-      inlineCalls(Of[Directive::MapReduce], Macros, *Editor);
+  const auto Steps = lowerRegions(Of[Directive::MapReduce], InUnit, Macros,
+                                  *Editor, Messages);
   const bool LeavesDirectives =
-      HasInlinedCalls || Of.contains(Directive::Einsum) ||
+      !Steps.empty() || Of.contains(Directive::Einsum) ||
       (Of.contains(Directive::Warp) && Of.contains(Directive::Coalesce));
   // Text from `warp` has no markers and stays in the file, so a later run
   // inserts below it. It goes first, so that this run gives the same order.
@@ -70,5 +69,5 @@ culoom::runPasses(const std::deque<Directive> &Directives,
                           {"two edits of this code cross each other"}});
       return FileEdits();
     }
-  return FileEdits{std::move(*Edits), LeavesDirectives, HasInlinedCalls};
+  return FileEdits{std::move(*Edits), LeavesDirectives, Steps};
 }

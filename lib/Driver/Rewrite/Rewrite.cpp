@@ -9,6 +9,7 @@
 
 #include "culoom/Driver/Rewrite.h"
 #include "Parse/RawTokens.h"
+#include "Rewrite/Attempts.h"
 #include "Validate/Validate.h"
 #include "culoom/Basic/FileKind.h"
 #include "culoom/Basic/NameAllocator.h"
@@ -18,6 +19,9 @@
 using namespace clang;
 using namespace culoom;
 using namespace culoom::driver;
+
+/// Each level of calls with algorithms in them takes up to three rounds.
+static constexpr unsigned MaxLoweringRounds = 16;
 
 namespace {
 
@@ -34,8 +38,8 @@ struct Round {
 
 /// What lasts from one round to the next.
 struct Progress {
-  /// Only the first round inlines calls.
-  bool MayInline, HasInlined = false;
+  Attempts &Tries;
+  unsigned Rounds = 0;
   /// By file and offset in the last round's result, where a copied token is in
   /// the user's text.
   std::map<std::string, std::map<unsigned, Place>> Copied = {};
@@ -60,26 +64,36 @@ static std::vector<FileChange> runGroup(Unit &Parsed,
                                         Progress &SoFar, Proposal &Result) {
   std::deque<Directive> Directives;
   for (const Located *Each : Group)
-    Directives.push_back(*Each->Parsed);
+  {
+    Directive &Own = Directives.emplace_back(*Each->Parsed);
+    Own.IsGenerated = Each->IsInserted;
+    if (SoFar.Rounds < MaxLoweringRounds)
+      Own.Allowed = SoFar.Tries.allowedAt(Each->File->place(Each->At.Begin));
+  }
   std::vector<Message> Messages;
   llvm::Expected<FileEdits> Made = runPasses(
       Directives, Parsed.allDirectives(), Parsed.macros(), Group[0]->Id,
       {Wanted.Formats ? std::optional<StringRef>(Result.File.Path)
                       : std::nullopt,
-       Wanted.Dump, SoFar.MayInline},
+       Wanted.Dump},
       Messages);
   if (!Made)
     Messages.push_back(
         {Diag::CannotEdit, Directives[0].Loc, {toString(Made.takeError())}});
   else if (!Made->Edits.empty() && !Parsed.context().getLangOpts().CPlusPlus17)
     Messages.push_back({Diag::OldStandard, Directives[0].Loc});
-  for (const Message &Each : Messages)
+  for (const Message &Each : Messages) {
     Result.Findings.push_back(makeFinding(
         Each, [&](SourceLocation Loc) { return SoFar.place(Parsed, Loc); }));
+    if (Each.Directive.isValid() || Each.Id == Diag::InternalError ||
+        Each.Id == Diag::CannotEdit)
+      SoFar.Tries.noteComplaint(Parsed.place(Each.Directive), Each.severity());
+  }
   if (!Made)
     return {};
 
-  SoFar.HasInlined |= Made->HasInlinedCalls;
+  for (const auto &[Loc, Used] : Made->Steps)
+    SoFar.Tries.noteStep(Parsed.place(Loc), Used);
   Work.LeavesDirectives |= Made->LeavesDirectives;
   const IdentifierTable &Known = Parsed.context().Idents;
   for (const FileChange &Each : Made->Edits)
@@ -138,16 +152,41 @@ static Rewritten trace(const Round &Work, const Draft &Before) {
   return Result;
 }
 
-/// Returns the files that need another round.
+/// Brings Progress::Copied up to the result of a round.
+static void followCopies(Unit &Parsed, const RewrittenFiles &Steps,
+                         Progress &SoFar) {
+  auto Next = SoFar.Copied;
+  for (const auto &[Path, File] : Steps) {
+    std::map<unsigned, Place> &Own = Next[Path] = {};
+    ArrayRef<Change> Changes = File.Step.changes();
+    long Growth = 0;
+    for (const auto &[Offset, At] : SoFar.Copied[Path]) {
+      for (; !Changes.empty() && Changes[0].end() <= Offset;
+           Changes.consume_front())
+        Growth += long(Changes[0].Text.size()) - Changes[0].Length;
+      if (Changes.empty() || Offset < Changes[0].Offset)
+        Own.emplace(Offset + Growth, At);
+    }
+    for (const auto &[Offset, Loc] : File.Origins)
+      Own.emplace(Offset, SoFar.place(Parsed, Loc));
+  }
+  SoFar.Copied = std::move(Next);
+}
+
+/// Returns the files that need another round, and in \p Next their parse.
 static Drafts runRound(Unit &Parsed, const Selection &Wanted,
                        llvm::function_ref<bool(const Located &)> Takes,
-                       Progress &SoFar, Outcome &Result) {
+                       Progress &SoFar, Outcome &Result,
+                       std::unique_ptr<Unit> &Next) {
   std::map<std::string, Round> Work;
   for (const Located &Each : Parsed.Directives) {
     if (!Takes(Each))
       continue;
     const std::string &Path = Each.File->Path;
-    llvm::append_range(Result.Files.at(Path).Findings, Each.Problems);
+    for (const Finding &Problem : Each.Problems) {
+      Result.Files.at(Path).Findings.push_back(Problem);
+      SoFar.Tries.noteComplaint(Each.File->place(Each.At.Begin), Problem.Level);
+    }
     if (Each.Parsed->IsValid && !Each.At.IsUnused)
       Work[Path]
           .Groups[kindOfFile(Path) == FileKind::Header ? Each.Owner : 0]
@@ -164,21 +203,30 @@ static Drafts runRound(Unit &Parsed, const Selection &Wanted,
     Changed.emplace(Path, File.File);
     Steps.emplace(Path, trace(Own, Parsed.Files.at(Path)));
   }
-  SoFar.Copied.clear();
-  if (std::exchange(SoFar.MayInline, false) && SoFar.HasInlined)
-    for (const auto &[Path, Step] : Steps)
-      for (const auto &[Offset, Loc] : Step.Origins)
-        SoFar.Copied[Path].emplace(Offset, Parsed.place(Loc));
+  ++SoFar.Rounds;
 
-  if (Wanted.Validates && !Steps.empty()) {
-    Unit Output(Parsed, Changed);
-    for (Mismatch &Each : validate(Parsed, Output, Steps))
-      Result.Files.at(Each.Path).Findings.push_back(std::move(Each.What));
+  // The next round's input also serves the validator.
+  if (!Changed.empty() && llvm::any_of(llvm::make_second_range(Work),
+                   std::mem_fn(&Round::LeavesDirectives))) {
+    Drafts Files = Changed;
+    Files.insert(Parsed.Files.begin(), Parsed.Files.end());
+    Next = std::make_unique<Unit>(Parsed.Compile, std::move(Files));
   }
+  bool IsValid = true;
+  if (Wanted.Validates && !Steps.empty()) {
+    const auto Last = Next ? nullptr : std::make_unique<Unit>(Parsed, Changed);
+    for (Mismatch &Each : validate(Parsed, Next ? *Next : *Last, Steps)) {
+      SoFar.Tries.noteComplaint(Each.What.At, Each.What.Level);
+      Result.Files.at(Each.Path).Findings.push_back(std::move(Each.What));
+      IsValid = false;
+    }
+  }
+  followCopies(Parsed, Steps, SoFar);
   std::erase_if(Changed, [&](const auto &Each) {
-    return !Work[Each.first].LeavesDirectives ||
-           anyOf(Result.Files.at(Each.first).Findings, Severity::Error);
+    return !IsValid || !Work[Each.first].LeavesDirectives;
   });
+  if (!IsValid && Next)
+    SoFar.Tries.noteInterruption();
   return Changed;
 }
 
@@ -199,8 +247,18 @@ static Outcome runRounds(Unit &Parsed, const Selection &Wanted,
   std::set<std::pair<std::string, unsigned>> Chosen;
   for (const Located &Each : Parsed.Directives) {
     const auto File = Result.Files.find(Each.File->Path);
+    const Located *Written = &Each;
+    if (const std::optional<unsigned> Number = Each.Parsed->StandsFor) {
+      Written = &*std::ranges::find(Parsed.Directives,
+                                    &Parsed.allDirectives()[*Number],
+                                    &Located::Parsed);
+      if (!SoFar.Tries.allowedAt(Each.File->place(Each.At.Begin))
+               .MovesToCallers)
+        continue;
+    }
     if (File != Result.Files.end()) {
-      if (Each.File->Problem || (Wanted.Directives && !Wanted.Directives(Each)))
+      if (Each.File->Problem ||
+          (Wanted.Directives && !Wanted.Directives(*Written)))
         continue;
       Chosen.emplace(File->first, Each.At.Begin);
       File->second.Directives.push_back(Each.At);
@@ -216,44 +274,31 @@ static Outcome runRounds(Unit &Parsed, const Selection &Wanted,
     return Each.IsInserted || Chosen.contains({Each.File->Path, Each.At.Begin});
   };
 
-  for (Drafts Unfinished = runRound(Parsed, Wanted, IsChosen, SoFar, Result);
+  std::unique_ptr<Unit> Next;
+  for (Drafts Unfinished =
+           runRound(Parsed, Wanted, IsChosen, SoFar, Result, Next);
        !Unfinished.empty();) {
-    Drafts Files = Unfinished;
-    Files.insert(Parsed.Files.begin(), Parsed.Files.end());
-    Unit Again(Parsed.Compile, std::move(Files));
-    if (!Again.isParsed())
+    const std::unique_ptr<Unit> Again = std::move(Next);
+    if (!Again->isParsed())
       for (const auto &[Path, File] : Unfinished)
-        llvm::append_range(Result.Files.at(Path).Findings, Again.General);
+        llvm::append_range(Result.Files.at(Path).Findings, Again->General);
+    // The first round has dealt with all call sites.
     Unfinished = runRound(
-        Again, Wanted,
+        *Again, Wanted,
         [&](const Located &Each) {
-          return Unfinished.contains(Each.File->Path) && IsChosen(Each);
+          return Unfinished.contains(Each.File->Path) && IsChosen(Each) &&
+                 !Each.Parsed->StandsFor;
         },
-        SoFar, Result);
+        SoFar, Result, Next);
   }
   return Result;
 }
 
-/// The errors, and then the warnings.
-static std::pair<size_t, size_t> complaintsIn(const Outcome &Result) {
-  std::pair<size_t, size_t> Counts;
-  for (const auto &[Path, File] : Result.Files)
-    for (const Finding &Each : File.Findings) {
-      Counts.first += Each.Level == Severity::Error;
-      Counts.second += Each.Level == Severity::Warning;
-    }
-  return Counts;
-}
-
-// Inlining only makes code faster, so it must never be why code is refused.
 Outcome culoom::driver::rewrite(Unit &Parsed, const Selection &Wanted) {
-  Progress First{/*MayInline=*/true}, Second{/*MayInline=*/false};
-  Outcome Inlined = runRounds(Parsed, Wanted, First);
-  const auto [Errors, Warnings] = complaintsIn(Inlined);
-  if (!First.HasInlined || Errors + Warnings == 0)
-    return Inlined;
-  Outcome Plain = runRounds(Parsed, Wanted, Second);
-  if (Errors || complaintsIn(Plain) < complaintsIn(Inlined))
-    return Plain;
-  return Inlined;
+  for (Attempts Tries(Parsed);;) {
+    Progress SoFar{Tries};
+    Outcome Result = runRounds(Parsed, Wanted, SoFar);
+    if (!Tries.next())
+      return Result;
+  }
 }

@@ -112,6 +112,26 @@ bool culoom::mayFault(const Region &R, const Loop &L) {
                       [&](const Expr *Part) { return mayFault(R, Part); });
 }
 
+bool culoom::mayHaveHazard(const Region &R, const Node &N, bool IsWhole) {
+  const auto HasOne = [&](const Stmt *Code) {
+    return HazardFinder(R, /*IsHeader=*/false).find(Code).has_value();
+  };
+  // The model has no statements for code that it takes to be unreached.
+  if (N.Children.empty())
+    return N.Begin != N.End && HasOne(N.Source);
+  if (N.Repeats && !N.Repeats->Counter)
+    return true;
+  return llvm::any_of(N.Source->children(),
+                      [&](const Stmt *Part) {
+                        return isa_and_nonnull<Expr, DeclStmt>(Part) && N.Shape != Node::Block &&
+                               std::ranges::find(N.Children, Part, &Node::Source) == N.Children.end() &&
+                               HasOne(Part);
+                      }) ||
+         (IsWhole && llvm::any_of(N.Children, [&](const Node &Child) {
+           return mayHaveHazard(R, Child, IsWhole);
+         }));
+}
+
 /// Whether data subscripts an array inside a struct, which the model takes as a
 /// whole.
 static bool hasInnerGather(const Region &R, const Access &A) {
@@ -128,9 +148,7 @@ static bool hasInnerGather(const Region &R, const Access &A) {
          });
 }
 
-/// Whether data picks \p A's element: in its subscript, or by the bounds of a
-/// loop from the access numbered \p Since on.
-static bool isPickedByData(const Region &R, const Access &A, unsigned Since) {
+bool culoom::isPickedByData(const Region &R, const Access &A, unsigned Since) {
   return A.Var->IsArray &&
          (A.Offset.dependsOnData() || hasInnerGather(R, A) ||
           llvm::any_of(A.Loops, [&](const Loop *L) {

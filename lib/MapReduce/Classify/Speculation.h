@@ -40,6 +40,14 @@ std::optional<Obstacle> whyNotHoisted(const Region &R, const AccessGroup &Group,
 /// that has taken no part in those loops.
 bool toleratesIdleThreads(const Region &R, const Kernel &K);
 
+/// Whether \p N may fail an assertion or never end. Unless \p IsWhole, its
+/// children don't count.
+bool mayHaveHazard(const Region &R, const Node &N, bool IsWhole);
+
+/// Whether data picks \p A's element: in its subscript, or by the bounds of a
+/// loop from the access numbered \p Since on.
+bool isPickedByData(const Region &R, const Access &A, unsigned Since);
+
 } // namespace culoom
 
 #endif // CULOOM_LIB_MAPREDUCE_CLASSIFY_SPECULATION_H

@@ -94,6 +94,9 @@ public:
          templateBindings(*At.Function).value_or(std::vector<Binding>()))
       Scope.Parameters.insert(Parameter->getName());
     Scope.SpellHidden = [this, &At](const TagDecl &Tag) {
+      if (Tag.getDeclContext()->isFunctionOrMethod() && Tag.getIdentifier() &&
+          Tag.getDeclContext()->Encloses(At.Function) && Scope.isAbove(Tag))
+        return Tag.getNameAsString();
       HasFailed |= !Tag.getDeclContext()->isRecord() || !Tag.getIdentifier() ||
                    !mayName(Tag, *At.Function) ||
                    isa<ClassTemplateSpecializationDecl>(Tag);
@@ -120,14 +123,15 @@ private:
 class ScopeBuilder : public NameVisitor {
 public:
   ScopeBuilder(const FunctionDecl &Callee, const Directive &D, const Site &At,
-               const MacroRecord &Macros)
+               const MacroRecord &Macros, bool IsInPlace)
       : Callee(Callee), Caller(*At.Function), Context(Callee.getASTContext()),
-        Types(D, At, Macros) {}
+        Types(D, At, Macros), IsInPlace(IsInPlace) {}
 
   std::variant<CloneScope, CloneObstacle> build() {
     describeSignature();
     if (isLambdaCallOperator(&Callee)) {
-      checkCaptures();
+      if (!IsInPlace)
+        checkCaptures();
     } else {
       if (namespaceOf(Callee) != namespaceOf(Caller))
         Result.Prologue += Types.Scope.usingDirectives(Callee);
@@ -171,6 +175,8 @@ public:
     const DeclContext *Home = Found.getDeclContext()->getRedeclContext();
     if (Use.How == NameUse::Declared)
       return checkLocal(Found);
+    if (Unnameable.contains(Use.spelling()) && Found.isTemplateParameter())
+      spell(Use.Type);
     if (isLambdaCallOperator(&Callee) || Found.isTemplateParameter() ||
         isa<ParmVarDecl>(Found) || Found.getParentFunctionOrMethod() ||
         Context.getSourceManager().isInSystemMacro(Use.location()))
@@ -206,7 +212,7 @@ private:
   void declare(StringRef Name, const std::string &Line,
                const std::string &Meaning) {
     Result.Meanings.try_emplace(Name, Meaning);
-    if (Types.Scope.Parameters.contains(Name))
+    if (!IsInPlace && Types.Scope.Parameters.contains(Name))
       fail(Callee.getLocation(),
            "its '" + Name.str() + "' is not that of the region's template");
     if (!StringRef(Result.Prologue).contains(Line))
@@ -242,11 +248,22 @@ private:
            "it is variadic, a constructor or a try block");
     const auto *Method = dyn_cast<CXXMethodDecl>(&Callee);
     if (Method && Method->isInstance() && !isLambdaCallOperator(Method))
-      Result.SelfType = spell(Context.getLValueReferenceType(
+      Result.SelfType = spellOrDeduce(Context.getLValueReferenceType(
           Method->getFunctionObjectParameterType()));
     Result.ReturnType = spell(Callee.getReturnType());
     for (const ParmVarDecl *Each : Callee.parameters())
-      Result.ParameterTypes.push_back(spell(Each->getType()));
+      Result.ParameterTypes.push_back(spellOrDeduce(Each->getType()));
+  }
+
+  /// In place, a variable can take an unnameable type from its initializer.
+  std::string spellOrDeduce(QualType Type) {
+    if (!IsInPlace || Types.spell(Type))
+      return spell(Type);
+    return std::string(Type.getNonReferenceType().isConstQualified() ? "const "
+                                                                     : "") +
+           (!Type->isReferenceType()        ? "auto"
+            : Type->isLValueReferenceType() ? "auto &"
+                                            : "auto &&");
   }
 
   /// The clone of a lambda names the captured variables themselves.
@@ -280,6 +297,9 @@ private:
                                      Each.second.structurallyEquals(Argument);
                             }))
         continue;
+      else if (IsInPlace && Argument.getKind() == TemplateArgument::Type &&
+               !Types.spell(Argument.getAsType()))
+        Unnameable.insert(Name);
       else if (Argument.getKind() == TemplateArgument::Type)
         declareType(Name, Argument.getAsType());
       else if (Argument.getKind() == TemplateArgument::Integral)
@@ -375,6 +395,9 @@ private:
   const FunctionDecl &Callee, &Caller;
   ASTContext &Context;
   TypeSpeller Types;
+  const bool IsInPlace;
+  /// The template's parameters that its body must not use.
+  llvm::StringSet<> Unnameable;
   CloneScope Result;
   std::optional<CloneObstacle> Obstacle;
   llvm::SmallPtrSet<const NamedDecl *, 16> Declared;
@@ -384,12 +407,19 @@ private:
 
 std::variant<CloneScope, CloneObstacle>
 culoom::scopeOfClone(const FunctionDecl &Callee, const Directive &D,
-                     const Site &At, const MacroRecord &Macros) {
+                     const Site &At, const MacroRecord &Macros, bool IsInPlace) {
   SourceRewriter Trial(Macros, D.Range.getBegin());
   if (const std::optional<Message> Refusal =
           fixConditionals(Callee.getBody()->getSourceRange(), Macros, Trial))
     return CloneObstacle{Refusal->Loc, "it has this preprocessor line"};
-  return ScopeBuilder(Callee, D, At, Macros).build();
+  return ScopeBuilder(Callee, D, At, Macros, IsInPlace).build();
+}
+
+std::optional<std::string> culoom::spellAtRegion(QualType Type,
+                                                 const Directive &D,
+                                                 const Site &At,
+                                                 const MacroRecord &Macros) {
+  return TypeSpeller(D, At, Macros).spell(Type);
 }
 
 std::string culoom::instanceCondition(const Directive &D, const Site &At,
@@ -402,7 +432,7 @@ std::string culoom::instanceCondition(const Directive &D, const Site &At,
     if (Name.empty() || Parameter->isImplicit())
       continue;
     if (Argument.getKind() == TemplateArgument::Integral)
-      Parts.push_back("culoom::Int(" + Name +
+      Parts.push_back("static_cast<long long>(" + Name +
                       ") == " + llvm::toString(Argument.getAsIntegral(), 10));
     if (Argument.getKind() != TemplateArgument::Type)
       continue;

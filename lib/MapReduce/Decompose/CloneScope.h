@@ -42,9 +42,16 @@ struct CloneObstacle {
   std::string Reason;
 };
 
+/// If \p IsInPlace, the callee's statements are to replace a call, and so the
+/// prologue isn't needed.
 std::variant<CloneScope, CloneObstacle>
 scopeOfClone(const clang::FunctionDecl &Callee, const Directive &D,
-             const Site &At, const MacroRecord &Macros);
+             const Site &At, const MacroRecord &Macros, bool IsInPlace = false);
+
+/// \p Type where the region stands, if it can be named there.
+std::optional<std::string> spellAtRegion(clang::QualType Type,
+                                         const Directive &D, const Site &At,
+                                         const MacroRecord &Macros);
 
 /// A constant condition that holds only in the instantiation \p At. Empty if
 /// the function is no template, or its parameters can't be named.

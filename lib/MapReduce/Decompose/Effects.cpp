@@ -10,17 +10,6 @@
 using namespace clang;
 using namespace culoom;
 
-std::pair<const Expr *, ArrayRef<const Expr *>>
-culoom::operandsOf(const CallExpr &Call) {
-  const ArrayRef<const Expr *> Given(Call.getArgs(), Call.getNumArgs());
-  if (const auto *Member = dyn_cast<CXXMemberCallExpr>(&Call))
-    return {Member->getImplicitObjectArgument(), Given};
-  if (isa<CXXOperatorCallExpr>(Call) &&
-      isa_and_nonnull<CXXMethodDecl>(Call.getDirectCallee()))
-    return {Given.front(), Given.drop_front()};
-  return {nullptr, Given};
-}
-
 EffectAnalysis::EffectAnalysis(const FunctionDecl &Function, bool TrustsCaller,
                                Summarizer Summarize)
     : Function(Function), Context(Function.getASTContext()),

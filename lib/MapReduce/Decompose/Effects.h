@@ -110,10 +110,6 @@ private:
   } Now;
 };
 
-/// The object and the arguments of a call, in either syntax of a method.
-std::pair<const clang::Expr *, llvm::ArrayRef<const clang::Expr *>>
-operandsOf(const clang::CallExpr &Call);
-
 /// Whether \p Call can be written as a plain call, with its object and its
 /// default arguments among the others. Those are evaluated in no fixed order.
 bool canRedirect(const clang::CallExpr &Call, const clang::Expr *Object,

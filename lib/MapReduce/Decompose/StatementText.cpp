@@ -30,6 +30,12 @@ void culoom::replaceStatement(const Stmt &S, const ASTContext &Context,
   });
 }
 
+std::string culoom::copyStatements(const Stmt &S, const ASTContext &Context,
+                                   const SourceRewriter &Text) {
+  const std::optional<SourceRange> Whole = rangeWithSemicolon(S, Context);
+  return Whole && !isa<CompoundStmt>(S) ? Text.copy(*Whole) + "\n" : Text.copyBody(S);
+}
+
 std::string culoom::copyObject(const Expr &Base, const SourceRewriter &Text) {
   // The range of a smart pointer's `operator->` holds the arrow.
   const auto *Arrow = dyn_cast<CXXOperatorCallExpr>(Base.IgnoreImpCasts());

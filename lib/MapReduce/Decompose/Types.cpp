@@ -38,7 +38,7 @@ LibraryType culoom::libraryTypeOf(QualType Type) {
   using enum LibraryType;
   const std::string Full = libraryClass(Type);
   StringRef Name = Full;
-  if (isNumberClass(Type))
+  if (isNumberClass(Type) || Name == "culoom::Search")
     return Value;
   if (isMdspan(Type))
     return View;

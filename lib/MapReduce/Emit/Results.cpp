@@ -46,6 +46,8 @@ ResultsWriter::ResultsWriter(const Emitter &Out, const RoundingTaint &Taint)
     if (Taint.Terms.contains(Use.Var))
       Terms.push_back(Use.Var->Name);
   }
+  if (Out.R.ParallelTest)
+    WhyUnverifiable = "it is a search";
   for (const Variable &Var : Out.R.Variables)
     if (Var.IsLiveOut)
       Add(Var, ".scalar(" + culoom::quoted(Var.Spelling) + ", ");

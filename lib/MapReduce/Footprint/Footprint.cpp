@@ -162,7 +162,7 @@ static void checkRows(Plan &P, const Access &First, const Variable &Rows,
 static bool mayBeOneArray(const Plan &P, DependenceAnalysis &Deps,
                           const Variable &First, const Variable &Second) {
   const Region &R = *P.Model;
-  return llvm::all_of(P.kernels(),
+  return !R.ParallelTest && llvm::all_of(P.kernels(),
                       [&](const Kernel &K) {
                         return toleratesAlias(R, Deps, K, First, Second,
                                               P.Requirements);

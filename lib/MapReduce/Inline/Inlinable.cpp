@@ -3,64 +3,80 @@
 #include "Inline/Inlinable.h"
 #include "Decompose/Effects.h"
 #include "Decompose/Subregions.h"
-#include "culoom/Syntax/Control.h"
+#include "Lower/Algorithms.h"
+#include "Lower/Iterators.h"
+#include "culoom/Frontend/CallSites.h"
 #include "culoom/Syntax/Marker.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/StmtCXX.h"
 
 using namespace clang;
 using namespace culoom;
 
-const Expr *culoom::hoistableExpression(const Stmt &S) {
-  if (const auto *If = dyn_cast<IfStmt>(&S))
-    return If->getInit() || If->getConditionVariable() || If->isConstexpr() ||
-                   markerNumber(S)
-               ? nullptr
-               : If->getCond();
-  const auto *Declared = dyn_cast<DeclStmt>(&S);
-  const auto *Var = Declared && Declared->isSingleDecl()
-                        ? dyn_cast<VarDecl>(Declared->getSingleDecl())
-                        : nullptr;
-  if (!Var)
-    return dyn_cast<Expr>(&S);
-  // A reference would come to name the callee's local, not a temporary.
-  return Var->hasLocalStorage() && !Var->getType()->isReferenceType() &&
-                 !Var->isUsableInConstantExpressions(Var->getASTContext())
-             ? Var->getInit()
-             : nullptr;
+bool culoom::hasReturn(const Stmt &S) {
+  return isa<ReturnStmt>(S) ||
+         (!isa<Expr>(S) && llvm::any_of(S.children(), [](const Stmt *Child) {
+           return Child && hasReturn(*Child);
+         }));
 }
 
-static void addCalls(const Expr &E, std::vector<const CallExpr *> &Calls) {
-  const auto *Op = dyn_cast<BinaryOperator>(&E);
-  const auto *Call = dyn_cast<CallExpr>(&E);
-  if (Op && Op->isAssignmentOp())
-    return addCalls(*Op->getRHS(), Calls);
-  if (Op && (Op->isLogicalOp() || Op->isCommaOp() || Op->isShiftOp()))
-    return addCalls(*Op->getLHS(), Calls);
-  if (!Op && !Call &&
-      !isa<ParenExpr, CastExpr, UnaryOperator, ExprWithCleanups,
-           MaterializeTemporaryExpr>(E))
-    return;
-  // An object, or an operator's left side, is evaluated before the arguments.
-  if (!Call || (!isa<CXXOperatorCallExpr>(Call) && !operandsOf(*Call).first))
-    for (const Stmt *Child : E.children())
-      addCalls(*cast<Expr>(Child), Calls);
-  if (Call)
-    Calls.push_back(Call);
+bool culoom::alwaysReturns(const Stmt *S) {
+  if (const auto *Block = dyn_cast_or_null<CompoundStmt>(S))
+    return llvm::any_of(Block->body(), alwaysReturns);
+  if (const auto *If = dyn_cast_or_null<IfStmt>(S))
+    return alwaysReturns(If->getThen()) && alwaysReturns(If->getElse());
+  return isa_and_nonnull<ReturnStmt>(S);
 }
 
-std::vector<const CallExpr *> culoom::unconditionalCalls(const Expr &Full) {
-  std::vector<const CallExpr *> Calls;
-  addCalls(Full, Calls);
-  return Calls;
+/// Whether the statements that follow \p S are reached from one place in it.
+static bool returnsByBranches(const Stmt *S, bool IsLast) {
+  if (!S || isa<ReturnStmt>(S) || !hasReturn(*S))
+    return true;
+  if (const auto *Block = dyn_cast<CompoundStmt>(S))
+    return llvm::all_of(Block->body(), [&](const Stmt *Each) {
+      return returnsByBranches(Each, IsLast && Each == Block->body_back());
+    });
+  const auto *If = dyn_cast<IfStmt>(S);
+  return If && !If->getInit() && !If->getConditionVariable() &&
+         !If->isConstexpr() && !markerNumber(*If) &&
+         (IsLast || alwaysReturns(If->getThen()) ||
+          alwaysReturns(If->getElse())) &&
+         returnsByBranches(If->getThen(), IsLast) &&
+         returnsByBranches(If->getElse(), IsLast);
 }
 
-const Stmt *culoom::bodyOfLoop(const Stmt &S) {
-  if (const auto *Range = dyn_cast<CXXForRangeStmt>(&S))
-    return Range->getBody();
-  const std::optional<LoopParts> Parts = partsOf(S);
-  return Parts ? Parts->Body : nullptr;
+Returns culoom::returnsOf(const FunctionDecl &Callee) {
+  const auto &Body = *cast<CompoundStmt>(Callee.getBody());
+  if (llvm::none_of(Body.body(), [&](const Stmt *Each) {
+        return hasReturn(*Each) &&
+               !(Each == Body.body_back() && isa<ReturnStmt>(Each));
+      }))
+    return Returns::AtEnd;
+  return returnsByBranches(&Body, /*IsLast=*/true) ? Returns::ByBranches
+                                                   : Returns::ByJumps;
+}
+
+const Expr *culoom::soleResultOf(const FunctionDecl &Callee) {
+  const auto &Body = *cast<CompoundStmt>(Callee.getBody());
+  const auto *Return =
+      Body.size() == 1 ? dyn_cast<ReturnStmt>(Body.body_front()) : nullptr;
+  return Return ? Return->getRetValue() : nullptr;
+}
+
+bool culoom::hasDestructors(const FunctionDecl &Callee) {
+  const auto IsDestructed = [](const Decl *Each) {
+    return isa<VarDecl>(Each) && cast<VarDecl>(Each)->getType().isDestructedType();
+  };
+  return llvm::any_of(Callee.parameters(),
+                      [&](const ParmVarDecl *Each) {
+                        return IsDestructed(Each) && !isCallable(*Each);
+                      }) ||
+         anySubStmt(*Callee.getBody(), [&](const Stmt &S) {
+           return isa<DeclStmt>(S) &&
+                  llvm::any_of(cast<DeclStmt>(S).decls(), IsDestructed);
+         });
 }
 
 static bool isLongLoop(const Stmt &S, const ASTContext &Context) {
@@ -75,31 +91,51 @@ static bool isLongLoop(const Stmt &S, const ASTContext &Context) {
 }
 
 /// Calls are followed \p Depth deep, which also ends a recursion.
-static bool hasLongLoop(const FunctionDecl &Function, unsigned Depth) {
+static bool reaches(const FunctionDecl &Function,
+                    llvm::function_ref<bool(const Stmt &)> IsWanted,
+                    unsigned Depth = 3) {
   return anySubStmt(*Function.getBody(), [&](const Stmt &S) {
     const auto *Call = dyn_cast<CallExpr>(&S);
     const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-    return isLongLoop(S, Function.getASTContext()) ||
+    return IsWanted(S) ||
            (Depth && Callee && !isLibrary(*Callee) && Callee->getBody() &&
-            hasLongLoop(*Callee, Depth - 1));
+            reaches(*Callee, IsWanted, Depth - 1));
   });
 }
 
-/// Whether \p S, in a callee, means the same in its caller's block. A local
-/// would live longer there, and only its name is edited.
-static bool canMove(const Stmt &S) {
+bool culoom::hasLongLoop(const FunctionDecl &Callee) {
+  return reaches(Callee, [&](const Stmt &S) {
+    return isLongLoop(S, Callee.getASTContext());
+  });
+}
+
+bool culoom::needsLowering(const FunctionDecl &Callee) {
+  return reaches(Callee, [](const Stmt &S) {
+    const auto *Call = dyn_cast<CallExpr>(&S);
+    const auto *Name = dyn_cast<DeclRefExpr>(&S);
+    return (Call && isAlgorithm(*Call)) ||
+           (Name && isa<VarDecl>(Name->getDecl()) &&
+            !Name->getDecl()->isImplicit() && Name->getType()->isRecordType() &&
+            !elementOfIterator(Name->getType()).isNull());
+  });
+}
+
+/// Whether \p S, in a callee, means the same in its caller's block, where only
+/// the names of its locals are edited.
+static bool canMove(const Stmt &S, bool KeepsThis) {
   if (const auto *Declared = dyn_cast<DeclStmt>(&S))
     return llvm::all_of(Declared->decls(), [](const Decl *Each) {
       const auto *Var = dyn_cast<VarDecl>(Each);
-      return Var && !isa<DecompositionDecl>(Var) && Var->hasLocalStorage() &&
-             !Var->getType().isDestructedType();
+      return Var ? Var->hasLocalStorage()
+                 : isa<TypedefNameDecl, StaticAssertDecl>(Each);
     });
-  const auto *If = dyn_cast<IfStmt>(&S);
+  if (const auto *Lambda = dyn_cast<LambdaExpr>(&S))
+    return KeepsThis || llvm::none_of(Lambda->captures(),
+                                      std::mem_fn(&LambdaCapture::capturesThis));
   const auto *Name = dyn_cast<DeclRefExpr>(&S);
-  return !markerNumber(S) && !(If && If->isConstexpr()) &&
-         !(Name && !Name->hasQualifier() && Name->getDecl()->getIdentifier() &&
+  return !(Name && !Name->hasQualifier() && Name->getDecl()->getIdentifier() &&
            isa<CXXMethodDecl>(Name->getDecl())) &&
-         !isa<LambdaExpr, LabelStmt, CXXBindTemporaryExpr, SourceLocExpr>(S) &&
+         !isa<LabelStmt, SourceLocExpr>(S) &&
          !(isa<PredefinedExpr>(S) && cast<PredefinedExpr>(S).getIdentKind() !=
                                          PredefinedIdentKind::PrettyFunction);
 }
@@ -120,29 +156,30 @@ static bool onlyFollowsThis(const Stmt &Body) {
   return Unfollowed == 0;
 }
 
-const FunctionDecl *culoom::inlinableCallee(const CallExpr &Call) {
-  constexpr unsigned MaxCallDepth = 3;
+const FunctionDecl *culoom::movableCallee(const CallExpr &Call) {
   const FunctionDecl *Callee = Call.getDirectCallee();
   if (!Callee || isLibrary(*Callee) || !Callee->getBody(Callee) ||
       isa<CUDAKernelCallExpr>(Call))
     return nullptr;
   const auto *Body = dyn_cast<CompoundStmt>(Callee->getBody());
   const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
-  const QualType Result = Callee->getReturnType();
   const auto [Object, Given] = operandsOf(Call);
+  const bool KeepsThis = isLambdaCallOperator(Callee) ||
+                         (Object && isa<CXXThisExpr>(Object->IgnoreImpCasts()));
   if (!Body || Body->body_empty() || (Method && Method->isVirtual()) ||
-      !(Result->isVoidType() || Result->isScalarType()) ||
+      Callee->getReturnType()->isReferenceType() ||
       !canRedirect(Call, Object, Given) ||
-      !hasLongLoop(*Callee, MaxCallDepth) || !onlyFollowsThis(*Body) ||
-      Result->isVoidType() == isa<ReturnStmt>(Body->body_back()))
+      !(isLambdaCallOperator(Callee) || onlyFollowsThis(*Body)) ||
+      anySubStmt(*Body, [&](const Stmt &S) { return !canMove(S, KeepsThis); }))
     return nullptr;
-  const bool Stays =
-      anySubStmt(Call,
-                 [](const Stmt &S) { return isa<CXXBindTemporaryExpr>(S); }) ||
-      anySubStmt(*Body, [&](const Stmt &S) {
-        return !canMove(S) || (isa<ReturnStmt>(S) && &S != Body->body_back());
-      });
-  return Stays ? nullptr : Callee;
+  // A temporary that an argument points into would die too early.
+  for (const auto [Parameter, Each] : llvm::zip(Callee->parameters(), Given))
+    if (!isCallable(*Parameter) &&
+        anySubStmt(*Each, llvm::IsaPred<CXXBindTemporaryExpr>))
+      return nullptr;
+  return Object && anySubStmt(*Object, llvm::IsaPred<CXXBindTemporaryExpr>)
+             ? nullptr
+             : Callee;
 }
 
 bool culoom::isNamePath(const Expr &E) {

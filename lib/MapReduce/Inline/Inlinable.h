@@ -1,7 +1,7 @@
 //===- Inlinable.h - Which calls can be written in place --------*- C++ -*-===//
 //
 // A callee's statements go just before the statement that calls it, in the same
-// block. These tests say when that changes nothing.
+// block. These tests say when that changes nothing, and when it is of use.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,28 +9,40 @@
 #define CULOOM_LIB_MAPREDUCE_INLINE_INLINABLE_H
 
 #include "clang/AST/Expr.h"
-#include <vector>
 
 namespace culoom {
 
-/// The expression that \p S evaluates first and once, or null.
-const clang::Expr *hoistableExpression(const clang::Stmt &S);
+/// How a callee's `return` statements can become assignments.
+enum class Returns {
+  AtEnd,      ///< Only its last statement is one.
+  ByBranches, ///< What follows an `if` that returns can become its `else`.
+  ByJumps     ///< A `goto` is needed.
+};
+Returns returnsOf(const clang::FunctionDecl &Callee);
 
-/// The calls that \p Full always makes, and that nothing else in it is
-/// sequenced before. A call comes after those in its arguments.
-std::vector<const clang::CallExpr *>
-unconditionalCalls(const clang::Expr &Full);
+/// Whether \p S has a `return` of its own function.
+bool hasReturn(const clang::Stmt &S);
+/// Whether no path through \p S reaches its end.
+bool alwaysReturns(const clang::Stmt *S);
 
-/// The definition that \p Call runs, if that has a loop worth sharing out, and
-/// returns only at its end.
-const clang::FunctionDecl *inlinableCallee(const clang::CallExpr &Call);
+/// The definition that \p Call runs, if its statements mean the same in the
+/// caller.
+const clang::FunctionDecl *movableCallee(const clang::CallExpr &Call);
+
+/// The `e` of a function that is only `return e;`, or null.
+const clang::Expr *soleResultOf(const clang::FunctionDecl &Callee);
+
+/// Whether \p Callee has a variable or a parameter with a destructor.
+bool hasDestructors(const clang::FunctionDecl &Callee);
+
+/// Whether \p Callee has a loop that is worth sharing out.
+bool hasLongLoop(const clang::FunctionDecl &Callee);
+/// Whether it uses algorithms or iterators, which only a region's own text may.
+bool needsLowering(const clang::FunctionDecl &Callee);
 
 /// Whether \p E is a variable, or a member of one or of `*this`. It then names
 /// the same object whenever it is evaluated.
 bool isNamePath(const clang::Expr &E);
-
-/// The body of any kind of loop, or null.
-const clang::Stmt *bodyOfLoop(const clang::Stmt &S);
 
 /// Whether a function can hold a copy of \p S beside \p S.
 bool canStandTwice(const clang::Stmt &S);

@@ -1,0 +1,131 @@
+//===- Canonical.cpp - Small rewrites of syntax ---------------------------===//
+//
+//   if constexpr (c) a; else b;        ->  { a; }
+//   auto [x, y] = p[i]; f(x, y);       ->  auto item = p[i]; f(item.x, item.y);
+//   double s = f(v);                   ->  double s = [&] { return f(v); }();
+//
+// The last gives the directive a statement to stand before.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Lower/Canonical.h"
+#include "Decompose/StatementText.h"
+#include "Lower/Algorithms.h"
+#include "Lower/Steps.h"
+#include "culoom/Syntax/Purity.h"
+#include "culoom/Syntax/Syntax.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/Lex/Lexer.h"
+
+using namespace clang;
+using namespace culoom;
+
+bool culoom::resolveConstexprIfsIn(const Stmt &S, SourceRewriter &Text,
+                                   const ASTContext &Context) {
+  bool IsAny = false;
+  anySubStmt(S, [&](const Stmt &Each) {
+    const auto *If = dyn_cast<IfStmt>(&Each);
+    const std::optional<const Stmt *> Taken =
+        If && !If->getInit() && !If->getConditionVariable()
+            ? If->getNondiscardedCase(Context)
+            : std::nullopt;
+    if (!Taken)
+      return false;
+    IsAny = true;
+    replaceStatement(*If, Context, Text,
+                     [&Context, Arm = *Taken](const SourceRewriter &Inner) {
+                       if (!Arm)
+                         return std::string("{}");
+                       const std::string Copy =
+                           Inner.copy(rangeWithSemicolon(*Arm, Context)
+                                          .value_or(Arm->getSourceRange()));
+                       return isa<CompoundStmt>(Arm) ? Copy : "{\n" + Copy + "\n}";
+                     });
+    return false;
+  });
+  return IsAny;
+}
+
+bool culoom::resolveConstexprIfs(Lowering &In) {
+  return isInTemplate(*In.At.Function) &&
+         resolveConstexprIfsIn(*In.At.Body, In.Text, In.Context);
+}
+
+/// What follows the whole object to give \p Binding, such as `.second`.
+static std::optional<std::string> selectorOf(const BindingDecl &Binding,
+                                             size_t Index, QualType Whole) {
+  if (Whole->isArrayType() || libraryClass(Whole) == "std::array")
+    return "[" + std::to_string(Index) + "]";
+  if (libraryClass(Whole) == "std::pair")
+    return Index ? ".second" : ".first";
+  const auto *Member = dyn_cast_or_null<MemberExpr>(Binding.getBinding());
+  if (!Member)
+    return std::nullopt;
+  return "." + Member->getMemberDecl()->getNameAsString();
+}
+
+static bool nameBindingsOf(const DecompositionDecl &Whole, Lowering &In) {
+  const QualType Type = Whole.getType().getNonReferenceType();
+  std::map<const ValueDecl *, std::string> Selectors;
+  for (const auto [Index, Each] : llvm::enumerate(Whole.bindings()))
+    if (std::optional<std::string> Own = selectorOf(*Each, Index, Type))
+      Selectors.emplace(Each, *Own);
+  const std::optional<Token> Bracket =
+      Lexer::findNextToken(Whole.bindings().back()->getLocation(),
+                           In.Context.getSourceManager(), In.Context.getLangOpts());
+  // Only a binding can copy an array.
+  if (Selectors.size() != Whole.bindings().size() || !Bracket ||
+      Whole.getType()->isArrayType())
+    return false;
+  const std::string Name = In.fresh("item");
+  In.Text.replace({Whole.getLocation(), Bracket->getLocation()}, " " + Name);
+  anySubStmt(*In.At.Body, [&](const Stmt &S) {
+    if (const auto *Use = dyn_cast<DeclRefExpr>(&S);
+        Use && Selectors.contains(Use->getDecl()))
+      In.Text.replace(S.getSourceRange(), Name + Selectors[Use->getDecl()]);
+    return false;
+  });
+  return true;
+}
+
+bool culoom::nameBindings(Lowering &In) {
+  bool IsAny = false;
+  anySubStmt(*In.At.Body, [&](const Stmt &S) {
+    if (const auto *Declared = dyn_cast<DeclStmt>(&S);
+        Declared && !In.D.IsOnDeclaration)
+      if (const auto *Whole = dyn_cast<DecompositionDecl>(*Declared->decl_begin()))
+        IsAny |= nameBindingsOf(*Whole, In);
+    return false;
+  });
+  return IsAny;
+}
+
+bool culoom::wrapDeclaration(Lowering &In) {
+  const auto *Declared = dyn_cast<DeclStmt>(In.At.Body);
+  const auto *Var = Declared && Declared->isSingleDecl()
+                        ? dyn_cast<VarDecl>(Declared->getSingleDecl())
+                        : nullptr;
+  if (!Var || !Var->getInit() || Var->isConstexpr())
+    return false;
+  // The outermost call, since braces and constructors have no value to return.
+  const CallExpr *Call = nullptr;
+  anySubStmt(*Var->getInit(), [&](const Stmt &S) {
+    const auto *Own = dyn_cast<CallExpr>(&S);
+    if (Own && Own->isPRValue() && Own->getDirectCallee() &&
+        !isa<CXXConversionDecl>(Own->getDirectCallee()) &&
+        (!isLibrary(*Own->getDirectCallee()) || isAlgorithm(*Own)))
+      Call = Own;
+    return Call != nullptr;
+  });
+  if (!Call)
+    return false;
+  const Expr &Init = asWritten(*Var->getInit());
+  const Expr &Whole = Init.getType()->isArithmeticType() && !isa<InitListExpr>(Init) &&
+                              !Var->getType()->isReferenceType()
+                          ? Init
+                          : *Call;
+  In.Text.replace(Whole.getSourceRange(),
+                  "[&] {" + In.underDirective("return " + In.copy(Whole) + ";") + "}()");
+  return true;
+}

@@ -1,0 +1,26 @@
+//===- Steps.h - The source-level steps -------------------------*- C++ -*-===//
+//
+// Each has a file of its own, which opens with an example.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CULOOM_LIB_MAPREDUCE_LOWER_STEPS_H
+#define CULOOM_LIB_MAPREDUCE_LOWER_STEPS_H
+
+#include "Lower/Lowering.h"
+
+namespace culoom {
+
+// In Inline/.
+LoweringStep inlineCallableUsers, inlineCalls;
+
+LoweringStep resolveConstexprIfs, nameBindings, lowerAlgorithms,
+    wrapDeclaration, lowerIterators, normalizeLoops, lowerAppends, seedExtrema,
+    lowerSearches;
+
+/// Whether \p S adds one element to the end of a vector or a string.
+bool isAppend(const clang::Stmt &S);
+
+} // namespace culoom
+
+#endif // CULOOM_LIB_MAPREDUCE_LOWER_STEPS_H
