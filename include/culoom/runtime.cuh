@@ -25,7 +25,7 @@
 // The runtime's requests to unroll are hints, which Clang can't always follow.
 #pragma clang diagnostic ignored "-Wpass-failed"
 #endif
-#include "runtime/Fields.cuh"
+#include "runtime/Objects.cuh"
 #include "runtime/StaticChecks.cuh"
 #include "runtime/device/Histograms.cuh"
 #include "runtime/device/Library.cuh"

@@ -30,6 +30,7 @@ buildToFixedPoint(const Stmt &Body, const FunctionDecl &Function,
   for (bool IsSettled = false, FollowsOrder = false; !IsSettled;) {
     Result = std::make_unique<Model>();
     Result->Context = &Function.getASTContext();
+    Result->Sealed = {Options.Prefix, Options.Destination};
     PassState Pass{*Result, Function, Options, Known};
     Evaluator Walker(Pass);
     std::unique_ptr<Semantics> Rules;

@@ -11,9 +11,9 @@ using namespace culoom::build;
 Evaluator::Evaluator(PassState &Pass)
     : EvaluatorPart(Pass,
                     {TheStmts, TheUpdates, TheDecls, TheExprs, TheConstants,
-                     TheArith, TheLValues, TheCalls, TheAddresses, TheCaptures,
-                     TheHostLoops, TheHeaders, TheInductions, TheNests,
-                     TheContainers, TheIterators, TheLibrary}) {}
+                     TheArith, TheLValues, ThePointers, TheCalls, TheAddresses,
+                     TheCaptures, TheHostLoops, TheHeaders, TheInductions,
+                     TheNests, TheContainers, TheIterators, TheLibrary}) {}
 
 Summary Evaluator::summarize() const {
   Summary Result = Pass.Learned;

@@ -16,6 +16,7 @@
 #include "Evaluate/ExprEvaluator.h"
 #include "Evaluate/Inliner.h"
 #include "Evaluate/LValueEvaluator.h"
+#include "Evaluate/PointerEvaluator.h"
 #include "Evaluate/StmtEvaluator.h"
 #include "Evaluate/UpdateTagger.h"
 #include "EvaluatorPart.h"
@@ -47,6 +48,7 @@ private:
   ConstantEvaluator TheConstants{*this};
   Arithmetic TheArith{*this};
   LValueEvaluator TheLValues{*this};
+  PointerEvaluator ThePointers{*this};
   Inliner TheCalls{*this};
   AddressTracker TheAddresses{*this};
   CaptureTable TheCaptures{*this};

@@ -29,6 +29,7 @@ class LibraryModels;
 class LoopEvaluator;
 class LoopHeaders;
 class NestRestructurer;
+class PointerEvaluator;
 class StmtEvaluator;
 class UpdateTagger;
 
@@ -40,6 +41,7 @@ struct PartSet {
   ConstantEvaluator &Constants;
   Arithmetic &Arith;
   LValueEvaluator &LValues;
+  PointerEvaluator &Pointers;
   Inliner &Calls;
   AddressTracker &Addresses;
   CaptureTable &Captures;

@@ -59,6 +59,10 @@ struct PassState {
   /// The targets of `break`. Null is a switch.
   std::vector<Loop *> Breakable;
   llvm::DenseMap<const clang::VarDecl *, LValue> Locals;
+  /// Those of them that are references to objects from outside the region.
+  std::map<const clang::VarDecl *, AccessPath> Aliases;
+  /// The pointers that are captured once more, with a cast.
+  std::vector<std::pair<VariableKey, clang::SourceLocation>> CastPointers;
   /// The text that replaces the variable of a range-based loop.
   llvm::DenseMap<const clang::VarDecl *, Pieces> Elements;
   /// The range of accesses of each loop and switch, for Summary::Writes.

@@ -105,7 +105,9 @@ std::string FunctionCopy::head(const std::string &Name) const {
 
 std::string FunctionCopy::definition(const std::string &Name) const {
   const std::string Head = head(Name);
-  return Head + " {\n" + Prologue + Text.copyBody(*Source.getBody()) + "}\n\n";
+  const std::string Body = Text.copyBody(*Source.getBody());
+  return Head + " {\n" + Prologue + (Body == "\n" ? "" : Body) + Epilogue +
+         "}\n\n";
 }
 
 SourceRange culoom::calleeNameIn(const CallExpr &Call) {

@@ -199,8 +199,8 @@ void FileEditor::replaceGenerated(SourceRange Tokens, StringRef Code) {
                    lineStart(Text, Sources->getFileOffset(Tokens.getBegin())),
                End = afterToken(Tokens.getEnd());
   add({unsigned(Begin), unsigned(End - Begin),
-       StringRef(format(shielded(Code, Begin),
-                        indentAt(Text.find('\n', Begin) + 1)))
+       StringRef(
+           format(shielded(Code, Begin), indentAt(Text.find('\n', Begin) + 1)))
            .rtrim()
            .str()});
 }

@@ -105,6 +105,10 @@ void Hygiene::protect(const FunctionDecl &Function, SourceRewriter &Text) {
       Names.TraverseTypeLoc(Written.getReturnLoc());
     for (const ParmVarDecl *Parameter : Each.parameters())
       Names.TraverseDecl(Parameter);
+    if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Each))
+      for (const CXXCtorInitializer *Initializer : Constructor->inits())
+        if (Initializer->isWritten())
+          Names.TraverseStmt(Initializer->getInit());
     Names.TraverseStmt(Each.getBody());
     Names.keepOverloads();
   };

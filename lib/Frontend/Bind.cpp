@@ -88,10 +88,9 @@ public:
       reject(Own, Diag::NestedDirective);
     else if (mayRunOnDevice(*Function))
       reject(Own, Diag::InDeviceCode);
-    else if (Own.IsOnFunction
-                 ? !startsWith(Body, *If)
-                 : !Body || isa<NullStmt>(Body) ||
-                       isa<DeclStmt>(Body) != Own.IsOnDeclaration)
+    else if (Own.IsOnFunction ? !startsWith(Body, *If)
+                              : !Body || isa<NullStmt>(Body) ||
+                                    isa<DeclStmt>(Body) != Own.IsOnDeclaration)
       reject(Own, Diag::Misplaced);
     else
       addSite(Own, {Function, Body, Parts, If});

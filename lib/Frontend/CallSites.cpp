@@ -22,8 +22,9 @@ bool culoom::isCallable(const ParmVarDecl &Parameter) {
   const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
   return Class && Class->hasDefinition() && !isLibrary(*Class) &&
          !Class
-              ->lookup(Parameter.getASTContext()
-                           .DeclarationNames.getCXXOperatorName(OO_Call))
+              ->lookup(
+                  Parameter.getASTContext().DeclarationNames.getCXXOperatorName(
+                      OO_Call))
               .empty();
 }
 
@@ -59,9 +60,10 @@ static std::optional<unsigned> reachedWithin(const CallExpr &Call,
                                              const std::deque<Directive> &Found,
                                              unsigned Depth) {
   const FunctionDecl *Callee = Call.getDirectCallee();
-  if (!Depth || !Callee || llvm::none_of(Callee->parameters(), [](auto *Each) {
-        return isCallable(*Each);
-      }) || isLibrary(*Callee) || !Callee->getBody(Callee))
+  if (!Depth || !Callee ||
+      llvm::none_of(Callee->parameters(),
+                    [](auto *Each) { return isCallable(*Each); }) ||
+      isLibrary(*Callee) || !Callee->getBody(Callee))
     return std::nullopt;
   std::optional<unsigned> Reached;
   anySubStmt(*Callee->getBody(), [&](const Stmt &S) {

@@ -91,8 +91,8 @@ static bool lexFunctionHead(Preprocessor &PP, std::vector<Token> &Head) {
   }
 }
 
-/// Whether the tokens that lexFunctionHead read start a declaration: a specifier
-/// comes first, or a name follows a type.
+/// Whether the tokens that lexFunctionHead read start a declaration: a
+/// specifier comes first, or a name follows a type.
 static bool startsDeclaration(ArrayRef<Token> Head) {
   if (Head[0].isOneOf(tok::kw_const, tok::kw_auto, tok::kw_static,
                       tok::kw_typename, tok::kw_decltype, tok::kw_struct) ||

@@ -51,6 +51,7 @@ static BuildOptions buildOptions(const Directive &D, const Site &At,
   BuildOptions Options;
   addClauses(D, At, Options);
   Options.Prefix = Place.Prefix;
+  Options.Destination = Place.Destination;
   Options.Order = How.Order;
   Options.KeepsMacro = [&](SourceLocation Token) {
     return Place.Macros.holdsAt(Token, Place.Destination) &&
@@ -148,8 +149,8 @@ static std::vector<Message> bestRefusal(const Directive &D,
                           OfWhole[0].Id));
   if (Parts.HasParallelPart)
     return Parts.Messages;
-  if (const std::optional<Message> Own = whyNotLowered(
-          D, OfWhole.empty() ? SourceLocation() : OfWhole[0].Loc))
+  if (const std::optional<Message> Own =
+          whyNotLowered(D, OfWhole.empty() ? SourceLocation() : OfWhole[0].Loc))
     return {*Own};
   if (SaysNothing && Parts.Refusal)
     OfWhole = {*Parts.Refusal};
@@ -211,7 +212,8 @@ void culoom::rewriteMapReduce(ArrayRef<const Directive *> Directives,
     if (D->StandsFor || !canReplace(*D, Messages))
       continue;
     if (D->IsOnDeclaration) {
-      Messages.push_back(whyNotLowered(*D).value_or(Message{Diag::NoLoop, D->Loc}));
+      Messages.push_back(
+          whyNotLowered(*D).value_or(Message{Diag::NoLoop, D->Loc}));
       continue;
     }
     NameAllocator WithWhole = Names;

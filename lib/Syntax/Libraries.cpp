@@ -144,7 +144,8 @@ bool culoom::isLibrary(const Decl &D) {
 bool culoom::asksIfParallel(const Stmt &S) {
   const auto *Call = dyn_cast<CallExpr>(&S);
   const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-  return Callee && Callee->getIdentifier() && Callee->getName() == "inParallel" &&
+  return Callee && Callee->getIdentifier() &&
+         Callee->getName() == "inParallel" &&
          outermostNamespace(*Callee) == "culoom";
 }
 

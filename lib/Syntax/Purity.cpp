@@ -16,7 +16,10 @@ static bool isOwnedBy(const Expr &E, SourceRange Scope) {
   if (const auto *Member = dyn_cast<MemberExpr>(Bare))
     return !Member->isArrow() && isOwnedBy(*Member->getBase(), Scope);
   if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Bare))
-    return Element->getBase()->IgnoreParenImpCasts()->getType()->isArrayType() &&
+    return Element->getBase()
+               ->IgnoreParenImpCasts()
+               ->getType()
+               ->isArrayType() &&
            isOwnedBy(*Element->getBase(), Scope);
   const auto *Name = dyn_cast<DeclRefExpr>(Bare);
   const auto *Var = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
@@ -63,15 +66,16 @@ static bool isPureCall(const FunctionDecl *Callee, const Expr *Object,
   if (Object && !cast<CXXMethodDecl>(Callee)->isConst() &&
       !isOwnedBy(*Object, Scope))
     return false;
-  for (const auto [Parameter, Each] : llvm::zip(Callee->parameters(), Arguments))
+  for (const auto [Parameter, Each] :
+       llvm::zip(Callee->parameters(), Arguments))
     if (const QualType Type = Parameter->getType();
         (Type->isLValueReferenceType() || Type->isPointerType()) &&
         !Type->getPointeeType().isConstQualified() &&
-        (Type->isPointerType() ? !isa<CXXConstructorDecl>(Callee) &&
-                                     !llvm::is_contained(
-                                         {"next", "prev", "distance"},
-                                         Callee->getNameAsString())
-                               : !isOwnedBy(*Each, Scope)))
+        (Type->isPointerType()
+             ? !isa<CXXConstructorDecl>(Callee) &&
+                   !llvm::is_contained({"next", "prev", "distance"},
+                                       Callee->getNameAsString())
+             : !isOwnedBy(*Each, Scope)))
       return false;
   // Of the C library, only the functions that the device has too.
   return isa<CXXMethodDecl>(Callee) || Callee->isOverloadedOperator() ||
@@ -90,7 +94,8 @@ static bool isPureWithin(const Stmt &Whole, SourceRange Scope, unsigned Depth) {
     if (const auto *Op = dyn_cast<BinaryOperator>(&S))
       return Op->isAssignmentOp() && !isOwnedBy(*Op->getLHS(), Scope);
     if (const auto *Op = dyn_cast<UnaryOperator>(&S))
-      return Op->isIncrementDecrementOp() && !isOwnedBy(*Op->getSubExpr(), Scope);
+      return Op->isIncrementDecrementOp() &&
+             !isOwnedBy(*Op->getSubExpr(), Scope);
     if (const auto *Made = dyn_cast<CXXConstructExpr>(&S))
       return !isPureCall(Made->getConstructor(), nullptr,
                          {Made->getArgs(), Made->getNumArgs()}, Scope, Depth);
@@ -98,7 +103,8 @@ static bool isPureWithin(const Stmt &Whole, SourceRange Scope, unsigned Depth) {
       const auto [Object, Given] = operandsOf(*Call);
       return !isPureCall(Call->getDirectCallee(), Object, Given, Scope, Depth);
     }
-    return isa<CXXNewExpr, CXXDeleteExpr, CXXThrowExpr, AsmStmt, AtomicExpr>(S) ||
+    return isa<CXXNewExpr, CXXDeleteExpr, CXXThrowExpr, AsmStmt, AtomicExpr>(
+               S) ||
            (isa<Expr>(S) && !cast<Expr>(S).getType().isNull() &&
             cast<Expr>(S).getType().isVolatileQualified());
   });
@@ -146,7 +152,8 @@ const Expr &culoom::asWritten(const Expr &E) {
         Made && Made->getNumArgs() && Made->getParenOrBraceRange().isInvalid())
       Bare = Made->getArg(0);
     else if (const auto *Call = dyn_cast<CXXMemberCallExpr>(Bare);
-             Call && isa_and_nonnull<CXXConversionDecl>(Call->getMethodDecl()) &&
+             Call &&
+             isa_and_nonnull<CXXConversionDecl>(Call->getMethodDecl()) &&
              Call->getSourceRange() ==
                  Call->getImplicitObjectArgument()->getSourceRange())
       Bare = Call->getImplicitObjectArgument();

@@ -4,6 +4,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/QualTypeNames.h"
+#include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -52,11 +53,28 @@ bool culoom::isLiteralArithmetic(const Expr &E) {
 }
 
 bool culoom::isBitwiseCopyable(QualType Type, const ASTContext &Context) {
-  return Type.isTriviallyCopyableType(Context) ||
-         (libraryClass(Type) == "std::pair" &&
-          llvm::all_of(templateArgumentsOf(Type), [&](const TemplateArgument &Each) {
-            return isBitwiseCopyable(Each.getAsType(), Context);
-          }));
+  if (Type.isTriviallyCopyableType(Context))
+    return true;
+  const CXXRecordDecl *Class =
+      Context.getBaseElementType(Type)->getAsCXXRecordDecl();
+  if (!Class || !Class->hasDefinition() ||
+      !Class->hasTrivialCopyConstructor() || !Class->hasTrivialDestructor() ||
+      (libraryClass(Context.getBaseElementType(Type)) != "std::pair" &&
+       (Class->hasUserDeclaredCopyAssignment() ||
+        Class->hasUserDeclaredMoveOperation())))
+    return false;
+  const auto IsCopyable = [&](QualType Part) {
+    return isBitwiseCopyable(Part, Context);
+  };
+  return llvm::all_of(Class->fields(),
+                      [&](const FieldDecl *Each) {
+                        return IsCopyable(Each->getType());
+                      }) &&
+         llvm::all_of(Class->bases(), [&](const CXXBaseSpecifier &Each) {
+           // The base of a pair is empty, but has no assignment.
+           return Each.getType()->getAsCXXRecordDecl()->isEmpty() ||
+                  IsCopyable(Each.getType());
+         });
 }
 
 bool culoom::holdsPointer(const RecordDecl &Record) {
@@ -136,6 +154,33 @@ culoom::operandsOf(const CallExpr &Call) {
   return {nullptr, Given};
 }
 
+bool culoom::isOmitted(const Expr &Item, const InitListExpr &List) {
+  const auto Written = [&](const InitListExpr &Whole) {
+    return anySubStmt(
+        Whole.isSyntacticForm() ? Whole : *Whole.getSyntacticForm(),
+        [&](const Stmt &Part) {
+          return &Part != &Whole && Part.getBeginLoc() == Item.getBeginLoc();
+        });
+  };
+  return isa<CXXDefaultInitExpr, ImplicitValueInitExpr>(Item) ||
+         Item.getBeginLoc().isInvalid() ||
+         (Item.getBeginLoc() == List.getRBraceLoc() &&
+          (isa<InitListExpr>(Item)
+               ? !Written(List)
+               : isa<CXXConstructExpr>(Item) &&
+                     llvm::all_of(cast<CXXConstructExpr>(Item).arguments(),
+                                  llvm::IsaPred<CXXDefaultArgExpr>)));
+}
+
+bool culoom::hasBraces(const InitListExpr &List, const ASTContext &Context) {
+  const SourceManager &Sources = Context.getSourceManager();
+  return List.isExplicit() && List.getLBraceLoc() != List.getRBraceLoc() &&
+         *Sources.getCharacterData(List.getLBraceLoc()) == '{' &&
+         (List.isSyntacticForm() ||
+          List.getSyntacticForm()->getRBraceLoc() == List.getRBraceLoc()) &&
+         *Sources.getCharacterData(List.getRBraceLoc()) == '}';
+}
+
 const Expr *culoom::firstValueIn(const ForStmt &For, const VarDecl *Var) {
   if (const auto *Declarations = dyn_cast_or_null<DeclStmt>(For.getInit()))
     return llvm::is_contained(Declarations->decls(), Var) ? Var->getInit()
@@ -171,14 +216,25 @@ std::string culoom::libraryClass(QualType Type) {
   for (const DeclContext *Scope = Class->getDeclContext(); Scope;
        Scope = Scope->getParent())
     if (const auto *Space = dyn_cast<NamespaceDecl>(Scope);
-        Space &&
-        llvm::is_contained({"std", "cuda", "thrust", "culoom"}, Space->getName()))
+        Space && llvm::is_contained({"std", "cuda", "thrust", "culoom"},
+                                    Space->getName()))
       Name.insert(0, Space->getNameAsString() + "::");
   return Name;
 }
 
 bool culoom::isMdspan(QualType Type) {
   return StringRef(libraryClass(Type)).ends_with("std::mdspan");
+}
+
+bool culoom::isRow(QualType Type) {
+  if (!llvm::is_contained({"std::vector", "std::basic_string"},
+                          libraryClass(Type)) ||
+      templateArgumentsOf(Type).empty())
+    return false;
+  const QualType Element = templateArgumentsOf(Type)[0].getAsType();
+  return !Element->isBooleanType() &&
+         isBitwiseCopyable(Element,
+                           Type->getAsCXXRecordDecl()->getASTContext());
 }
 
 bool culoom::ownsElements(QualType Type) {

@@ -13,8 +13,9 @@ struct BuildOptions {
   /// Functions or operators that are asserted to be associative, each with its
   /// accumulator, as they are spelled.
   std::vector<std::pair<std::string, std::string>> Reductions = {};
-  /// What names at namespace scope may start with.
+  /// What names at namespace scope may start with, and where they are to stand.
   std::string Prefix = {};
+  clang::SourceLocation Destination = {};
   LoopOrder Order = {};
   /// Whether the macro that a token comes from means the same in generated
   /// code, so that the model may keep its name.

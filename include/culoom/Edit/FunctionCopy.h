@@ -51,8 +51,8 @@ struct FunctionCopy {
   /// By a parameter's index, its new declaration, or nothing to drop it.
   std::map<size_t, std::optional<std::string>> Replaced = {};
 
-  /// Statements before the function's own.
-  std::string Prologue = {};
+  /// Statements before and after the function's own.
+  std::string Prologue = {}, Epilogue = {};
 
   std::string head(const std::string &Name) const;
   std::string definition(const std::string &Name) const;

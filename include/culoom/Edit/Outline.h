@@ -97,6 +97,9 @@ public:
   /// What must stand before the struct: copies of constants and types from
   /// further down, and what names the private members that helpers use.
   std::string preamble() const;
+  /// What must stand before the statement that makes the struct: the outcomes
+  /// of its conditionals, and the types that it gets by their keys.
+  std::string prologue() const;
   /// What each member function starts with.
   const std::string &usingDeclarations() const { return Usings; }
 
@@ -145,6 +148,7 @@ private:
   const clang::FunctionDecl &Function;
   const MacroRecord &Macros;
   clang::SourceLocation Destination;
+  std::string Prefix;
   std::vector<Message> &Problems;
 
   SourceRewriter Text;
@@ -157,10 +161,12 @@ private:
   bool HasFixedTypes = false;
   NameAllocator Allocator;
   std::vector<Parameter> Parameters;
+  /// The types that can be no kernel's template arguments. Kind is the key.
+  std::vector<Parameter> Concealed;
   std::vector<Field> Fields, LocalFields;
   std::unique_ptr<CalleeCopies> Callees;
   std::map<std::string, clang::QualType> CheckedTypes;
-  std::string Usings;
+  std::string Usings, Pins;
 };
 
 /// Declarations after which `memberOf(Key())` is \p Pointer, a pointer to a

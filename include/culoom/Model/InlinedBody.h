@@ -4,14 +4,35 @@
 #define CULOOM_MODEL_INLINEDBODY_H
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
+#include <string>
 #include <vector>
 
 namespace clang {
+class CXXConstructExpr;
 class CallExpr;
+class Expr;
 class FunctionDecl;
+class InitListExpr;
+class MemberExpr;
+class VarDecl;
 } // namespace clang
 
 namespace culoom {
+
+struct InlinedBody;
+
+/// A call of a constructor that isn't trivial.
+struct Construction {
+  /// The user's constructor, or else the runtime's function template that
+  /// stands in for a library's.
+  const InlinedBody *Constructor = nullptr;
+  std::string StandIn = {};
+  /// The expression that the call is written as, such as a cast around it.
+  const clang::Expr *Written = nullptr;
+  /// The variable that it initializes, if any.
+  const clang::VarDecl *Declared = nullptr;
+};
 
 /// The region's own text, or the text of a function that the region calls.
 ///
@@ -32,6 +53,12 @@ struct InlinedBody {
   bool UsesFields = false;
   /// The body that each call in this text runs.
   llvm::MapVector<const clang::CallExpr *, const InlinedBody *> Calls = {};
+  llvm::MapVector<const clang::CXXConstructExpr *, Construction> Constructions =
+      {};
+  /// The braced lists that leave out a member whose default needs an edit.
+  llvm::SetVector<const clang::InitListExpr *> ShortLists = {};
+  /// The accesses to private members of objects that aren't bound.
+  llvm::SetVector<const clang::MemberExpr *> PrivateAccesses = {};
 };
 
 } // namespace culoom

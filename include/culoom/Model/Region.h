@@ -16,6 +16,7 @@
 #include "culoom/Basic/Message.h"
 #include "culoom/Model/InlinedBody.h"
 #include "culoom/Model/Node.h"
+#include "culoom/Model/SealedMembers.h"
 #include "culoom/Model/SourceEdits.h"
 #include <deque>
 #include <functional>
@@ -47,13 +48,6 @@ struct FloatToInteger {
   std::vector<const clang::Expr *> Calls;
   /// The Callee of the InlinedBody that Source is in.
   const clang::FunctionDecl *In;
-};
-
-/// A private member that a called method uses, and the name of the tag through
-/// which generated code reaches it.
-struct SealedMember {
-  const clang::FieldDecl *Field;
-  std::string Key;
 };
 
 struct Region {
@@ -88,7 +82,8 @@ struct Region {
   /// Types that the model relies on: a spelling at the region, and its meaning
   /// in this instantiation.
   std::map<std::string, clang::QualType> ExactTypes;
-  std::vector<SealedMember> Sealed;
+  /// The emitters add the keys that their text needs.
+  mutable SealedMembers Sealed;
   bool UsesHostComplex = false;
   /// In a search: the call of `culoom::inParallel()`. The statements under it
   /// are right only if no two arrays overlap, and never run in order.
@@ -112,7 +107,7 @@ struct Region {
   bool isLiveAfter(const Variable &Var, const Node &N) const;
 };
 
-/// The distance between the rows of a `T **`, in the model.
+/// The distance between the rows of a table, in the model.
 Poly rowPitch(Algebra &Math);
 
 } // namespace culoom

@@ -18,7 +18,8 @@ namespace culoom {
 struct Update {
   /// Sum, Product, BitAnd, BitOr, BitXor, All (`&&`), Any (`||`), Minimum and
   /// Maximum. From All on, an operand may go unevaluated or unused. Custom is
-  /// associative by a `reduce` clause, or by its library's word.
+  /// associative by a `reduce` clause, by its library's word, or member by
+  /// member.
 #define CULOOM_ENUMERATOR(Name, Reducer) Name,
   enum Kind { CULOOM_REDUCTION_OPERATORS(CULOOM_ENUMERATOR) Custom };
 #undef CULOOM_ENUMERATOR
@@ -56,6 +57,8 @@ struct Update {
   Integer Growth = 0;
   /// Whether the update's own value is used, as in `out[n++]`.
   bool IsObserved = false;
+  /// Whether a Custom operation is also known to be commutative.
+  bool Commutes = false;
   /// Why regrouping would change the result, as for an `int` plus a `float`.
   /// Empty for a true reduction.
   std::string Flaw = {};

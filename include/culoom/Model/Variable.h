@@ -81,7 +81,8 @@ struct Variable {
   /// The arrays that take this array's place as a loop swaps pointers to them.
   /// The model shows only the first iteration's order.
   llvm::SetVector<const Variable *> Alternates;
-  /// For the rows of a `T **`, which count as one array: the array of pointers.
+  /// For the rows of a `T **` or of an array of vectors, which count as one
+  /// array: the array of pointers or of vectors.
   const Variable *Table = nullptr;
   /// The number of assignments, initialization included.
   unsigned Writes = 0;

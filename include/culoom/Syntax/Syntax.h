@@ -42,7 +42,8 @@ std::optional<std::string> spellValue(const clang::Expr &Constant,
 bool isLiteralArithmetic(const clang::Expr &E);
 
 /// Whether a copy of its bytes is a copy. That holds for a `std::pair` of such
-/// types too, although its assignment isn't trivial.
+/// types too, and for a class that holds one, although their assignment isn't
+/// trivial.
 bool isBitwiseCopyable(clang::QualType Type, const clang::ASTContext &Context);
 
 bool holdsPointer(const clang::RecordDecl &Record);
@@ -61,6 +62,12 @@ std::vector<const clang::Expr *> commaParts(const clang::Expr &E);
 std::pair<const clang::Expr *, llvm::ArrayRef<const clang::Expr *>>
 operandsOf(const clang::CallExpr &Call);
 
+/// Whether the source has no text for \p Item of \p List.
+bool isOmitted(const clang::Expr &Item, const clang::InitListExpr &List);
+/// Whether the braces of \p List are in the source, and not elided.
+bool hasBraces(const clang::InitListExpr &List,
+               const clang::ASTContext &Context);
+
 /// The value that the header of \p For starts \p Var with, or null.
 const clang::Expr *firstValueIn(const clang::ForStmt &For,
                                 const clang::VarDecl *Var);
@@ -73,6 +80,9 @@ templateArgumentsOf(clang::QualType Type);
 /// `std::vector` or `cuda::std::mdspan`. Empty for any other type.
 std::string libraryClass(clang::QualType Type);
 bool isMdspan(clang::QualType Type);
+/// Whether \p Type is a vector or a string of plain elements, which can be a
+/// row of a table.
+bool isRow(clang::QualType Type);
 /// Whether a copy of a container has elements of its own.
 bool ownsElements(clang::QualType Type);
 /// What a `thrust::device_reference` stands for. Any other type is itself.

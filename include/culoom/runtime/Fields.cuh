@@ -7,11 +7,11 @@
 
 namespace culoom {
 
-/// What an object's field holds until its declaration is reached. No
-/// constructor runs, since the class may have none without arguments.
-template <class Value> Value blank() {
+/// An object of zeros. No constructor runs, since the class may have none
+/// without arguments, or only the host's.
+template <class Value> CULOOM_SHARED Value blank() {
   union Storage {
-    Storage() : Bytes() {}
+    CULOOM_SHARED Storage() : Bytes() {}
 
     char Bytes[sizeof(Value)];
     Value Held;
@@ -50,7 +50,7 @@ inline constexpr Count Extent =
 /// The start value of an element that is kept in a register.
 template <class Value>
 __device__ std::remove_const_t<Value> loadIf(bool Touched, Value *Element) {
-  return Touched ? *Element : std::remove_const_t<Value>();
+  return Touched ? *Element : blank<std::remove_const_t<Value>>();
 }
 
 } // namespace culoom

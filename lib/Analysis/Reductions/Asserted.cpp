@@ -3,6 +3,7 @@
 //   z = cuCaddf(z, a);        one of the toolkit's associative functions
 //   v = f(v, x);  f(v, x);    what a `reduce` clause names, also as a method
 //                             or as an operator
+//   v = v + x;  v += x;       what a class's own body shows to be associative
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,6 +28,19 @@ static bool names(StringRef Function, std::string Accumulator,
          Accumulator == printExpression(Target, Context);
 }
 
+/// Whether the body of \p Call only has updates such as `x += other.x`. Each of
+/// them is a reduction by itself, and can also be a histogram's or a scan's.
+static bool updatesPlainMembers(const CallExpr &Call) {
+  const Stmt *Body = Call.getDirectCallee()->getBody();
+  return Body && !anySubStmt(*Body, [](const Stmt &S) {
+           const auto *Inner = dyn_cast<CallExpr>(&S);
+           const auto *Cast = dyn_cast<CastExpr>(&S);
+           return isa<ArraySubscriptExpr, DeclStmt>(S) ||
+                  (Inner && libraryName(*Inner).empty()) ||
+                  (Cast && !Cast->path_empty());
+         });
+}
+
 std::optional<Update> reductions::matchAsserted(const Expr &E,
                                                 AssertedReductions Asserted,
                                                 const ASTContext &Context) {
@@ -45,7 +59,14 @@ std::optional<Update> reductions::matchAsserted(const Expr &E,
       llvm::is_contained({"cuCadd", "cuCaddf", "cuCmul", "cuCmulf", "__hadd",
                           "__hadd2", "__hmul", "__hmax", "__hmin"},
                          Step->Name);
-  if (!IsKnown && llvm::none_of(Asserted, [&](const auto &Each) {
+  const auto *Call = dyn_cast<CallExpr>(&Applied);
+  const auto *Store = dyn_cast<CallExpr>(&E);
+  Form.Commutes =
+      Call && !(Assigns && !(Store && Store->getDirectCallee()->isTrivial())) &&
+      (Assigns || !updatesPlainMembers(*Call)) &&
+      isMemberwise(*Call, Type, /*IsInPlace=*/!Assigns, Context);
+  if (!IsKnown && !Form.Commutes &&
+      llvm::none_of(Asserted, [&](const auto &Each) {
         return names(Each.first, Each.second, *Step, *Form.Target, Context);
       }))
     return std::nullopt;
@@ -62,7 +83,6 @@ std::optional<Update> reductions::matchAsserted(const Expr &E,
       }))
     Form.Flaw = "what is added to it depends on it";
   // Two partial results are merged by passing the second as the operand.
-  const auto *Call = dyn_cast<CallExpr>(&Applied);
   const auto HasTargetType = [&](QualType Other) {
     return Context.hasSameUnqualifiedType(Other.getNonReferenceType(), Type);
   };
@@ -72,5 +92,9 @@ std::optional<Update> reductions::matchAsserted(const Expr &E,
                            })
            : !HasTargetType(Form.Candidate->getType()))
     Form.Flaw = "the operation doesn't take two values of its type";
+  // Without a clause, a flaw only means that the statement is no reduction.
+  if (Form.Commutes &&
+      (!Form.Flaw.empty() || !HasTargetType(Form.Candidate->getType())))
+    return std::nullopt;
   return Form;
 }

@@ -63,10 +63,16 @@ std::optional<Update> matchChoice(Update Form, const clang::Expr &Value,
 std::optional<Update> matchGuardedChoice(const clang::IfStmt &If,
                                          const clang::ASTContext &Context);
 
-/// Asserted.cpp: \p E applies an operation that is said to be associative.
+/// Asserted.cpp: \p E applies a function that is said or shown to be
+/// associative.
 std::optional<Update> matchAsserted(const clang::Expr &E,
                                     AssertedReductions Asserted,
                                     const clang::ASTContext &Context);
+
+/// Memberwise.cpp: whether \p Call, on two objects of \p Type, joins each
+/// number of one with the same number of the other.
+bool isMemberwise(const clang::CallExpr &Call, clang::QualType Type,
+                  bool IsInPlace, const clang::ASTContext &Context);
 
 /// Whether \p Type is built in, and has the arithmetic of reals or integers.
 inline bool isPlainNumber(clang::QualType Type) {

@@ -166,6 +166,8 @@ void AddressTracker::checkAddresses() {
                {"storing the address of '" + Var.Spelling + "'",
                 "take it before the loop, into a pointer"});
     }
+    // A copy of a table has other pointers, however it is read.
+    Var.MustStayInPlace |= StoresAddress && Var.Table;
     // `head.data` may be one of the pointers that `all[i].data = p` replaces.
     if (StoresAddress && Var.IsArray && !Var.Table && isIndirect(Path) &&
         !(Var.Decl && !Var.Decl->getType()->isReferenceType()) &&

@@ -130,17 +130,11 @@ std::optional<AccessPath> CaptureTable::pathThrough(AccessPath Path,
                      Pass.Options.Caller ? *Pass.Options.Caller : Function)) {
     Path.Spelling += Selector + Qualifier + Field.getNameAsString();
   } else {
-    auto Found = std::ranges::find(R.Sealed, &Field, &SealedMember::Field);
-    if (Found == R.Sealed.end())
-      Found = R.Sealed.insert(
-          Found, {&Field, Pass.Options.Prefix + "_key" +
-                              std::to_string(R.Sealed.size() + 1)});
     if (Field.isBitField() || Field.getType()->isReferenceType())
       refuse(Diag::Unsupported, Path.Loc,
              {"a private bit-field or reference in a called method",
               "make '" + Field.getNameAsString() + "' public"});
-    Path.Spelling =
-        "(" + Path.Spelling + Selector + "*memberOf(" + Found->Key + "()))";
+    Path.Spelling = R.Sealed.select(Path.Spelling, Field, IsPointer);
   }
   return Path;
 }
@@ -193,7 +187,8 @@ std::optional<AccessPath> CaptureTable::pathTo(const Expr &Given) {
     if (std::optional<AccessPath> Path = Passed(Var))
       return Path;
     if (Pass.Locals.contains(Var))
-      return std::nullopt;
+      return Pass.Aliases.contains(Var) ? std::optional(Pass.Aliases.at(Var))
+                                        : std::nullopt;
     return AccessPath{VariableKey::named(*Var),
                       Var->getNameAsString(),
                       IsWritten ? spell(*E) : spellGlobal(*Var),
@@ -363,10 +358,22 @@ void CaptureTable::checkCaptures() {
          !Var.EndsIn->IsArray || Var.EndsIn->Table))
       Refuse(Var, "leaving a pointer in an array that isn't known",
              "declare '" + Var.Spelling + "' inside the loop");
-    if (Var.Table && Var.Table->Writes)
+    if (!Var.Table ||
+        !llvm::is_contained(
+            llvm::map_range(R.Accesses, std::mem_fn(&Access::Var)), &Var))
+      continue;
+    if (Var.Table->Writes)
       Refuse(*Var.Table, "changing an array of pointers whose rows are used",
              "fill it before the region");
+    if (!Var.Table->Alternates.empty())
+      Refuse(*Var.Table, "swapping pointers to arrays of rows",
+             "swap them outside the region");
   }
+  for (const auto &[Key, Loc] : Pass.CastPointers)
+    if (const Variable *Var = find(Key); Var && Var->StartsIn)
+      refuse(Diag::Unsupported, Loc,
+             {"a cast of a pointer that moves",
+              "cast before the loop, into a variable"});
   for (const auto &[Var, Order, Loc] : Copies)
     if (llvm::any_of(
             llvm::drop_begin(R.Accesses,

@@ -1,6 +1,7 @@
 //===- Arithmetic.cpp - C++'s arithmetic on polynomials -------------------===//
 
 #include "Evaluate/Arithmetic.h"
+#include "Evaluate/PointerEvaluator.h"
 #include "Semantics/Semantics.h"
 #include "culoom/Model/Division.h"
 #include "culoom/Syntax/Syntax.h"
@@ -106,7 +107,8 @@ Poly Arithmetic::compare(BinaryOperatorKind Op, const Poly &Left,
 }
 
 Poly Arithmetic::truth(const Value &Given, QualType Type) {
-  if (Given.Array && (Given.Array->Table || !Given.Array->Alternates.empty() ||
+  if (Given.Array && (Given.Array->Table || Pointers.isChoice(Given.Array) ||
+                      !Given.Array->Alternates.empty() ||
                       (!semantics().isOutlined() && Given.Number != 0)))
     return unknown(Context.BoolTy);
   if (Given.Array && Given.Array->From == Variable::Captured &&

@@ -7,6 +7,7 @@
 #include "Evaluate/ExprEvaluator.h"
 #include "Evaluate/Inliner.h"
 #include "Evaluate/LValueEvaluator.h"
+#include "Library/ContainerModels.h"
 #include "Semantics/Semantics.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/Basic/SourceManager.h"
@@ -28,10 +29,17 @@ void DeclEvaluator::declare(const VarDecl &Decl) {
   const char *Problem = nullptr;
   if (!Decl.hasLocalStorage() && !Type.isConstant(Context))
     Problem = "a static variable";
-  else if (isa<DecompositionDecl>(Decl))
-    Problem = "a structured binding";
+  else if (const auto *Whole = dyn_cast<DecompositionDecl>(&Decl);
+           Whole && (Frames.empty() || !semantics().isOutlined() ||
+                     !isa<MemberExpr>(Whole->bindings()[0]->getBinding())))
+    Problem = "this structured binding";
   else if (Type->isVariablyModifiedType())
     Problem = "an array of run-time size";
+  else if (Type.isDestructedType() &&
+           !isLibrary(*Type->getBaseElementTypeUnsafe()->getAsTagDecl()))
+    return refuse(Diag::Unsupported, Decl.getLocation(),
+                  {"a variable with a destructor",
+                   "make the destructor '= default', or use plain variables"});
   else if (Type.isDestructedType())
     Problem = "a variable with a destructor";
   if (Problem)
@@ -59,6 +67,42 @@ void DeclEvaluator::declare(const VarDecl &Decl) {
   if (Init)
     demoteToConst(Decl, Begin, Pass.FieldUses != OldUses);
   initialize(Decl, nullptr, Init ? &Initial : nullptr);
+}
+
+bool DeclEvaluator::declareAlias(const DeclStmt &Statement) {
+  const auto *Only = Statement.isSingleDecl()
+                         ? dyn_cast<VarDecl>(Statement.getSingleDecl())
+                         : nullptr;
+  if (!Only || !Only->getType()->isReferenceType() || !Only->hasInit() ||
+      isa<DecompositionDecl>(Only) || !semantics().isOutlined())
+    return false;
+  const VarDecl &Decl = *Only;
+  const QualType Type = Decl.getType().getNonReferenceType();
+  const RecordDecl *Record = Type->getAsRecordDecl();
+  const Expr &Init = *Decl.getInit();
+  if (!Record ||
+      !(isContainer(Type) ||
+        (holdsPointer(*Record) && !Type.isTriviallyCopyableType(Context))))
+    return false;
+  Pass.Aliases.erase(&Decl);
+  // The object's members are fields, which its uses name in its place.
+  if (std::optional<AccessPath> Path = Captures.pathTo(Init)) {
+    Pass.Locals[&Decl] = {};
+    Pass.Aliases.insert_or_assign(&Decl, std::move(*Path));
+    respell(Statement.getSourceRange(), {""});
+    return true;
+  }
+  if (!isContainer(Type) ||
+      !isa<ConditionalOperator>(Init.IgnoreParenImpCasts()))
+    return false;
+  const Value Either = Containers.chosenArray(Init);
+  initialize(Decl, nullptr, &Either);
+  Variable &Pointer = *Pass.Locals[&Decl].Var;
+  Pointer.Type = R.Accesses.back().Type =
+      Context.getPointerType(elementOf(Type, Context));
+  respell({Decl.getBeginLoc(), Decl.getLocation()},
+          {"auto *const " + Pointer.Name});
+  return true;
 }
 
 void DeclEvaluator::initialize(const VarDecl &Decl, const LValue *Referent,
@@ -177,11 +221,10 @@ void DeclEvaluator::demoteToConst(const VarDecl &Decl, unsigned Begin,
 Value DeclEvaluator::aggregate(const InitListExpr &List) {
   std::vector<const Expr *> Items(List.inits().begin(), List.inits().end());
   if (const Expr *Filler = List.getArrayFiller();
-      isa_and_nonnull<InitListExpr>(Filler) &&
-      !llvm::is_contained(Items, Filler))
+      Filler && !llvm::is_contained(Items, Filler))
     Items.push_back(Filler);
-  size_t Edited = 0;
-  for (const auto [Index, Item] : llvm::enumerate(Items)) {
+  const unsigned OldUnwritten = Unwritten;
+  for (const Expr *Item : Items) {
     if (Item->isGLValue()) {
       if (!isa<StringLiteral>(Item))
         unsupported(*Item, "a struct that holds a reference", "hold a value");
@@ -189,56 +232,14 @@ Value DeclEvaluator::aggregate(const InitListExpr &List) {
     }
     const unsigned OldEdits = Pass.Edits;
     Addresses.expose(Exprs.value(Item));
-    if (isa<CXXDefaultInitExpr>(Item) && Pass.Edits != OldEdits &&
-        semantics().isOutlined())
-      Edited = Index + 1;
+    Unwritten += Pass.Edits != OldEdits && isOmitted(*Item, List);
   }
-  if (!Edited)
+  // A list without braces of its own is written out with the list around it.
+  if (Unwritten == OldUnwritten || !semantics().isOutlined() ||
+      !hasBraces(List, Context))
     return {unknown(List.getType())};
-
-  const auto IsOmitted = [&](const Expr *Item) {
-    return isa<CXXDefaultInitExpr, ImplicitValueInitExpr>(Item) ||
-           Item->getBeginLoc() == List.getRBraceLoc();
-  };
-  while (Items.size() > Edited && IsOmitted(Items.back()))
-    Items.pop_back();
-  bool CanBeWritten = !List.getType()->isUnionType() && List.isExplicit() &&
-                      List.getLBraceLoc() != List.getRBraceLoc() &&
-                      *Context.getSourceManager().getCharacterData(
-                          List.getLBraceLoc()) == '{' &&
-                      !inDefaultInitializer();
-  Pieces Text;
-  for (const Expr *Item : Items) {
-    Text.emplace_back(Text.empty() ? "{" : ", ");
-    const auto *Usual = dyn_cast<CXXDefaultInitExpr>(Item);
-    if (!Usual) {
-      CanBeWritten &= IsOmitted(Item) || !isa<InitListExpr>(Item) ||
-                      *Context.getSourceManager().getCharacterData(
-                          Item->getBeginLoc()) == '{';
-      if (IsOmitted(Item))
-        Text.emplace_back("{}");
-      else
-        Text.emplace_back(Item->getSourceRange());
-      continue;
-    }
-    const Expr &Given = *Usual->getExpr();
-    CanBeWritten &= Given.getType()->isArithmeticType() &&
-                    !anySubStmt(Given, llvm::IsaPred<CXXThisExpr>);
-    llvm::append_range(
-        Text, Pieces{"culoom::copied<" +
-                         spellCanonical(Given.getType().getUnqualifiedType(),
-                                        Context) +
-                         ">(",
-                     Given.getSourceRange(), ")"});
-  }
-  Text.emplace_back("}");
-  if (CanBeWritten)
-    respell(List.getSourceRange(), Text);
-  else
-    unsupported(List,
-                "a default member initializer that uses the host's variables "
-                "or functions",
-                "give every member a value in the braces");
+  Unwritten = OldUnwritten;
+  currentBody().ShortLists.insert(&List);
   return {unknown(List.getType())};
 }
 

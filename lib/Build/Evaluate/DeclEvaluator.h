@@ -29,6 +29,10 @@ public:
   /// Gives distinct names to the locals of \p Body that hide each other.
   void renameShadowsIn(const clang::Stmt &Body);
 
+  /// Declares a reference to a container or to an object that holds one, if it
+  /// is from outside the region, or one of two containers from there.
+  bool declareAlias(const clang::DeclStmt &Statement);
+
 private:
   /// `T a[n]`, or a std::vector of numbers that is given its size. Returns
   /// false for any other declaration.
@@ -45,6 +49,8 @@ private:
   Renaming Shadows;
   /// The constants that aren't constant expressions in the output.
   llvm::SmallPtrSet<const clang::Decl *, 4> Relaxed;
+  /// Counts the omitted items of braced lists that need an edit.
+  unsigned Unwritten = 0;
 };
 
 } // namespace culoom::build

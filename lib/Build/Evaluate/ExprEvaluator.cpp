@@ -7,6 +7,7 @@
 #include "Evaluate/DeclEvaluator.h"
 #include "Evaluate/Inliner.h"
 #include "Evaluate/LValueEvaluator.h"
+#include "Evaluate/PointerEvaluator.h"
 #include "Evaluate/StmtEvaluator.h"
 #include "Evaluate/UpdateTagger.h"
 #include "Semantics/Semantics.h"
@@ -135,8 +136,16 @@ Value ExprEvaluator::cast(const CastExpr &Cast) {
   case CK_LValueToRValue:
   case CK_NoOp:
   case CK_UserDefinedConversion:
-  case CK_ConstructorConversion:
     return value(Operand);
+  case CK_ConstructorConversion: {
+    Value Made = value(Operand);
+    auto &All = currentBody().Constructions;
+    if (auto *Own =
+            All.find(dyn_cast<CXXConstructExpr>(Operand->IgnoreImplicit()));
+        Own != All.end())
+      Own->second.Written = &Cast;
+    return Made;
+  }
   case CK_ToVoid:
     Stmts.discard(Operand);
     return {};
@@ -153,6 +162,10 @@ Value ExprEvaluator::cast(const CastExpr &Cast) {
   case CK_FloatingToIntegral:
   case CK_FloatingCast:
     return {Arith.convert(value(Operand).Number, From, To)};
+  case CK_BitCast:
+    if (semantics().isOutlined() && To->isPointerType())
+      return Pointers.cast(Cast);
+    [[fallthrough]];
   default:
     unsupported(Cast, "a cast of a pointer or of a class",
                 "cast before the loop, into a variable");
@@ -260,7 +273,11 @@ Value ExprEvaluator::binary(const BinaryOperator &Op) {
     if (!semantics().isOutlined())
       return {unknown(Op.getType())};
     // Copies of the arrays on the device would give another answer.
-    if (!Left.Array || Left.Array != Right.Array || Left.Array->Table)
+    if (!Left.Array || Left.Array != Right.Array ||
+        (Left.Array->Table &&
+         (Left.Number - Right.Number).mentions([&](const Atom &A) {
+           return &A == rowPitch(Math).asAtom();
+         })))
       unsupported(Op, "comparing pointers into different arrays",
                   "compare them before the loop");
   }

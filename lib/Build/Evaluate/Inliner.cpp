@@ -8,6 +8,7 @@
 #include "Evaluate/LValueEvaluator.h"
 #include "Evaluate/StmtEvaluator.h"
 #include "Library/MathModels.h"
+#include "Library/UtilityModels.h"
 #include "Semantics/Semantics.h"
 #include "culoom/Analysis/Liveness.h"
 #include "culoom/Syntax/Syntax.h"
@@ -40,7 +41,17 @@ LValue Inliner::call(const CallExpr &Call) {
     return LValue::temporary({unknown(Call.getType())});
   }
   const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
-  const bool IsCopy = Method && Method->isTrivial() && Arguments.size() == 1;
+  bool IsCopy = Method && Method->isTrivial() && Arguments.size() == 1;
+  if (semantics().isOutlined() && Method && !IsCopy &&
+      isa<CXXOperatorCallExpr>(Call) &&
+      (Method->isCopyAssignmentOperator() ||
+       Method->isMoveAssignmentOperator()) &&
+      isBitwiseCopyable(Object->getType(), Context)) {
+    respell(Call.getSourceRange(),
+            {"culoom::overwrite(", Object->getSourceRange(), ", ",
+             Arguments[0]->getSourceRange(), ")"});
+    IsCopy = true;
+  }
   if (std::optional<LValue> Result =
           semantics().evaluateLibraryCall({Call, Object, nullptr, IsCopy}))
     return *Result;
@@ -60,13 +71,51 @@ Value Inliner::construct(const CXXConstructExpr &Construct) {
   if (Callee.isTrivial())
     return Arguments.empty() ? Value{unknown(Construct.getType())}
                              : Exprs.value(Arguments[0]);
-  if (semantics().isOutlined() && !isDeviceCallable(Callee) &&
-      !(isLibrary(Callee) && MathModels(*this).liftComplex(Construct, Callee)))
-    refuse(Diag::HostOnlyCall, Construct.getExprLoc(),
-           {Callee.getNameAsString(),
-            "use a type whose constructor is __host__ __device__"});
+  const unsigned Begin = R.Accesses.size(), OldEdits = Pass.Edits;
+  if (semantics().isOutlined() && !isDeviceCallable(Callee)) {
+    if (isLibrary(Callee) && UtilityModels(*this).constructPair(Construct))
+      return {unknown(Construct.getType())};
+    checkConstructor(Construct);
+  }
   invoke(Callee, nullptr, Arguments, Construct);
+  if (Pass.Edits == OldEdits || !semantics().isOutlined())
+    return {unknown(Construct.getType())};
+  if (Construct.getType()->isArrayType() && !R.PureCalls.contains(&Construct))
+    unsupported(Construct, "an array of objects whose constructor has effects",
+                "give each element its value in braces");
+  // An implicit conversion has the tokens of its argument, so an edit of that
+  // access would hide the conversion's edit.
+  for (Access &A : llvm::drop_begin(R.Accesses, Begin))
+    A.IsDirect &=
+        !A.Source || A.Source->getSourceRange() != Construct.getSourceRange();
   return {unknown(Construct.getType())};
+}
+
+void Inliner::checkConstructor(const CXXConstructExpr &Construct) {
+  const CXXConstructorDecl &Callee = *Construct.getConstructor();
+  const auto Refuse = [&](const std::string &Advice) {
+    refuse(Diag::HostOnlyCall, Construct.getExprLoc(),
+           {Callee.getNameAsString(), Advice});
+  };
+  if (isLibrary(Callee)) {
+    if (!MathModels(*this).liftComplex(Construct, Callee))
+      Refuse("make the object before the loop, or use plain values");
+  } else if (!Callee.getParent()->hasTrivialCopyConstructor() ||
+             Callee.getParent()->hasNonTrivialMoveConstructor()) {
+    Refuse(
+        "a kernel can't copy this class: make its copy and move constructors "
+        "'= default', or mark its constructors __host__ __device__");
+  }
+}
+
+void Inliner::noteConstruction(const CXXConstructExpr &Construct,
+                               Construction How) {
+  const VarDecl *Var = Pass.Declaring;
+  How.Written = &Construct;
+  How.Declared =
+      Var && Var->getInit()->IgnoreImplicit() == &Construct ? Var : nullptr;
+  Pass.Edits += !How.Constructor;
+  currentBody().Constructions.insert({&Construct, std::move(How)});
 }
 
 void Inliner::declareLambda(const VarDecl &Decl, const LambdaExpr &Lambda) {
@@ -216,6 +265,24 @@ static bool isOnlyFollowed(const ParmVarDecl &Pointer, const Stmt &Body) {
   return Others == 0;
 }
 
+/// Whether \p Method, or a method that it calls on its object, uses `this` for
+/// more than a member.
+static bool usesWholeObject(const FunctionDecl &Method, unsigned Depth = 0) {
+  int Others = 0;
+  anySubStmt(*Method.getBody(), [&](const Stmt &S) {
+    Others += isa<CXXThisExpr>(S);
+    const auto *Member = dyn_cast<MemberExpr>(&S);
+    if (!Member || !isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts()))
+      return false;
+    const auto *Called = dyn_cast<FunctionDecl>(Member->getMemberDecl());
+    constexpr unsigned MaxDepth = 4;
+    Others -= !Called || !Called->hasBody() || Depth == MaxDepth ||
+              !usesWholeObject(*Called, Depth + 1);
+    return false;
+  });
+  return Others > 0;
+}
+
 LValue Inliner::invoke(const FunctionDecl &Callee, const Expr *Object,
                        ArrayRef<const Expr *> Arguments, const Expr &E) {
   if (Pass.Refusal)
@@ -278,7 +345,7 @@ LValue Inliner::invoke(const FunctionDecl &Callee, const Expr *Object,
     return {};
   const bool TakesSelf =
       Object && !IsLambda &&
-      !((!isDeviceCallable(Callee) ||
+      !(((!isDeviceCallable(Callee) && !usesWholeObject(*Definition)) ||
          isa<CXXThisExpr>(Object->IgnoreParenImpCasts()) ||
          leadsToArrays(Object->getType()->isPointerType()
                            ? Object->getType()->getPointeeType()
@@ -313,6 +380,8 @@ LValue Inliner::invoke(const FunctionDecl &Callee, const Expr *Object,
     Pass.Edits += !isDeviceCallable(*Definition);
     if (const auto *Call = dyn_cast<CallExpr>(&E))
       currentBody().Calls[Call] = Own.Text;
+    else
+      noteConstruction(cast<CXXConstructExpr>(E), {Own.Text});
   }
 
   Frames.push_back(Own);
@@ -325,22 +394,17 @@ LValue Inliner::invoke(const FunctionDecl &Callee, const Expr *Object,
     if (!Own.Objects.contains(Parameter))
       Decls.initialize(*Parameter, &Each, nullptr);
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Definition))
-    for (const CXXCtorInitializer *Each : Constructor->inits())
+    for (const CXXCtorInitializer *Each : Constructor->inits()) {
+      if (Each->getInit()->isGLValue() && semantics().isOutlined() &&
+          !isDeviceCallable(Callee))
+        unsupported(*Each->getInit(), "a class that holds a reference",
+                    "hold a value");
       Addresses.expose(Exprs.value(Each->getInit()));
+    }
   Node Tree = Stmts.statement(Body);
   Tree.CalledBy = &E;
   Tree.Callee = Definition;
   Pass.PendingCalls.push_back(std::move(Tree));
-  if (Own.Text->UsesFields && isa<CXXConstructorDecl>(Definition))
-    unsupported(E, "a constructor that uses a global variable",
-                "pass its value as an argument");
-  // A constructor has no copy, in which its calls could be redirected.
-  if (isa<CXXConstructorDecl>(Definition) && semantics().isOutlined())
-    for (const auto &[Call, Called] : Own.Text->Calls)
-      if (!isDeviceCallable(*Called->Callee) && !Called->Callee->isConstexpr())
-        refuse(Diag::HostOnlyCall, Call->getExprLoc(),
-               {Called->Callee->getNameAsString(),
-                "a constructor calls it, so mark it __host__ __device__"});
 
   const Frame Done = std::move(Frames.back());
   Frames.pop_back();

@@ -22,6 +22,9 @@ public:
   /// Evaluates any call, by the semantics, by a library model or by inlining.
   LValue call(const clang::CallExpr &Call);
   Value construct(const clang::CXXConstructExpr &Construct);
+  /// Adds to InlinedBody::Constructions.
+  void noteConstruction(const clang::CXXConstructExpr &Construct,
+                        Construction How);
   /// A lambda of the region's stays where it is, and sees the variables around
   /// it by reference.
   void declareLambda(const clang::VarDecl &Decl,
@@ -33,6 +36,8 @@ public:
   std::vector<const clang::Expr *> openCalls() const;
 
 private:
+  /// Refuses a constructor of the host's that can have no device version.
+  void checkConstructor(const clang::CXXConstructExpr &Construct);
   LValue invoke(const clang::FunctionDecl &Callee, const clang::Expr *Object,
                 llvm::ArrayRef<const clang::Expr *> Arguments,
                 const clang::Expr &E);

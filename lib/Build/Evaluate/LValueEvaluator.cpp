@@ -7,6 +7,7 @@
 #include "Evaluate/ConstantEvaluator.h"
 #include "Evaluate/ExprEvaluator.h"
 #include "Evaluate/Inliner.h"
+#include "Evaluate/PointerEvaluator.h"
 #include "Evaluate/StmtEvaluator.h"
 #include "Semantics/Semantics.h"
 #include "culoom/Syntax/Syntax.h"
@@ -62,16 +63,12 @@ LValue LValueEvaluator::member(const MemberExpr &Member) {
     // An earlier member of the object that is being made.
   } else if (isa<CXXThisExpr>(Base->IgnoreParenImpCasts()) && !Frames.empty()) {
     Result = Calls.self(*Base);
-    if (currentBody().TakesSelf && Field->getAccess() != AS_public &&
-        !isDeviceCallable(*Frames.back().Callee))
-      refuse(Diag::HostOnlyCall, Member.getExprLoc(),
-             {Frames.back().Callee->getNameAsString(),
-              "mark it __host__ __device__, or make '" +
-                  Field->getNameAsString() + "' public"});
   } else if (Member.isArrow())
     Result = element(Exprs.value(Base), 0, Member);
   else
     Result = lvalue(Base);
+  if (Field->getAccess() != AS_public)
+    currentBody().PrivateAccesses.insert(&Member);
   if (!Result.IsPartial)
     Result.Path.push_back(Field);
   if (Result.Part && Field->getAccess() == AS_public && Field->getIdentifier())
@@ -101,9 +98,17 @@ LValue LValueEvaluator::locate(const Expr *E) {
     return LValue::temporary({*Named});
   if (const std::optional<LValue> Own = semantics().evaluateLValue(*E))
     return *Own;
+  if (const auto *Name = dyn_cast<DeclRefExpr>(E);
+      Name && isa<BindingDecl>(Name->getDecl()) && !Frames.empty())
+    if (const auto *Part = cast<BindingDecl>(Name->getDecl());
+        Pass.Locals.contains(dyn_cast<VarDecl>(Part->getDecomposedDecl()))) {
+      LValue Named = lvalue(Part->getBinding());
+      Named.ThroughReference = true;
+      return Named;
+    }
   if (const auto *Name = dyn_cast<DeclRefExpr>(E))
     if (const auto Found = Pass.Locals.find(dyn_cast<VarDecl>(Name->getDecl()));
-        Found != Pass.Locals.end()) {
+        Found != Pass.Locals.end() && !Pass.Aliases.contains(Found->first)) {
       LValue Named = Found->second;
       if (const auto Text = Pass.Elements.find(Found->first);
           Text != Pass.Elements.end()) {
@@ -177,12 +182,26 @@ LValue LValueEvaluator::locate(const Expr *E) {
   }
   if (isa<ConditionalOperator>(E) && E->getType().isConstQualified())
     return LValue::temporary(Exprs.value(E));
+  if (const auto *Op = dyn_cast<ConditionalOperator>(E);
+      Op && semantics().isOutlined()) {
+    const Poly Test = Exprs.condition(Op->getCond());
+    LValue Then, Else;
+    Stmts.fork(
+        Test, [&] { Then = lvalue(Op->getTrueExpr()); },
+        [&] { Else = lvalue(Op->getFalseExpr()); });
+    if (Pointers.isInTable(Then) && Pointers.isInTable(Else))
+      if (const std::optional<Value> Either = Pointers.choose(
+              Test, {Then.Offset, Then.Var}, {Else.Offset, Else.Var}))
+        return {Either->Array, true};
+  }
   unsupported(*E, "this way of naming a variable",
               "name a variable, a member or an array's element");
   return {};
 }
 
 Access &LValueEvaluator::record(const LValue &At, bool IsWrite, const Expr *E) {
+  if (Pointers.isChoice(At.Var))
+    refuse(Diag::UnknownPointer, E ? E->getExprLoc() : Pass.RegionStart);
   Access &A = R.Accesses.emplace_back();
   A.Var = At.Var;
   A.IsWrite = IsWrite;
@@ -212,24 +231,18 @@ Access &LValueEvaluator::record(const LValue &At, bool IsWrite, const Expr *E) {
   if (!semantics().isOutlined())
     return A;
   A.IsDirect &= !(At.IsElement && isMisaligned(*A.Source, Context));
+  // The runtime's copies of a value are assigned, and a pair's assignment is
+  // the host's.
+  A.IsDirect &= !A.Type->isRecordType() ||
+                A.Type.isTriviallyCopyableType(Context) ||
+                !isBitwiseCopyable(A.Type, Context);
   if (E->getType().isVolatileQualified())
     unsupported(*E, "a volatile access", "use a plain variable or pointer");
   if (At.Var->From == Variable::Captured && !At.Var->IsArray &&
-      !At.Var->Type.isTriviallyCopyableType(Context))
+      !isBitwiseCopyable(At.Var->Type, Context))
     unsupported(*E, "an object that isn't trivially copyable",
                 "use the members that are needed");
   return A;
-}
-
-Value LValueEvaluator::rowOf(const LValue &Pointer, QualType Type) {
-  AccessPath Path = Captures.pathOf(Pointer.Var);
-  Path.Key = Path.Key.rows();
-  Path.Name += "_rows";
-  Path.Type = Type;
-  Variable &Rows = Captures.captureAs(Path);
-  Rows.IsArray = true;
-  Rows.Table = Pointer.Var;
-  return {Pointer.Offset * rowPitch(Math), &Rows};
 }
 
 /// An unknown for the part \p From of the struct \p Whole. An inspector can
@@ -258,15 +271,19 @@ Value LValueEvaluator::load(const LValue &From, const Expr &E) {
       unsupported(E, "using a whole array or container", "subscript it");
     return {0, From.Var};
   }
+  if (Pointers.isChoice(From.Var))
+    return Pointers.forEachChoice(
+        From, E.getType(), [&](const LValue &Each) { return load(Each, E); });
   if (From.Var->Size && libraryClass(E.getType()) == "std::vector")
     unsupported(E, "copying a vector", "copy its elements in a loop");
   const QualType Type = referentOf(E.getType());
   Access &A = record(From, /*IsWrite=*/false, &E);
   if (const std::optional<Value> Own = semantics().evaluateLoad(From, Type))
     return *Own;
-  if (From.IsElement && Type->isPointerType() && A.isWhole() &&
-      Captures.isClausePointer(Captures.keyOf(From.Var)))
-    return rowOf(From, Type);
+  if (Type->isPointerType() && Pointers.isInTable(From) &&
+      Type->getPointeeType()->isObjectType() &&
+      !Type->getPointeeType()->isIncompleteType())
+    return Pointers.rowOf(From, Type);
   if (From.IsElement && !A.isWhole()) {
     A.Before = unknown(Context.VoidTy);
     return {partOf(*A.Before, From, Type)};
@@ -313,6 +330,13 @@ void LValueEvaluator::store(const LValue &Into, const Value &Given,
             : Pass.HasMisread;
     return unsupported(*E, "assigning to a whole container",
                        "assign to its elements");
+  }
+  if (Pointers.isChoice(Into.Var)) {
+    Pointers.forEachChoice(Into, Context.VoidTy, [&](const LValue &Each) {
+      store(Each, Given, E, Writer);
+      return Value();
+    });
+    return;
   }
   Access &A = record(Into, /*IsWrite=*/true, E);
   A.Writer = Writer;

@@ -38,10 +38,7 @@ public:
              const clang::CallExpr &Call);
 
 private:
-  /// The rows of a `T **` are taken to lie further apart than any is long. That
-  /// they don't overlap is checked.
   Poly partOf(const Poly &Whole, const LValue &From, clang::QualType Type);
-  Value rowOf(const LValue &Pointer, clang::QualType Type);
 };
 
 } // namespace culoom::build

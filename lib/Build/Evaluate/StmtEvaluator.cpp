@@ -8,6 +8,7 @@
 #include "Evaluate/ExprEvaluator.h"
 #include "Evaluate/Inliner.h"
 #include "Evaluate/LValueEvaluator.h"
+#include "Evaluate/PointerEvaluator.h"
 #include "Evaluate/UpdateTagger.h"
 #include "Loops/NestRestructurer.h"
 #include "Semantics/Semantics.h"
@@ -91,6 +92,8 @@ void StmtEvaluator::dispatch(const Stmt *S, Node &N) {
   if (const auto *Block = dyn_cast<CompoundStmt>(S)) {
     Nests.block(*Block, N);
   } else if (const auto *Declarations = dyn_cast<DeclStmt>(S)) {
+    if (Decls.declareAlias(*Declarations))
+      return;
     for (const Decl *Each : Declarations->decls())
       if (const auto *Var = dyn_cast<VarDecl>(Each))
         Decls.declare(*Var);
@@ -218,7 +221,8 @@ Value StmtEvaluator::merge(const Poly &Condition, const Value &Then,
   if (Then.Array != Else.Array) {
     Addresses.expose(Then);
     Addresses.expose(Else);
-    return {unknown(Type)};
+    const std::optional<Value> Either = Pointers.choose(Condition, Then, Else);
+    return Either ? *Either : Value{unknown(Type)};
   }
   if (Then.Number == Else.Number)
     return {Then.Number, Then.Array,

@@ -7,6 +7,8 @@
 #include "Evaluate/ExprEvaluator.h"
 #include "Evaluate/Inliner.h"
 #include "Evaluate/LValueEvaluator.h"
+#include "Evaluate/StmtEvaluator.h"
+#include "Library/RowModels.h"
 #include "Semantics/Semantics.h"
 #include "culoom/Syntax/Syntax.h"
 #include "llvm/ADT/StringExtras.h"
@@ -36,12 +38,11 @@ static std::optional<std::string> addressIn(QualType Type,
   if (Name == "std::vector" &&
       templateArgumentsOf(Type)[0].getAsType()->isBooleanType())
     return std::nullopt;
-  if (llvm::is_contained({"std::vector", "std::array", "std::span",
-                          "std::basic_string", "std::basic_string_view",
-                          "cuda::std::array", "cuda::std::span",
-                          "thrust::host_vector", "culoom::Buffer",
-                          "culoom::Tail"},
-                         Name))
+  if (llvm::is_contained(
+          {"std::vector", "std::array", "std::span", "std::basic_string",
+           "std::basic_string_view", "cuda::std::array", "cuda::std::span",
+           "thrust::host_vector", "culoom::Buffer", "culoom::Tail"},
+          Name))
     return Spelling + ".data()";
   if (Name == "thrust::device_vector" || Name == "thrust::vector_base")
     return "thrust::raw_pointer_cast(" + Spelling + ".data())";
@@ -195,6 +196,46 @@ Variable *ContainerModels::localVector(const Expr &E) const {
                                                                 : nullptr;
 }
 
+bool ContainerModels::isChosen(const Expr &E) const {
+  const auto *Name = dyn_cast<DeclRefExpr>(&E);
+  const LValue Own =
+      Name ? Pass.Locals.lookup(dyn_cast<VarDecl>(Name->getDecl())) : LValue();
+  return isa<ConditionalOperator>(E) ||
+         (Own.Var && Own.Var->Decl == Name->getDecl() &&
+          Own.Var->Type->isPointerType());
+}
+
+Value ContainerModels::chosenArray(const Expr &Given) {
+  const Expr &E = *Given.IgnoreParenImpCasts();
+  if (const auto *Op = dyn_cast<ConditionalOperator>(&E)) {
+    const Poly Test = Exprs.condition(Op->getCond());
+    Value Then, Else;
+    Stmts.fork(
+        Test, [&] { Then = chosenArray(*Op->getTrueExpr()); },
+        [&] { Else = chosenArray(*Op->getFalseExpr()); });
+    respell(E.getSourceRange(), {Op->getCond()->getSourceRange(), " ? ",
+                                 Op->getTrueExpr()->getSourceRange(), " : ",
+                                 Op->getFalseExpr()->getSourceRange()});
+    return Stmts.merge(Test, Then, Else, Context.VoidPtrTy);
+  }
+  if (isChosen(E)) {
+    const LValue Pointer = LValues.lvalue(&E);
+    Access &Read = LValues.record(Pointer, /*IsWrite=*/false, &E);
+    Read.Type = Pointer.Var->Type;
+    Read.AssignedSince = current(Now, *Pointer.Var).AssignedSince;
+    return current(Now, *Pointer.Var).Held;
+  }
+  const std::optional<AccessPath> Path = Captures.pathTo(E);
+  if (!Path || isMdspan(E.getType()) || E.isPRValue()) {
+    unsupported(E, "a choice of containers that aren't variables from outside",
+                "choose between pointers to their elements");
+    return {};
+  }
+  Captures.mention(elementsOf(*Path), E);
+  // This gives the array its length, since data may come to subscript it.
+  return {0, subscript(*Path, unknown(Context.LongTy), E).Var};
+}
+
 bool ContainerModels::hasSteadySize(const Variable &Own) {
   return Own.Length->isKnown() && !Own.Length->mentions([&](const Atom &A) {
     return A.Var && Known.writesIn(nullptr).contains(Captures.keyOf(A.Var));
@@ -257,6 +298,17 @@ std::optional<LValue> ContainerModels::containerCall(const LibraryCall &Site) {
     }
     return Result;
   }
+  if (!Path && isChosen(Named)) {
+    if (!IsSubscript) {
+      unsupported(Call, "this use of one of two containers",
+                  "subscript it, and ask either container for its size");
+      return Result;
+    }
+    const Value Either = chosenArray(Named);
+    return LValues.element(Either, Exprs.value(Index).Number, Call);
+  }
+  if (!Path && isRow(Type))
+    return RowModels(*this).call(Site);
   if (!Path) {
     unsupported(*Object, "a container that isn't a variable from outside",
                 "keep the elements in one flat container");
@@ -272,7 +324,8 @@ std::optional<LValue> ContainerModels::containerCall(const LibraryCall &Site) {
       respell(Call.getSourceRange(),
               {"culoom::slot(", Named.getSourceRange(),
                ", " +
-                   Captures.fieldText(property(*Path, "size()", Context.UnsignedLongTy)) +
+                   Captures.fieldText(
+                       property(*Path, "size()", Context.UnsignedLongTy)) +
                    ", ",
                Index->getSourceRange(), ")"});
     return subscript(*Path, Exprs.value(Index).Number, Call);

@@ -38,11 +38,15 @@ public:
                     Pieces &Text);
   /// The vector that \p E names, if the region declares it.
   Variable *localVector(const clang::Expr &E) const;
+  /// The elements of a container from outside, or of one of several.
+  Value chosenArray(const clang::Expr &E);
   /// Whether a local vector's size expression has one value throughout the
   /// region.
   bool hasSteadySize(const Variable &Own);
 
 private:
+  /// Whether \p E is a choice of containers, or a reference to one.
+  bool isChosen(const clang::Expr &E) const;
   LValue view(const AccessPath &Path, const clang::CallExpr &Call);
   /// Where `at()` might throw, the original loop runs.
   void assumeWithin(const Poly &Index, const Poly &Size,

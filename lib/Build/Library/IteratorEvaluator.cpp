@@ -6,7 +6,9 @@
 #include "Evaluate/ExprEvaluator.h"
 #include "Evaluate/LValueEvaluator.h"
 #include "Library/ContainerModels.h"
+#include "Library/RowModels.h"
 #include "Semantics/Semantics.h"
+#include "culoom/Syntax/Purity.h"
 #include "culoom/Syntax/Syntax.h"
 
 using namespace clang;
@@ -24,6 +26,8 @@ static bool isSteady(const Expr &E) {
 std::optional<Sequence> IteratorEvaluator::sequenceOf(const Expr &Range) {
   const QualType Type = Range.getType();
   const std::optional<AccessPath> Path = Captures.pathTo(Range);
+  if (!Path && isRow(Type) && !Containers.localVector(Range) && isPure(Range))
+    return rowAsSequence(Range);
   if ((!Path && !isSteady(Range)) || isMdspan(Type) ||
       !(Type->isConstantArrayType() || isContainer(Type)))
     return std::nullopt;
@@ -74,6 +78,21 @@ std::optional<Sequence> IteratorEvaluator::sequenceOf(const Expr &Range) {
   All.Begin.Position = All.Begin.isInside() ? 0 : All.Begin.At.Offset;
   All.Limit = {All.Size.asConstant() ? printInteger(*All.Size.asConstant())
                                      : All.Size.asAtom()->Text};
+  return All;
+}
+
+std::optional<Sequence> IteratorEvaluator::rowAsSequence(const Expr &Range) {
+  const std::optional<RowModels::Row> Own = RowModels(*this).row(Range);
+  if (!Own)
+    return std::nullopt;
+  const Pieces Text{"culoom::row(", Range.getSourceRange(), ")"};
+  Sequence All{
+      {{Own->Start.Array, true}, elementOf(Range.getType(), Context), Text},
+      Own->Size,
+      Text};
+  All.Begin.Position = Own->Start.Number;
+  All.Begin.Text.emplace_back(".data()");
+  All.Limit.emplace_back(".size()");
   return All;
 }
 

@@ -49,6 +49,7 @@ public:
                    const clang::Expr &E);
 
 private:
+  std::optional<Sequence> rowAsSequence(const clang::Expr &Range);
   /// `v.begin()` or `std::end(v)`, for a container or an array.
   std::optional<Iterator> boundary(const clang::CallExpr &Call);
 };

@@ -4,6 +4,7 @@
 #include "Capture/AddressTracker.h"
 #include "Evaluate/Arithmetic.h"
 #include "Evaluate/ExprEvaluator.h"
+#include "Evaluate/Inliner.h"
 #include "Evaluate/LValueEvaluator.h"
 #include "culoom/Syntax/Syntax.h"
 #include "llvm/ADT/StringSet.h"
@@ -208,30 +209,8 @@ bool MathModels::liftComplex(const Expr &E, const FunctionDecl &Callee) {
       }))
     return false;
   R.UsesHostComplex = true;
-  const auto List = [&](Pieces Text) {
-    for (const Expr *const &Each : Operands)
-      llvm::append_range(Text, Pieces{&Each == Operands.data() ? "" : ", ",
-                                      Each->getSourceRange()});
-    Text.emplace_back(")");
-    return Text;
-  };
-  if (Construct &&
-      isInTemplate(Frames.empty() ? Function : *Frames.back().Callee))
-    unsupported(E, "making a std::complex in a template",
-                "use cuda::std::complex or thrust::complex");
   if (Construct) {
-    Pieces Text = List(
-        {"culoom::complexOf<" +
-         spellCanonical(E.getType().getUnqualifiedType(), Context) + ">("});
-
-    // In `std::complex<float> z(a, b)` the expression starts at the variable's
-    // name.
-    const Expr *First = Operands.empty() ? nullptr : Operands[0];
-    if (!isa<CXXTemporaryObjectExpr>(E) && Pass.Declaring &&
-        E.getBeginLoc() == Pass.Declaring->getLocation() &&
-        !(First && First->getBeginLoc() == E.getBeginLoc()))
-      Text.insert(Text.begin(), Pass.Declaring->getNameAsString() + " = ");
-    respell(E.getSourceRange(), Text);
+    Calls.noteConstruction(*Construct, {nullptr, "culoom::complexOf"});
     return true;
   }
   const OverloadedOperatorKind Op = Callee.getOverloadedOperator();

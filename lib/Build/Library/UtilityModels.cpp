@@ -3,8 +3,11 @@
 #include "Library/UtilityModels.h"
 #include "Capture/AddressTracker.h"
 #include "Capture/CaptureTable.h"
+#include "Evaluate/ExprEvaluator.h"
+#include "Evaluate/Inliner.h"
 #include "Evaluate/LValueEvaluator.h"
 #include "culoom/Syntax/Syntax.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 using namespace culoom;
@@ -34,9 +37,10 @@ std::optional<LValue> UtilityModels::referenceCast(const LibraryCall &Site) {
   return Result;
 }
 
-std::optional<LValue> UtilityModels::swapScalars(const LibraryCall &Site) {
+std::optional<LValue> UtilityModels::swapValues(const LibraryCall &Site) {
   const Expr *Left = Site.arg(0), *Right = Site.arg(1);
-  if (!Left->getType()->isScalarType())
+  if (Left->getType()->isArrayType() ||
+      !Left->getType().isTriviallyCopyableType(Context))
     return std::nullopt;
   const LValue First = Addresses.referent(*Left),
                Second = Addresses.referent(*Right);
@@ -46,6 +50,60 @@ std::optional<LValue> UtilityModels::swapScalars(const LibraryCall &Site) {
   LValues.store(Second, Old, Right, &Site.Call);
   respell(Site.Call.getCallee()->getSourceRange(), {"culoom::exchange"});
   return LValue();
+}
+
+/// Whether the device can make a \p To of a \p From without a constructor.
+static bool convertsPlainly(QualType From, QualType To,
+                            const ASTContext &Context) {
+  if (libraryClass(From) == "std::pair" && libraryClass(To) == "std::pair" &&
+      !Context.hasSameUnqualifiedType(From, To))
+    return llvm::equal(
+        templateArgumentsOf(From), templateArgumentsOf(To),
+        [](const TemplateArgument &Own, const TemplateArgument &Other) {
+          return Own.getAsType()->isScalarType() &&
+                 Other.getAsType()->isScalarType();
+        });
+  return Context.hasSameUnqualifiedType(From, To) ||
+         (From->isScalarType() && To->isScalarType());
+}
+
+void UtilityModels::passByValue(ArrayRef<const Expr *> Arguments) {
+  for (const Expr *Each : Arguments) {
+    const llvm::SaveAndRestore ByValue(Pass.CopiedArgument, Each);
+    Addresses.expose(Exprs.value(Each));
+  }
+}
+
+bool UtilityModels::constructPair(const CXXConstructExpr &Construct) {
+  const QualType Type = Construct.getType();
+  if (libraryClass(Type) != "std::pair" || !isBitwiseCopyable(Type, Context) ||
+      Construct.getNumArgs() > 2)
+    return false;
+  const ArrayRef<const Expr *> Arguments(Construct.getArgs(),
+                                         Construct.getNumArgs());
+  for (const auto [Index, Part] : llvm::enumerate(templateArgumentsOf(Type)))
+    if (Arguments.empty() ? !Part.getAsType().isTrivialType(Context)
+        : Arguments.size() == 1
+            ? libraryClass(Arguments[0]->getType()) != "std::pair" ||
+                  !convertsPlainly(Arguments[0]->getType(), Type, Context)
+            : !convertsPlainly(Arguments[Index]->getType(), Part.getAsType(),
+                               Context))
+      return false;
+  passByValue(Arguments);
+  Calls.noteConstruction(Construct, {nullptr, "culoom::pairOf"});
+  return true;
+}
+
+std::optional<LValue> UtilityModels::makePair(const LibraryCall &Site) {
+  const CallExpr &Call = Site.Call;
+  const auto *Name =
+      dyn_cast<DeclRefExpr>(Call.getCallee()->IgnoreParenImpCasts());
+  if (!Name || Name->hasExplicitTemplateArgs() ||
+      !isBitwiseCopyable(Call.getType(), Context))
+    return std::nullopt;
+  passByValue({Site.arg(0), Site.arg(1)});
+  respell(Name->getSourceRange(), {"culoom::makePair"});
+  return LValue::temporary({unknown(Call.getType())});
 }
 
 std::optional<LValue> UtilityModels::inParallel(const LibraryCall &Site) {

@@ -1,6 +1,6 @@
 //===- UtilityModels.h - Small standard functions ---------------*- C++ -*-===//
 //
-// The functions of <utility> and <iterator> that work on references.
+// Pairs, and the functions of <utility> and <iterator> that work on references.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,10 +20,16 @@ public:
   std::optional<LValue> arraySize(const LibraryCall &Site);
   /// `std::move` and `std::forward`, which nvcc has for the device.
   std::optional<LValue> referenceCast(const LibraryCall &Site);
-  /// `std::swap` on scalars.
-  std::optional<LValue> swapScalars(const LibraryCall &Site);
+  /// `std::swap` on scalars and plain structs.
+  std::optional<LValue> swapValues(const LibraryCall &Site);
+  /// Returns false, before any effect, unless it is a plain `std::pair`'s.
+  bool constructPair(const clang::CXXConstructExpr &Construct);
+  std::optional<LValue> makePair(const LibraryCall &Site);
   /// `culoom::inParallel()`, which holds wherever the plan runs.
   std::optional<LValue> inParallel(const LibraryCall &Site);
+
+private:
+  void passByValue(llvm::ArrayRef<const clang::Expr *> Arguments);
 };
 
 } // namespace culoom::build

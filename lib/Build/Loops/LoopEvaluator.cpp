@@ -2,6 +2,7 @@
 
 #include "Loops/LoopEvaluator.h"
 #include "Capture/CaptureTable.h"
+#include "Evaluate/Arithmetic.h"
 #include "Evaluate/DeclEvaluator.h"
 #include "Evaluate/ExprEvaluator.h"
 #include "Evaluate/LValueEvaluator.h"
@@ -200,9 +201,88 @@ static bool mayChangeUnder(const Region &R, const Loop &L,
   });
 }
 
+void LoopEvaluator::respellHeader(const CXXForRangeStmt &For, Loop &L,
+                                  const Pieces &Limit,
+                                  const std::optional<Pieces> &Copied) {
+  Pieces TripCount{"long("};
+  llvm::append_range(TripCount, Limit);
+  TripCount.emplace_back(")");
+  Pieces Header = countedHeader(L, TripCount);
+  if (Copied) {
+    const VarDecl &Named = *For.getLoopVariable();
+    Pieces Opening{SourceRange(Named.getBeginLoc(), Named.getLocation()),
+                   " = "};
+    llvm::append_range(Opening, *Copied);
+    L.CopiesElement = true;
+    R.Edits.setLoopText(L, {{}, Opening});
+    Header.emplace_back(" if (");
+    llvm::append_range(Header, Opening);
+    Header.emplace_back("; false) {} else");
+  }
+  respell({For.getForLoc(), For.getRParenLoc()}, Header);
+}
+
+/// Whether \p L may change what the accesses from \p Begin up to \p End read.
+static bool mayChange(const Region &R, const Loop &L, unsigned Begin,
+                      unsigned End) {
+  return llvm::any_of(R.accesses(Begin, End), [&](const Access &Read) {
+    return !(Read.Var->From == Variable::Local &&
+             Read.Var->DeclaredAt >= Begin) &&
+           llvm::any_of(R.accesses(L), [&](const Access &Write) {
+             return Write.IsWrite &&
+                    (Write.Var == Read.Var ||
+                     (Read.Var->IsArray && Write.Var->IsArray &&
+                      Write.Var->From == Variable::Captured));
+           });
+  });
+}
+
+// Each iteration evaluates the whole list, and selects its own item. So the
+// subscripts that an item leads to stay affine.
+void LoopEvaluator::listLoop(const CXXForRangeStmt &For,
+                             const InitListExpr &List, Node &N) {
+  const VarDecl &Named = *For.getLoopVariable();
+  const QualType Item = List.getInit(0)->getType(),
+                 Own = Named.getType().getNonReferenceType();
+  if (!Context.hasSameUnqualifiedType(Item, Own) &&
+      !(Item->isArithmeticType() && Own->isArithmeticType()))
+    return unsupported(For, "converting the elements of a range",
+                       "give the variable the elements' type");
+  Loop &L = addCountedLoop(For, Named.getName(), N,
+                           [&](Loop &) { return Integer(List.getNumInits()); });
+  respellHeader(For, L, {std::to_string(List.getNumInits())},
+                Pieces{"culoom::itemOf(", List.getSourceRange(),
+                       ", " + L.Counter->Name + ")"});
+  unsigned ListEnd = 0;
+  Trip Parts{For.getBody()};
+  Parts.Open = [&] {
+    Value Picked;
+    for (const auto [Index, Each] : llvm::enumerate(List.inits())) {
+      const Value Next = Exprs.value(Each);
+      Picked = Index ? Stmts.merge(Math.equal(Poly(L.Index), Integer(Index)),
+                                   Next, Picked, Item)
+                     : Next;
+    }
+    if (Item->isArithmeticType())
+      Picked.Number = Arith.convert(Picked.Number, Item, Own);
+    ListEnd = R.Accesses.size();
+    Decls.initialize(Named, nullptr, &Picked);
+  };
+  repeat(L, N, Parts);
+  if (!Pass.Refusal && mayChange(R, L, L.Begin, ListEnd))
+    unsupported(List, "a braced list whose items the loop may change",
+                "copy the items into constants before the loop");
+}
+
 void LoopEvaluator::rangeLoop(const CXXForRangeStmt &For, Node &N) {
   const Expr &Range = *For.getRangeInit()->IgnoreParenImpCasts();
   const VarDecl &Named = *For.getLoopVariable();
+  if (const auto *List =
+          dyn_cast<CXXStdInitializerListExpr>(Range.IgnoreImplicit());
+      List && !For.getInit() && !isa<DecompositionDecl>(Named))
+    return listLoop(
+        For, *cast<InitListExpr>(List->getSubExpr()->IgnoreImplicit()), N);
+  const unsigned RangeBegin = R.Accesses.size();
   std::optional<Sequence> All = For.getInit() || isa<DecompositionDecl>(Named)
                                     ? std::nullopt
                                     : Iterators.sequenceOf(Range);
@@ -213,6 +293,7 @@ void LoopEvaluator::rangeLoop(const CXXForRangeStmt &For, Node &N) {
   const QualType Element = All->Begin.Element;
   Loop &L = addCountedLoop(For, Named.getName(), N,
                            [&](Loop &) { return All->Size; });
+  const unsigned RangeEnd = R.Accesses.size();
   Pieces Text = All->Begin.Text;
   Text.emplace_back("[" + L.Counter->Name + "]");
 
@@ -232,23 +313,8 @@ void LoopEvaluator::rangeLoop(const CXXForRangeStmt &For, Node &N) {
       !Context.hasSameUnqualifiedType(Own, Element))
     return unsupported(For, "converting the elements of a range",
                        "give the variable the elements' type");
-  Pieces Opening;
-  if (!IsAlias) {
-    Opening = {SourceRange(Named.getBeginLoc(), Named.getLocation()), " = "};
-    llvm::append_range(Opening, Text);
-    L.CopiesElement = true;
-    R.Edits.setLoopText(L, {{}, Opening});
-  }
-  Pieces TripCount{"long("};
-  llvm::append_range(TripCount, All->Limit);
-  TripCount.emplace_back(")");
-  Pieces Header = countedHeader(L, TripCount);
-  if (!IsAlias) {
-    Header.emplace_back(" if (");
-    llvm::append_range(Header, Opening);
-    Header.emplace_back("; false) {} else");
-  }
-  respell({For.getForLoc(), For.getRParenLoc()}, Header);
+  respellHeader(For, L, All->Limit,
+                IsAlias ? std::nullopt : std::optional(Text));
 
   LValue At;
   Trip Parts{For.getBody()};
@@ -266,6 +332,16 @@ void LoopEvaluator::rangeLoop(const CXXForRangeStmt &For, Node &N) {
     Decls.initialize(Named, nullptr, &Copied);
   };
   repeat(L, N, Parts);
+  // The text names the row again in each iteration.
+  if (At.Var && At.Var->Table && !Pass.Refusal &&
+      mayChange(R, L, RangeBegin, RangeEnd) &&
+      llvm::any_of(R.accesses(RangeBegin, RangeEnd), [&](const Access &A) {
+        return A.Var != At.Var->Table &&
+               (A.Var->IsArray ||
+                Known.writesIn(&For).contains(Captures.keyOf(A.Var)));
+      }))
+    unsupported(Range, "a row whose subscript the loop may change",
+                "bind the row to a reference before the loop");
   if (IsCopy && IsAlias && At.Var && mayChangeUnder(R, L, *At.Var))
     Pass.Learned.CopyingLoops.insert(&For);
 }

@@ -51,6 +51,13 @@ public:
   void repeat(Loop &L, Node &N, const Trip &Parts);
 
 private:
+  /// `for (int step : {-1, 1})`.
+  void listLoop(const clang::CXXForRangeStmt &For,
+                const clang::InitListExpr &List, Node &N);
+  /// Makes the header count up to \p Limit, and declare the loop's variable if
+  /// that is \p Copied from an element.
+  void respellHeader(const clang::CXXForRangeStmt &For, Loop &L,
+                     const Pieces &Limit, const std::optional<Pieces> &Copied);
   Loop &openLoop(const clang::Stmt &S, Node &N);
   void runTrip(Loop &L, Node &N, const Trip &Parts);
 };

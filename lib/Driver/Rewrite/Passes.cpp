@@ -45,8 +45,8 @@ culoom::runPasses(const std::deque<Directive> &Directives,
 
   // `coalesce` must see a kernel as `warp` leaves it, and `einsum` writes loops
   // for `map_reduce`.
-  const auto Steps = lowerRegions(Of[Directive::MapReduce], InUnit, Macros,
-                                  *Editor, Messages);
+  const auto Steps =
+      lowerRegions(Of[Directive::MapReduce], InUnit, Macros, *Editor, Messages);
   const bool LeavesDirectives =
       !Steps.empty() || Of.contains(Directive::Einsum) ||
       (Of.contains(Directive::Warp) && Of.contains(Directive::Coalesce));

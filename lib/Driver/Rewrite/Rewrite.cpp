@@ -63,8 +63,7 @@ static std::vector<FileChange> runGroup(Unit &Parsed,
                                         const Selection &Wanted, Round &Work,
                                         Progress &SoFar, Proposal &Result) {
   std::deque<Directive> Directives;
-  for (const Located *Each : Group)
-  {
+  for (const Located *Each : Group) {
     Directive &Own = Directives.emplace_back(*Each->Parsed);
     Own.IsGenerated = Each->IsInserted;
     if (SoFar.Rounds < MaxLoweringRounds)
@@ -207,7 +206,7 @@ static Drafts runRound(Unit &Parsed, const Selection &Wanted,
 
   // The next round's input also serves the validator.
   if (!Changed.empty() && llvm::any_of(llvm::make_second_range(Work),
-                   std::mem_fn(&Round::LeavesDirectives))) {
+                                       std::mem_fn(&Round::LeavesDirectives))) {
     Drafts Files = Changed;
     Files.insert(Parsed.Files.begin(), Parsed.Files.end());
     Next = std::make_unique<Unit>(Parsed.Compile, std::move(Files));

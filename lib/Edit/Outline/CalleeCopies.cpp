@@ -2,6 +2,7 @@
 
 #include "Outline/CalleeCopies.h"
 #include "Outline/FieldTypes.h"
+#include "culoom/Edit/Conditionals.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTLambda.h"
@@ -39,7 +40,10 @@ bool CalleeCopies::needsCopy(const InlinedBody &Callee) const {
   // written for both sides already.
   return !SourceRewriter(Macros, Destination)
               .dropPreprocessorLines(Callee.Callee->getSourceRange()) &&
-         (!R.Edits.respellings(Callee).empty() ||
+         (!R.Edits.respellings(Callee).empty() || !Callee.ShortLists.empty() ||
+          llvm::any_of(
+              Callee.Constructions,
+              [&](const auto &Each) { return needsCopy(Each.second); }) ||
           llvm::any_of(Callee.Calls, [&](const auto &Call) {
             return needsCopy(*Call.second);
           }));
@@ -88,7 +92,8 @@ public:
   }
 
   bool VisitMemberExpr(const MemberExpr *Member) override {
-    if (From.TakesSelf && Member->isImplicitAccess() &&
+    if (!Copy.Self.empty() && Member->isImplicitAccess() &&
+        !From.PrivateAccesses.contains(Member) &&
         Member->getMemberDecl()->getDeclName())
       Owner.edit(Copy.Text, &Copy, Member->getSourceRange(),
                  {Copy.Self + "." + tagFor(Member->getMemberLoc()) +
@@ -97,7 +102,7 @@ public:
   }
 
   bool VisitCXXThisExpr(const CXXThisExpr *This) override {
-    if (From.TakesSelf && !This->isImplicit())
+    if (!Copy.Self.empty() && !This->isImplicit())
       Owner.edit(Copy.Text, &Copy, This->getSourceRange(),
                  {"(&" + Copy.Self + ")"});
     return true;
@@ -146,10 +151,11 @@ private:
 CalleeCopies::Helper &CalleeCopies::helperFor(const InlinedBody &Callee) {
   const FunctionDecl *Source = Callee.Callee;
   const bool IsLambda = isLambdaCallOperator(Source);
-  const bool IsConcrete = IsLambda ? Source->getPrimaryTemplate() != nullptr
-                                   : isa<CXXMethodDecl>(Source) ||
-                                         Callee.Specialization ||
-                                         !Source->getIdentifier();
+  const bool IsConcrete =
+      IsLambda ? Source->getPrimaryTemplate() != nullptr
+               : Source->getLexicalDeclContext()->isRecord() ||
+                     isa<CXXMethodDecl>(Source) || editsObjects(Callee) ||
+                     Callee.Specialization || !Source->getIdentifier();
   if (const FunctionDecl *Pattern = Source->getTemplateInstantiationPattern();
       Pattern && !IsConcrete && !IsLambda)
     Source = Pattern->getDefinition();
@@ -157,24 +163,37 @@ CalleeCopies::Helper &CalleeCopies::helperFor(const InlinedBody &Callee) {
     return Each.Source == Source &&
            Each.Of->Specialization == Callee.Specialization;
   });
+  const auto *Constructor = dyn_cast<CXXConstructorDecl>(Source);
   if (Found == Helpers.end()) {
-    const std::string Name = Source->getIdentifier() ? Source->getNameAsString()
-                             : IsLambda              ? "lambda"
-                                                     : "operator";
+    const std::string Name =
+        Source->getIdentifier() ? Source->getNameAsString()
+        : Constructor ? "make_" + Constructor->getParent()->getNameAsString()
+        : IsLambda    ? "lambda"
+                      : "operator";
     Helpers.push_back({&Callee, Source, IsConcrete, Fresh(Name + "_device"),
-                       Callee.TakesSelf ? Fresh("self") : "", "",
+                       Callee.TakesSelf || Constructor ? Fresh("self") : "", "",
                        SourceRewriter(Macros, Destination)});
     Found = std::prev(Helpers.end());
-    if (auto Refusal = Found->Text.dropPreprocessorLines(
-            Source->getBody()->getSourceRange()))
+    if (auto Refusal = resolveConditionals(Source->getBody()->getSourceRange(),
+                                           Macros, Found->Text, CallSite, Pins))
       Problems.push_back(*Refusal);
   }
   Helper &Copy = *Found;
   if (Rewritten.insert(&Callee).second) {
     if (!IsLambda || !Source->getParent()->getParent()->isFunctionOrMethod())
       Scope.protect(*Callee.Callee, Copy.Text);
-    ScopeFinder(*this, Copy, Callee).TraverseStmt(Callee.Callee->getBody());
+    openPrivateMembers(Callee, Copy.Text, Copy.Self);
+    ScopeFinder Names(*this, Copy, Callee);
+    Names.TraverseStmt(Callee.Callee->getBody());
+    if (Constructor)
+      for (const CXXCtorInitializer *Each : Constructor->inits())
+        Names.TraverseStmt(
+            Each->isInClassMemberInitializer()
+                ? cast<CXXDefaultInitExpr>(Each->getInit())->getExpr()
+                : Each->getInit());
     rewrite(Callee, Copy.Text, &Copy);
+    if (Constructor)
+      Copy.Initializers = initializersOf(Copy);
     keepConst(*Callee.Callee->getBody(), Copy.Text);
     keepPromotions(*Callee.Callee->getBody(), R, Scope, Copy.Text);
   }
@@ -239,11 +258,13 @@ private:
   SourceRewriter &Text;
 };
 
-std::string CalleeCopies::defaultArgument(const CXXDefaultArgExpr &Default,
-                                          const SourceRewriter &Caller) {
+std::string CalleeCopies::defaultValue(const Expr &Default,
+                                       const SourceRewriter &Caller,
+                                       const Pieces &Parts) {
   SourceRewriter Own = Caller;
-  DefaultFinder(*this, Own).TraverseStmt(Default.getExpr());
-  return Own.copy(Default.getExpr()->getSourceRange());
+  DefaultFinder(*this, Own).TraverseStmt(&Default);
+  return Parts.empty() ? Own.copy(Default.getSourceRange())
+                       : assemble(Parts, Own);
 }
 
 std::optional<std::string> CalleeCopies::literalFor(const Expr &Constant) {
@@ -261,6 +282,7 @@ void CalleeCopies::rewrite(const InlinedBody &From, SourceRewriter &Into,
 
   for (const auto &[Call, Callee] : From.Calls)
     redirect(*Call, *Callee, Into, Owner);
+  rewriteObjects(From, Into, Owner);
 }
 
 void CalleeCopies::redirect(const CallExpr &Call, const InlinedBody &Callee,
@@ -268,8 +290,11 @@ void CalleeCopies::redirect(const CallExpr &Call, const InlinedBody &Callee,
   const auto *Name =
       dyn_cast<DeclRefExpr>(Call.getCallee()->IgnoreParenImpCasts());
   const bool IsNamed = Name && !isa<CXXOperatorCallExpr>(Call);
-  // Outside its class, a static method can't be called by its bare name.
+  // Outside its class, a static method can't be called by its bare name, and a
+  // private one not at all.
   if (!needsCopy(Callee) &&
+      !llvm::is_contained({AS_private, AS_protected},
+                          Callee.Callee->getAccess()) &&
       !(IsNamed && isa<CXXMethodDecl>(Callee.Callee) && !Name->hasQualifier()))
     return;
   Helper &Copy = helperFor(Callee);
@@ -306,7 +331,7 @@ std::vector<Pieces> CalleeCopies::argumentsOf(const CallExpr &Call,
     else if (IsPostfixDummy)
       Parts.emplace_back("0");
     else if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(Argument))
-      Parts.emplace_back(defaultArgument(*Default, Into));
+      Parts.emplace_back(defaultValue(*Default->getExpr(), Into));
     else
       Parts.emplace_back(Argument->getSourceRange());
   }
@@ -356,8 +381,11 @@ FunctionCopy CalleeCopies::describe(const Helper &Copy) {
   const FunctionDecl &Source = *Copy.Source;
   FunctionCopy Made{Source, Copy.Text, "__host__ __device__"};
   if (!Copy.Of->UsesFields)
-    Made.Specifiers.insert(
-        0, Source.isConstexprSpecified() ? "static constexpr " : "static ");
+    Made.Specifiers.insert(0, Source.isConstexprSpecified() &&
+                                      !isa<CXXConstructorDecl>(Source) &&
+                                      !editsObjects(*Copy.Of)
+                                  ? "static constexpr "
+                                  : "static ");
   if (Copy.Of->TakesSelf) {
     Made.TemplateParameters.emplace(1, "class " + Copy.Self + "_type");
     Made.Prepended = {"[[maybe_unused]] " + Copy.Self + "_type &&" + Copy.Self};
@@ -372,7 +400,10 @@ FunctionCopy CalleeCopies::describe(const Helper &Copy) {
           (Each->getIdentifier()
                ? tagFor(*Each) + Scope.localName(Each->getName())
                : "");
-  if (Copy.IsConcrete)
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Source))
+    Made.ReturnType =
+        Scope.spell(R.Context->getCanonicalTagType(Constructor->getParent()));
+  else if (Copy.IsConcrete)
     Made.ReturnType = Scope.spell(Source.getReturnType());
   else
     Made.HasTrailingReturn =
@@ -388,6 +419,14 @@ std::string CalleeCopies::definitions(const std::string &Usings) {
   const auto Define = [&](const Helper &Copy, FunctionCopy Made) {
     Made.Prologue = (isLambdaCallOperator(Copy.Source) ? Usings : "") +
                     Scope.usingDirectives(*Copy.Source) + Copy.Aliases;
+    // A `return` in a constructor's body has no value.
+    if (isa<CXXConstructorDecl>(Copy.Source)) {
+      const bool Returns =
+          anySubStmt(*Copy.Source->getBody(), llvm::IsaPred<ReturnStmt>);
+      Made.Prologue += Copy.Initializers + (Returns ? "[&] {\n" : "");
+      Made.Epilogue =
+          (Returns ? "}();\nreturn " : "return ") + Copy.Self + ";\n";
+    }
     Result += Made.definition(tagFor(*Copy.Source) + Copy.Name);
   };
   for (const Helper &Copy : llvm::reverse(Helpers))

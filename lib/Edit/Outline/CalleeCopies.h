@@ -3,7 +3,8 @@
 // A function that nvcc won't run on the device as it is becomes a member of the
 // region's struct. A method of an object from outside the region finds that
 // object's members among the fields. A method of any other object takes the
-// object as a parameter.
+// object as a parameter. A constructor becomes a function that returns the
+// object: see Objects.cpp.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,10 +25,11 @@ public:
   using NameSource = std::function<std::string(llvm::StringRef Wanted)>;
 
   CalleeCopies(const Region &R, const MacroRecord &Macros,
-               clang::SourceLocation Destination, Hygiene &Scope,
-               NameSource Fresh, std::vector<Message> &Problems)
-      : R(R), Macros(Macros), Destination(Destination), Scope(Scope),
-        Fresh(std::move(Fresh)), Problems(Problems) {}
+               clang::SourceLocation Destination,
+               clang::SourceLocation CallSite, Hygiene &Scope, NameSource Fresh,
+               std::vector<Message> &Problems)
+      : R(R), Macros(Macros), Destination(Destination), CallSite(CallSite),
+        Scope(Scope), Fresh(std::move(Fresh)), Problems(Problems) {}
 
   /// Applies the model's respellings to the region's own text, and redirects
   /// its calls. That copies each callee that needs it, transitively.
@@ -41,6 +43,13 @@ public:
   /// As Outline::cloneCallee.
   CalleeClone &clone(const clang::CallExpr &Call, CalleeClone *Caller,
                      SourceRewriter &Own);
+
+  /// Makes \p From reach private members by their keys. \p Self stands for an
+  /// implicit `this`.
+  void openPrivateMembers(const InlinedBody &From, SourceRewriter &Into,
+                          const std::string &Self);
+  /// See resolveConditionals.
+  const std::string &pins() const { return Pins; }
 
   /// Whether a copy holds for only one instantiation of its types.
   bool hasConcreteCopy() const {
@@ -67,6 +76,8 @@ private:
         Done = {};
     /// Whether it was made only to be cloned.
     bool IsUncalled = false;
+    /// For a constructor: the statements that make the object.
+    std::string Initializers = {};
   };
   struct Clone {
     explicit Clone(const Helper &Original) : Copy(Original) {}
@@ -87,17 +98,35 @@ private:
   void edit(SourceRewriter &Into, Helper *Owner, clang::SourceRange Tokens,
             const Pieces &Parts);
   std::optional<std::string> literalFor(const clang::Expr &Constant);
-  std::string defaultArgument(const clang::CXXDefaultArgExpr &Default,
-                              const SourceRewriter &Caller);
+  /// \p Default, a default argument or member initializer, in \p Caller's text.
+  /// \p Parts may say how it is put together.
+  std::string defaultValue(const clang::Expr &Default,
+                           const SourceRewriter &Caller,
+                           const Pieces &Parts = {});
   FunctionCopy describe(const Helper &Copy);
+
+  // Objects.cpp
+  bool needsCopy(const Construction &How) const;
+  /// Whether the edits of \p Callee depend on the types of one instantiation.
+  bool editsObjects(const InlinedBody &Callee) const;
+  void rewriteObjects(const InlinedBody &From, SourceRewriter &Into,
+                      Helper *Owner);
+  Pieces constructionOf(const clang::CXXConstructExpr &Construct,
+                        const InlinedBody &From, const SourceRewriter &Text);
+  Pieces valueOf(const clang::Expr &Initializer, const InlinedBody &From,
+                 const SourceRewriter &Text);
+  std::string initializersOf(const Helper &Copy);
+  std::string memberOf(const std::string &Object, const clang::FieldDecl &Field,
+                       bool IsArrow, clang::SourceLocation Loc);
 
   const Region &R;
   const MacroRecord &Macros;
-  clang::SourceLocation Destination;
+  clang::SourceLocation Destination, CallSite;
   Hygiene &Scope;
   NameSource Fresh;
   std::vector<Message> &Problems;
 
+  std::string Pins;
   std::deque<Helper> Helpers;
   std::deque<Clone> Clones;
   llvm::SmallPtrSet<const InlinedBody *, 8> Rewritten;

@@ -4,6 +4,7 @@
 #include "Outline/CalleeCopies.h"
 #include "Outline/FieldTypes.h"
 #include "culoom/Basic/Text.h"
+#include "culoom/Edit/Conditionals.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ASTLambda.h"
@@ -16,6 +17,12 @@ using namespace culoom;
 
 /// Whether nvcc takes \p Type as a kernel's template argument.
 static bool isUsable(QualType Type) {
+  if (llvm::any_of(templateArgumentsOf(innermostOf(Type)),
+                   [](const TemplateArgument &Each) {
+                     return Each.getKind() == TemplateArgument::Type &&
+                            !isUsable(Each.getAsType());
+                   }))
+    return false;
   const TagDecl *Tag = innermostOf(Type)->getAsTagDecl();
   for (; Tag; Tag = dyn_cast<TagDecl>(Tag->getDeclContext()))
     if (Tag->getParentFunctionOrMethod() || !Tag->hasNameForLinkage() ||
@@ -167,11 +174,11 @@ Outline::Outline(const Region &R, const FunctionDecl &Function,
                  SourceLocation Destination, const std::string &Prefix,
                  std::vector<Message> &Problems)
     : R(R), Function(Function), Macros(Macros), Destination(Destination),
-      Problems(Problems), Text(Macros, Destination),
+      Prefix(Prefix), Problems(Problems), Text(Macros, Destination),
       Scope(Macros, Function, Destination, Prefix),
       Shadows(renameShadows(*R.Root.Source)),
       Callees(std::make_unique<CalleeCopies>(
-          R, Macros, Destination, Scope,
+          R, Macros, Destination, Start, Scope,
           [this](StringRef Wanted) { return fresh(Wanted); }, Problems)) {
   const Stmt &Body = *R.Root.Source;
   reserve(Body.getSourceRange());
@@ -179,9 +186,11 @@ Outline::Outline(const Region &R, const FunctionDecl &Function,
     reserve(Callee->getSourceRange());
   for (const Variable &Var : R.Variables)
     Allocator.reserve(Var.Name);
-  if (auto Refusal = Text.dropPreprocessorLines({Start, Body.getEndLoc()}))
+  if (auto Refusal = resolveConditionals({Start, Body.getEndLoc()}, Macros,
+                                         Text, Start, Pins))
     Problems.push_back(*Refusal);
   Scope.SpellHidden = [this](const TagDecl &Tag) { return spellHidden(Tag); };
+  Callees->openPrivateMembers(R.Bodies[0], Text, "");
   listEnclosingNames();
   protectNames(Body);
   for (const Variable &Var : R.Variables)
@@ -269,13 +278,19 @@ void Outline::addParameter(Parameter Wanted) {
 
 void Outline::addTypeParameter(const std::string &Name,
                                const std::string &Argument, QualType Type) {
-  addParameter({"class", Name, Argument});
+  CheckedTypes[Argument] = Type;
   if (isUsable(Type))
-    CheckedTypes[Argument] = Type;
-  else
-    Problems.push_back({Diag::UnusableType,
-                        R.Root.Source->getBeginLoc(),
-                        {"'" + Type.getAsString() + "'"}});
+    return addParameter({"class", Name, Argument});
+  if (llvm::is_contained(
+          llvm::map_range(Concealed, std::mem_fn(&Parameter::Name)), Name))
+    return;
+  const std::string Key =
+                        Prefix + "_type" + std::to_string(Concealed.size() + 1),
+                    Own = fresh(Name + "_key");
+  Concealed.push_back({Key, Name, Argument});
+  addParameter({"class", Own, Key});
+  StaticMembers.insert(0,
+                       "using " + Name + " = culoom::Revealed<" + Own + ">;\n");
 }
 
 /// For a type that the struct can't name. The region's function can, and passes
@@ -286,10 +301,10 @@ std::string Outline::spellHidden(const TagDecl &Tag) {
   if (Type->isUnscopedEnumerationType())
     return integerKind(Type, Scope);
   const std::string Argument = Scope.fullyQualified(Type);
-  if (const auto Known =
-          std::ranges::find(Parameters, Argument, &Parameter::Argument);
-      Known != Parameters.end())
-    return Known->Name;
+  for (const Parameter &Known :
+       llvm::concat<const Parameter>(Parameters, Concealed))
+    if (Known.Argument == Argument)
+      return Known.Name;
   const std::string Name = fresh(Tag.getNameAsString() + "_type");
   addTypeParameter(Name, Argument, Type);
   return Name;
@@ -480,6 +495,15 @@ std::string Outline::initializers() const {
   return listOf(Fields, std::mem_fn(&Field::Initializer));
 }
 
+std::string Outline::prologue() const {
+  std::string Result = Pins + Callees->pins();
+  Result.insert(0, Result.empty() ? "" : "\n");
+  for (const Parameter &Each : Concealed)
+    Result += "if (culoom::Conceal<" + Each.Kind + ", " + Each.Argument +
+              ">()) {} else\n";
+  return Result;
+}
+
 std::string Outline::helpers() { return Callees->definitions(Usings); }
 
 // Access isn't checked in an explicit instantiation, so one can take a pointer
@@ -488,16 +512,18 @@ std::string culoom::defineKey(const std::string &Key,
                               const std::string &Pointer) {
   return "// Names a private member for the copies of its class's "
          "methods.\nstruct " +
-         Key + " {};\nconstexpr auto memberOf(" + Key + ");\n" +
-         "template <auto Member> struct " + Key +
-         "_opening {\nfriend constexpr auto memberOf(" + Key +
-         ") { return Member; }\n};\n" + "template struct " + Key + "_opening<" +
-         Pointer + ">;\n";
+         Key + " {};\n__host__ __device__ constexpr auto memberOf(" + Key +
+         ");\n" + "template <auto Member> struct " + Key +
+         "_opening {\nfriend __host__ __device__ constexpr auto memberOf(" +
+         Key + ") { return Member; }\n};\n" + "template struct " + Key +
+         "_opening<" + Pointer + ">;\n";
 }
 
 std::string Outline::preamble() const {
   std::string Result = Scope.imports();
-  for (const auto &[Field, Key] : R.Sealed)
+  for (const Parameter &Each : Concealed)
+    Result += "struct " + Each.Kind + ";\n";
+  for (const auto &[Field, Key] : R.Sealed.all())
     Result +=
         defineKey(Key, "&" +
                            Scope.fullyQualified(R.Context->getCanonicalTagType(

@@ -26,7 +26,7 @@ std::vector<std::string> Outline::typeChecks(bool AreExact) const {
     // The key of a private member compiles for one class only, and that class
     // has its own check.
     if (isInTemplate(Function) &&
-        llvm::any_of(R.Sealed, [&](const SealedMember &Each) {
+        llvm::any_of(R.Sealed.all(), [&](const SealedMembers::Member &Each) {
           return StringRef(Name).contains(Each.Key);
         }))
       continue;

@@ -217,14 +217,15 @@ static Role roleOf(Classification &Nests, const Node &Top,
 
 /// Whether \p A touches one whole number in a struct, to which the kernel can
 /// bind a reference.
-static bool isPlainMember(const Access &A, const ASTContext &Context) {
+static bool isPlainMember(const Region &R, const Access &A) {
+  const ASTContext &Context = *R.Context;
   return !A.Var->IsArray && !A.IsPartial && !A.Path.empty() &&
          A.Type->isArithmeticType() &&
          !(A.PartOf && (A.PartOf->Op == Update::Custom ||
                         A.PartOf->Form == Update::ByIndex)) &&
          llvm::all_of(A.Path, [&](const FieldDecl *Field) {
            const RecordDecl *Parent = Field->getParent();
-           return Field->getIdentifier() && Field->getAccess() == AS_public &&
+           return Field->getIdentifier() && R.Sealed.canReach(*Field) &&
                   !Field->isBitField() && !Parent->isUnion() &&
                   Context.getDeclAlign(Field) >=
                       Context.getTypeAlignInChars(Field->getType());
@@ -242,9 +243,8 @@ splitStructs(const Region &R, ArrayRef<AccessGroup> Scalars,
       return A->PartOf && llvm::is_contained(A->PartOf->Mentions, A->Source);
     };
     if (llvm::none_of(Whole, IsUpdated) ||
-        !llvm::all_of(Whole, [&](const Access *A) {
-          return isPlainMember(*A, *R.Context);
-        })) {
+        !llvm::all_of(Whole,
+                      [&](const Access *A) { return isPlainMember(R, *A); })) {
       Groups.push_back(Whole);
       continue;
     }

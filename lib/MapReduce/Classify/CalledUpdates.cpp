@@ -35,16 +35,15 @@ static bool hasDirective(const Stmt &Body, const ASTContext &Context) {
 }
 
 /// A function that the device can call as it is may not bear copying: it may
-/// test `__CUDA_ARCH__`, or use its class's private members.
-static bool canBeCloned(const InlinedBody &Body, const ASTContext &Context) {
+/// test `__CUDA_ARCH__`, or use private members that can have no keys.
+static bool canBeCloned(const Region &R, const InlinedBody &Body) {
   const Stmt &Text = *Body.Callee->getBody();
   if (!isDeviceCallable(*Body.Callee))
     return true;
-  return !hasDirective(Text, Context) &&
-         !(Body.TakesSelf && anySubStmt(Text, [](const Stmt &S) {
-             const auto *Member = dyn_cast<MemberExpr>(&S);
-             return Member && Member->getMemberDecl()->getAccess() != AS_public;
-           }));
+  return !hasDirective(Text, *R.Context) &&
+         llvm::all_of(Body.PrivateAccesses, [&](const MemberExpr *Each) {
+           return R.Sealed.canReach(*cast<FieldDecl>(Each->getMemberDecl()));
+         });
 }
 
 /// A lambda of the region's has one text for all its calls. So they must agree
@@ -72,7 +71,7 @@ bool culoom::isEditable(const Region &R, const Access &A, const Node &Top) {
     if (!holds(Body->Callee ? *Body->Callee->getBody() : *R.Root.Source, Call))
       return false;
     Body = Body->Calls.lookup(dyn_cast<CallExpr>(Call));
-    if (!Body || !canBeCloned(*Body, *R.Context))
+    if (!Body || !canBeCloned(R, *Body))
       return false;
   }
   return holds(*Body->Callee->getBody(), A.Source);

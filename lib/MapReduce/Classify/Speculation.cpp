@@ -123,13 +123,16 @@ bool culoom::mayHaveHazard(const Region &R, const Node &N, bool IsWhole) {
     return true;
   return llvm::any_of(N.Source->children(),
                       [&](const Stmt *Part) {
-                        return isa_and_nonnull<Expr, DeclStmt>(Part) && N.Shape != Node::Block &&
-                               std::ranges::find(N.Children, Part, &Node::Source) == N.Children.end() &&
+                        return isa_and_nonnull<Expr, DeclStmt>(Part) &&
+                               N.Shape != Node::Block &&
+                               std::ranges::find(N.Children, Part,
+                                                 &Node::Source) ==
+                                   N.Children.end() &&
                                HasOne(Part);
                       }) ||
          (IsWhole && llvm::any_of(N.Children, [&](const Node &Child) {
-           return mayHaveHazard(R, Child, IsWhole);
-         }));
+            return mayHaveHazard(R, Child, IsWhole);
+          }));
 }
 
 /// Whether data subscripts an array inside a struct, which the model takes as a

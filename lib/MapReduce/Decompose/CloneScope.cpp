@@ -1,7 +1,7 @@
 //===- CloneScope.cpp - A callee's names, seen from its caller ------------===//
 
 #include "Decompose/CloneScope.h"
-#include "Decompose/Conditionals.h"
+#include "culoom/Edit/Conditionals.h"
 #include "culoom/Edit/FunctionCopy.h"
 #include "culoom/Edit/Hygiene.h"
 #include "culoom/Syntax/Syntax.h"
@@ -407,7 +407,8 @@ private:
 
 std::variant<CloneScope, CloneObstacle>
 culoom::scopeOfClone(const FunctionDecl &Callee, const Directive &D,
-                     const Site &At, const MacroRecord &Macros, bool IsInPlace) {
+                     const Site &At, const MacroRecord &Macros,
+                     bool IsInPlace) {
   SourceRewriter Trial(Macros, D.Range.getBegin());
   if (const std::optional<Message> Refusal =
           fixConditionals(Callee.getBody()->getSourceRange(), Macros, Trial))

@@ -1,9 +1,9 @@
 //===- HostText.cpp - The text of a decomposed region ---------------------===//
 
 #include "Decompose/HostText.h"
-#include "Decompose/Conditionals.h"
 #include "Decompose/Effects.h"
 #include "Decompose/StatementText.h"
+#include "culoom/Edit/Conditionals.h"
 #include "culoom/Edit/FunctionCopy.h"
 #include "culoom/Edit/Outline.h"
 #include "culoom/Syntax/Marker.h"

@@ -33,7 +33,8 @@ void culoom::replaceStatement(const Stmt &S, const ASTContext &Context,
 std::string culoom::copyStatements(const Stmt &S, const ASTContext &Context,
                                    const SourceRewriter &Text) {
   const std::optional<SourceRange> Whole = rangeWithSemicolon(S, Context);
-  return Whole && !isa<CompoundStmt>(S) ? Text.copy(*Whole) + "\n" : Text.copyBody(S);
+  return Whole && !isa<CompoundStmt>(S) ? Text.copy(*Whole) + "\n"
+                                        : Text.copyBody(S);
 }
 
 std::string culoom::copyObject(const Expr &Base, const SourceRewriter &Text) {

@@ -18,8 +18,10 @@ rangeWithSemicolon(const clang::Stmt &S, const clang::ASTContext &Context);
 void replaceStatement(const clang::Stmt &S, const clang::ASTContext &Context,
                       SourceRewriter &Text, SourceRewriter::Writer Write);
 
-/// The statements of a block, or \p S itself, with the edits of replaceStatement.
-std::string copyStatements(const clang::Stmt &S, const clang::ASTContext &Context,
+/// The statements of a block, or \p S itself, with the edits of
+/// replaceStatement.
+std::string copyStatements(const clang::Stmt &S,
+                           const clang::ASTContext &Context,
                            const SourceRewriter &Text);
 
 /// The object of a member access, as an lvalue: `*p` for the `p` of `p->x`.

@@ -14,8 +14,7 @@ bool culoom::isPlain(QualType Type, const ASTContext &Context) {
   Type = Context.getBaseElementType(Type);
   const RecordDecl *Record = Type->getAsRecordDecl();
   return !Type->isIncompleteType() && !Type->isPointerOrReferenceType() &&
-         Type.isTriviallyCopyableType(Context) &&
-         !(Record && holdsPointer(*Record));
+         isBitwiseCopyable(Type, Context) && !(Record && holdsPointer(*Record));
 }
 
 bool culoom::mayBeCached(QualType Type, const ASTContext &Context) {

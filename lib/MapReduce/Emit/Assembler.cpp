@@ -83,7 +83,8 @@ static std::string anyOf(ArrayRef<std::string> Conditions) {
 }
 
 static std::string comparableText(const OutlinedRegion &Of) {
-  return untagged(Of.Preamble + Of.Head + Of.Members + Of.Arguments + Of.Call);
+  return untagged(Of.Preamble + Of.Head + Of.Members + Of.Arguments +
+                  Of.Prologue + Of.Call);
 }
 
 Assembler::Assembler(const FunctionDecl &Function, NameAllocator &Names)
@@ -127,8 +128,8 @@ AssembledRegion Assembler::assemble(const StructHome &Home) {
     UsesHostComplex |= Text.UsesHostComplex;
     Definition += Text.Preamble + Text.Head + "struct " + Name + " {\n" +
                   Text.Members + "\n" + Text.Results.member() + "};\n";
-    const std::string Run =
-        "if (" + Home.Qualifier + Name + Text.Arguments + " " + Text.Call;
+    const std::string Run = Text.Prologue + "if (" + Home.Qualifier + Name +
+                            Text.Arguments + " " + Text.Call;
     Call += !Chooses ? Run
                      : "if constexpr (" + anyOf(Each.Instances) + ") {\n" +
                            Run + Ran + " = true;\n} else {\n" + Verdict +

@@ -23,6 +23,7 @@ static bool canPointElsewhere(const ArrayUse &Use, const Region &R) {
   const VarDecl *Own = Use.Var->Decl;
   if (!Own || !Own->hasLocalStorage() || !Own->getType()->isPointerType() ||
       Own->getType().isConstQualified() || Use.Touched.Unbounded || Use.Rows ||
+      !Use.Var->Address.empty() ||
       llvm::any_of(R.Variables, [&](const Variable &Each) {
         return Each.StartsIn == Use.Var;
       }))

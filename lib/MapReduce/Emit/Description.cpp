@@ -87,8 +87,11 @@ static std::string printSteps(llvm::ArrayRef<InspectorStep> Steps,
 
 static std::string describeInspector(const Emitter &Out, const Inspector &Each,
                                      const std::string &Parameter) {
-  std::string Text = Out.Running + ".inspect(&" + Each.Array->Name +
-                     ", [&](culoom::Inspection &" + Parameter + ") {\n";
+  std::string Text =
+      Out.Running +
+      (Each.Array->Table ? ".inspectRows(&" + Each.Array->Table->Name
+                         : ".inspect(&" + Each.Array->Name) +
+      ", [&](culoom::Inspection &" + Parameter + ") {\n";
   for (const auto &[Source, Reader] : Each.Sources)
     Text += "const auto " + Reader + " = " + Parameter + ".reader(" +
             Source->Name + ");\n";
@@ -112,7 +115,12 @@ static std::string describeArray(const Emitter &Out, const ArrayUse &Use,
       Use.Var->Name + ")" + (Use.IsOnDevice ? ".onDevice()" : "") +
       (Use.Var->MustStayInPlace ? ".inPlace()" : "") +
       (!Use.IsOnDevice && isReused(Out.R, *Use.Var) ? ".reused()" : "");
-  if (Use.Rows)
+  if (Use.Rows && !Use.IsOnDevice)
+    Text += (Use.holdsContainers() ? ".holdsRows(" : ".pointsToRows(") +
+            Use.Var->Name + (Use.Rows->Writes ? ", true" : ", false") +
+            (Use.UnboundedRow ? ", culoom::Loose)" : ")") +
+            (Use.Rows->MustStayInPlace ? ".inPlace()" : "");
+  else if (Use.Rows)
     Text += ".pointsTo(" + Use.Var->Name + ", {" +
             printValue(Use.Columns.Low, Out.Int) + ", " +
             printValue(Use.Columns.High, Out.Int) + "}, " +

@@ -50,8 +50,10 @@ static std::string describeTiles(const Permutation &Form) {
 static std::string nameOf(const Accumulator &Each, const Access &A) {
   const auto *Field = dyn_cast_or_null<FieldDecl>(A.Var->Declared);
   const bool IsSealed = Field && Field->getAccess() != AS_public;
-  return "'" + (IsSealed ? Field->getNameAsString() : A.Var->Spelling) +
-         Each.membersOf(A) + "'";
+  std::string Name = IsSealed ? Field->getNameAsString() : A.Var->Spelling;
+  for (const FieldDecl *Member : Each.membersOf(A))
+    Name += "." + Member->getNameAsString();
+  return "'" + Name + "'";
 }
 
 static std::string describe(const Accumulator &Each) {

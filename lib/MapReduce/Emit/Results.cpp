@@ -39,6 +39,8 @@ ResultsWriter::ResultsWriter(const Emitter &Out, const RoundingTaint &Taint)
     const std::string &Spelling = Use.Var->Spelling;
     if (Use.Rows && Use.Rows->Writes)
       WhyUnverifiable = "it writes rows of " + Spelling;
+    else if (Use.Rows && !Use.IsOnDevice)
+      WhyUnverifiable = "it reads rows of " + Spelling;
     else if (Use.isWritten() && Use.Touched.Unbounded)
       WhyUnverifiable = Spelling + " has no bounds; add an extent";
     else if (Use.isWritten())

@@ -88,8 +88,11 @@ public:
   }
 
   std::optional<AddressSlice> run(const Access &A) {
-    const Interval Offsets = intervalOf(R, evaluate(A.Offset, A));
-    if (isVague(A) || !Offsets.IsBounded)
+    const Poly Offset = evaluate(A.Offset, A);
+    if (A.Var->Table)
+      Row = Offset.coefficientOf(rowPitch(Math).asAtom());
+    const Interval Offsets = intervalOf(R, Offset);
+    if (isVague(A) || !Offsets.IsBounded || !Row.isKnown())
       return std::nullopt;
     Steps Body{{InspectorStep::Touch, Offsets.Low}};
     if (Offsets.High != Offsets.Low)
@@ -377,6 +380,19 @@ private:
     const auto IsCounter = [&](const Atom &A) { return &A == Counter; };
     if (!mentions(Body, IsCounter))
       return under(Math.atLeast(Range.High, Range.Low), std::move(Body));
+    // Each row has bounds of its own.
+    if (Row.mentions(IsCounter))
+      return repeat(std::move(Body), L, Range);
+    // The loop over columns goes inside the loop over rows, where only its ends
+    // matter.
+    if (InspectorStep &Inner = Body[0];
+        Row != 0 && Body.size() == 1 &&
+        llvm::is_contained({InspectorStep::For, InspectorStep::If},
+                           Inner.Does) &&
+        !Inner.Value.mentions(IsCounter) && !Inner.Last.mentions(IsCounter)) {
+      Inner.Body = walk(std::move(Inner.Body), L, Range);
+      return Body;
+    }
     const bool IsFixed = Body.size() == 1 &&
                          Body[0].Does == InspectorStep::If &&
                          !Body[0].Value.mentions(IsCounter);
@@ -391,6 +407,8 @@ private:
   Algebra &Math;
   LoadFilter MayRead;
 
+  /// For an access to the rows of a table, the row's number.
+  Poly Row;
   std::set<std::string> Taken;
   std::map<const void *, std::string> Names;
   std::map<std::pair<const Atom *, const Access *>, Poly> Values;

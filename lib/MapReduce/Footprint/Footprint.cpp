@@ -126,8 +126,9 @@ static ArrayUse describe(const Plan &P, DependenceAnalysis &Deps,
   Use.Touched = Var.Alternates.empty() ? footprintOf(R, Deps, Var, Given)
                                        : sharedFootprint(R, Deps, Var, Given);
   if (const auto Rows = std::ranges::find(R.Variables, &Var, &Variable::Table);
-      Rows != R.Variables.end()) {
+      Rows != R.Variables.end() && !accessesTo(R, *Rows, R.Root).empty()) {
     Use.Rows = &*Rows;
+    Use.IsOnDevice &= !Use.holdsContainers();
     Use.Columns = columnsOf(R, *Rows);
   }
   return Use;
@@ -144,30 +145,26 @@ static void checkCopyable(const ArrayUse &Use, const Access &First,
     Messages.push_back({Diag::NoExtent, Unbounded->Loc, {Name}});
   else if (const Access *Vague = Use.Touched.Vague)
     Messages.push_back({Diag::VagueExtent, Vague->Loc, {Name}});
+  else if (Use.UnboundedRow)
+    Messages.push_back({Diag::NoRowExtent, Use.UnboundedRow->Loc, {Name}});
   if (D.find(Clause::Async))
     Messages.push_back({Diag::AsyncHostArray, First.Loc, {Name}});
 }
 
-/// The rows of a `T **` are never copied. If they are written, the runtime
-/// reads the pointers to test them for overlap, and `async` forbids waiting for
-/// that.
+/// If rows are written, the runtime reads their pointers to test them for
+/// overlap, and `async` forbids waiting for that.
 static void checkRows(Plan &P, const Access &First, const Variable &Rows,
                       const Directive &D) {
-  if (!P.Rules.Arrays.OnDevice.contains(Rows.Table))
-    P.Messages.push_back({Diag::UnknownPointer, First.Loc});
-  else if (D.find(Clause::Async) && Rows.Writes && !P.Rules.IsAsserted)
+  if (D.find(Clause::Async) && Rows.Writes && !P.Rules.IsAsserted)
     P.Messages.push_back({Diag::AsyncRows, First.Loc, {Rows.Spelling}});
 }
 
 static bool mayBeOneArray(const Plan &P, DependenceAnalysis &Deps,
                           const Variable &First, const Variable &Second) {
   const Region &R = *P.Model;
-  return !R.ParallelTest && llvm::all_of(P.kernels(),
-                      [&](const Kernel &K) {
-                        return toleratesAlias(R, Deps, K, First, Second,
-                                              P.Requirements);
-                      }) &&
-         !areDistributedTogether(R, R.Root, First, Second);
+  return !R.ParallelTest && llvm::all_of(P.kernels(), [&](const Kernel &K) {
+    return toleratesAlias(R, Deps, K, First, Second, P.Requirements);
+  }) && !areDistributedTogether(R, R.Root, First, Second);
 }
 
 void culoom::findFootprints(Plan &P, DependenceAnalysis &Deps,

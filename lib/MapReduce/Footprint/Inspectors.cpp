@@ -45,13 +45,17 @@ public:
         Use.WritesByData |= A.IsWrite && !Use.IsOnDevice;
         Uninspected.push_back(&A);
       }
+      if (Use.Rows && !Use.IsOnDevice && !Use.holdsContainers()) {
+        Tables[Use.Rows] = &Use;
+        llvm::append_range(Uninspected, accessesTo(R, *Use.Rows, R.Root));
+      }
     }
     std::ranges::sort(Uninspected, {}, &Access::Order);
   }
 
   void run() {
     if (llvm::all_of(Uninspected, [&](const Access *A) {
-          return Uses.at(A->Var)->IsOnDevice;
+          return !A->Var->Table && Uses.at(A->Var)->IsOnDevice;
         }))
       return;
     const ValueOrigins Origins(*P.Model);
@@ -76,6 +80,12 @@ public:
       if (Use.IsInspected)
         Wanted.insert(Use.Var);
     }
+    for (const auto &[Rows, Use] : Tables)
+      if (const auto Left = std::ranges::find(Uninspected, Rows, &Access::Var);
+          Left != Uninspected.end())
+        Use->UnboundedRow = *Left;
+      else
+        Wanted.insert(Rows);
     // An array that needs no bounds itself may hold another array's indices.
     std::vector<const AddressSlice *> Kept;
     for (const AddressSlice &Each : llvm::reverse(Slices))
@@ -132,7 +142,8 @@ private:
   Plan &P;
   const Region &R;
   DependenceAnalysis &Deps;
-  llvm::DenseMap<const Variable *, ArrayUse *> Uses;
+  /// By an array, and by the rows of a table of pointers that may be copied.
+  llvm::DenseMap<const Variable *, ArrayUse *> Uses, Tables;
   /// The accesses that neither a box nor an inspector covers so far.
   AccessGroup Uninspected;
 };

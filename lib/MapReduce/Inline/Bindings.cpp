@@ -19,7 +19,8 @@ using namespace clang;
 using namespace culoom;
 
 std::string Expander::nameFor(StringRef Own) {
-  return In.fresh(StringRef(Stem).rtrim('_').str() + "_" + Own.ltrim('_').str());
+  return In.fresh(StringRef(Stem).rtrim('_').str() + "_" +
+                  Own.ltrim('_').str());
 }
 
 std::string Expander::referenceTo(const ValueDecl &Field,
@@ -30,9 +31,9 @@ std::string Expander::referenceTo(const ValueDecl &Field,
                                            Field.getNameAsString() + "_key");
     Name = nameFor(Field.getName());
     In.Definitions += defineKey(Key, Scope.Sealed.lookup(&Field));
-    In.Before += (cast<CXXMethodDecl>(Function).isConst() ? "const auto &"
-                                                          : "auto &") +
-                 Name + " = (" + Self + ").*memberOf(" + Key + "());\n";
+    In.Before +=
+        (cast<CXXMethodDecl>(Function).isConst() ? "const auto &" : "auto &") +
+        Name + " = (" + Self + ").*memberOf(" + Key + "());\n";
   }
   return Name;
 }
@@ -53,10 +54,12 @@ static bool isFixedElement(const Expr &E, const Stmt &Body,
   if (!Plain && !(Op && Op->getOperator() == OO_Subscript &&
                   isLibrary(*Op->getDirectCallee())))
     return false;
-  return isPure(E) && !readsMemory(Plain ? *Plain->getBase() : *Op->getArg(0)) &&
+  return isPure(E) &&
+         !readsMemory(Plain ? *Plain->getBase() : *Op->getArg(0)) &&
          !readsMemory(Plain ? *Plain->getIdx() : *Op->getArg(1)) &&
          !anySubStmt(E, [&](const Stmt &S) {
-           const VarDecl *Var = isa<DeclRefExpr>(S) ? variableIn(cast<Expr>(S)) : nullptr;
+           const VarDecl *Var =
+               isa<DeclRefExpr>(S) ? variableIn(cast<Expr>(S)) : nullptr;
            return isa<DeclRefExpr, MemberExpr>(S) &&
                   cast<Expr>(S).getType()->isScalarType() &&
                   !(Var && keepsItsValue(*Var, Body, Caller));
@@ -119,10 +122,11 @@ static bool hasSignature(const FunctionDecl *Callee, QualType Type) {
   Type = Type.getNonReferenceType();
   if (Type->isRecordType() && libraryClass(Type) != "std::function")
     return true;
-  const auto *Wanted = (Type->isRecordType() ? templateArgumentsOf(Type)[0].getAsType()
-                        : Type->isPointerType() ? Type->getPointeeType()
-                                                : Type)
-                           ->getAs<FunctionProtoType>();
+  const auto *Wanted =
+      (Type->isRecordType()    ? templateArgumentsOf(Type)[0].getAsType()
+       : Type->isPointerType() ? Type->getPointeeType()
+                               : Type)
+          ->getAs<FunctionProtoType>();
   if (!Callee || !Wanted || Callee->getNumParams() != Wanted->getNumParams())
     return false;
   const auto IsSame = [&](QualType Left, QualType Right) {
@@ -132,7 +136,8 @@ static bool hasSignature(const FunctionDecl *Callee, QualType Type) {
           IsSame(Callee->getReturnType(), Wanted->getReturnType())) &&
          llvm::all_of(llvm::zip(Callee->parameters(), Wanted->param_types()),
                       [&](const auto &Each) {
-                        return IsSame(std::get<0>(Each)->getType(), std::get<1>(Each));
+                        return IsSame(std::get<0>(Each)->getType(),
+                                      std::get<1>(Each));
                       });
 }
 
@@ -151,14 +156,15 @@ std::optional<std::string> Expander::bindCallable(const ParmVarDecl &Parameter,
       Argument,
       !Type->isReferenceType() ||
           libraryClass(Type.getNonReferenceType()) == "std::function",
-      Stem + "_" + Parameter.getNameAsString(), Outer->Function, Outer->Text, In);
+      Stem + "_" + Parameter.getNameAsString(), Outer->Function, Outer->Text,
+      In);
   if (!Named)
     return std::nullopt;
   Substituted[&Parameter] = Named->Name;
   // The new call has no origin, since it may convert its arguments otherwise.
   anySubStmt(*Function.getBody(), [&](const Stmt &S) {
     const auto *Call = dyn_cast<CallExpr>(&S);
-    const Expr *Callee = !Call                           ? nullptr
+    const Expr *Callee = !Call                            ? nullptr
                          : isa<CXXOperatorCallExpr>(Call) ? Call->getArg(0)
                                                           : Call->getCallee();
     if (const auto *Star =
@@ -204,7 +210,8 @@ std::optional<std::string> Expander::bindParameters(const Call &From) {
     if (From.Target && variableIn(Argument) == From.Target &&
         !isCaptured(*Parameter, *Function.getBody()) &&
         In.Context.hasSameUnqualifiedType(
-            Parameter->getType().getNonReferenceType(), From.Target->getType())) {
+            Parameter->getType().getNonReferenceType(),
+            From.Target->getType())) {
       Substituted[Parameter] = Given;
     } else if (canSubstitute(*Parameter, Argument)) {
       Substituted[Parameter] = parenthesized(Given);
@@ -242,7 +249,8 @@ std::string Expander::editNames(const CloneScope &Scope) {
     for (const Expander *Around = Outer; Around; Around = Around->Outer)
       if (Around->Function.Encloses(&Function)) {
         Renamed.insert(Around->Renamed.begin(), Around->Renamed.end());
-        Substituted.insert(Around->Substituted.begin(), Around->Substituted.end());
+        Substituted.insert(Around->Substituted.begin(),
+                           Around->Substituted.end());
       }
   llvm::DenseSet<SourceLocation> Done;
   forEachName(*Function.getBody(), [&](const NameUse &Use) {
@@ -251,10 +259,12 @@ std::string Expander::editNames(const CloneScope &Scope) {
       return;
     if (Use.How == NameUse::Declared)
       Renamed[Use.Target] = nameFor(Use.spelling());
-    if (const auto Given = Substituted.find(Use.Target); Given != Substituted.end())
+    if (const auto Given = Substituted.find(Use.Target);
+        Given != Substituted.end())
       Text.replace(Use.location(), Given->second);
     else if (const auto New = Renamed.find(Use.Target); New != Renamed.end())
-      Text.replace(Use.location(), (Use.Type.isNull() ? Tag : "") + New->second);
+      Text.replace(Use.location(),
+                   (Use.Type.isNull() ? Tag : "") + New->second);
     else if (const auto Known = Scope.Meanings.find(Use.spelling());
              Known != Scope.Meanings.end() && Use.How == NameUse::Unqualified &&
              !In.Context.getSourceManager().isInSystemMacro(Use.location()))
@@ -271,12 +281,14 @@ void Expander::editMembers(const CloneScope &Scope) {
     const auto *Access = dyn_cast<MemberExpr>(&S);
     const auto *Op = dyn_cast<UnaryOperator>(&S);
     if (Access && Scope.Sealed.contains(Access->getMemberDecl()))
-      Text.replace(S.getSourceRange(), referenceTo(*Access->getMemberDecl(), Scope));
+      Text.replace(S.getSourceRange(),
+                   referenceTo(*Access->getMemberDecl(), Scope));
     else if (Access && Access->isImplicitAccess())
       Text.surround(S.getSourceRange(), Member, "");
     else if (Access && isa<CXXThisExpr>(Access->getBase()->IgnoreImpCasts()))
       Text.replace({S.getBeginLoc(), Access->getOperatorLoc()}, Member);
-    else if (Op && Op->getOpcode() == UO_Deref && isa<CXXThisExpr>(Op->getSubExpr()))
+    else if (Op && Op->getOpcode() == UO_Deref &&
+             isa<CXXThisExpr>(Op->getSubExpr()))
       Text.replace(S.getSourceRange(), Self == "*this" ? "(*this)" : Self);
     return false;
   });

@@ -1,10 +1,10 @@
 //===- Expander.cpp - The text of one inlined call ------------------------===//
 
 #include "Inline/Expander.h"
-#include "Decompose/Conditionals.h"
 #include "Decompose/StatementText.h"
 #include "Inline/Inlinable.h"
 #include "Lower/Canonical.h"
+#include "culoom/Edit/Conditionals.h"
 #include "culoom/Syntax/Marker.h"
 #include "culoom/Syntax/Purity.h"
 #include "culoom/Syntax/Syntax.h"
@@ -44,10 +44,12 @@ static const VarDecl *targetOf(const Stmt &S, const CallExpr &Call,
       !(Overloaded && Overloaded->getOperator() == OO_Equal &&
         Overloaded->getDirectCallee()->isTrivial()))
     return nullptr;
-  const VarDecl *Var = variableIn(Plain ? *Plain->getLHS() : *Overloaded->getArg(0));
+  const VarDecl *Var =
+      variableIn(Plain ? *Plain->getLHS() : *Overloaded->getArg(0));
   if (!Var || !Var->hasLocalStorage() || Var->getType()->isReferenceType() ||
       &asWritten(Plain ? *Plain->getRHS() : *Overloaded->getArg(1)) != &Call ||
-      !Var->getASTContext().hasSameUnqualifiedType(Var->getType(), Call.getType()) ||
+      !Var->getASTContext().hasSameUnqualifiedType(Var->getType(),
+                                                   Call.getType()) ||
       countMentions(Call, *Var) != 1 || countMentions(*Callee.getBody(), *Var))
     return nullptr;
   return Var;
@@ -58,7 +60,8 @@ std::string Expander::hoist(const Stmt &S, bool InLoop, bool &IsUsedUp) {
   const SourceManager &Sources = In.Context.getSourceManager();
   // A callee's region is seen to when it is parsed as a region.
   if (llvm::any_of(Regions, [&](const auto &Each) {
-        return Sources.isPointWithin(S.getBeginLoc(), Each.second->getBeginLoc(),
+        return Sources.isPointWithin(S.getBeginLoc(),
+                                     Each.second->getBeginLoc(),
                                      Each.second->getEndLoc());
       }))
     return "";
@@ -75,7 +78,8 @@ std::string Expander::hoist(const Stmt &S, bool InLoop, bool &IsUsedUp) {
         (IsAsserted && (hasLongLoop(*Callee) || needsLowering(*Callee))) ||
         (Found.PassesReads && !In.D.StandsFor && !isPure(Source)))
       continue;
-    auto Scope = scopeOfClone(*Callee, In.D, In.At, In.Macros, /*IsInPlace=*/true);
+    auto Scope =
+        scopeOfClone(*Callee, In.D, In.At, In.Macros, /*IsInPlace=*/true);
     const auto *Own = std::get_if<CloneScope>(&Scope);
     if (!Own)
       All.Obstacle = std::get<CloneObstacle>(Scope);
@@ -94,8 +98,8 @@ std::string Expander::hoist(const Stmt &S, bool InLoop, bool &IsUsedUp) {
     Before += *Statements;
     Text.replace(Source.getSourceRange(), Inner.Value);
     IsUsedUp = (Found.IsAlone && !Statements->empty()) ||
-               (Target && untagged(Inner.Value) ==
-                              untagged(Inner.Substituted[Target]));
+               (Target &&
+                untagged(Inner.Value) == untagged(Inner.Substituted[Target]));
     if (Found.IsAlone && Statements->empty())
       Text.surround(Source.getSourceRange(), "(void)", "");
   }
@@ -139,7 +143,8 @@ bool Expander::isInvariant(const Expr &Object) const {
 /// At a call site, the callee's directives go with its statements.
 void Expander::keepDirectives() {
   for (const Directive &Each : In.InUnit)
-    if (const auto At = std::ranges::find(Each.Sites, &Function, &Site::Function);
+    if (const auto At =
+            std::ranges::find(Each.Sites, &Function, &Site::Function);
         At != Each.Sites.end() && !Each.StandsFor &&
         Each.Name == Directive::MapReduce)
       Regions.emplace_back(&Each, At->Body);
@@ -164,11 +169,13 @@ std::string Expander::endingInReturn(const Call &From) {
     } else if (soleResultOf(Function) && isPure(Body) && Last.empty() &&
                Result->getType()->isScalarType() &&
                !StringRef(untagged(Value)).starts_with("{")) {
-      Value = HasType ? parenthesized(Value)
-                      : "static_cast<" + From.Scope.ReturnType + ">(" + Value + ")";
-    } else if (!HasType || !(Renamed.contains(Named) ||
-                             (From.Target && untagged(Value) ==
-                                                 untagged(Substituted[From.Target])))) {
+      Value = HasType
+                  ? parenthesized(Value)
+                  : "static_cast<" + From.Scope.ReturnType + ">(" + Value + ")";
+    } else if (!HasType ||
+               !(Renamed.contains(Named) ||
+                 (From.Target &&
+                  untagged(Value) == untagged(Substituted[From.Target])))) {
       const std::string Own = nameFor("result");
       Last += "[[maybe_unused]] " + From.Scope.ReturnType + " " + Own + " = " +
               Value + ";\n";
@@ -176,9 +183,9 @@ std::string Expander::endingInReturn(const Call &From) {
     }
   }
   if (Return)
-    Text.replace(
-        rangeWithSemicolon(*Return, In.Context).value_or(Return->getSourceRange()),
-        "");
+    Text.replace(rangeWithSemicolon(*Return, In.Context)
+                     .value_or(Return->getSourceRange()),
+                 "");
   const std::string Statements = Text.copyBody(Body);
   return (StringRef(Statements).trim().empty() ? "" : Statements) + Last;
 }
@@ -243,10 +250,11 @@ std::string Expander::withJumps() {
     if (const auto *Return = dyn_cast<ReturnStmt>(&S)) {
       std::string Own = assignment(*Return);
       if (Return != Body.body_back())
-        Own += "goto " + (Label.empty() ? Label = nameFor("end") : Label) + ";\n";
-      return replaceStatement(S, In.Context, Text, [Own](const SourceRewriter &) {
-        return "{\n" + Own + "}";
-      });
+        Own +=
+            "goto " + (Label.empty() ? Label = nameFor("end") : Label) + ";\n";
+      return replaceStatement(
+          S, In.Context, Text,
+          [Own](const SourceRewriter &) { return "{\n" + Own + "}"; });
     }
     for (const Stmt *Child : S.children())
       if (Child && hasReturn(*Child))
@@ -259,7 +267,8 @@ std::string Expander::withJumps() {
           });
   for (const auto &[Own, Region] : Regions)
     Text.surround(
-        rangeWithSemicolon(*Region, In.Context).value_or(Region->getSourceRange()),
+        rangeWithSemicolon(*Region, In.Context)
+            .value_or(Region->getSourceRange()),
         "\n" +
             printDirective(*Own, /*KeepsIndependent=*/true,
                            [&](StringRef Clause) { return renamed(Clause); }) +

@@ -17,7 +17,8 @@ namespace culoom {
 
 /// What all the expansions in one instantiation of a region share.
 struct Expansions {
-  /// Returns the definition to put in place of \p Call, which is in \p S, or null.
+  /// Returns the definition to put in place of \p Call, which is in \p S, or
+  /// null.
   using Chooser = llvm::function_ref<const clang::FunctionDecl *(
       const clang::CallExpr &Call, const clang::Stmt &S)>;
 
@@ -57,7 +58,8 @@ private:
 
   // Bindings.cpp
   std::string nameFor(llvm::StringRef Own);
-  std::string referenceTo(const clang::ValueDecl &Field, const CloneScope &Scope);
+  std::string referenceTo(const clang::ValueDecl &Field,
+                          const CloneScope &Scope);
   bool canSubstitute(const clang::ParmVarDecl &Parameter,
                      const clang::Expr &Argument) const;
   std::string bindObject(const clang::Expr *Object, const CloneScope &Scope);

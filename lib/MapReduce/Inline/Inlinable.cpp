@@ -67,7 +67,8 @@ const Expr *culoom::soleResultOf(const FunctionDecl &Callee) {
 
 bool culoom::hasDestructors(const FunctionDecl &Callee) {
   const auto IsDestructed = [](const Decl *Each) {
-    return isa<VarDecl>(Each) && cast<VarDecl>(Each)->getType().isDestructedType();
+    return isa<VarDecl>(Each) &&
+           cast<VarDecl>(Each)->getType().isDestructedType();
   };
   return llvm::any_of(Callee.parameters(),
                       [&](const ParmVarDecl *Each) {
@@ -130,8 +131,9 @@ static bool canMove(const Stmt &S, bool KeepsThis) {
                  : isa<TypedefNameDecl, StaticAssertDecl>(Each);
     });
   if (const auto *Lambda = dyn_cast<LambdaExpr>(&S))
-    return KeepsThis || llvm::none_of(Lambda->captures(),
-                                      std::mem_fn(&LambdaCapture::capturesThis));
+    return KeepsThis ||
+           llvm::none_of(Lambda->captures(),
+                         std::mem_fn(&LambdaCapture::capturesThis));
   const auto *Name = dyn_cast<DeclRefExpr>(&S);
   return !(Name && !Name->hasQualifier() && Name->getDecl()->getIdentifier() &&
            isa<CXXMethodDecl>(Name->getDecl())) &&

@@ -41,20 +41,23 @@ static bool hasClauses(const FunctionDecl &Callee, const Lowering &In) {
 static bool passesClosure(const CallExpr &Call, const FunctionDecl &Callee) {
   for (const auto [Parameter, Each] :
        llvm::zip(Callee.parameters(), operandsOf(Call).second))
-    if (const CXXRecordDecl *Class = asWritten(*Each).getType()->getAsCXXRecordDecl();
+    if (const CXXRecordDecl *Class =
+            asWritten(*Each).getType()->getAsCXXRecordDecl();
         isCallable(*Parameter) && (!Class || Class->isLambda()))
       return true;
   return false;
 }
 
 bool culoom::inlineCallableUsers(Lowering &In) {
-  const auto Choose = [&](const CallExpr &Call, const Stmt &) -> const FunctionDecl * {
+  const auto Choose = [&](const CallExpr &Call,
+                          const Stmt &) -> const FunctionDecl * {
     const FunctionDecl *Callee = movableCallee(Call);
     if (!Callee)
       return nullptr;
     if (In.D.StandsFor)
       return directiveReachedBy(Call, In.InUnit) ? Callee : nullptr;
-    return (passesClosure(Call, *Callee) || directiveReachedBy(Call, In.InUnit)) &&
+    return (passesClosure(Call, *Callee) ||
+            directiveReachedBy(Call, In.InUnit)) &&
                    !hasClauses(*Callee, In)
                ? Callee
                : nullptr;
@@ -64,25 +67,29 @@ bool culoom::inlineCallableUsers(Lowering &In) {
   // A call that stayed would run on the host, with no word.
   anySubStmt(*In.At.Body, [&](const Stmt &S) {
     const auto *Call = dyn_cast<CallExpr>(&S);
-    if (!Call || All.Done.contains(Call) || !directiveReachedBy(*Call, In.InUnit))
+    if (!Call || All.Done.contains(Call) ||
+        !directiveReachedBy(*Call, In.InUnit))
       return false;
     Message &Said = In.Messages.emplace_back(
         Message{In.D.StandsFor ? Diag::CallStays : Diag::CannotClone,
                 Call->getExprLoc(),
                 {Call->getDirectCallee()->getNameAsString()}});
     if (All.Obstacle)
-      Said.Notes.push_back({Diag::Because, All.Obstacle->Loc, {All.Obstacle->Reason}});
+      Said.Notes.push_back(
+          {Diag::Because, All.Obstacle->Loc, {All.Obstacle->Reason}});
     return true;
   });
   return All.Count;
 }
 
 /// Whether the body of a lambda means the same where it is called.
-static bool seesCaptures(const CXXMethodDecl &Operator, const FunctionDecl &Caller) {
+static bool seesCaptures(const CXXMethodDecl &Operator,
+                         const FunctionDecl &Caller) {
   const CXXRecordDecl &Closure = *Operator.getParent();
   return llvm::all_of(Closure.captures(), [&](const LambdaCapture &Each) {
-    const auto *Var =
-        Each.capturesVariable() ? dyn_cast<VarDecl>(Each.getCapturedVar()) : nullptr;
+    const auto *Var = Each.capturesVariable()
+                          ? dyn_cast<VarDecl>(Each.getCapturedVar())
+                          : nullptr;
     if (!Closure.getParent()->Encloses(&Caller) &&
         !Caller.Encloses(Closure.getParent()))
       return false;
@@ -90,8 +97,9 @@ static bool seesCaptures(const CXXMethodDecl &Operator, const FunctionDecl &Call
            (Var && !Var->isInitCapture() &&
             (Each.getCaptureKind() == LCK_ByRef ||
              (Operator.isConst() && !Var->getType()->isReferenceType() &&
-              isNeverChanged(*Var, *Decl::castFromDeclContext(Var->getDeclContext())
-                                        ->getBody()))));
+              isNeverChanged(*Var,
+                             *Decl::castFromDeclContext(Var->getDeclContext())
+                                  ->getBody()))));
   });
 }
 
@@ -103,7 +111,9 @@ static bool hidesUpdate(const CallExpr &Call, const Stmt &S) {
   if (const auto *Block = dyn_cast<CompoundStmt>(Arm); Block && Block->size())
     Arm = Block->body_front();
   const auto *Op =
-      isa<Expr>(Arm) ? dyn_cast<BinaryOperator>(cast<Expr>(Arm)->IgnoreImplicit()) : nullptr;
+      isa<Expr>(Arm)
+          ? dyn_cast<BinaryOperator>(cast<Expr>(Arm)->IgnoreImplicit())
+          : nullptr;
   const VarDecl *Target =
       Op && Op->getOpcode() == BO_Assign ? variableIn(*Op->getLHS()) : nullptr;
   if (!Target || &asWritten(If ? *If->getCond() : *Op->getRHS()) != &Call ||
@@ -133,8 +143,9 @@ static bool isWorthInlining(const CallExpr &Call, const FunctionDecl &Callee,
                             const Stmt &S, const Lowering &In) {
   const Returns Form = returnsOf(Callee);
   if (isAsserted(Call, In.D) || Form == Returns::ByJumps ||
-      anySubStmt(*Callee.getBody(),
-                 [](const Stmt &Each) { return markerNumber(Each).has_value(); }) ||
+      anySubStmt(
+          *Callee.getBody(),
+          [](const Stmt &Each) { return markerNumber(Each).has_value(); }) ||
       (isLambdaCallOperator(&Callee) &&
        !seesCaptures(cast<CXXMethodDecl>(Callee), *In.At.Function)))
     return false;
@@ -152,7 +163,8 @@ static bool isWorthInlining(const CallExpr &Call, const FunctionDecl &Callee,
     return true;
   const QualType Result = Callee.getReturnType();
   return Form == Returns::AtEnd && !isa<ReturnStmt>(S) &&
-         (Result->isVoidType() || Result->isScalarType()) && hasLongLoop(Callee);
+         (Result->isVoidType() || Result->isScalarType()) &&
+         hasLongLoop(Callee);
 }
 
 /// A lambda between a region's loops would keep the loops from being one plan.
@@ -165,10 +177,12 @@ static void dropUnusedLambdas(const Expansions &All) {
                           : nullptr;
     if (Var && Var->getInit() && isa<LambdaExpr>(asWritten(*Var->getInit())) &&
         countMentions(*In.At.Body, *Var) ==
-            llvm::count_if(All.Done, [&](const CallExpr *Each) {
-              return Each->getNumArgs() && isa<CXXOperatorCallExpr>(Each) &&
-                     variableIn(*Each->getArg(0)) == Var;
-            }) &&
+            llvm::count_if(All.Done,
+                           [&](const CallExpr *Each) {
+                             return Each->getNumArgs() &&
+                                    isa<CXXOperatorCallExpr>(Each) &&
+                                    variableIn(*Each->getArg(0)) == Var;
+                           }) &&
         llvm::any_of(All.Done, [&](const CallExpr *Each) {
           return countMentions(*Each, *Var);
         }))

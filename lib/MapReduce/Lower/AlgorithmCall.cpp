@@ -42,9 +42,10 @@ static std::optional<Arguments> match(ArrayRef<const Expr *> Rest,
       return std::nullopt;
     const Expr &Next = *Rest.consume_front();
     // A whole range stands for both of its ends.
-    const bool IsRange = TakesRanges && Next.isLValue() &&
-                         !elementOfRange(Next.getType()).isNull() &&
-                         (Signature.starts_with("[]") || Signature.starts_with("sz"));
+    const bool IsRange =
+        TakesRanges && Next.isLValue() &&
+        !elementOfRange(Next.getType()).isNull() &&
+        (Signature.starts_with("[]") || Signature.starts_with("sz"));
     if (!IsRange && !suits(Signature[0], Next))
       return std::nullopt;
     Found[Signature[0]] = &Next;
@@ -63,7 +64,8 @@ std::optional<Arguments> culoom::matchArguments(const CallExpr &Call,
     Given = Given.drop_front();
   for (const StringRef Each : llvm::split(Signatures, ' '))
     if (takesRanges(Call) || !Each.contains('p'))
-      if (std::optional<Arguments> Found = match(Given, Each, takesRanges(Call)))
+      if (std::optional<Arguments> Found =
+              match(Given, Each, takesRanges(Call)))
         return Found;
   return std::nullopt;
 }
@@ -94,19 +96,19 @@ AlgorithmCall::AlgorithmCall(Lowering &In, const CallExpr &Call,
 bool AlgorithmCall::isSteady(const Expr &E) const {
   const bool RunsUsersCode = has('f') || has('g') || has('p');
   return isPure(E) && !readsMemory(E) && !anySubStmt(E, [&](const Stmt &S) {
-    if (!isa<DeclRefExpr, MemberExpr>(S))
-      return isa<CXXBindTemporaryExpr>(S);
-    // To move a container's elements would invalidate the iterators.
-    const QualType Type = cast<Expr>(S).getType();
-    if (Type->isFunctionType() || Type->isPlaceholderType() ||
-        !elementOfRange(Type).isNull() ||
-        (Type->isRecordType() && elementOfIterator(Type).isNull()))
-      return false;
-    const VarDecl *Var = variableIn(cast<Expr>(S));
-    return !(isa<DeclRefExpr>(S) && !Var) &&
-           !(Var && (keepsItsValue(*Var, Call, *In.At.Function) ||
-                     (Type->isRecordType() && !RunsUsersCode)));
-  });
+           if (!isa<DeclRefExpr, MemberExpr>(S))
+             return isa<CXXBindTemporaryExpr>(S);
+           // To move a container's elements would invalidate the iterators.
+           const QualType Type = cast<Expr>(S).getType();
+           if (Type->isFunctionType() || Type->isPlaceholderType() ||
+               !elementOfRange(Type).isNull() ||
+               (Type->isRecordType() && elementOfIterator(Type).isNull()))
+             return false;
+           const VarDecl *Var = variableIn(cast<Expr>(S));
+           return !(isa<DeclRefExpr>(S) && !Var) &&
+                  !(Var && (keepsItsValue(*Var, Call, *In.At.Function) ||
+                            (Type->isRecordType() && !RunsUsersCode)));
+         });
 }
 
 std::string AlgorithmCall::declare(const std::string &Type,
@@ -192,7 +194,8 @@ std::string AlgorithmCall::distance(const Expr &First, const Expr &Last,
       areIdentical(First, Plain ? *Plain->getLHS() : *Overloaded->getArg(0),
                    In.Context))
     return "long(" +
-           bind(Plain ? *Plain->getRHS() : *Overloaded->getArg(1), "count") + ")";
+           bind(Plain ? *Plain->getRHS() : *Overloaded->getArg(1), "count") +
+           ")";
   return "(" + bind(Last, "last") + " - " + Start.First + ")";
 }
 
@@ -242,7 +245,8 @@ std::string AlgorithmCall::apply(char Letter, ArrayRef<std::string> Values,
                                  StringRef Default) {
   std::vector<std::string> Operands(Values.begin(), Values.end());
   const auto Convert = [&](std::string &Each, QualType Type) {
-    Each = "static_cast<" + spell(Type.getNonReferenceType()) + ">(" + Each + ")";
+    Each =
+        "static_cast<" + spell(Type.getNonReferenceType()) + ">(" + Each + ")";
   };
   const std::string Op = operatorOf(Letter, Default);
   if (Op.empty()) {
@@ -274,11 +278,10 @@ std::string AlgorithmCall::apply(char Letter, ArrayRef<std::string> Values,
     return !Other.isNull() && !In.Context.hasSameUnqualifiedType(Other, Type);
   };
   const bool Converts =
-      !Type.isNull() &&
-      (Differs(Input.Element) || Differs(Second.Element) || has('p') ||
-       (has('g') && Letter == 'f') ||
-       (has('i') && Differs(argument('i').getType())) ||
-       In.Context.isPromotableIntegerType(Type));
+      !Type.isNull() && (Differs(Input.Element) || Differs(Second.Element) ||
+                         has('p') || (has('g') && Letter == 'f') ||
+                         (has('i') && Differs(argument('i').getType())) ||
+                         In.Context.isPromotableIntegerType(Type));
   for (std::string &Each : Operands)
     Converts ? Convert(Each, Type) : void(Each = parenthesized(Each));
   std::string Result = Operands.size() == 1
@@ -294,13 +297,14 @@ std::string AlgorithmCall::key(const std::string &At) {
   return has('p') ? apply('p', Input.at(At)) : Input.at(At);
 }
 
-/// Whether the analysis can tell from \p Function's one expression what it does.
+/// Whether the analysis can tell from \p Function's one expression what it
+/// does.
 static bool showsItsOperation(const FunctionDecl *Function) {
-  const auto *Body = Function
-                         ? dyn_cast_or_null<CompoundStmt>(Function->getBody())
-                         : nullptr;
-  const auto *Return =
-      Body && Body->size() == 1 ? dyn_cast<ReturnStmt>(Body->body_front()) : nullptr;
+  const auto *Body =
+      Function ? dyn_cast_or_null<CompoundStmt>(Function->getBody()) : nullptr;
+  const auto *Return = Body && Body->size() == 1
+                           ? dyn_cast<ReturnStmt>(Body->body_front())
+                           : nullptr;
   if (!Return || !Return->getRetValue())
     return false;
   const Expr &Result = asWritten(*Return->getRetValue());

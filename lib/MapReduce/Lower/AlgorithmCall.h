@@ -50,7 +50,9 @@ public:
 
   bool has(char Letter) const { return Given.contains(Letter); }
   const clang::Expr &argument(char Letter) const { return *Given.at(Letter); }
-  std::string fresh(const std::string &Stem) { return In.fresh(Name + "_" + Stem); }
+  std::string fresh(const std::string &Stem) {
+    return In.fresh(Name + "_" + Stem);
+  }
   /// Declares a variable before the loops, and returns its name.
   std::string declare(const std::string &Type, const std::string &Stem,
                       const std::string &Value);

@@ -20,8 +20,9 @@ using namespace culoom;
 static void returnEnd(AlgorithmCall &A, const std::string &Written) {
   A.Value = A.Output.plus(Written);
   if (takesRanges(A.Call))
-    A.Value = A.has('s') ? ""
-                         : A.pairOf(A.Input.plus(A.Count), A.Value, "in_out_result");
+    A.Value = A.has('s')
+                  ? ""
+                  : A.pairOf(A.Input.plus(A.Count), A.Value, "in_out_result");
 }
 
 /// Whether the element at the index is the value, or passes the predicate.
@@ -37,8 +38,9 @@ static std::string negated(const std::string &Test) {
 static void forEach(AlgorithmCall &A) {
   const FunctionDecl *Callee = functionOf(A.argument('f'));
   const std::string Call = A.apply('f', A.key(A.Index));
-  A.loop(Callee && Callee->getReturnType()->isVoidType() ? Call + ";"
-                                                         : "(void)" + Call + ";");
+  A.loop(Callee && Callee->getReturnType()->isVoidType()
+             ? Call + ";"
+             : "(void)" + Call + ";");
   // The callable is returned, which is of use if it has a state.
   if (!takesRanges(A.Call))
     A.Value = A.has('n')          ? A.Input.plus(A.Count)
@@ -86,7 +88,8 @@ static void iota(AlgorithmCall &A) {
 
 static void replace(AlgorithmCall &A) {
   const std::string Test = matches(A);
-  A.loop("if (" + Test + ") " + A.Input.at(A.Index) + " = " + A.value('w') + ";");
+  A.loop("if (" + Test + ") " + A.Input.at(A.Index) + " = " + A.value('w') +
+         ";");
   A.Value = A.Input.plus(A.Count);
 }
 
@@ -103,12 +106,13 @@ static void reverse(AlgorithmCall &A) {
 /// The output may be the input, so the loop carries the element before.
 static void adjacentDifference(AlgorithmCall &A) {
   const std::string Type = A.spell(A.Input.Element),
-                    Last = A.declare(Type, "last", "{}"), Next = A.fresh("next");
+                    Last = A.declare(Type, "last", "{}"),
+                    Next = A.fresh("next");
   A.HasFailed |= !A.Input.Element.isTrivialType(A.In.Context);
-  A.loop("const " + Type + " " + Next + " = " + A.Input.at(A.Index) + ";\nif (" +
-         A.Index + " == 0)\n" + A.store(A.Index, Next) + "\nelse\n" +
-         A.store(A.Index, A.apply('f', {Next, Last}, "-")) + "\n" + Last + " = " +
-         Next + ";");
+  A.loop("const " + Type + " " + Next + " = " + A.Input.at(A.Index) +
+         ";\nif (" + A.Index + " == 0)\n" + A.store(A.Index, Next) +
+         "\nelse\n" + A.store(A.Index, A.apply('f', {Next, Last}, "-")) + "\n" +
+         Last + " = " + Next + ";");
   returnEnd(A, A.Count);
 }
 
@@ -124,7 +128,8 @@ static std::string termOf(AlgorithmCall &A) {
 static std::string update(AlgorithmCall &A, const std::string &Sum,
                           QualType Type, std::string Term) {
   std::string Text;
-  if (!llvm::is_contained({"accumulate", "inner_product", "partial_sum"}, A.Name))
+  if (!llvm::is_contained({"accumulate", "inner_product", "partial_sum"},
+                          A.Name))
     A.assertAssociative('f', Sum, Type);
   // Partial results are combined by the same callable.
   if (!A.Clauses.empty()) {
@@ -142,23 +147,25 @@ static void fold(AlgorithmCall &A) {
 }
 
 static void inclusiveScan(AlgorithmCall &A) {
-  const QualType Type = A.has('i') ? A.argument('i').getType() : A.Input.Element;
+  const QualType Type =
+      A.has('i') ? A.argument('i').getType() : A.Input.Element;
   const std::string Op = A.operatorOf('f', "+");
-  const bool HasIdentity =
-      !A.has('i') && !A.has('g') && Type->isArithmeticType() &&
-      (Op == "+" || Op == "*");
+  const bool HasIdentity = !A.has('i') && !A.has('g') &&
+                           Type->isArithmeticType() && (Op == "+" || Op == "*");
   std::string Sum;
   if (A.has('i'))
     Sum = A.variable('i', "sum");
   else if (HasIdentity)
     Sum = A.declare(A.spell(Type), "sum",
-                    Op == "*" ? "1" : Type->isIntegerType() ? "0" : "-0.0");
+                    Op == "*"               ? "1"
+                    : Type->isIntegerType() ? "0"
+                                            : "-0.0");
   const bool Peels = Sum.empty();
   if (Peels) {
     A.HasFailed |= A.has('g');
     Sum = A.fresh("sum");
-    A.Loops = "if (" + A.Count + " > 0) {\n" + A.spell(Type) + " " + Sum + " = " +
-              A.Input.at("0") + ";\n" + A.store("0", Sum) + "\n";
+    A.Loops = "if (" + A.Count + " > 0) {\n" + A.spell(Type) + " " + Sum +
+              " = " + A.Input.at("0") + ";\n" + A.store("0", Sum) + "\n";
   }
   const std::string Update = update(A, Sum, Type, termOf(A));
   A.loop(Update + "\n" + A.store(A.Index, Sum), Peels ? "1" : "0");
@@ -205,8 +212,9 @@ static std::string takeBestNumber(AlgorithmCall &A, const std::string &At,
 static std::string findExtreme(AlgorithmCall &A, bool IsLeast, bool LastWins) {
   std::string At = A.declare("long", IsLeast ? "low" : "high", "0");
   const std::string Op = A.operatorOf('f', "<");
-  const auto Compared = A.has('f') ? templateArgumentsOf(A.argument('f').getType())
-                                   : ArrayRef<TemplateArgument>();
+  const auto Compared = A.has('f')
+                            ? templateArgumentsOf(A.argument('f').getType())
+                            : ArrayRef<TemplateArgument>();
   if ((Op == "<" || Op == ">") && !A.has('p') &&
       A.Input.Element->isBuiltinType() &&
       (Compared.empty() || Compared[0].getAsType()->isVoidType() ||
@@ -224,7 +232,8 @@ static std::string findExtreme(AlgorithmCall &A, bool IsLeast, bool LastWins) {
   std::vector Operands{A.key(Place(A.Index)), A.key(Place(At))};
   if (!IsLeast)
     std::swap(Operands[0], Operands[1]);
-  A.loop("if (" + A.apply('f', Operands, "<") + ") " + At + " = " + A.Index + ";",
+  A.loop("if (" + A.apply('f', Operands, "<") + ") " + At + " = " + A.Index +
+             ";",
          "1");
   if (LastWins)
     A.Finish += "if (" + A.Count + " > 0) " + At + " = " + Place(At) + ";\n";
@@ -251,13 +260,15 @@ static void minmaxElement(AlgorithmCall &A) {
 static std::string search(AlgorithmCall &A, const std::string &Test,
                           const std::string &First = "0") {
   std::string At = A.declare("long", "at", A.Count);
-  A.loop("if (" + Test + ") {\n" + At + " = " + A.Index + ";\nbreak;\n}", First);
+  A.loop("if (" + Test + ") {\n" + At + " = " + A.Index + ";\nbreak;\n}",
+         First);
   return At;
 }
 
 static void find(AlgorithmCall &A) {
   const std::string Test = matches(A);
-  A.Value = A.Input.plus(search(A, A.Name == "find_if_not" ? negated(Test) : Test));
+  A.Value =
+      A.Input.plus(search(A, A.Name == "find_if_not" ? negated(Test) : Test));
 }
 
 static void anyOf(AlgorithmCall &A) {
@@ -274,8 +285,9 @@ static std::string differs(AlgorithmCall &A) {
 static void equal(AlgorithmCall &A) {
   const std::string Whole = A.Count;
   if (!A.SecondCount.empty())
-    A.Count = A.declare("const long", "count",
-                        Whole + " == " + A.SecondCount + " ? " + Whole + " : -1");
+    A.Count =
+        A.declare("const long", "count",
+                  Whole + " == " + A.SecondCount + " ? " + Whole + " : -1");
   A.Value = "(" + search(A, differs(A)) + " == " + Whole + ")";
 }
 
@@ -302,7 +314,8 @@ static void compact(AlgorithmCall &A, const std::string &Test) {
     A.Output = A.Input;
   // The library moves the elements, and assigns none to itself.
   A.HasFailed |= IsInPlace && A.Input.Element.isDestructedType();
-  const std::string Kept = A.Output.Appends ? "" : A.declare("long", "kept", "0");
+  const std::string Kept =
+      A.Output.Appends ? "" : A.declare("long", "kept", "0");
   A.loop("if (" + Test + ") " + A.store(Kept + "++", A.Input.at(A.Index)));
   returnEnd(A, Kept);
   if (IsInPlace && takesRanges(A.Call))
@@ -386,6 +399,7 @@ static constexpr Algorithm Algorithms[] = {
     {"unique_copy", "[]o []of", unique}};
 
 const Algorithm *culoom::findAlgorithm(StringRef Name) {
-  const Algorithm *Found = std::ranges::find(Algorithms, Name, &Algorithm::Name);
+  const Algorithm *Found =
+      std::ranges::find(Algorithms, Name, &Algorithm::Name);
   return Found == std::end(Algorithms) ? nullptr : Found;
 }

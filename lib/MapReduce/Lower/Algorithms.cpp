@@ -58,8 +58,8 @@ static bool hasPureCallables(const Arguments &Given) {
   });
 }
 
-/// Puts the value of \p A in its call's place. `*std::max_element(...)` needs no
-/// iterator, and where only its value is read, no element either.
+/// Puts the value of \p A in its call's place. `*std::max_element(...)` needs
+/// no iterator, and where only its value is read, no element either.
 static void replaceCall(AlgorithmCall &A, const Stmt &In) {
   const ParentMap Parents(const_cast<Stmt *>(&In));
   const auto UserOf = [&](const Stmt *S) {
@@ -117,7 +117,8 @@ static std::string expand(const HoistableCall &Found, const Stmt &S,
     In.Clauses += A.Clauses;
     return A.Setup + Loops + A.Finish;
   }
-  // Only the callable of `for_each` makes accesses that `independent` could mean.
+  // Only the callable of `for_each` makes accesses that `independent` could
+  // mean.
   return A.Setup +
          In.underDirective("{\n" + Loops + "}", A.Clauses,
                            A.Name.starts_with("for_each") ||
@@ -185,7 +186,8 @@ std::optional<Message> culoom::whyNotLowered(const Directive &D,
           const auto *Call = dyn_cast<CallExpr>(&S);
           return Call &&
                  (Refused.isInvalid() ||
-                  Sources.isPointWithin(Refused, S.getBeginLoc(), S.getEndLoc())) &&
+                  Sources.isPointWithin(Refused, S.getBeginLoc(),
+                                        S.getEndLoc())) &&
                  (Found = whyStays(*Call));
         }))
       return Found;

@@ -54,7 +54,8 @@ static std::string methodOf(const Stmt &S) {
 bool culoom::isAppend(const Stmt &S) {
   const std::string Name = methodOf(S);
   return Name == "push_back" || Name == "emplace_back" ||
-         (Name == "operator+=" && cast<CallExpr>(S).getArg(1)->getType()->isCharType());
+         (Name == "operator+=" &&
+          cast<CallExpr>(S).getArg(1)->getType()->isCharType());
 }
 
 static const Expr &objectOf(const Stmt &Call) {
@@ -62,7 +63,8 @@ static const Expr &objectOf(const Stmt &Call) {
 }
 
 /// Nothing if \p Loop does more with a container than append and ask its size.
-static std::optional<std::vector<Target>> targetsOf(const Stmt &Loop, const Lowering &In) {
+static std::optional<std::vector<Target>> targetsOf(const Stmt &Loop,
+                                                    const Lowering &In) {
   std::vector<Target> Targets;
   const auto Find = [&](const Expr &E) {
     return llvm::find_if(Targets, [&](const Target &Each) {
@@ -92,7 +94,8 @@ static std::optional<std::vector<Target>> targetsOf(const Stmt &Loop, const Lowe
     return false;
   });
   anySubStmt(Loop, [&](const Stmt &S) {
-    Mentions += isa<DeclRefExpr, MemberExpr>(S) && Find(cast<Expr>(S)) != Targets.end();
+    Mentions +=
+        isa<DeclRefExpr, MemberExpr>(S) && Find(cast<Expr>(S)) != Targets.end();
     return false;
   });
   const auto IsFit = [&](const Target &Each) {
@@ -101,7 +104,8 @@ static std::optional<std::vector<Target>> targetsOf(const Stmt &Loop, const Lowe
            isBitwiseCopyable(Element, In.Context) &&
            !anySubStmt(*Each.Container, [&](const Stmt &S) {
              return isa<DeclRefExpr>(S) &&
-                    Loop.getBeginLoc() < cast<DeclRefExpr>(S).getDecl()->getLocation();
+                    Loop.getBeginLoc() <
+                        cast<DeclRefExpr>(S).getDecl()->getLocation();
            });
   };
   if (Targets.empty() || Uses != Mentions || !llvm::all_of(Targets, IsFit))
@@ -116,11 +120,14 @@ checkpoint(const LoopTrial &Trial, Lowering &In) {
   const Region &R = *Trial.Model;
   std::string Saves, Restores;
   for (const Variable &Var : R.Variables) {
-    if (Var.From != Variable::Captured || !Var.Writes || &Var == Trial.loop().Counter)
+    if (Var.From != Variable::Captured || !Var.Writes ||
+        &Var == Trial.loop().Counter)
       continue;
     if (Var.IsArray) {
       if (libraryClass(Var.Type) != "std::vector" ||
-          llvm::any_of(R.Accesses, [&](const Access &A) { return A.Var == &Var && !A.IsWrite; }))
+          llvm::any_of(R.Accesses, [&](const Access &A) {
+            return A.Var == &Var && !A.IsWrite;
+          }))
         return std::nullopt;
       continue;
     }
@@ -139,13 +146,16 @@ checkpoint(const LoopTrial &Trial, Lowering &In) {
 
 /// The containers that \p Own may be under another name, each after a comma.
 /// Nothing if a called function names it.
-static std::optional<std::string> aliasesOf(const Target &Own, const Region &R) {
+static std::optional<std::string> aliasesOf(const Target &Own,
+                                            const Region &R) {
   const auto *Member = dyn_cast<MemberExpr>(Own.Container);
-  const ValueDecl *Named = Member ? Member->getMemberDecl() : variableIn(*Own.Container);
+  const ValueDecl *Named =
+      Member ? Member->getMemberDecl() : variableIn(*Own.Container);
   std::string Others;
   for (const Variable &Var : R.Variables) {
-    if (Var.IsNamedInCall && (Var.Declared == Named ||
-                              StringRef(Var.Spelling).contains((Named->getName() + ".").str())))
+    if (Var.IsNamedInCall &&
+        (Var.Declared == Named ||
+         StringRef(Var.Spelling).contains((Named->getName() + ".").str())))
       return std::nullopt;
     if (Var.isContainer() && Var.Precondition.empty() && !Var.IsNamedInCall &&
         R.Context->hasSameUnqualifiedType(Var.Type, Own.Container->getType()) &&
@@ -156,23 +166,28 @@ static std::optional<std::string> aliasesOf(const Target &Own, const Region &R) 
   return Others;
 }
 
-static void editUses(const Target &Own, const std::string &Type, const std::string &Tail,
-                     const std::string &Count, const std::string &Old, Lowering &In) {
+static void editUses(const Target &Own, const std::string &Type,
+                     const std::string &Tail, const std::string &Count,
+                     const std::string &Old, Lowering &In) {
   for (const CallExpr *Each : Own.Sizes)
-    In.Text.replace(Each->getSourceRange(), "(" + Old + " + std::size_t(" + Count + "))");
+    In.Text.replace(Each->getSourceRange(),
+                    "(" + Old + " + std::size_t(" + Count + "))");
   const QualType Element = elementOfRange(Own.Container->getType());
   for (const CallExpr *Each : Own.Appends)
-    In.Text.replace(Each->getSourceRange(), [=, &Context = In.Context](const SourceRewriter &Inner) {
+    In.Text.replace(Each->getSourceRange(), [=, &Context = In.Context](
+                                                const SourceRewriter &Inner) {
       const ArrayRef<const Expr *> Given = operandsOf(*Each).second;
       std::vector<std::string> Values;
       for (const Expr *Value : Given)
         Values.push_back(Inner.copy(Value->getSourceRange()));
       std::string Value = llvm::join(Values, ", ");
-      const std::string Made = StringRef(Type).contains(' ') ? "culoom::Same<" + Type + ">" : Type;
+      const std::string Made =
+          StringRef(Type).contains(' ') ? "culoom::Same<" + Type + ">" : Type;
       if (StringRef(untagged(Value)).starts_with("{"))
         Value.insert(0, Made);
       else if (Given.size() != 1 ||
-               !Context.hasSameUnqualifiedType(asWritten(*Given[0]).getType(), Element))
+               !Context.hasSameUnqualifiedType(asWritten(*Given[0]).getType(),
+                                               Element))
         Value = Made + "(" + Value + ")";
       return Tail + "[" + Count + "++] = " + Value;
     });
@@ -184,7 +199,8 @@ static bool lowerAppendsOf(const Stmt &Loop, Lowering &In) {
     return false;
   std::vector<const Stmt *> Calls;
   for (const Target &Each : *Targets)
-    llvm::append_range(Calls, llvm::concat<const CallExpr *const>(Each.Appends, Each.Sizes));
+    llvm::append_range(
+        Calls, llvm::concat<const CallExpr *const>(Each.Appends, Each.Sizes));
   const std::vector<const Stmt *> Exits = exitsOf(Loop);
   const std::optional<LoopTrial> Trial = tryLoop(Loop, In, Exits, Calls);
   if (!Trial || !Trial->IsKernel)
@@ -192,8 +208,10 @@ static bool lowerAppendsOf(const Stmt &Loop, Lowering &In) {
   const bool IsNested = anySubStmt(*bodyOfLoop(Loop), [](const Stmt &S) {
     return bodyOfLoop(S) && anySubStmt(S, isAppend);
   });
-  const std::optional<CountedHeader> Header = IsNested ? std::nullopt : headerOf(Loop, *Trial, In);
-  const bool IsBounded = Header && !Header->First.empty() && Trial->loop().High.isKnown() &&
+  const std::optional<CountedHeader> Header =
+      IsNested ? std::nullopt : headerOf(Loop, *Trial, In);
+  const bool IsBounded = Header && !Header->First.empty() &&
+                         Trial->loop().High.isKnown() &&
                          Trial->loop().Low.isKnown();
   const auto Checkpoint = Exits.empty() ? checkpoint(*Trial, In) : std::nullopt;
   if (!IsBounded && !Checkpoint)
@@ -204,24 +222,34 @@ static bool lowerAppendsOf(const Stmt &Loop, Lowering &In) {
   std::vector<std::function<void()>> Edits;
   for (const Target &Each : *Targets) {
     const std::optional<std::string> Aliases = aliasesOf(Each, *Trial->Model),
-                                     Type = In.spell(elementOfRange(Each.Container->getType()));
+                                     Type = In.spell(elementOfRange(
+                                         Each.Container->getType()));
     if (!Aliases || !Type)
       return false;
     const auto *Member = dyn_cast<MemberExpr>(Each.Container);
-    const std::string Stem = StringRef((Member ? Member->getMemberDecl() : variableIn(*Each.Container))->getName()).rtrim('_').str(),
-                      Own = In.copy(*Each.Container), Count = In.fresh(Stem + "_count"),
+    const std::string Stem = StringRef((Member ? Member->getMemberDecl()
+                                               : variableIn(*Each.Container))
+                                           ->getName())
+                                 .rtrim('_')
+                                 .str(),
+                      Own = In.copy(*Each.Container),
+                      Count = In.fresh(Stem + "_count"),
                       Old = In.fresh(Stem + "_old");
-    std::string Room = IsBounded ? std::to_string(Each.Appends.size()) + " * culoom::tripsOf(long(" +
-                                       Header->First + "), " + Header->Stride + ", " + Header->Limit + ")"
+    std::string Room = IsBounded ? std::to_string(Each.Appends.size()) +
+                                       " * culoom::tripsOf(long(" +
+                                       Header->First + "), " + Header->Stride +
+                                       ", " + Header->Limit + ")"
                                  : "";
     if (Checkpoint)
       Room = "culoom::guessRoom(" + Room + ")";
     Tails.push_back(In.fresh(Stem + "_tail"));
     if (!Each.Sizes.empty())
       Before += "const std::size_t " + Old + " = " + Own + ".size();\n";
-    Before += "long " + Count + " = 0;\nculoom::Tail " + Tails.back() + "(" + Own + ", " + Count +
-              ", " + Room + *Aliases + ");\n";
-    Edits.emplace_back([=, &In, Tail = Tails.back()] { editUses(Each, *Type, Tail, Count, Old, In); });
+    Before += "long " + Count + " = 0;\nculoom::Tail " + Tails.back() + "(" +
+              Own + ", " + Count + ", " + Room + *Aliases + ");\n";
+    Edits.emplace_back([=, &In, Tail = Tails.back()] {
+      editUses(Each, *Type, Tail, Count, Old, In);
+    });
   }
   for (const std::function<void()> &Edit : Edits)
     Edit();
@@ -229,14 +257,14 @@ static bool lowerAppendsOf(const Stmt &Loop, Lowering &In) {
   if (&Loop == In.At.Body)
     Text = In.underDirective(Text);
   if (Checkpoint)
-    Text = "do {\n" + Checkpoint->second + Text + "} while (culoom::mustRepeat(" +
-           llvm::join(Tails, ", ") + "));";
+    Text = "do {\n" + Checkpoint->second + Text +
+           "} while (culoom::mustRepeat(" + llvm::join(Tails, ", ") + "));";
   In.UsesRuntime = true;
   In.replaceByBlock(Loop, Before + Text);
   return true;
 }
 
 bool culoom::lowerAppends(Lowering &In) {
-  return forEachHostLoop(In, isAppend,
-                         [&](const Stmt &Loop) { return lowerAppendsOf(Loop, In); });
+  return forEachHostLoop(
+      In, isAppend, [&](const Stmt &Loop) { return lowerAppendsOf(Loop, In); });
 }

@@ -29,7 +29,8 @@ static const DeclRefExpr *functionNameIn(const Expr &Given) {
       Op && Op->getOpcode() == UO_AddrOf)
     Bare = Op->getSubExpr()->IgnoreParens();
   const auto *Name = dyn_cast<DeclRefExpr>(Bare);
-  const auto *Method = Name ? dyn_cast<CXXMethodDecl>(Name->getDecl()) : nullptr;
+  const auto *Method =
+      Name ? dyn_cast<CXXMethodDecl>(Name->getDecl()) : nullptr;
   return Name && isa<FunctionDecl>(Name->getDecl()) &&
                  !(Method && Method->isInstance())
              ? Name
@@ -116,18 +117,21 @@ culoom::nameCallable(const Expr &Given, bool IsCopied, const std::string &Stem,
                         Function, Text, In);
   // An inlined function's parameter has the name of what it was given.
   const std::string Own = Text.copy(Bare.getSourceRange());
-  if (isa_and_nonnull<ParmVarDecl>(variableIn(Bare)) && &Function != In.At.Function)
-    IsCopied &= Bare.getType()->isRecordType() && libraryClass(Bare.getType()).empty();
+  if (isa_and_nonnull<ParmVarDecl>(variableIn(Bare)) &&
+      &Function != In.At.Function)
+    IsCopied &=
+        Bare.getType()->isRecordType() && libraryClass(Bare.getType()).empty();
   else if (!Bare.getType()->isRecordType() ||
            libraryClass(Bare.getType()) == "std::function")
     return std::nullopt;
   // A callable with no state of its own to change needs no copy.
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(functionOf(Bare));
   if (variableIn(Bare) &&
-      (!IsCopied || (Method && Method->getParent()->isLambda() &&
-                     Method->isConst())))
+      (!IsCopied ||
+       (Method && Method->getParent()->isLambda() && Method->isConst())))
     return NamedCallable{Own};
   const std::string Name = In.fresh(Stem);
-  return NamedCallable{Name, (IsCopied || Bare.isPRValue() ? "auto " : "auto &") +
-                                 Name + " = " + Own + ";\n"};
+  return NamedCallable{Name,
+                       (IsCopied || Bare.isPRValue() ? "auto " : "auto &") +
+                           Name + " = " + Own + ";\n"};
 }

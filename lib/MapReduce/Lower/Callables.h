@@ -4,7 +4,8 @@
 // inlined. Its copies of variables become variables themselves:
 //
 //   [scale](float v) { ... }   ->   const auto op_scale = scale;
-//                                   auto op = [&](float v) { ... op_scale ... };
+//                                   auto op = [&](float v) { ... op_scale ...
+//                                   };
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,13 +23,12 @@ struct NamedCallable {
   std::string Copies = {}, Declaration = {};
 };
 
-/// \p Given is in \p Function, whose text is \p Text. If \p IsCopied, the callee
-/// takes it by value. Nothing for a function that only the run decides.
-std::optional<NamedCallable> nameCallable(const clang::Expr &Given, bool IsCopied,
-                                          const std::string &Stem,
-                                          const clang::FunctionDecl &Function,
-                                          const SourceRewriter &Text,
-                                          Lowering &In);
+/// \p Given is in \p Function, whose text is \p Text. If \p IsCopied, the
+/// callee takes it by value. Nothing for a function that only the run decides.
+std::optional<NamedCallable>
+nameCallable(const clang::Expr &Given, bool IsCopied, const std::string &Stem,
+             const clang::FunctionDecl &Function, const SourceRewriter &Text,
+             Lowering &In);
 
 /// The function that a call of \p Given runs, if it has only one. For a generic
 /// lambda that is the template's text.

@@ -40,7 +40,8 @@ bool culoom::resolveConstexprIfsIn(const Stmt &S, SourceRewriter &Text,
                        const std::string Copy =
                            Inner.copy(rangeWithSemicolon(*Arm, Context)
                                           .value_or(Arm->getSourceRange()));
-                       return isa<CompoundStmt>(Arm) ? Copy : "{\n" + Copy + "\n}";
+                       return isa<CompoundStmt>(Arm) ? Copy
+                                                     : "{\n" + Copy + "\n}";
                      });
     return false;
   });
@@ -71,9 +72,9 @@ static bool nameBindingsOf(const DecompositionDecl &Whole, Lowering &In) {
   for (const auto [Index, Each] : llvm::enumerate(Whole.bindings()))
     if (std::optional<std::string> Own = selectorOf(*Each, Index, Type))
       Selectors.emplace(Each, *Own);
-  const std::optional<Token> Bracket =
-      Lexer::findNextToken(Whole.bindings().back()->getLocation(),
-                           In.Context.getSourceManager(), In.Context.getLangOpts());
+  const std::optional<Token> Bracket = Lexer::findNextToken(
+      Whole.bindings().back()->getLocation(), In.Context.getSourceManager(),
+      In.Context.getLangOpts());
   // Only a binding can copy an array.
   if (Selectors.size() != Whole.bindings().size() || !Bracket ||
       Whole.getType()->isArrayType())
@@ -94,7 +95,8 @@ bool culoom::nameBindings(Lowering &In) {
   anySubStmt(*In.At.Body, [&](const Stmt &S) {
     if (const auto *Declared = dyn_cast<DeclStmt>(&S);
         Declared && !In.D.IsOnDeclaration)
-      if (const auto *Whole = dyn_cast<DecompositionDecl>(*Declared->decl_begin()))
+      if (const auto *Whole =
+              dyn_cast<DecompositionDecl>(*Declared->decl_begin()))
         IsAny |= nameBindingsOf(*Whole, In);
     return false;
   });
@@ -121,11 +123,13 @@ bool culoom::wrapDeclaration(Lowering &In) {
   if (!Call)
     return false;
   const Expr &Init = asWritten(*Var->getInit());
-  const Expr &Whole = Init.getType()->isArithmeticType() && !isa<InitListExpr>(Init) &&
+  const Expr &Whole = Init.getType()->isArithmeticType() &&
+                              !isa<InitListExpr>(Init) &&
                               !Var->getType()->isReferenceType()
                           ? Init
                           : *Call;
-  In.Text.replace(Whole.getSourceRange(),
-                  "[&] {" + In.underDirective("return " + In.copy(Whole) + ";") + "}()");
+  In.Text.replace(
+      Whole.getSourceRange(),
+      "[&] {" + In.underDirective("return " + In.copy(Whole) + ";") + "}()");
   return true;
 }

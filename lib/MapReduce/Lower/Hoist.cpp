@@ -51,12 +51,14 @@ static void addCalls(const Expr &E, HoistableCall Where,
                                : std::nullopt);
   } else if (Overloaded && Overloaded->isAssignmentOp()) {
     addCalls(*Overloaded->getArg(1), Where, Calls);
-  } else if (Call && (operandsOf(*Call).first ||
-                      (Overloaded && Overloaded->getOperator() == OO_LessLess))) {
+  } else if (Call &&
+             (operandsOf(*Call).first ||
+              (Overloaded && Overloaded->getOperator() == OO_LessLess))) {
     const Expr &First =
         Overloaded ? *Call->getArg(0) : *operandsOf(*Call).first;
     addCalls(First, Where, Calls);
-    for (const Expr *Each : llvm::drop_begin(Call->arguments(), bool(Overloaded)))
+    for (const Expr *Each :
+         llvm::drop_begin(Call->arguments(), bool(Overloaded)))
       AddAfter(First, *Each);
   } else if (const auto *List = dyn_cast<InitListExpr>(&E)) {
     Where.PassesReads |= List->getNumInits() > 1;
@@ -143,7 +145,9 @@ void culoom::hoistIn(const Stmt *S, bool IsInBlock, SourceRewriter &Text,
   if (Before.empty())
     return;
   const std::string Whole =
-      StringRef(Before + (IsUsedUp ? "" : Text.copyStatement(*S))).rtrim().str();
+      StringRef(Before + (IsUsedUp ? "" : Text.copyStatement(*S)))
+          .rtrim()
+          .str();
   const bool IsBare = IsInBlock && rangeWithSemicolon(*S, Context);
   replaceStatement(*S, Context, Text, [=](const SourceRewriter &) {
     return IsBare ? Whole : "{\n" + Whole + "\n}";

@@ -24,8 +24,8 @@ struct HoistableCall {
   std::vector<std::pair<const clang::Expr *, bool>> Guards = {};
 };
 
-/// The calls in the expressions that \p S evaluates first and once. A call comes
-/// after those in its arguments.
+/// The calls in the expressions that \p S evaluates first and once. A call
+/// comes after those in its arguments.
 std::vector<HoistableCall> hoistableCalls(const clang::Stmt &S);
 
 /// Returns the statements that go before \p S, and sets \p IsUsedUp if they

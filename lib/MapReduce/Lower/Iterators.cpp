@@ -29,12 +29,14 @@ QualType culoom::elementOfRange(QualType Type) {
                           Class))
     return {};
   const QualType Element = templateArgumentsOf(Type)[0].getAsType();
-  return Class == "std::vector" && Element->isBooleanType() ? QualType() : Element;
+  return Class == "std::vector" && Element->isBooleanType() ? QualType()
+                                                            : Element;
 }
 
 std::string culoom::lengthOfRange(const std::string &Range, QualType Type) {
-  return Type->isArrayType() ? "long(sizeof " + Range + " / sizeof " + Range + "[0])"
-                             : "long(" + Range + ".size())";
+  return Type->isArrayType()
+             ? "long(sizeof " + Range + " / sizeof " + Range + "[0])"
+             : "long(" + Range + ".size())";
 }
 
 std::optional<RangeEnd> culoom::rangeEndOf(const Expr &E) {

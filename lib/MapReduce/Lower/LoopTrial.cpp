@@ -37,9 +37,9 @@ std::optional<LoopTrial> culoom::tryLoop(const Stmt &Loop, const Lowering &In,
   return Result;
 }
 
-bool culoom::forEachHostLoop(Lowering &In,
-                             llvm::function_ref<bool(const Stmt &)> IsOfInterest,
-                             llvm::function_ref<bool(const Stmt &)> Lower) {
+bool culoom::forEachHostLoop(
+    Lowering &In, llvm::function_ref<bool(const Stmt &)> IsOfInterest,
+    llvm::function_ref<bool(const Stmt &)> Lower) {
   bool IsAny = false;
   const auto Visit = [&](const Stmt &S, const auto &Recurse) -> void {
     if (isa<Expr, DeclStmt>(S) || !anySubStmt(S, IsOfInterest))
@@ -51,7 +51,8 @@ bool culoom::forEachHostLoop(Lowering &In,
           anySubStmt(*cast<WhileStmt>(Block->body_front())->getCond(),
                      [](const Stmt &Part) {
                        return isa<Expr>(Part) &&
-                              libraryClass(cast<Expr>(Part).getType()) == "culoom::Search";
+                              libraryClass(cast<Expr>(Part).getType()) ==
+                                  "culoom::Search";
                      }))
         return;
       if (Lower(S)) {
@@ -61,7 +62,8 @@ bool culoom::forEachHostLoop(Lowering &In,
       if (anySubStmt(*Body, [&](const Stmt &Inner) {
             return bodyOfLoop(Inner) && anySubStmt(Inner, IsOfInterest);
           }))
-        if (const std::optional<LoopTrial> Whole = tryLoop(S, In); Whole && Whole->IsKernel)
+        if (const std::optional<LoopTrial> Whole = tryLoop(S, In);
+            Whole && Whole->IsKernel)
           return;
     }
     for (const Stmt *Child : S.children())
@@ -84,14 +86,16 @@ struct ExitFinder {
   /// Whether \p S has a `continue` or a `break` that stays within the loop.
   static bool jumpsWithin(const Stmt &S, bool IsInner) {
     return isa<ContinueStmt>(S) || (IsInner && isa<BreakStmt>(S)) ||
-           (!bodyOfLoop(S) && llvm::any_of(S.children(), [&](const Stmt *Child) {
-             return Child && jumpsWithin(*Child, IsInner);
-           }));
+           (!bodyOfLoop(S) &&
+            llvm::any_of(S.children(), [&](const Stmt *Child) {
+              return Child && jumpsWithin(*Child, IsInner);
+            }));
   }
 
   bool setsFlag(const Stmt &S) const {
     const auto *Op = dyn_cast<BinaryOperator>(&S);
-    return Op && Op->getOpcode() == BO_Assign && Flags.contains(variableIn(*Op->getLHS())) &&
+    return Op && Op->getOpcode() == BO_Assign &&
+           Flags.contains(variableIn(*Op->getLHS())) &&
            isLiteralArithmetic(*Op->getRHS());
   }
 
@@ -115,7 +119,8 @@ struct ExitFinder {
     const auto *Call = dyn_cast_or_null<CallExpr>(E);
     return isa<ReturnStmt>(S) || (isa<BreakStmt>(S) && !IsInner) ||
            isa_and_nonnull<CXXThrowExpr>(E) || setsFlag(*S) ||
-           (Call && Call->getDirectCallee() && Call->getDirectCallee()->isNoReturn());
+           (Call && Call->getDirectCallee() &&
+            Call->getDirectCallee()->isNoReturn());
   }
 
   void add(const Stmt *S, bool IsInner) {
@@ -131,10 +136,11 @@ struct ExitFinder {
     } else if (const auto *Block = dyn_cast<CompoundStmt>(S)) {
       // What follows the last `continue` is reached only on the way out.
       ArrayRef<const Stmt *> Tail(Block->body_begin(), Block->size());
-      while (llvm::any_of(Tail, [&](const Stmt *Each) { return jumpsWithin(*Each, IsInner); }))
+      while (llvm::any_of(
+          Tail, [&](const Stmt *Each) { return jumpsWithin(*Each, IsInner); }))
         add(Tail.consume_front(), IsInner);
-      const bool Leaves =
-          llvm::any_of(Tail, [&](const Stmt *Each) { return leaves(Each, IsInner); });
+      const bool Leaves = llvm::any_of(
+          Tail, [&](const Stmt *Each) { return leaves(Each, IsInner); });
       for (const Stmt *Each : Tail)
         Leaves ? Exits.push_back(Each) : add(Each, IsInner);
     }
@@ -148,9 +154,11 @@ std::vector<const Stmt *> culoom::exitsOf(const Stmt &Loop) {
   const Stmt *Body = bodyOfLoop(Loop);
   if (const auto *Block = dyn_cast<CompoundStmt>(Body))
     for (const Stmt *Each : Block->body())
-      if (const auto *If = dyn_cast<IfStmt>(Each); If && Finder.leaves(If->getThen(), false)) {
+      if (const auto *If = dyn_cast<IfStmt>(Each);
+          If && Finder.leaves(If->getThen(), false)) {
         const Expr *Test = &asWritten(*If->getCond());
-        while (isa<UnaryOperator>(Test) && cast<UnaryOperator>(Test)->getOpcode() == UO_LNot)
+        while (isa<UnaryOperator>(Test) &&
+               cast<UnaryOperator>(Test)->getOpcode() == UO_LNot)
           Test = &asWritten(*cast<UnaryOperator>(Test)->getSubExpr());
         if (const VarDecl *Flag = variableIn(*Test))
           Finder.Flags.insert(Flag);
@@ -169,8 +177,9 @@ std::vector<const Expr *> culoom::conjunctsOf(const Expr &Test) {
 }
 
 /// The first value that \p Counter doesn't take, by a test such as `i + 1 < n`.
-static std::optional<std::string> limitBy(const Expr &Test, const VarDecl &Counter,
-                                          bool Falls, const Lowering &In) {
+static std::optional<std::string> limitBy(const Expr &Test,
+                                          const VarDecl &Counter, bool Falls,
+                                          const Lowering &In) {
   const auto *Op = dyn_cast<BinaryOperator>(&asWritten(Test));
   if (!Op || !Op->isComparisonOp())
     return std::nullopt;
@@ -196,42 +205,56 @@ static std::optional<CountedHeader> headerOfRange(const CXXForRangeStmt &For,
                                                   Lowering &In) {
   const Expr &Range = *For.getRangeInit()->IgnoreParenImpCasts();
   const VarDecl &Each = *For.getLoopVariable();
-  if (For.getInit() || !Range.isLValue() || !isPure(Range) || readsMemory(Range) ||
-      elementOfRange(Range.getType()).isNull() || isa<DecompositionDecl>(Each))
+  if (For.getInit() || !Range.isLValue() || !isPure(Range) ||
+      readsMemory(Range) || elementOfRange(Range.getType()).isNull() ||
+      isa<DecompositionDecl>(Each))
     return std::nullopt;
   const std::string Name = In.fresh(Each.getNameAsString() + "_index"),
                     Own = parenthesized(In.copy(Range)),
                     Length = lengthOfRange(Own, Range.getType());
-  return CountedHeader{"long " + Name + " = 0;", Name + " < " + Length, "++" + Name,
-                       Name, "long", "1", Length, false, "0",
-                       "[[maybe_unused]] " +
-                           In.Text.copy({Each.getBeginLoc(), Each.getLocation()}) +
-                           " = " + Own + "[" + Name + "];\n"};
+  return CountedHeader{
+      "long " + Name + " = 0;",
+      Name + " < " + Length,
+      "++" + Name,
+      Name,
+      "long",
+      "1",
+      Length,
+      false,
+      "0",
+      "[[maybe_unused]] " +
+          In.Text.copy({Each.getBeginLoc(), Each.getLocation()}) + " = " + Own +
+          "[" + Name + "];\n"};
 }
 
-std::optional<CountedHeader> culoom::headerOf(const Stmt &Source,
-                                              const LoopTrial &Trial, Lowering &In) {
+std::optional<CountedHeader>
+culoom::headerOf(const Stmt &Source, const LoopTrial &Trial, Lowering &In) {
   if (const auto *Range = dyn_cast<CXXForRangeStmt>(&Source))
     return headerOfRange(*Range, In);
   const auto *For = dyn_cast<ForStmt>(&Source);
   const Loop &L = Trial.loop();
   if (!For || !For->getInc() || !L.Counter || !L.Counter->Decl)
     return std::nullopt;
-  const std::optional<std::string> Type = In.spell(L.Counter->Type.getUnqualifiedType());
-  CountedHeader Result{For->getInit() ? In.Text.copyStatement(*For->getInit()) : ";",
+  const std::optional<std::string> Type =
+      In.spell(L.Counter->Type.getUnqualifiedType());
+  CountedHeader Result{For->getInit() ? In.Text.copyStatement(*For->getInit())
+                                      : ";",
                        In.copy(*For->getCond()), In.copy(*For->getInc()),
                        L.Counter->Decl->getNameAsString(), Type.value_or("")};
   Result.Falls = L.countsDown();
-  Result.Stride = (Result.Falls ? "-" : "") +
-                  (L.Step ? "long(" + In.copy(*L.Step) + ")" : printInteger(L.Stride));
+  Result.Stride =
+      (Result.Falls ? "-" : "") +
+      (L.Step ? "long(" + In.copy(*L.Step) + ")" : printInteger(L.Stride));
   Result.First = L.First ? In.copy(*L.First) : "";
   for (const Expr *Each : conjunctsOf(*For->getCond())) {
-    const std::optional<std::string> Own = limitBy(*Each, *L.Counter->Decl, Result.Falls, In);
+    const std::optional<std::string> Own =
+        limitBy(*Each, *L.Counter->Decl, Result.Falls, In);
     if (!Own || !Type)
       return std::nullopt;
     Result.Limit = Result.Limit.empty()
                        ? *Own
-                       : std::string("culoom::") + (Result.Falls ? "greater(" : "lesser(") +
+                       : std::string("culoom::") +
+                             (Result.Falls ? "greater(" : "lesser(") +
                              Result.Limit + ", " + *Own + ")";
   }
   return Result;

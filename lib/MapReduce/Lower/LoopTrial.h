@@ -25,15 +25,16 @@ struct LoopTrial {
   }
 };
 
-/// Plans \p Loop as if its \p Exits were never reached, and its \p Ignored calls
-/// did nothing. Nothing if it has no model.
-std::optional<LoopTrial> tryLoop(const clang::Stmt &Loop, const Lowering &In,
-                                 llvm::ArrayRef<const clang::Stmt *> Exits = {},
-                                 llvm::ArrayRef<const clang::Stmt *> Ignored = {});
+/// Plans \p Loop as if its \p Exits were never reached, and its \p Ignored
+/// calls did nothing. Nothing if it has no model.
+std::optional<LoopTrial>
+tryLoop(const clang::Stmt &Loop, const Lowering &In,
+        llvm::ArrayRef<const clang::Stmt *> Exits = {},
+        llvm::ArrayRef<const clang::Stmt *> Ignored = {});
 
 /// Calls \p Lower on the loops that no kernel would hold, outermost first, and
-/// skips the inside of those for which it returns true. Returns whether there is
-/// one. Only statements that have a part which \p IsOfInterest are visited.
+/// skips the inside of those for which it returns true. Returns whether there
+/// is one. Only statements that have a part which \p IsOfInterest are visited.
 bool forEachHostLoop(Lowering &In,
                      llvm::function_ref<bool(const clang::Stmt &)> IsOfInterest,
                      llvm::function_ref<bool(const clang::Stmt &)> Lower);

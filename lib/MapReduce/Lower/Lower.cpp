@@ -13,12 +13,12 @@
 //===----------------------------------------------------------------------===//
 
 #include "Decompose/CloneScope.h"
-#include "Decompose/Conditionals.h"
 #include "Decompose/StatementText.h"
 #include "Emit/Assembler.h"
 #include "Inline/Inlinable.h"
 #include "Lower/Steps.h"
 #include "culoom/Basic/FileKind.h"
+#include "culoom/Edit/Conditionals.h"
 #include "culoom/MapReduce/MapReduce.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/Lex/Preprocessor.h"
@@ -42,8 +42,9 @@ struct Version {
   std::string condition() const {
     if (llvm::is_contained(Conditions, ""))
       return "true";
-    return Conditions.size() == 1 ? Conditions[0]
-                                  : "(" + llvm::join(Conditions, ") || (") + ")";
+    return Conditions.size() == 1
+               ? Conditions[0]
+               : "(" + llvm::join(Conditions, ") || (") + ")";
   }
 };
 
@@ -75,11 +76,12 @@ static constexpr StringRef CopyRemark =
 
 /// Nothing if the step changes no instantiation, or gives different text to two
 /// that no condition tells apart.
-static std::optional<Lowered>
-runStep(LoweringStep &Run, const Directive &D,
-        const std::deque<Directive> &InUnit, const MacroRecord &Macros,
-        const NameAllocator &Names, NameAllocator &FileNames,
-        std::vector<Message> &Messages) {
+static std::optional<Lowered> runStep(LoweringStep &Run, const Directive &D,
+                                      const std::deque<Directive> &InUnit,
+                                      const MacroRecord &Macros,
+                                      const NameAllocator &Names,
+                                      NameAllocator &FileNames,
+                                      std::vector<Message> &Messages) {
   Lowered Result;
   bool IsChanged = false;
   std::vector<std::pair<const Site *, std::string>> Texts;
@@ -92,8 +94,8 @@ runStep(LoweringStep &Run, const Directive &D,
       return std::nullopt;
     IsChanged |= Run(Own);
     llvm::append_range(Messages, Own.Messages);
-    Texts.emplace_back(&At,
-                       Own.result() + (D.IsOnFunction ? endOfFunction(At) : ""));
+    Texts.emplace_back(&At, Own.result() +
+                                (D.IsOnFunction ? endOfFunction(At) : ""));
     Result.Definitions += Own.Definitions;
     Result.UsesRuntime |= Own.UsesRuntime;
     Result.Names = std::move(Own.Names);
@@ -147,11 +149,11 @@ static void write(const Directive &D, const Lowered &Copy, FileEditor &Editor) {
           rangeWithSemicolon(*First.Body, Context);
       D.IsGenerated && Whole && Copy.Versions.size() == 1) {
     const std::string &Text = Copy.Versions[0].Text;
-    return Editor.replaceGenerated(
-        {D.Range.getBegin(), Whole->getEnd()},
-        D.IsOnDeclaration || StringRef(Text).starts_with("#")
-            ? Text
-            : "{\n" + Text + "}");
+    return Editor.replaceGenerated({D.Range.getBegin(), Whole->getEnd()},
+                                   D.IsOnDeclaration ||
+                                           StringRef(Text).starts_with("#")
+                                       ? Text
+                                       : "{\n" + Text + "}");
   }
   if (D.IsOnDeclaration)
     return writeDeclaration(D, Copy.Versions[0], Editor);

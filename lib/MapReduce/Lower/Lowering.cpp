@@ -85,9 +85,11 @@ std::string Lowering::underDirective(const std::string &Statement,
 }
 
 std::string Lowering::result() const {
-  const std::optional<SourceRange> Whole = rangeWithSemicolon(*At.Body, Context);
+  const std::optional<SourceRange> Whole =
+      rangeWithSemicolon(*At.Body, Context);
   return Before +
-         (HasPlacedDirective || D.StandsFor ? "" : lineOf(*this, Clauses, true)) +
+         (HasPlacedDirective || D.StandsFor ? ""
+                                            : lineOf(*this, Clauses, true)) +
          (Whole ? Text.copy(*Whole) : Text.copyStatement(*At.Body)) + "\n";
 }
 
@@ -107,8 +109,8 @@ std::string culoom::parenthesized(const std::string &Expression) {
     else if (Depth == 0 && Plain.compare(At, 2, "->") == 0)
       ++At;
     else if (Depth == 0)
-      IsPostfix = isAsciiIdentifierContinue(C) || !isASCII(C) || C == '.' ||
-                  C == ':';
+      IsPostfix =
+          isAsciiIdentifierContinue(C) || !isASCII(C) || C == '.' || C == ':';
   }
   return IsPostfix ? Expression : "(" + Expression + ")";
 }

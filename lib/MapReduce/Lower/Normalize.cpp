@@ -47,28 +47,33 @@ static const VarDecl *steppedBy(const Expr &E) {
   const VarDecl *Var = nullptr;
   if (Unit && Unit->isIncrementDecrementOp())
     Var = variableIn(*Unit->getSubExpr());
-  else if (Op && llvm::is_contained({BO_AddAssign, BO_SubAssign}, Op->getOpcode()))
+  else if (Op &&
+           llvm::is_contained({BO_AddAssign, BO_SubAssign}, Op->getOpcode()))
     Var = variableIn(*Op->getLHS());
-  else if (const auto *Sum = Op && Op->getOpcode() == BO_Assign
-                                 ? dyn_cast<BinaryOperator>(&asWritten(*Op->getRHS()))
-                                 : nullptr;
+  else if (const auto *Sum =
+               Op && Op->getOpcode() == BO_Assign
+                   ? dyn_cast<BinaryOperator>(&asWritten(*Op->getRHS()))
+                   : nullptr;
            Sum && Sum->isAdditiveOp() &&
            variableIn(*Sum->getLHS()) == variableIn(*Op->getLHS()))
     Var = variableIn(*Op->getLHS());
   return Var && Var->hasLocalStorage() && !(Op && readsMemory(*Op->getRHS())) &&
-                 (Var->getType()->isIntegerType() || Var->getType()->isPointerType())
+                 (Var->getType()->isIntegerType() ||
+                  Var->getType()->isPointerType())
              ? Var
              : nullptr;
 }
 
 static bool mayJump(const Stmt &S) {
-  return anySubStmt(S, llvm::IsaPred<BreakStmt, ContinueStmt, ReturnStmt, GotoStmt, CXXThrowExpr>);
+  return anySubStmt(S, llvm::IsaPred<BreakStmt, ContinueStmt, ReturnStmt,
+                                     GotoStmt, CXXThrowExpr>);
 }
 
 /// The postfix steps that evaluating \p S always takes.
 static void addPostfixSteps(const Stmt &S, std::vector<const Expr *> &Steps) {
   const auto *Op = dyn_cast<BinaryOperator>(&S);
-  if (!isa<Expr, DeclStmt>(S) || isa<ConditionalOperator, LambdaExpr, UnaryExprOrTypeTraitExpr>(S) ||
+  if (!isa<Expr, DeclStmt>(S) ||
+      isa<ConditionalOperator, LambdaExpr, UnaryExprOrTypeTraitExpr>(S) ||
       (Op && Op->isLogicalOp()))
     return;
   if (isa<UnaryOperator>(S) && cast<UnaryOperator>(S).isPostfix())
@@ -87,16 +92,19 @@ static std::vector<Stepping> stepsIn(const Stmt &Body) {
   // A `continue` would skip a step in the body, but not one in the header.
   const auto Continues = [](const Stmt &S, const auto &Recurse) -> bool {
     return isa<ContinueStmt>(S) ||
-           (!bodyOfLoop(S) && llvm::any_of(S.children(), [&](const Stmt *Child) {
-             return Child && Recurse(*Child, Recurse);
-           }));
+           (!bodyOfLoop(S) &&
+            llvm::any_of(S.children(), [&](const Stmt *Child) {
+              return Child && Recurse(*Child, Recurse);
+            }));
   };
   for (const auto [Index, Each] : llvm::enumerate(Statements)) {
-    const ArrayRef<const Stmt *> Later = ArrayRef(Statements).drop_front(Index + 1);
+    const ArrayRef<const Stmt *> Later =
+        ArrayRef(Statements).drop_front(Index + 1);
     if (Continues(*Each, Continues))
       break;
     std::vector<const Expr *> Steps;
-    const Expr *Whole = isa<Expr>(Each) ? cast<Expr>(Each)->IgnoreParenImpCasts() : nullptr;
+    const Expr *Whole =
+        isa<Expr>(Each) ? cast<Expr>(Each)->IgnoreParenImpCasts() : nullptr;
     if (Whole && steppedBy(*Whole))
       Steps = {Whole};
     else
@@ -104,8 +112,11 @@ static std::vector<Stepping> stepsIn(const Stmt &Body) {
     for (const Expr *Step : Steps) {
       const VarDecl *Var = steppedBy(*Step);
       const auto IsFixed = [&](const Stmt &Part) {
-        const VarDecl *Used = isa<DeclRefExpr>(Part) ? variableIn(cast<Expr>(Part)) : nullptr;
-        return !Used || Used == Var || (!mayChange(*Used, Body) && Used->getLocation() < Body.getBeginLoc());
+        const VarDecl *Used =
+            isa<DeclRefExpr>(Part) ? variableIn(cast<Expr>(Part)) : nullptr;
+        return !Used || Used == Var ||
+               (!mayChange(*Used, Body) &&
+                Used->getLocation() < Body.getBeginLoc());
       };
       if (Var && countMentions(*Each, *Var) == countMentions(*Step, *Var) &&
           Var->getLocation() < Body.getBeginLoc() &&
@@ -122,27 +133,32 @@ static std::vector<Stepping> stepsIn(const Stmt &Body) {
 }
 
 /// Whether \p Test compares \p Counter with what \p Loop doesn't change.
-static bool isBound(const Expr &Test, const VarDecl &Counter, const Stmt &Loop) {
+static bool isBound(const Expr &Test, const VarDecl &Counter,
+                    const Stmt &Loop) {
   const auto *Op = dyn_cast<BinaryOperator>(&asWritten(Test));
-  if (!Op || !Op->isComparisonOp() || !countMentions(Test, Counter) || !isPure(Test))
+  if (!Op || !Op->isComparisonOp() || !countMentions(Test, Counter) ||
+      !isPure(Test))
     return false;
   return !anySubStmt(Test, [&](const Stmt &S) {
     const auto *E = dyn_cast<Expr>(&S);
     const VarDecl *Var = isa<DeclRefExpr>(S) ? variableIn(*E) : nullptr;
     if (Var)
-      return Var != &Counter && Var->getType()->isScalarType() && mayChange(*Var, *bodyOfLoop(Loop));
-    return E && isa<ArraySubscriptExpr, UnaryOperator, CallExpr>(E) && readsMemory(*E) &&
-           countMentions(S, Counter);
+      return Var != &Counter && Var->getType()->isScalarType() &&
+             mayChange(*Var, *bodyOfLoop(Loop));
+    return E && isa<ArraySubscriptExpr, UnaryOperator, CallExpr>(E) &&
+           readsMemory(*E) && countMentions(S, Counter);
   });
 }
 
 /// `while (n--)` and `while (n-- > 0)`.
 static const VarDecl *countsDown(const Expr &Test) {
   const Expr *E = &asWritten(Test);
-  if (const auto *Op = dyn_cast<BinaryOperator>(E); Op && Op->getOpcode() == BO_GT)
+  if (const auto *Op = dyn_cast<BinaryOperator>(E);
+      Op && Op->getOpcode() == BO_GT)
     E = &asWritten(*Op->getLHS());
   const auto *Step = dyn_cast<UnaryOperator>(E);
-  return Step && Step->getOpcode() == UO_PostDec && Step->getType()->isIntegerType()
+  return Step && Step->getOpcode() == UO_PostDec &&
+                 Step->getType()->isIntegerType()
              ? steppedBy(*Step)
              : nullptr;
 }
@@ -154,14 +170,15 @@ public:
   Normalizer(const Stmt &Loop, const LoopParts &Parts, Lowering &In)
       : Loop(Loop), Parts(Parts), In(In) {}
 
-  /// With \p MayBreak, a test of data becomes a `break`. Returns whether the loop
-  /// is rewritten.
+  /// With \p MayBreak, a test of data becomes a `break`. Returns whether the
+  /// loop is rewritten.
   bool run(bool MayBreak);
 
 private:
   std::string startOf(const VarDecl &Var);
   bool substitute(const Stepping &Follower, const Stepping &Leader);
-  void write(const std::string &Start, const std::string &Test, const std::string &Breaks);
+  void write(const std::string &Start, const std::string &Test,
+             const std::string &Breaks);
 
   const Stmt &Loop;
   const LoopParts Parts;
@@ -186,21 +203,29 @@ std::string Normalizer::startOf(const VarDecl &Var) {
 bool Normalizer::substitute(const Stepping &Follower, const Stepping &Leader) {
   const VarDecl &Var = *Follower.Var;
   const auto IsWide = [&](QualType Type) {
-    return Type->isPointerType() ||
-           (Type->isSignedIntegerType() && !In.Context.isPromotableIntegerType(Type));
+    return Type->isPointerType() || (Type->isSignedIntegerType() &&
+                                     !In.Context.isPromotableIntegerType(Type));
   };
-  if (Parts.Init || !Follower.unit() || !Leader.unit() || !IsWide(Var.getType()) ||
-      !IsWide(Leader.Var->getType()) || countMentions(*Parts.Test, Var) ||
+  if (Parts.Init || !Follower.unit() || !Leader.unit() ||
+      !IsWide(Var.getType()) || !IsWide(Leader.Var->getType()) ||
+      countMentions(*Parts.Test, Var) ||
       (!Follower.IsInBody && mayChange(Var, *Parts.Body)) ||
-      anySubStmt(*Parts.Body, llvm::IsaPred<ReturnStmt, GotoStmt, CXXThrowExpr, LambdaExpr>))
+      anySubStmt(*Parts.Body,
+                 llvm::IsaPred<ReturnStmt, GotoStmt, CXXThrowExpr, LambdaExpr>))
     return false;
   std::string Value =
       startOf(Var) +
-      (Follower.unit()->isIncrementOp() == Leader.unit()->isIncrementOp() ? " + (" : " - (") +
+      (Follower.unit()->isIncrementOp() == Leader.unit()->isIncrementOp()
+           ? " + ("
+           : " - (") +
       Leader.Var->getNameAsString() + " - " + startOf(*Leader.Var) + ")";
-  const bool Converts = Var.getType()->isIntegerType() &&
-                        !In.Context.hasSameType(Var.getType(), Leader.Var->getType());
-  Value = (Converts ? "static_cast<" + spellCanonical(Var.getType(), In.Context) + ">(" : "(") + Value + ")";
+  const bool Converts =
+      Var.getType()->isIntegerType() &&
+      !In.Context.hasSameType(Var.getType(), Leader.Var->getType());
+  Value = (Converts ? "static_cast<" +
+                          spellCanonical(Var.getType(), In.Context) + ">("
+                    : "(") +
+          Value + ")";
   anySubStmt(*Parts.Body, [&](const Stmt &S) {
     if (isa<DeclRefExpr>(S) && variableIn(cast<Expr>(S)) == &Var)
       In.Text.replace(S.getSourceRange(), Value);
@@ -212,13 +237,15 @@ bool Normalizer::substitute(const Stepping &Follower, const Stepping &Leader) {
 
 void Normalizer::write(const std::string &Start, const std::string &Test,
                        const std::string &Breaks) {
-  const std::string Text = tagFor(Loop.getBeginLoc()) + "for (" + Start + " " + Test + "; " +
-                           llvm::join(Steps, ", ") + ") {\n" + Breaks +
-                           copyStatements(*Parts.Body, In.Context, In.Text) + "}\n";
+  const std::string Text =
+      tagFor(Loop.getBeginLoc()) + "for (" + Start + " " + Test + "; " +
+      llvm::join(Steps, ", ") + ") {\n" + Breaks +
+      copyStatements(*Parts.Body, In.Context, In.Text) + "}\n";
   if (&Loop == In.At.Body && !In.D.IsOnFunction)
     In.Before += std::exchange(Before, "");
   if (Before.empty() && After.empty())
-    replaceStatement(Loop, In.Context, In.Text, [Text](const SourceRewriter &) { return Text; });
+    replaceStatement(Loop, In.Context, In.Text,
+                     [Text](const SourceRewriter &) { return Text; });
   else
     In.replaceByBlock(Loop, Before + Text + After);
 }
@@ -227,11 +254,13 @@ bool Normalizer::run(bool MayBreak) {
   if (const VarDecl *Counter = countsDown(*Parts.Test)) {
     if (Parts.Init || Parts.Step || mayChange(*Counter, *Parts.Body))
       return false;
-    write(Counter->getNameAsString() + " = " + startOf(*Counter) + ";", In.copy(*Parts.Test), "");
+    write(Counter->getNameAsString() + " = " + startOf(*Counter) + ";",
+          In.copy(*Parts.Test), "");
     return true;
   }
   std::vector<Stepping> All;
-  for (const Expr *Each : Parts.Step ? commaParts(*Parts.Step) : std::vector<const Expr *>())
+  for (const Expr *Each :
+       Parts.Step ? commaParts(*Parts.Step) : std::vector<const Expr *>())
     if (All.push_back({steppedBy(*Each), Each}); !All.back().Var)
       return false;
   if (!Parts.Step)
@@ -246,7 +275,8 @@ bool Normalizer::run(bool MayBreak) {
   const auto FirstOnData = llvm::find_if_not(
       Tests, [&](const Expr *Each) { return isBound(*Each, Counter, Loop); });
   const auto *For = dyn_cast<ForStmt>(&Loop);
-  const bool IsStarted = Counter.getType()->isPointerType() || (For && firstValueIn(*For, &Counter));
+  const bool IsStarted = Counter.getType()->isPointerType() ||
+                         (For && firstValueIn(*For, &Counter));
   if ((FirstOnData != Tests.end()) != MayBreak || (!IsStarted && Parts.Init) ||
       (IsStarted && Parts.Step && !MayBreak))
     return false;
@@ -261,20 +291,25 @@ bool Normalizer::run(bool MayBreak) {
     if (&Each == &*Leader || !substitute(Each, *Leader))
       Steps.push_back(Step);
     if (Each.IsStatement)
-      replaceStatement(*Each.Step, In.Context, In.Text, [](const SourceRewriter &) { return ""; });
+      replaceStatement(*Each.Step, In.Context, In.Text,
+                       [](const SourceRewriter &) { return ""; });
     else if (Each.IsInBody)
-      In.Text.replace(Each.Step->getSourceRange(), In.copy(*Each.unit()->getSubExpr()));
+      In.Text.replace(Each.Step->getSourceRange(),
+                      In.copy(*Each.unit()->getSubExpr()));
   }
-  write(Parts.Init    ? In.Text.copyStatement(*Parts.Init)
-        : IsStarted ? ";"
-                    : Counter.getNameAsString() + " = " + startOf(Counter) + ";",
+  write(Parts.Init ? In.Text.copyStatement(*Parts.Init)
+        : IsStarted
+            ? ";"
+            : Counter.getNameAsString() + " = " + startOf(Counter) + ";",
         Test, Breaks);
   return true;
 }
 
 static std::optional<LoopParts> testedFirst(const Stmt &S) {
   const std::optional<LoopParts> Parts = partsOf(S);
-  return Parts && Parts->Test && !Parts->Declares && !isa<DoStmt>(S) ? Parts : std::nullopt;
+  return Parts && Parts->Test && !Parts->Declares && !isa<DoStmt>(S)
+             ? Parts
+             : std::nullopt;
 }
 
 /// Whether the data in \p Parts' test is what a search looks for. In a solver's
@@ -288,22 +323,25 @@ static bool mayBeSearch(const LoopParts &Parts) {
   });
   return Tests.size() > 1 && isPure(*Parts.Test) &&
          (readsMemory(*Parts.Test)
-              ? !anySubStmt(*Parts.Body, [](const Stmt &S) { return bodyOfLoop(S) != nullptr; })
+              ? !anySubStmt(
+                    *Parts.Body,
+                    [](const Stmt &S) { return bodyOfLoop(S) != nullptr; })
               : !Stores && llvm::any_of(Tests, [](const Expr *Each) {
                   return !isa<BinaryOperator>(asWritten(*Each));
                 }));
 }
 
 bool culoom::normalizeLoops(Lowering &In) {
-  // A loop's new text holds a copy of its body, so a loop around one that changes
-  // waits for the next round.
+  // A loop's new text holds a copy of its body, so a loop around one that
+  // changes waits for the next round.
   const auto Visit = [&](const Stmt &S, const auto &Recurse) -> bool {
     bool IsAny = false;
     for (const Stmt *Child : S.children())
       if (Child && !isa<Expr>(Child))
         IsAny |= Recurse(*Child, Recurse);
     const std::optional<LoopParts> Parts = testedFirst(S);
-    return IsAny || (Parts && Normalizer(S, *Parts, In).run(/*MayBreak=*/false));
+    return IsAny ||
+           (Parts && Normalizer(S, *Parts, In).run(/*MayBreak=*/false));
   };
   const bool IsChanged = Visit(*In.At.Body, Visit);
   const auto IsSearch = [](const Stmt &S) {
@@ -311,6 +349,7 @@ bool culoom::normalizeLoops(Lowering &In) {
     return Parts && mayBeSearch(*Parts);
   };
   return IsChanged || forEachHostLoop(In, IsSearch, [&](const Stmt &S) {
-           return IsSearch(S) && Normalizer(S, *partsOf(S), In).run(/*MayBreak=*/true);
+           return IsSearch(S) &&
+                  Normalizer(S, *partsOf(S), In).run(/*MayBreak=*/true);
          });
 }

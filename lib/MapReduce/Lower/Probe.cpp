@@ -16,9 +16,11 @@ using namespace culoom;
 /// Whether each iteration writes \p Var before it reads it.
 static bool isTemporary(const Variable &Var, const LoopTrial &Trial) {
   return !Var.IsArray &&
-         llvm::all_of(Trial.Model->accesses(Trial.loop()), [&](const Access &A) {
-           return A.Var != &Var || A.IsWrite || A.AssignedSince >= int(Trial.loop().Begin);
-         });
+         llvm::all_of(Trial.Model->accesses(Trial.loop()),
+                      [&](const Access &A) {
+                        return A.Var != &Var || A.IsWrite ||
+                               A.AssignedSince >= int(Trial.loop().Begin);
+                      });
 }
 
 bool culoom::onlySearches(const LoopTrial &Trial) {
@@ -26,7 +28,8 @@ bool culoom::onlySearches(const LoopTrial &Trial) {
   return llvm::none_of(R.accesses(Trial.loop()),
                        [&](const Access &A) {
                          return A.IsWrite && !Trial.isOwn(*A.Var) &&
-                                (A.Var->IsLiveOut || !isTemporary(*A.Var, Trial));
+                                (A.Var->IsLiveOut ||
+                                 !isTemporary(*A.Var, Trial));
                        }) &&
          !mayHaveHazard(R, R.Root.Children[0], /*IsWhole=*/true);
 }
@@ -52,7 +55,8 @@ public:
   std::optional<Probe> run(const Stmt &Loop, const std::string &OnExit);
 
 private:
-  /// Keeps the statements in \p N for which \p IsWanted holds, and those around.
+  /// Keeps the statements in \p N for which \p IsWanted holds, and those
+  /// around.
   bool keep(const Node &N, llvm::function_ref<bool(const Node &)> IsWanted);
   void keepWritesOf(const Variable &Var);
   bool copyScalar(const Variable &Var);
@@ -68,7 +72,8 @@ private:
   Lowering &In;
   SourceRewriter Text;
   llvm::SmallSetVector<const Node *, 16> Kept;
-  /// The variables that the probe has copies of, or of whose element it has one.
+  /// The variables that the probe has copies of, or of whose element it has
+  /// one.
   llvm::SmallPtrSet<const Variable *, 4> Copied;
   Probe Result;
   std::string Elements;
@@ -76,7 +81,8 @@ private:
 
 } // namespace
 
-bool Slicer::keep(const Node &N, llvm::function_ref<bool(const Node &)> IsWanted) {
+bool Slicer::keep(const Node &N,
+                  llvm::function_ref<bool(const Node &)> IsWanted) {
   bool IsKept = IsWanted(N);
   for (const Node &Child : N.Children)
     IsKept |= keep(Child, IsWanted);
@@ -98,12 +104,14 @@ bool Slicer::copyScalar(const Variable &Var) {
   if (!Copied.insert(&Var).second)
     return true;
   const bool IsTemporary = isTemporary(Var, Trial);
-  const std::optional<std::string> Type = In.spell(Var.Type.getUnqualifiedType());
+  const std::optional<std::string> Type =
+      In.spell(Var.Type.getUnqualifiedType());
   const AccessGroup All = accessesTo(R, Var, R.Root);
   if (!Type || !Var.Type->isScalarType() || Var.IsNamedInCall ||
       !(IsTemporary || Trial.loop().inductionOf(&Var) ||
         llvm::all_of(writesOf(All), [&](const Access *A) {
-          return !A->isIn(&Trial.loop()) || (A->PartOf && A->PartOf->Op == Update::Sum);
+          return !A->isIn(&Trial.loop()) ||
+                 (A->PartOf && A->PartOf->Op == Update::Sum);
         })))
     return false;
   const std::string Name = In.fresh(Var.Name + "_probed");
@@ -123,20 +131,24 @@ bool Slicer::copyScalar(const Variable &Var) {
 bool Slicer::readsOldValues(const Access &Read) {
   DependenceAnalysis Deps(R);
   const Loop &L = Trial.loop();
-  return llvm::all_of(writesOf(accessesTo(R, *Read.Var, Body)), [&](const Access *Write) {
-    const DependenceResult Carried = Deps.mayDepend(*Write, Read, R.Root, {}, &L);
-    const bool IsSame = Write->Offset == Read.Offset && Write->Loops == Read.Loops;
-    if (Carried.IsPossible || (!Carried.Checks.empty() && !IsSame))
-      return false;
-    // An inner loop's next iteration could read what this one wrote.
-    if (Write->Order > Read.Order &&
-        (Read.Loops.size() == 1 ||
-         (IsSame && Read.Loops.size() == 2 && Read.Loops[1]->Counter &&
-          Read.Offset.strideOf(Read.Loops[1]->Index) == 1)))
-      return true;
-    const DependenceResult Within = Deps.mayDepend(*Write, Read, R.Root, &L, nullptr);
-    return !Within.IsPossible && Within.Checks.empty();
-  });
+  return llvm::all_of(
+      writesOf(accessesTo(R, *Read.Var, Body)), [&](const Access *Write) {
+        const DependenceResult Carried =
+            Deps.mayDepend(*Write, Read, R.Root, {}, &L);
+        const bool IsSame =
+            Write->Offset == Read.Offset && Write->Loops == Read.Loops;
+        if (Carried.IsPossible || (!Carried.Checks.empty() && !IsSame))
+          return false;
+        // An inner loop's next iteration could read what this one wrote.
+        if (Write->Order > Read.Order &&
+            (Read.Loops.size() == 1 ||
+             (IsSame && Read.Loops.size() == 2 && Read.Loops[1]->Counter &&
+              Read.Offset.strideOf(Read.Loops[1]->Index) == 1)))
+          return true;
+        const DependenceResult Within =
+            Deps.mayDepend(*Write, Read, R.Root, &L, nullptr);
+        return !Within.IsPossible && Within.Checks.empty();
+      });
 }
 
 /// In `y[i] = f(x[i]); if (y[i] > limit) break;` a variable stands for `y[i]`.
@@ -148,11 +160,12 @@ bool Slicer::forwardElement(const Access &Read) {
       llvm::any_of(All, [&](const Access *A) {
         return !A->IsDirect || !A->hasSameTarget(Read) ||
                anySubStmt(*A->Source, [&](const Stmt &S) {
-                 return llvm::any_of(R.accesses(Body), [&](const Access &Other) {
-                   return Other.Source == &S && &S != A->Source &&
-                          Other.Var != Trial.loop().Counter &&
-                          (Other.Var->IsArray || Other.Var->Writes);
-                 });
+                 return llvm::any_of(
+                     R.accesses(Body), [&](const Access &Other) {
+                       return Other.Source == &S && &S != A->Source &&
+                              Other.Var != Trial.loop().Counter &&
+                              (Other.Var->IsArray || Other.Var->Writes);
+                     });
                });
       }))
     return false;
@@ -172,7 +185,8 @@ bool Slicer::confine(const Access &Read) {
   if (!isPickedByData(R, Read, Trial.loop().Begin) ||
       (Array.Table && !Read.Offset.dependsOnData()))
     return true;
-  if (!Array.Length && !Read.IsPartial && !Array.Table && Array.From == Variable::Captured)
+  if (!Array.Length && !Read.IsPartial && !Array.Table &&
+      Array.From == Variable::Captured)
     return In.D.Arrays.empty();
   const auto *Op = dyn_cast_or_null<CXXOperatorCallExpr>(Read.Source);
   const auto *Plain = dyn_cast_or_null<ArraySubscriptExpr>(Read.Source);
@@ -181,19 +195,23 @@ bool Slicer::confine(const Access &Read) {
     Op = dyn_cast<CXXOperatorCallExpr>(Part);
     Plain = dyn_cast<ArraySubscriptExpr>(Part);
   }
-  if (!Read.IsDirect || Read.IsPartial || !(Plain || (Op && Op->getOperator() == OO_Subscript)))
+  if (!Read.IsDirect || Read.IsPartial ||
+      !(Plain || (Op && Op->getOperator() == OO_Subscript)))
     return false;
   const Expr &Base = asWritten(Plain ? *Plain->getBase() : *Op->getArg(0)),
              &Index = Plain ? *Plain->getIdx() : *Op->getArg(1);
   if (elementOfRange(Base.getType()).isNull() || !isPure(Index) ||
       (Array.From == Variable::Captured && !Array.Mentions.contains(&Base)))
     return false;
-  const std::string Length = lengthOfRange(parenthesized(In.copy(Base)), Base.getType());
+  const std::string Length =
+      lengthOfRange(parenthesized(In.copy(Base)), Base.getType());
   if (Array.From == Variable::Captured)
     Result.Conditions += " && " + Length + " > 0";
-  Text.replace(Index.getSourceRange(), [&Index, Length](const SourceRewriter &Inner) {
+  Text.replace(Index.getSourceRange(), [&Index,
+                                        Length](const SourceRewriter &Inner) {
     const std::string Own = "long(" + Inner.copy(Index.getSourceRange()) + ")";
-    return "(" + Own + " >= 0 && " + Own + " < " + Length + " ? " + Own + " : 0)";
+    return "(" + Own + " >= 0 && " + Own + " < " + Length + " ? " + Own +
+           " : 0)";
   });
   return true;
 }
@@ -202,9 +220,8 @@ void Slicer::edit(const Node &N, const std::string &OnExit) {
   const bool IsExit = llvm::is_contained(Exits, N.Source);
   if (IsExit || !Kept.contains(&N))
     return replaceStatement(*N.Source, In.Context, Text,
-                            [Own = IsExit ? "{\n" + OnExit + "}" : "{}"](const SourceRewriter &) {
-                              return Own;
-                            });
+                            [Own = IsExit ? "{\n" + OnExit + "}" : "{}"](
+                                const SourceRewriter &) { return Own; });
   for (const Node &Child : N.Children)
     if (N.Shape == Node::Block && !Kept.contains(&Child) &&
         rangeWithSemicolon(*Child.Source, In.Context))
@@ -220,7 +237,8 @@ std::optional<Probe> Slicer::run(const Stmt &Loop, const std::string &OnExit) {
     const bool IsExit = llvm::is_contained(Exits, N.Source);
     Found += IsExit;
     return IsExit || isa<BreakStmt, ContinueStmt>(N.Source) ||
-           (isa<SwitchStmt>(N.Source) && anySubStmt(*N.Source, llvm::IsaPred<ContinueStmt>));
+           (isa<SwitchStmt>(N.Source) &&
+            anySubStmt(*N.Source, llvm::IsaPred<ContinueStmt>));
   });
   if (Found != Exits.size())
     return std::nullopt;
@@ -240,8 +258,10 @@ std::optional<Probe> Slicer::run(const Stmt &Loop, const std::string &OnExit) {
     for (const Node &Child : N.Children)
       if (const auto *Declared = dyn_cast<DeclStmt>(Child.Source);
           Declared && llvm::any_of(Declared->decls(), [&](const Decl *Each) {
-            return !isa<VarDecl>(Each) || R.References.contains(cast<VarDecl>(Each)) ||
-                   cast<VarDecl>(Each)->isUsableInConstantExpressions(In.Context);
+            return !isa<VarDecl>(Each) ||
+                   R.References.contains(cast<VarDecl>(Each)) ||
+                   cast<VarDecl>(Each)->isUsableInConstantExpressions(
+                       In.Context);
           }))
         Kept.insert(&Child);
     for (const Access *A : ownAccesses(R, N)) {
@@ -253,7 +273,8 @@ std::optional<Probe> Slicer::run(const Stmt &Loop, const std::string &OnExit) {
       if (Trial.isOwn(Var) || !Var.IsArray) {
         keepWritesOf(Var);
         if ((!Trial.isOwn(Var) && !copyScalar(Var)) ||
-            (Var.IsArray && A->IsWrite && isPickedByData(R, *A, Trial.loop().Begin)))
+            (Var.IsArray && A->IsWrite &&
+             isPickedByData(R, *A, Trial.loop().Begin)))
           return std::nullopt;
       } else if (!Copied.contains(&Var) &&
                  !(!A->IsWrite && readsOldValues(*A)) && !forwardElement(*A)) {
@@ -268,8 +289,10 @@ std::optional<Probe> Slicer::run(const Stmt &Loop, const std::string &OnExit) {
   return Result;
 }
 
-std::optional<Probe> culoom::sliceExits(const Stmt &Loop, const LoopTrial &Trial,
+std::optional<Probe> culoom::sliceExits(const Stmt &Loop,
+                                        const LoopTrial &Trial,
                                         ArrayRef<const Stmt *> Exits,
-                                        const std::string &OnExit, Lowering &In) {
+                                        const std::string &OnExit,
+                                        Lowering &In) {
   return Slicer(Trial, Exits, In).run(Loop, OnExit);
 }

@@ -1,8 +1,8 @@
 //===- Probe.h - The part of a search that finds its exit -------*- C++ -*-===//
 //
-// A backward slice of a loop's exits. It runs all iterations at once, so it also
-// runs some that the loop never reaches. It must therefore need nothing that an
-// earlier iteration stores, and be harmless whatever it reads.
+// A backward slice of a loop's exits. It runs all iterations at once, so it
+// also runs some that the loop never reaches. It must therefore need nothing
+// that an earlier iteration stores, and be harmless whatever it reads.
 //
 //===----------------------------------------------------------------------===//
 

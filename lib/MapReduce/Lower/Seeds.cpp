@@ -42,7 +42,8 @@ static std::optional<Choice> matchChoice(const Stmt &S) {
   const auto *If = dyn_cast<IfStmt>(&S);
   if (!If || If->getElse() || If->getInit() || !isPure(*If->getCond()))
     return std::nullopt;
-  const auto *Either = dyn_cast<BinaryOperator>(&asWritten(*conjunctsOf(*If->getCond()).back()));
+  const auto *Either =
+      dyn_cast<BinaryOperator>(&asWritten(*conjunctsOf(*If->getCond()).back()));
   if (!Either || Either->getOpcode() != BO_LOr)
     return std::nullopt;
   Choice Found{If, Either};
@@ -65,42 +66,53 @@ static std::optional<Choice> matchChoice(const Stmt &S) {
 
 /// Whether \p E is a sum of natural numbers and of counters that rise from one,
 /// or subscripts a container in \p Loop.
-static bool isNatural(const Expr &E, const Stmt &Loop, const ASTContext &Context) {
+static bool isNatural(const Expr &E, const Stmt &Loop,
+                      const ASTContext &Context) {
   const Expr &Bare = *E.IgnoreParenCasts();
   if (const auto Value = Bare.getIntegerConstantExpr(Context))
     return Value->isNonNegative();
   if (const auto *Sum = dyn_cast<BinaryOperator>(&Bare))
-    return Sum->getOpcode() == BO_Add && isNatural(*Sum->getLHS(), Loop, Context) &&
+    return Sum->getOpcode() == BO_Add &&
+           isNatural(*Sum->getLHS(), Loop, Context) &&
            isNatural(*Sum->getRHS(), Loop, Context);
   const VarDecl *Var = variableIn(Bare);
   return Var && anySubStmt(Loop, [&](const Stmt &S) {
            if (const auto *Op = dyn_cast<CXXOperatorCallExpr>(&S))
-             return Op->getOperator() == OO_Subscript && variableIn(*Op->getArg(1)) == Var &&
+             return Op->getOperator() == OO_Subscript &&
+                    variableIn(*Op->getArg(1)) == Var &&
                     !elementOfRange(Op->getArg(0)->getType()).isNull();
            const auto *For = dyn_cast<ForStmt>(&S);
            const Expr *First = For ? firstValueIn(*For, Var) : nullptr;
-           const auto *Step = First ? dyn_cast_or_null<UnaryOperator>(For->getInc()) : nullptr;
-           return Step && Step->isIncrementOp() && !countMentions(*First, *Var) &&
+           const auto *Step =
+               First ? dyn_cast_or_null<UnaryOperator>(For->getInc()) : nullptr;
+           return Step && Step->isIncrementOp() &&
+                  !countMentions(*First, *Var) &&
                   isNatural(*First, Loop, Context);
          });
 }
 
-/// Whether the assignments make `at < 0`, `at == -1`, `!found` or `first` false.
-static bool endsNone(const Choice &Own, const Stmt &Loop, const ASTContext &Context) {
+/// Whether the assignments make `at < 0`, `at == -1`, `!found` or `first`
+/// false.
+static bool endsNone(const Choice &Own, const Stmt &Loop,
+                     const ASTContext &Context) {
   const Expr *Test = &asWritten(Own.isNone());
   const auto *Not = dyn_cast<UnaryOperator>(Test);
   const auto *Compared = dyn_cast<BinaryOperator>(Test);
   if (Not && Not->getOpcode() != UO_LNot)
     return false;
-  const VarDecl *Var = variableIn(Not ? *Not->getSubExpr() : Compared ? *Compared->getLHS() : *Test);
-  const auto Assignment = llvm::find_if(Own.Assignments, [&](const BinaryOperator *Each) {
-    return variableIn(*Each->getLHS()) == Var;
-  });
+  const VarDecl *Var = variableIn(Not        ? *Not->getSubExpr()
+                                  : Compared ? *Compared->getLHS()
+                                             : *Test);
+  const auto Assignment =
+      llvm::find_if(Own.Assignments, [&](const BinaryOperator *Each) {
+        return variableIn(*Each->getLHS()) == Var;
+      });
   if (Assignment == Own.Assignments.end() || !Var->getType()->isIntegerType())
     return false;
   const Expr &New = *(*Assignment)->getRHS();
   if (bool IsSet = false; !Compared)
-    return New.EvaluateAsBooleanCondition(IsSet, Context) && IsSet == (Not != nullptr);
+    return New.EvaluateAsBooleanCondition(IsSet, Context) &&
+           IsSet == (Not != nullptr);
   const auto Bound = Compared->getRHS()->getIntegerConstantExpr(Context);
   return Bound && isNatural(New, Loop, Context) &&
          ((Compared->getOpcode() == BO_LT && Bound->isZero()) ||
@@ -117,7 +129,8 @@ static bool seed(const Stmt &Loop, Lowering &In) {
   // The search runs the loop's text a second time, so only the choice may have
   // effects, and nothing else may see what it assigns.
   const std::optional<LoopTrial> Trial = tryLoop(Loop, In);
-  if (!Trial || !Trial->loop().Counter || !Trial->loop().First || !exitsOf(Loop).empty())
+  if (!Trial || !Trial->loop().Counter || !Trial->loop().First ||
+      !exitsOf(Loop).empty())
     return false;
   const Region &R = *Trial->Model;
   const auto IsAssigned = [&](const Variable &Var) {
@@ -130,12 +143,16 @@ static bool seed(const Stmt &Loop, Lowering &In) {
       if (Var.Decl && IsAssigned(Var))
         return false;
     } else if (IsAssigned(Var)) {
-      if (Var.IsNamedInCall ||
-          countMentions(Loop, *Var.Decl) != countMentions(*Own->Either, *Var.Decl) + 1)
+      if (Var.IsNamedInCall || countMentions(Loop, *Var.Decl) !=
+                                   countMentions(*Own->Either, *Var.Decl) + 1)
         return false;
-    } else if (Var.IsArray || llvm::any_of(R.Accesses, [&](const Access &A) {
-                 return A.Var == &Var && !A.IsWrite && A.AssignedSince < 0;
-               }) || (Var.IsLiveOut && &Var != Trial->loop().Counter)) {
+    } else if (Var.IsArray ||
+               llvm::any_of(R.Accesses,
+                            [&](const Access &A) {
+                              return A.Var == &Var && !A.IsWrite &&
+                                     A.AssignedSince < 0;
+                            }) ||
+               (Var.IsLiveOut && &Var != Trial->loop().Counter)) {
       return false;
     }
   }
@@ -144,26 +161,34 @@ static bool seed(const Stmt &Loop, Lowering &In) {
   SourceRewriter Text = In.Text;
   allowUnused(Loop, Text);
   Text.replace(Own->Either->getSourceRange(), "true");
-  replaceStatement(*Own->If->getThen(), In.Context, Text, [&](const SourceRewriter &) {
-    return "{\n" + copyStatements(*Own->If->getThen(), In.Context, In.Text) + Seeded +
-           " = true;\nbreak;\n}";
-  });
+  replaceStatement(
+      *Own->If->getThen(), In.Context, Text, [&](const SourceRewriter &) {
+        return "{\n" +
+               copyStatements(*Own->If->getThen(), In.Context, In.Text) +
+               Seeded + " = true;\nbreak;\n}";
+      });
   anySubStmt(Loop, [&](const Stmt &S) {
     const Stmt *Body = bodyOfLoop(S);
     if (Body && anySubStmt(*Body, [&](const Stmt &Inner) {
-          return bodyOfLoop(Inner) && anySubStmt(Inner, [&](const Stmt &Each) { return &Each == Own->If; });
+          return bodyOfLoop(Inner) && anySubStmt(Inner, [&](const Stmt &Each) {
+                   return &Each == Own->If;
+                 });
         }))
-      replaceStatement(*Body, In.Context, Text, [&, Body](const SourceRewriter &Inner) {
-        return "{\n" + copyStatements(*Body, In.Context, Inner) + "if (" + Seeded + ")\nbreak;\n}";
-      });
+      replaceStatement(
+          *Body, In.Context, Text, [&, Body](const SourceRewriter &Inner) {
+            return "{\n" + copyStatements(*Body, In.Context, Inner) + "if (" +
+                   Seeded + ")\nbreak;\n}";
+          });
     return false;
   });
   const std::string Search = copyStatements(Loop, In.Context, Text),
                     IsNone = In.copy(Own->isNone());
   In.Text.replace(Own->Either->getSourceRange(),
-                  Seeded + " && " + parenthesized(In.copy(*Own->Either->getRHS())));
-  In.replaceByBlock(Loop, "bool " + Seeded + " = !(" + IsNone + ");\nif (!" + Seeded + ") {\n" +
-                              Search + "}\n" + copyStatements(Loop, In.Context, In.Text));
+                  Seeded + " && " +
+                      parenthesized(In.copy(*Own->Either->getRHS())));
+  In.replaceByBlock(Loop, "bool " + Seeded + " = !(" + IsNone + ");\nif (!" +
+                              Seeded + ") {\n" + Search + "}\n" +
+                              copyStatements(Loop, In.Context, In.Text));
   return true;
 }
 

@@ -4,9 +4,10 @@
 //   for (long it = 1; it != long(v.size()); ++it)        v[it] += v[it - 1];
 //
 // Union-find puts iterators in one class if they are assigned, compared or
-// subtracted, since they then point into one sequence. Each class has an origin,
-// and each of its iterators becomes its distance from there. The origin is a
-// container's first element, or else where an iterator from outside pointed.
+// subtracted, since they then point into one sequence. Each class has an
+// origin, and each of its iterators becomes its distance from there. The origin
+// is a container's first element, or else where an iterator from outside
+// pointed.
 //
 // Pointers are left alone, unless only their comparison shows that they point
 // into one array, as in `while (first != last)`.
@@ -120,12 +121,14 @@ static std::optional<Operation> operationIn(const Expr &E) {
   const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
   if (!Callee || !isLibrary(*Callee) || isa<CXXMemberCallExpr>(Call))
     return std::nullopt;
-  Operation Result{Callee->getNameAsString(), {Call->arg_begin(), Call->arg_end()}};
+  Operation Result{Callee->getNameAsString(),
+                   {Call->arg_begin(), Call->arg_end()}};
   if (Callee->isOverloadedOperator())
     Result.Name = getOperatorSpelling(Callee->getOverloadedOperator());
   if (Result.is({"++", "--"}, 2))
     Result = {"x" + Result.Name, {Result.Operands[0]}};
-  if (Result.is({"next", "prev"}, 2) && isa<CXXDefaultArgExpr>(Result.Operands[1]))
+  if (Result.is({"next", "prev"}, 2) &&
+      isa<CXXDefaultArgExpr>(Result.Operands[1]))
     Result.Operands.pop_back();
   return Result;
 }
@@ -148,7 +151,8 @@ static bool relatesIterators(const Operation &Op) {
 unsigned Converter::numberOf(const Source &Wanted) {
   const auto Found = llvm::find_if(All, [&](const Source &Each) {
     return Wanted.Var ? Each.Var == Wanted.Var
-                      : Each.Ends && Each.Ends->IsReversed == Wanted.Ends->IsReversed &&
+                      : Each.Ends &&
+                            Each.Ends->IsReversed == Wanted.Ends->IsReversed &&
                             areIdentical(*Each.Ends->Range, *Wanted.Ends->Range,
                                          In.Context);
   });
@@ -173,7 +177,8 @@ std::optional<unsigned> Converter::sourceOf(const Expr &Given) {
 }
 
 void Converter::join(const Expr &Left, const Expr &Right) {
-  const std::optional<unsigned> First = sourceOf(Left), Second = sourceOf(Right);
+  const std::optional<unsigned> First = sourceOf(Left),
+                                Second = sourceOf(Right);
   if (First && Second)
     Classes.join(*First, *Second);
   else if (First || Second)
@@ -224,9 +229,10 @@ void Converter::collect(const Stmt &S) {
 }
 
 bool Converter::isInside(const Decl &D) const {
-  return Sources.isPointWithin(Sources.getExpansionLoc(D.getLocation()),
-                               Sources.getExpansionLoc(In.At.Body->getBeginLoc()),
-                               Sources.getExpansionLoc(In.At.Body->getEndLoc()));
+  return Sources.isPointWithin(
+      Sources.getExpansionLoc(D.getLocation()),
+      Sources.getExpansionLoc(In.At.Body->getBeginLoc()),
+      Sources.getExpansionLoc(In.At.Body->getEndLoc()));
 }
 
 /// Whether the text of \p Range leads to the same elements for as long as an
@@ -235,35 +241,37 @@ bool Converter::namesOneSequence(const Expr &Range) const {
   if (!isPure(Range) || readsMemory(Range))
     return false;
   return !anySubStmt(Range, [&](const Stmt &S) {
-           const VarDecl *Var = isa<DeclRefExpr>(S) ? variableIn(cast<Expr>(S)) : nullptr;
-           if (!Var || !Var->getType()->isScalarType())
-             return false;
-           // A counter changes only between the lives of its body's variables.
-           const Stmt *Scope = In.At.Body;
-           for (const Stmt *Outer = &Range; Outer && Outer != In.At.Body;
-                Outer = Parents.getParent(Outer))
-             if (const auto *For = dyn_cast_or_null<ForStmt>(Parents.getParent(Outer));
-                 For && For->getBody() == Outer && firstValueIn(*For, Var))
-               Scope = Outer;
-           return mayChange(*Var, *Scope);
-         }) &&
-         !anySubStmt(*In.At.Body, [&](const Stmt &S) {
-           const auto *Call = dyn_cast<CallExpr>(&S);
-           return Call && Call->getDirectCallee() &&
-                  llvm::is_contained({"swap", "operator=", "move"},
-                                     Call->getDirectCallee()->getNameAsString()) &&
-                  anySubStmt(S, [&](const Stmt &Part) {
-                    const Stmt *User = Parents.getParentIgnoreParenImpCasts(const_cast<Stmt *>(&Part));
-                    return isa<DeclRefExpr, MemberExpr>(Part) &&
-                           In.Context.hasSameUnqualifiedType(
-                               cast<Expr>(Part).getType(), Range.getType()) &&
-                           (User == Call || User == Call->getCallee());
-                  });
-         });
+    const VarDecl *Var =
+        isa<DeclRefExpr>(S) ? variableIn(cast<Expr>(S)) : nullptr;
+    if (!Var || !Var->getType()->isScalarType())
+      return false;
+    // A counter changes only between the lives of its body's variables.
+    const Stmt *Scope = In.At.Body;
+    for (const Stmt *Outer = &Range; Outer && Outer != In.At.Body;
+         Outer = Parents.getParent(Outer))
+      if (const auto *For = dyn_cast_or_null<ForStmt>(Parents.getParent(Outer));
+          For && For->getBody() == Outer && firstValueIn(*For, Var))
+        Scope = Outer;
+    return mayChange(*Var, *Scope);
+  }) && !anySubStmt(*In.At.Body, [&](const Stmt &S) {
+    const auto *Call = dyn_cast<CallExpr>(&S);
+    return Call && Call->getDirectCallee() &&
+           llvm::is_contained({"swap", "operator=", "move"},
+                              Call->getDirectCallee()->getNameAsString()) &&
+           anySubStmt(S, [&](const Stmt &Part) {
+             const Stmt *User = Parents.getParentIgnoreParenImpCasts(
+                 const_cast<Stmt *>(&Part));
+             return isa<DeclRefExpr, MemberExpr>(Part) &&
+                    In.Context.hasSameUnqualifiedType(
+                        cast<Expr>(Part).getType(), Range.getType()) &&
+                    (User == Call || User == Call->getCallee());
+           });
+  });
 }
 
 /// Whether nothing in \p Scope needs \p Var itself, as a reference to it does.
-bool Converter::isOnlyUsedAsIterator(const VarDecl &Var, const Stmt &Scope) const {
+bool Converter::isOnlyUsedAsIterator(const VarDecl &Var,
+                                     const Stmt &Scope) const {
   return !anySubStmt(Scope, [&](const Stmt &S) {
     if (const auto *Lambda = dyn_cast<LambdaExpr>(&S))
       return countMentions(S, Var) && Lambda->getCaptureDefault() == LCD_None;
@@ -274,8 +282,9 @@ bool Converter::isOnlyUsedAsIterator(const VarDecl &Var, const Stmt &Scope) cons
     if (const auto *Cast = dyn_cast_or_null<ImplicitCastExpr>(User))
       return Cast->getCastKind() != CK_LValueToRValue &&
              !Cast->getType().isConstQualified() && !Cast->isXValue();
-    const std::optional<Operation> Op =
-        isa_and_nonnull<Expr>(User) ? operationIn(*cast<Expr>(User)) : std::nullopt;
+    const std::optional<Operation> Op = isa_and_nonnull<Expr>(User)
+                                            ? operationIn(*cast<Expr>(User))
+                                            : std::nullopt;
     return !Op || !(movedBy(*Op) == Name || Op->is({"advance"}, 2));
   });
 }
@@ -302,7 +311,9 @@ void Converter::bindOutside(const Source &Each, const Origin &Start,
 
 /// Returns whether the class is converted.
 bool Converter::chooseOrigin(unsigned Class) {
-  const auto IsMember = [&](unsigned Each) { return Classes.findLeader(Each) == Class; };
+  const auto IsMember = [&](unsigned Each) {
+    return Classes.findLeader(Each) == Class;
+  };
   std::vector<const Source *> Outside, Ranges;
   bool HasObjects = false;
   for (const auto [Number, Each] : llvm::enumerate(All)) {
@@ -322,7 +333,8 @@ bool Converter::chooseOrigin(unsigned Class) {
     else if (!isInside(*Each.Var))
       Outside.push_back(&Each);
     // Nothing else may see an iterator that is brought up to date only later.
-    if (Each.Var && !isInside(*Each.Var) && !Each.Var->getType().isConstQualified() &&
+    if (Each.Var && !isInside(*Each.Var) &&
+        !Each.Var->getType().isConstQualified() &&
         (!Each.Var->hasLocalStorage() ||
          !isOnlyUsedAsIterator(*Each.Var, *In.At.Function->getBody())) &&
         mayChange(*Each.Var, *In.At.Body))
@@ -344,7 +356,8 @@ bool Converter::chooseOrigin(unsigned Class) {
       return false;
     }
     Start.Array = parenthesized(In.copy(*Range));
-    Start.Iterator = (IsReversed ? "std::rbegin(" : "std::begin(") + Start.Array + ")";
+    Start.Iterator =
+        (IsReversed ? "std::rbegin(" : "std::begin(") + Start.Array + ")";
     if (IsReversed)
       Start.Last = lengthOfRange(Start.Array, Range->getType()) + " - 1";
   } else {
@@ -352,7 +365,8 @@ bool Converter::chooseOrigin(unsigned Class) {
     const std::string Stem = First.Var->getNameAsString();
     Start.Array = Start.Iterator = In.copy(*First.Spelling);
     if (mayChange(*First.Var, *In.At.Body))
-      In.Before += "const auto " + (Start.Array = Start.Iterator = In.fresh(Stem + "_start")) +
+      In.Before += "const auto " +
+                   (Start.Array = Start.Iterator = In.fresh(Stem + "_start")) +
                    " = " + In.copy(*First.Spelling) + ";\n";
     if (const QualType Type = First.Spelling->getType(); Type->isRecordType()) {
       In.Before += "auto *const " + (Start.Array = In.fresh(Stem + "_data")) +
@@ -369,7 +383,8 @@ bool Converter::chooseOrigin(unsigned Class) {
 
 const Origin *Converter::originOf(const Expr &E) {
   const std::optional<unsigned> Own = sourceOf(E);
-  const auto Found = Own ? Origins.find(Classes.findLeader(*Own)) : Origins.end();
+  const auto Found =
+      Own ? Origins.find(Classes.findLeader(*Own)) : Origins.end();
   return Found == Origins.end() ? nullptr : &Found->second;
 }
 
@@ -383,8 +398,9 @@ static std::string sum(const std::string &Left, StringRef Op,
                        const std::string &Right) {
   if (Right == "0")
     return Left;
-  return Left == "0" && Op == "+" ? Right
-                                  : Left + " " + Op.str() + " " + parenthesized(Right);
+  return Left == "0" && Op == "+"
+             ? Right
+             : Left + " " + Op.str() + " " + parenthesized(Right);
 }
 
 /// How far the iterator \p Given is from its origin.
@@ -393,7 +409,9 @@ std::string Converter::distance(const Expr &Given) {
   if (const VarDecl *Var = variableIn(E))
     return Names.lookup_or(Var, Var->getNameAsString());
   if (const std::optional<RangeEnd> Ends = rangeEndOf(E))
-    return Ends->IsEnd ? lengthOfRange(originOf(E)->Array, Ends->Range->getType()) : "0";
+    return Ends->IsEnd
+               ? lengthOfRange(originOf(E)->Array, Ends->Range->getType())
+               : "0";
   const Operation Op = *operationIn(E);
   const Expr *Moved = movedBy(Op);
   const std::string From = distance(*Moved);
@@ -417,12 +435,15 @@ std::string Converter::distance(const Expr &Given) {
              Op.Name == "+" || Op.Name == "next" ? "+" : "-", Step);
 }
 
-std::string Converter::element(const Expr &Iterator, const std::string &Offset) {
+std::string Converter::element(const Expr &Iterator,
+                               const std::string &Offset) {
   const Origin &Start = *originOf(Iterator);
   std::string Index = distance(Iterator);
   if (!Offset.empty())
-    Index = sum(StringRef(Index).contains('=') ? "(" + Index + ")" : Index, "+", Offset);
-  return Start.Array + "[" + (Start.Last.empty() ? Index : sum(Start.Last, "-", Index)) + "]";
+    Index = sum(StringRef(Index).contains('=') ? "(" + Index + ")" : Index, "+",
+                Offset);
+  return Start.Array + "[" +
+         (Start.Last.empty() ? Index : sum(Start.Last, "-", Index)) + "]";
 }
 
 bool Converter::rewriteDeclaration(const DeclStmt &S) {
@@ -440,8 +461,9 @@ bool Converter::rewriteDeclaration(const DeclStmt &S) {
                     (isSingular(*cast<VarDecl>(Each))
                          ? "0"
                          : distance(*cast<VarDecl>(Each)->getInit())));
-  In.Text.replace(S.getSourceRange(), std::string(IsConst ? "const " : "") + "long " +
-                                          llvm::join(Parts, ", ") + ";");
+  In.Text.replace(S.getSourceRange(), std::string(IsConst ? "const " : "") +
+                                          "long " + llvm::join(Parts, ", ") +
+                                          ";");
   return true;
 }
 
@@ -451,14 +473,16 @@ bool Converter::rewriteUse(const Expr &E) {
     In.Text.replace(E.getSourceRange(), Text);
     return true;
   };
-  if (const auto *Member = dyn_cast<MemberExpr>(&E); Member && Member->isArrow()) {
+  if (const auto *Member = dyn_cast<MemberExpr>(&E);
+      Member && Member->isArrow()) {
     const Expr *Base = &asWritten(*Member->getBase());
     if (const auto *Arrow = dyn_cast<CXXOperatorCallExpr>(Base);
         Arrow && Arrow->getOperator() == OO_Arrow)
       Base = Arrow->getArg(0);
     if (!originOf(*Base))
       return false;
-    In.Text.replace({E.getBeginLoc(), Member->getOperatorLoc()}, element(*Base) + ".");
+    In.Text.replace({E.getBeginLoc(), Member->getOperatorLoc()},
+                    element(*Base) + ".");
     return true;
   }
   const std::optional<Operation> Op = operationIn(E);
@@ -467,17 +491,24 @@ bool Converter::rewriteUse(const Expr &E) {
     if (Op->is({"*"}, 1))
       return Replace(element(First));
     if (Op->is({"[]"}, 2))
-      return Replace(element(First, Op->Operands[1]->IgnoreImplicit()->getType()->isSignedIntegerType()
-                                        ? plain(*Op->Operands[1])
-                                        : "long(" + plain(*Op->Operands[1]) + ")"));
+      return Replace(element(
+          First,
+          Op->Operands[1]->IgnoreImplicit()->getType()->isSignedIntegerType()
+              ? plain(*Op->Operands[1])
+              : "long(" + plain(*Op->Operands[1]) + ")"));
     if (Op->is({"advance"}, 2))
       return Replace(distance(First) + " += " + plain(*Op->Operands[1]));
     if (relatesIterators(*Op)) {
-      const std::string Left = distance(First), Right = distance(*Op->Operands[1]);
+      const std::string Left = distance(First),
+                        Right = distance(*Op->Operands[1]);
       if (Op->Name == "-" || Op->Name == "distance")
-        return Replace("long(" + (Op->Name == "-" ? sum(parenthesized(Left), "-", Right)
-                                                  : sum(parenthesized(Right), "-", Left)) + ")");
-      return Replace(parenthesized(Left) + " " + Op->Name + " " + parenthesized(Right));
+        return Replace("long(" +
+                       (Op->Name == "-"
+                            ? sum(parenthesized(Left), "-", Right)
+                            : sum(parenthesized(Right), "-", Left)) +
+                       ")");
+      return Replace(parenthesized(Left) + " " + Op->Name + " " +
+                     parenthesized(Right));
     }
   }
   if (!originOf(E))
@@ -487,7 +518,8 @@ bool Converter::rewriteUse(const Expr &E) {
     User = Parents.getParent(User);
   const auto *Comma = dyn_cast_or_null<BinaryOperator>(User);
   const auto *Cast = dyn_cast_or_null<CastExpr>(User);
-  if (!isa<Expr, DeclStmt, ReturnStmt, IfStmt>(User) || (Comma && Comma->isCommaOp()) ||
+  if (!isa<Expr, DeclStmt, ReturnStmt, IfStmt>(User) ||
+      (Comma && Comma->isCommaOp()) ||
       (Cast && Cast->getCastKind() == CK_ToVoid) ||
       (isa<IfStmt>(User) && !isPure(E)))
     return Replace(distance(E));
@@ -497,7 +529,8 @@ bool Converter::rewriteUse(const Expr &E) {
                Names.lookup(variableIn(cast<Expr>(S))) != "0";
       }))
     return false;
-  const std::optional<std::string> Type = In.spell(E.getType().getUnqualifiedType());
+  const std::optional<std::string> Type =
+      In.spell(E.getType().getUnqualifiedType());
   const std::string Moved = sum(originOf(E)->Iterator, "+", distance(E));
   return Replace(E.getType()->isRecordType() && Type ? *Type + "(" + Moved + ")"
                                                      : "(" + Moved + ")");

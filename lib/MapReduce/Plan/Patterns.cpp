@@ -5,12 +5,11 @@
 
 using namespace culoom;
 
-std::string Accumulator::membersOf(const Access &A) const {
-  std::string Text;
-  if (llvm::is_contained(Split, A.Var))
-    for (const clang::FieldDecl *Field : A.Path)
-      Text += "." + Field->getNameAsString();
-  return Text;
+llvm::ArrayRef<const clang::FieldDecl *>
+Accumulator::membersOf(const Access &A) const {
+  if (!llvm::is_contained(Split, A.Var))
+    return {};
+  return A.Path;
 }
 
 bool Accumulator::mayOverflow(const Update &Form) const {

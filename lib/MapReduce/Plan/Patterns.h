@@ -42,14 +42,14 @@ struct Accumulator {
   std::vector<const Variable *> Split = {};
 
   /// The members that lead from the variable of \p A, which is the target or a
-  /// payload, to what is accumulated: `.sum`, or nothing.
-  std::string membersOf(const Access &A) const;
+  /// payload, to what is accumulated.
+  llvm::ArrayRef<const clang::FieldDecl *> membersOf(const Access &A) const;
   /// Whether a thread's partial sum may overflow where the loop's sum doesn't.
   bool mayOverflow(const Update &Form) const;
   bool dependsOnOrder() const { return Method != Plain; }
   /// Whether each thread must take a contiguous run of the iterations.
   bool needsContiguousRuns() const {
-    return Method == Restart || Method == Fold;
+    return Method == Restart || (Method == Fold && !Updates[0]->Commutes);
   }
 };
 

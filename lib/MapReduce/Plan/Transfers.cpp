@@ -1,12 +1,15 @@
 //===- Transfers.cpp - What the runtime is told of the arrays -------------===//
 
 #include "Plan/Transfers.h"
+#include "culoom/Syntax/Syntax.h"
 
 using namespace culoom;
 
 ArrayUse::Copies ArrayUse::copies() const {
   if (IsOnDevice)
     return None;
+  if (Rows && Rows->Writes)
+    return InAndBack;
   if (!Var->Writes)
     return In;
   // A box that is written only in part keeps the old values of the rest.
@@ -14,6 +17,13 @@ ArrayUse::Copies ArrayUse::copies() const {
     return Each.Effect == AccessBox::Reads || Each.Effect == AccessBox::Writes;
   });
   return NeedsOld || IsInspected || Touched.Unbounded ? InAndBack : Back;
+}
+
+bool ArrayUse::holdsContainers() const {
+  return Rows && isRow(Var->Element.isNull()
+                           ? clang::QualType(
+                                 Var->Type->getPointeeOrArrayElementType(), 0)
+                           : Var->Element);
 }
 
 bool ArrayUse::isWritten() const {

@@ -27,12 +27,17 @@ struct ArrayUse {
   Footprint Touched = {};
   /// Whether an inspector does, and whether any of those accesses writes.
   bool IsInspected = false, WritesByData = false;
-  /// If the array holds pointers: their rows, and the bounds of the subscripts
-  /// within a row.
+  /// If the array is a table: its rows, and the bounds of the subscripts within
+  /// a row.
   const Variable *Rows = nullptr;
   Interval Columns = {};
+  /// For a table of pointers that may need copies of its rows: an access to
+  /// them that no inspector lists.
+  const Access *UnboundedRow = nullptr;
 
   Copies copies() const;
+  /// Whether it is a table of vectors or strings, which know their sizes.
+  bool holdsContainers() const;
   /// Whether the region may write an element.
   bool isWritten() const;
 };

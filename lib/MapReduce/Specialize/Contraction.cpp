@@ -193,8 +193,7 @@ static bool findOperands(const Region &R, const Kernel &K, Contraction &Found) {
   for (const TileOperand &Each : All) {
     const Access &A = Each.first();
     const std::optional<Poly> Step = stepOf(A, *Found.Reduced.back()->Repeats);
-    if (!Each.Writes && !A.Var->Table && Step &&
-        (Step != 0 || Found.Reduced.size() > 1) &&
+    if (!Each.Writes && Step && (Step != 0 || Found.Reduced.size() > 1) &&
         !A.Type.isVolatileQualified() &&
         bytesOf(R, A.Type) <= MaxOperandBytes &&
         llvm::isPowerOf2_64(bytesOf(R, A.Type)))

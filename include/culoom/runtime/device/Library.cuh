@@ -40,6 +40,17 @@ CULOOM_SHARED constexpr Value greatest(const Value (&List)[Length]) {
   return Result;
 }
 
+/// The item of a braced list. No subscript is known only at run time, so the
+/// list stays in registers.
+template <class Value, Count Length>
+CULOOM_SHARED Value itemOf(const Value (&List)[Length], long Wanted) {
+  Value Result = List[0];
+  for (Count Index = 1; Index != Length; ++Index)
+    if (Index == Count(Wanted))
+      Result = List[Index];
+  return Result;
+}
+
 /// std::hypot of three numbers.
 CULOOM_SHARED float hypotenuse(float First, float Second, float Third) {
   return ::hypotf(::hypotf(First, Second), Third);

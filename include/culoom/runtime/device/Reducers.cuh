@@ -18,6 +18,7 @@
 #define CULOOM_RUNTIME_DEVICE_REDUCERS_CUH
 
 #include "../Contract.h"
+#include "../Fields.cuh"
 #include "Combine.cuh"
 #include "Tuple.cuh"
 
@@ -220,7 +221,7 @@ struct ArgExtremum {
   Tuple<Values &...> Variables;
 
   CULOOM_DEVICE Part get() const {
-    Part Result{When, {}};
+    Part Result{When, blank<Tuple<Values...>>()};
     Result.Taken.assign(Variables);
     return Result;
   }
@@ -304,12 +305,12 @@ template <bool LastWins, class Ranking, class Value> struct RestartingExtremum {
 
 /// An associative operation of the user's, which need not commute or have an
 /// identity.
-template <class Action, class Value> struct UserFold {
+template <class Action, class Value, bool Commutes = false> struct UserFold {
   struct Part {
     Value Folded;
     bool Any;
   };
-  static constexpr bool InOrder = true;
+  static constexpr bool InOrder = !Commutes;
 
   Action Apply;
   bool &Any;
@@ -446,6 +447,11 @@ template <class Action> CULOOM_DEVICE Fold<Action> foldWith(Action Apply) {
 template <class Action, class Value>
 CULOOM_DEVICE auto foldOf(Fold<Action> &State, Value &Variable) {
   return detail::UserFold<Action, Value>{State.Apply, State.Any, Variable};
+}
+template <class Action, class Value>
+CULOOM_DEVICE auto commutingFoldOf(Fold<Action> &State, Value &Variable) {
+  return detail::UserFold<Action, Value, true>{State.Apply, State.Any,
+                                               Variable};
 }
 
 /// All that a loop accumulates.

@@ -3,6 +3,7 @@
 #ifndef CULOOM_RUNTIME_HOST_ARRAY_CUH
 #define CULOOM_RUNTIME_HOST_ARRAY_CUH
 
+#include "../Objects.cuh"
 #include "../Span.cuh"
 #include "Vector.cuh"
 #include <cstdint>
@@ -23,6 +24,14 @@ struct Hull {
 
 /// Whether the loop reaches the lowest and the highest corner of a box.
 enum Fit { Tight, Loose };
+
+namespace detail {
+template <class Container>
+constexpr auto hasTerminator(int) -> decltype(&Container::c_str, true) {
+  return true;
+}
+template <class> constexpr bool hasTerminator(long) { return false; }
+} // namespace detail
 
 /// Generated code describes each access with a condition under which it happens
 /// at all, and a box that holds its subscripts.
@@ -102,7 +111,36 @@ public:
     return *this;
   }
 
-  /// The elements are pointers, and the region touches \p Columns of each row.
+  /// The elements are pointers to rows that may need copies. The region's
+  /// inspectors find what it touches of each, unless the \p Bounds are Loose.
+  template <class Element>
+  Array &pointsToRows(Element *const *, bool IsWritten, Fit Bounds = Tight) {
+    Rows = {0,
+            0,
+            IsWritten,
+            false,
+            sizeof(std::remove_all_extents_t<Element>),
+            alignof(Element),
+            Bounds};
+    HasRows = true;
+    return *this;
+  }
+  /// The elements are vectors or strings.
+  template <class Container>
+  Array &holdsRows(const Container *, bool IsWritten) {
+    using Element = typename Container::value_type;
+    static_assert(sizeof(Container) >= sizeof(RowView<Element>));
+    pointsToRows(static_cast<Element *const *>(nullptr), IsWritten);
+    Rows.Terminator = detail::hasTerminator<Container>(0);
+    Rows.View = [](const char *Place) {
+      const auto &Row = *reinterpret_cast<const Container *>(Place);
+      return RowView<const char>{reinterpret_cast<const char *>(Row.data()),
+                                 Row.size()};
+    };
+    return *this;
+  }
+  /// The elements are pointers under `device`, and the region touches \p
+  /// Columns of each row.
   template <class Element>
   Array &pointsTo(Element *const *, Span Columns, bool IsWritten,
                   bool AreApart) {
@@ -206,12 +244,23 @@ public:
     std::memcpy(Pointer, &Own, sizeof Own);
   }
 
-  /// The bytes of each row, if this is a table of rows, and whether a clause
-  /// says that rows don't overlap.
+  /// If this is a table, what the region does with its rows.
   struct RowUse {
+    /// Under `device`: the bytes of each row, and whether a clause says that
+    /// rows don't overlap.
     Int Begin, End;
     bool IsWritten, AreApart;
+    Int ElementBytes = 1, Alignment = 1;
+    Fit Bounds = Tight;
+    /// For containers: their elements, and how many more may be read.
+    RowView<const char> (*View)(const char *) = nullptr;
+    int Terminator = 0;
+    /// Whether the rows that the kernels get are equally far apart.
+    bool AreEven = false;
   };
+  /// Whether it is a table whose rows may need copies. Its own copy goes with
+  /// theirs.
+  bool packsRows() const { return HasRows && !IsAsserted; }
   RowUse Rows{};
   bool HasRows = false;
 

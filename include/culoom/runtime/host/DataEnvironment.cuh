@@ -21,7 +21,7 @@
 #include "Device.cuh"
 #include "Fallback.cuh"
 #include "IndirectScalars.cuh"
-#include "Staging.cuh"
+#include "RowTables.cuh"
 
 namespace culoom::detail {
 
@@ -60,7 +60,8 @@ inline cudaError_t locateAssertedArrays(Vector<Array> &Arrays, bool HasBounds) {
 /// kernel's reads crosses the bus.
 inline bool shouldCopyPinned(Array &Pinned, Vector<Array> &Arrays) {
   if (!Pinned.IsPinned || !Pinned.DeviceReaches || Pinned.IsAsserted ||
-      Pinned.IsCached || Pinned.StaysInPlace || !Pinned.isWorthCopying())
+      Pinned.HasRows || Pinned.IsCached || Pinned.StaysInPlace ||
+      !Pinned.isWorthCopying())
     return false;
   // An allowed alias must see the other's stores.
   for (const Array &Other : Arrays)
@@ -83,14 +84,17 @@ public:
       if (Each.IsAsserted || !Each.isUsed(InOrder.HasBounds))
         continue;
       Gpu.check(locateArray(Each, InOrder.HasBounds));
-      InOrder.assume(Each.DeviceReaches || !Each.StaysInPlace,
+      InOrder.assume(Each.DeviceReaches || !Each.StaysInPlace || Each.HasRows,
                      {Each.Name, " can't be copied"});
+      // A kernel can't read the containers themselves.
+      Each.DeviceReaches &= !Each.Rows.View;
       if (!InOrder.HasBounds || Each.DeviceReaches || Each.isTight())
         continue;
       // A copy over loose bounds would read what the loop doesn't.
       Each.tighten();
       if (Each.isTouched())
         Gpu.check(locateArray(Each, /*HasBounds=*/true));
+      Each.DeviceReaches &= !Each.Rows.View;
       InOrder.assume(
           Each.DeviceReaches || Each.isTight(),
           {Each.Name, " has no exact bounds, so it can't be copied"});
@@ -134,6 +138,10 @@ public:
   /// Does nothing if the copies have their memory. If an array's bounds lie
   /// mostly outside its memory, gives up on all copies and fails \p InOrder.
   cudaError_t allocate(Fallback &InOrder) {
+    if (Rows.size() && !Rows.Buffer)
+      if (const cudaError_t Code =
+              Gpu.memory().allocate(Rows.size(), Rows.Buffer))
+        return Code;
     if (!Copies.size() || Copies.Buffer)
       return cudaSuccess;
     const Array *Sparse = Copies.survey();
@@ -166,23 +174,25 @@ public:
   void copyIn(Staging &Through) {
     Gpu.check(Through.copyIn(Gpu.queue()));
     Gpu.check(PinnedCopies.copyIn(Gpu.queue()));
+    Gpu.check(Rows.copyIn(Gpu.queue()));
     for (const MovingPointer &Each : Pointers)
       std::memcpy(Each.Field, Each.Start, sizeof(void *));
   }
   void copyBack(Staging &Through) {
     Gpu.check(Through.copyBack(Gpu.queue()));
     Gpu.check(PinnedCopies.copyBack(Gpu.queue()));
+    Gpu.check(Rows.copyBack(Gpu.queue()));
     for (const MovingPointer &Each : Pointers)
       restore(Each);
   }
 
-  /// Whether the original loop could run on the host. The rows of a `T **` are
-  /// under `device`, so they are taken to be out of its reach.
+  /// Whether the original loop could run on the host. Rows under `device`
+  /// are taken to be out of its reach.
   bool hostReachesAll(bool HasBounds) {
     Gpu.check(locateAssertedArrays(Arrays, HasBounds));
-    bool Reaches = !Indirect.IsAnyOnDevice;
+    bool Reaches = !Indirect.IsAnyOnDevice && Rows.hostReachesAll();
     for (const Array &Each : Arrays)
-      Reaches &= Each.HostReaches && !Each.HasRows;
+      Reaches &= Each.HostReaches && !(Each.HasRows && Each.IsAsserted);
     return Reaches;
   }
 
@@ -204,7 +214,7 @@ public:
     for (const Array &Each : Arrays)
       if (!Each.DeviceReaches)
         return false;
-    return true;
+    return Rows.deviceReachesAll();
   }
 
   /// The elements within the arrays' bounds.
@@ -221,6 +231,7 @@ public:
 
   IndirectScalars Indirect;
   Staging Copies, PinnedCopies;
+  RowTables Rows;
   /// What `readOnHost` has copied from the GPU.
   std::size_t InspectedBytes = 0;
 

@@ -56,7 +56,12 @@ public:
     const char *First = open(&Field, Offsets);
     return detail::IndexReader<Element>{First, Offsets.Low, Offsets.High};
   }
-  void touch(Int Offset) { Touched.add(Offset); }
+  void touch(Int Offset) {
+    if (Rows)
+      Rows->add(Offset);
+    else
+      Touched.add(Offset);
+  }
 
 private:
   friend detail::Inspectors;
@@ -69,6 +74,7 @@ private:
   detail::Inspectors &All;
   std::size_t Number;
   Hull Touched;
+  detail::RowExtents *Rows = nullptr;
   detail::Vector<std::size_t> Sources;
 };
 
@@ -79,9 +85,10 @@ public:
   explicit Inspectors(DataEnvironment &Data) : Data(Data) {}
 
   /// An inspector must come after those of the arrays that it reads.
-  template <class Lambda> void add(const void *Field, const Lambda &Walk) {
+  template <class Lambda>
+  void add(const void *Field, const Lambda &Walk, bool ListsRows) {
     static_assert(std::is_trivially_copyable_v<Lambda>);
-    Pending &Own = Queue.add({Field, Vector<char>(sizeof Walk),
+    Pending &Own = Queue.add({Field, ListsRows, Vector<char>(sizeof Walk),
                               [](const void *Closure, Inspection &Run) {
                                 (*static_cast<const Lambda *>(Closure))(Run);
                               }});
@@ -125,6 +132,20 @@ public:
     Views = {};
   }
 
+  /// Finds what the region touches of the rows of \p Table.
+  void inspectRows(const Array &Table, RowExtents &Extents, Fallback &InOrder) {
+    for (std::size_t Number = 0; Number < Queue.size(); ++Number)
+      if (const Pending &Each = Queue[Number];
+          Each.Field == Table.Field && Each.ListsRows) {
+        Inspection Run(*this, Number);
+        Run.Rows = &Extents;
+        Each.Walk(Each.Closure.begin(), Run);
+      }
+    if (Unread)
+      InOrder.assume(false, {Unread->Name, " can't be read for its indices"});
+    Views = {};
+  }
+
   /// The elements of an array that \p Run may read.
   const char *open(const void *Field, Inspection &Run, Span &Offsets) {
     const Array &Source = arrayOf(Data.Arrays, Field);
@@ -147,6 +168,7 @@ public:
 private:
   struct Pending {
     const void *Field;
+    bool ListsRows;
     Vector<char> Closure;
     void (*Walk)(const void *, Inspection &);
   };
@@ -159,7 +181,8 @@ private:
   /// Runs the inspectors of \p Target that come before the one numbered \p End.
   void inspect(Array &Target, std::size_t End) {
     for (std::size_t Number = 0; Number < End && !Unread; ++Number)
-      if (Pending &Each = Queue[Number]; Each.Field == Target.Field) {
+      if (Pending &Each = Queue[Number];
+          Each.Field == Target.Field && !Each.ListsRows) {
         Each.Field = nullptr;
         Target.extend(offsetsOf(Number));
       }

@@ -143,8 +143,12 @@ public:
   cudaError_t read(char *Into, cudaStream_t Queue) const {
     if (HasHoles)
       std::memset(Into, 0, size());
-    return forEach(Begin, End, [&](const Piece &Each) {
-      char *Own = Into + std::size_t(Each.Begin - Begin);
+    return read(Begin, End, Into, Queue);
+  }
+  /// The same for a part of the range, whose holes are skipped.
+  cudaError_t read(Int From, Int Until, char *Into, cudaStream_t Queue) const {
+    return forEach(From, Until, [&](const Piece &Each) {
+      char *Own = Into + std::size_t(Each.Begin - From);
       if (!Each.HostReaches)
         return copyAndWait(Own, Each.start(), Each.size(), Queue);
       std::memcpy(Own, Each.start(), Each.size());

@@ -20,7 +20,6 @@
 #include "DataEnvironment.cuh"
 #include "Inspectors.cuh"
 #include "Launcher.cuh"
-#include "RowTables.cuh"
 #include "RunTimeChecks.cuh"
 
 namespace culoom {
@@ -50,7 +49,12 @@ public:
   }
   /// Adds an inspector, which finds offsets that data picks in an array.
   template <class Lambda> void inspect(const void *Field, const Lambda &Walk) {
-    Ranges.add(Field, Walk);
+    Ranges.add(Field, Walk, /*ListsRows=*/false);
+  }
+  /// The same for the rows that a table points to, which are RowPitch apart.
+  template <class Lambda>
+  void inspectRows(const void *Table, const Lambda &Walk) {
+    Ranges.add(Table, Walk, /*ListsRows=*/true);
   }
   /// Lists a subregion's variables, so that its inspectors' results can be
   /// kept.
@@ -122,6 +126,10 @@ public:
   const Array &arrayOf(const void *Field) const {
     return detail::arrayOf(Data.Arrays, Field);
   }
+  /// Whether a table's rows are evenly spaced, as a tile takes them to be.
+  bool hasEvenRows(const void *Table) const {
+    return arrayOf(Table).Rows.AreEven;
+  }
   /// Optional device memory until the region ends. Null if there is none.
   char *tryToAllocate(std::size_t Bytes) { return Gpu.tryToAllocate(Bytes); }
 
@@ -146,6 +154,9 @@ private:
       return leaveToHost();
     }
 
+    // Rows are read from the host's memory.
+    if (Asked.Cache && !canUseCache())
+      Asked.Cache->flush();
     check();
     if (Asked.Cache && !InOrder.isNeeded() && canUseCache())
       (Cache = Asked.Cache)->reserve(Data.Arrays);
@@ -174,17 +185,34 @@ private:
     Ranges.closeBounds(Asked.Scalars, InOrder);
     detail::checkBounds(Data.Arrays, InOrder);
     Data.locate(InOrder);
+    listRows();
     if (InOrder.HasBounds) {
       detail::checkOverlaps(Data.Arrays, Aliases, InOrder);
       detail::checkScalars(Asked.Scalars, Data.Arrays, InOrder);
     }
-    // Fetching a table of rows would make an `async` region wait.
-    if (!InOrder.isNeeded() && Asked.Waits)
-      Gpu.check(detail::findOverlappingRows(Data.Arrays, Gpu.queue(),
-                                            InOrder.Reason));
+    Data.Rows.check(Data.Arrays, Asked.Scalars, InOrder);
   }
 
-  /// The rows of a `T **` have no bounds, and the cache has its own stream.
+  void listRows() {
+    bool IsAnyWritten = false;
+    for (const Array &Each : Data.Arrays)
+      IsAnyWritten |= Each.isWritten() || Each.Rows.IsWritten;
+    // Fetching a table would make an `async` region wait.
+    const bool ChecksAsserted =
+        IsAnyWritten && Asked.Waits && !InOrder.isNeeded();
+    const bool HasBounds = InOrder.HasBounds;
+    for (Array &Each : Data.Arrays)
+      if (HasBounds && Each.HasRows && Each.isTouched() &&
+          (Each.packsRows() || ChecksAsserted))
+        Gpu.check(Data.Rows.add(
+            Each, Gpu.queue(),
+            [&](detail::RowExtents &Extents) {
+              Ranges.inspectRows(Each, Extents, InOrder);
+            },
+            InOrder));
+  }
+
+  /// The cache holds no rows, and has its own stream.
   bool canUseCache() const {
     for (const Array &Each : Data.Arrays)
       if (Each.HasRows)
@@ -282,8 +310,9 @@ private:
 
   void finish(const char *Verified = "") {
     Data.copyBack(Data.Copies);
-    if (Asked.Waits && ((Kernels.isBusy() && !LeavesWaiting) ||
-                        Data.Copies.size() || Data.PinnedCopies.size()))
+    if (Asked.Waits &&
+        ((Kernels.isBusy() && !LeavesWaiting) || Data.Copies.size() ||
+         Data.PinnedCopies.size() || Data.Rows.size()))
       Gpu.wait();
     endTrace(Data.Copies, Verified);
   }
@@ -325,10 +354,12 @@ private:
     const detail::Staging &Pinned = Data.PinnedCopies;
     noteUploads(Data.Copies);
     noteUploads(Pinned);
-    Tracer.end({Kernels.launches(), Kernels.serialLaunches(),
-                Copies.BytesIn + Pinned.BytesIn + Cached.BytesIn,
-                Copies.BytesOut + Pinned.BytesOut + Data.InspectedBytes},
-               Verified);
+    Tracer.end(
+        {Kernels.launches(), Kernels.serialLaunches(),
+         Copies.BytesIn + Pinned.BytesIn + Data.Rows.BytesIn + Cached.BytesIn,
+         Copies.BytesOut + Pinned.BytesOut + Data.Rows.BytesOut +
+             Data.InspectedBytes},
+        Verified);
   }
   void noteUploads(const detail::Staging &Copies) const {
     for (const detail::Staging::Segment &Each : Copies.Segments)

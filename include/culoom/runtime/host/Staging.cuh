@@ -41,7 +41,7 @@ public:
   /// Lays out the arrays that need a copy.
   explicit Staging(Vector<Array> &Arrays)
       : Staging(Arrays, [](Array &Each, Vector<Array> &) {
-          return !Each.DeviceReaches && !Each.IsCached;
+          return !Each.DeviceReaches && !Each.IsCached && !Each.packsRows();
         }) {}
   /// Lays out the arrays for which \p IsCopied holds.
   Staging(Vector<Array> &Arrays, bool (*IsCopied)(Array &, Vector<Array> &)) {

@@ -36,7 +36,8 @@ template <class Number> CULOOM_SHARED constexpr Number highest() {
   if constexpr (std::is_floating_point_v<Number>)
     return Number(__builtin_huge_val());
   else
-    return Number(~Count(0) >> (64 - 8 * sizeof(Number) + std::is_signed_v<Number>));
+    return Number(~Count(0) >>
+                  (64 - 8 * sizeof(Number) + std::is_signed_v<Number>));
 }
 template <class Number> CULOOM_SHARED constexpr Number lowest() {
   if constexpr (std::is_floating_point_v<Number>)

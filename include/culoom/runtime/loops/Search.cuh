@@ -1,7 +1,7 @@
 //===- Search.cuh - The chunks of a loop that is left early ---------------===//
 //
-// Each chunk is a region of its own, and three times as long as all before it. So
-// an exit at iteration k costs O(k) work and copies, in O(log k) launches.
+// Each chunk is a region of its own, and three times as long as all before it.
+// So an exit at iteration k costs O(k) work and copies, in O(log k) launches.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,15 +18,19 @@ CULOOM_SHARED bool inParallel() { return false; }
 
 /// The value after \p Bound, unless there is none.
 CULOOM_SHARED long past(long Bound, int Direction) {
-  return Bound == (Direction > 0 ? highest<long>() : lowest<long>()) ? Bound : Bound + Direction;
+  return Bound == (Direction > 0 ? highest<long>() : lowest<long>())
+             ? Bound
+             : Bound + Direction;
 }
 
-/// The trips of a counter from \p First up to or down to, but without, \p Limit.
+/// The trips of a counter from \p First up to or down to, but without, \p
+/// Limit.
 CULOOM_SHARED Count tripsOf(long First, long Stride, long Limit) {
   if (Stride > 0 && First < Limit)
     return detail::divideUp(Count(Limit) - Count(First), Count(Stride));
   if (Stride < 0 && First > Limit)
-    return detail::divideUp(Count(First) - Count(Limit), Count(0) - Count(Stride));
+    return detail::divideUp(Count(First) - Count(Limit),
+                            Count(0) - Count(Stride));
   return 0;
 }
 
@@ -42,11 +46,13 @@ public:
     if (IsStuck || std::exchange(HasFound, false))
       return false;
     // The counter must hold the chunk's end.
-    const long Last = Stride > 0 ? long(detail::least(Count(highest<Number>()), Count(highest<long>())))
+    const long Last = Stride > 0 ? long(detail::least(Count(highest<Number>()),
+                                                      Count(highest<long>())))
                                  : long(lowest<Number>());
     const Count Fitting = tripsOf(long(Counter), Stride, Last);
     const Count Trips = detail::least(
-        detail::least(tripsOf(long(Counter), Stride, Limit), Fitting - (Fitting && Stride != 1 && Stride != -1)),
+        detail::least(tripsOf(long(Counter), Stride, Limit),
+                      Fitting - (Fitting && Stride != 1 && Stride != -1)),
         detail::most(FirstTrips, 3 * Done));
     First = long(Counter);
     End = long(Count(First) + Trips * Count(Stride));

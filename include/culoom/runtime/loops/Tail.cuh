@@ -31,16 +31,19 @@ public:
     const std::size_t Bytes = detail::most<Count>(Wanted, 1) * sizeof(Element);
     IsManaged = allocateManaged(Made, Bytes);
     Elements = static_cast<Element *>(
-        IsManaged ? Made : ::operator new(Bytes, std::align_val_t(alignof(Element))));
+        IsManaged ? Made
+                  : ::operator new(Bytes, std::align_val_t(alignof(Element))));
     Length = Wanted;
   }
 
 private:
-  /// Without concurrent access, another thread's kernel would lock the host out.
+  /// Without concurrent access, another thread's kernel would lock the host
+  /// out.
   static bool allocateManaged(void *&Made, std::size_t Bytes) {
     int Device = 0, IsConcurrent = 0;
     if (cudaGetDevice(&Device) ||
-        cudaDeviceGetAttribute(&IsConcurrent, cudaDevAttrConcurrentManagedAccess, Device) ||
+        cudaDeviceGetAttribute(&IsConcurrent,
+                               cudaDevAttrConcurrentManagedAccess, Device) ||
         (IsConcurrent && cudaMallocManaged(&Made, Bytes))) {
       cudaGetLastError();
       return false;
@@ -78,7 +81,8 @@ public:
   ~Tail() noexcept(false) {
     if (IsRead)
       return;
-    Whole.insert(Whole.end(), Own.data(), Own.data() + detail::least<Count>(Used, Own.size()));
+    Whole.insert(Whole.end(), Own.data(),
+                 Own.data() + detail::least<Count>(Used, Own.size()));
     for (const Storage &Each : Spilled)
       Whole.push_back(Each.element());
   }
@@ -95,7 +99,9 @@ public:
     return Count(Index) < Own.size() ? Own[Index] : Spilled.add({}).element();
   }
 
-  bool hasOverflowed() const { return !IsRead && Count(Used) > Own.size() + Spilled.size(); }
+  bool hasOverflowed() const {
+    return !IsRead && Count(Used) > Own.size() + Spilled.size();
+  }
   /// Makes room for the last run's elements, and starts again.
   void restart() {
     Own.allocate(Count(std::exchange(Used, 0)));
@@ -118,7 +124,8 @@ private:
 };
 
 template <class Container, class... Others>
-Tail(Container &, long &, Count, const Others &...) -> Tail<typename Container::value_type, Container>;
+Tail(Container &, long &, Count, const Others &...)
+    -> Tail<typename Container::value_type, Container>;
 
 template <class... Tails> bool mustRepeat(Tails &...All) {
   const bool HasOverflowed = (All.hasOverflowed() || ...);
@@ -131,11 +138,17 @@ template <class... Tails> bool mustRepeat(Tails &...All) {
 template <class Element> struct Slot {
   Element *Place;
 
-  CULOOM_SHARED void operator=(const Element &Value) const { // NOLINT(misc-unconventional-assign-operator)
+  CULOOM_SHARED void operator=(const Element &Value)
+      const { // NOLINT(misc-unconventional-assign-operator)
     if (Place)
       new (static_cast<void *>(Place)) Element(Value);
   }
 };
+template <class Element>
+CULOOM_SHARED void overwrite(Slot<Element> Place,
+                             const std::remove_cv_t<Element> &Given) {
+  Place = Given;
+}
 template <class Element>
 CULOOM_SHARED Slot<Element> slot(Element *Elements, Count Room, Count Index) {
   return {Index < Room ? Elements + Index : nullptr};

@@ -86,6 +86,10 @@ bool launchContraction(Region &Running, const Loop &Work, const Planes &Sizes) {
 
 } // namespace detail
 
+/// The type of a pointer into a table's rows.
+template <class Table>
+using RowPointer = decltype(&(*std::declval<Table>())[0]);
+
 /// Launches a contraction of the last two arguments' arrays, if tiles suit it.
 template <unsigned Flags, class Name, class Loop, class Left, class Right>
 bool contract(Region &Running, Name, const Loop &Work, const Planes &Sizes,

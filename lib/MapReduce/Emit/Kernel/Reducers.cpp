@@ -165,7 +165,9 @@ std::string ReducerWriter::reducer(const Accumulator &Each) const {
     return "culoom::lastOf(culoom::Unranked(), " + Marks.at(&Each) + ", " +
            Variables + ")";
   if (Each.Method == Accumulator::Fold)
-    return "culoom::foldOf(" + Marks.at(&Each) + ", " + Variables + ")";
+    return (Each.Updates[0]->Commutes ? "culoom::commutingFoldOf("
+                                      : "culoom::foldOf(") +
+           Marks.at(&Each) + ", " + Variables + ")";
   const Update &Form = *Each.Updates[0];
   if (Each.Method == Accumulator::Plain)
     return "culoom::" + std::string(Functions[Form.Op]) + "(" + Variables + ")";

@@ -35,7 +35,10 @@ public:
 
 private:
   std::string nameOf(const Accumulator &Each, const Access *A) const {
-    return Text.nameOf(A) + Each.membersOf(*A);
+    std::string Name = Text.nameOf(A);
+    for (const clang::FieldDecl *Field : Each.membersOf(*A))
+      Name = Out.R.Sealed.select(Name, *Field);
+    return Name;
   }
   bool wrapsByName(const Accumulator &Each) const;
   void wrapMentions(const Accumulator &Each);

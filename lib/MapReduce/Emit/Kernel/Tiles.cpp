@@ -98,6 +98,8 @@ private:
 struct TileCall {
   std::string Function;
   std::vector<std::string> Arguments;
+  /// What must hold first, with a trailing `&&`.
+  std::string Condition = {};
 };
 
 } // namespace
@@ -204,9 +206,19 @@ static TileCall callFor(const Emitter &Out, const Kernel &K,
         {Form.Tensor == TensorType::Bfloat, "SumsBfloats"}})
     if (IsSet)
       Flags.push_back(std::string("culoom::") + Flag);
+  std::string Condition;
+  const auto Operand = [&](const TileOperand &Each) {
+    const Variable &Array = *Each.first().Var;
+    if (Array.Table)
+      Condition += Out.Running + ".hasEvenRows(&" + Array.Table->Name + ") && ";
+    return Array.Table
+               ? "culoom::RowPointer<decltype(" + Array.Table->Name + ")>()"
+               : Array.Name;
+  };
   return {"contract<" + (Flags.empty() ? "0" : llvm::join(Flags, " | ")) + ">",
-          {nestIn(Out, K, Form.Reduced) + ".size()",
-           Form.Left.first().Var->Name, Form.Right.first().Var->Name}};
+          {nestIn(Out, K, Form.Reduced) + ".size()", Operand(Form.Left),
+           Operand(Form.Right)},
+          Condition};
 }
 
 static TileCall callFor(const Emitter &Out, const Kernel &,
@@ -228,8 +240,9 @@ std::string culoom::emitTiledLaunch(const Emitter &Out, const Kernel &K,
                                     const std::string &Name) {
   const TileCall Call = std::visit(
       [&](const auto &Form) { return callFor(Out, K, Form); }, *K.Faster.Tiles);
-  return "culoom::" + Call.Function + "(" + Out.Running + ", " + Name +
-         "(), *this, culoom::Planes(" +
-         printGrid(Out, K, gridOf(*K.Faster.Tiles)) + "), " +
-         llvm::join(Call.Arguments, ", ") + ")";
+  const std::string Launch = "culoom::" + Call.Function + "(" + Out.Running +
+                             ", " + Name + "(), *this, culoom::Planes(" +
+                             printGrid(Out, K, gridOf(*K.Faster.Tiles)) +
+                             "), " + llvm::join(Call.Arguments, ", ") + ")";
+  return Call.Condition.empty() ? Launch : "(" + Call.Condition + Launch + ")";
 }

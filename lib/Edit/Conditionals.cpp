@@ -1,6 +1,6 @@
-//===- Conditionals.cpp - `#if` among host statements ---------------------===//
+//===- Conditionals.cpp - `#if` in copied text ----------------------------===//
 
-#include "Decompose/Conditionals.h"
+#include "culoom/Edit/Conditionals.h"
 #include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
@@ -13,9 +13,18 @@ namespace {
 
 class ConditionalFixer {
 public:
-  ConditionalFixer(const MacroRecord &Macros, SourceRewriter &Text)
-      : Macros(Macros), Text(Text) {}
+  ConditionalFixer(const MacroRecord &Macros, SourceRewriter &Text,
+                   SourceLocation PinnedAt = {}, std::string *Pins = nullptr)
+      : Macros(Macros), Text(Text), PinnedAt(PinnedAt), Pins(Pins) {}
 
+  std::optional<Message> fix(SourceRange Range) {
+    const SourceManager &Sources = Macros.PP.getSourceManager();
+    const CharSourceRange Written = Lexer::getAsCharRange(
+        Sources.getExpansionRange(Range), Sources, Macros.PP.getLangOpts());
+    return fix(rawTokens(Written.getBegin(), Written.getEnd(), Macros.PP));
+  }
+
+private:
   std::optional<Message> fix(ArrayRef<Token> Tokens) {
     while (!Tokens.empty()) {
       size_t Start = 0;
@@ -34,7 +43,6 @@ public:
     return std::nullopt;
   }
 
-private:
   static SourceRange rangeOf(ArrayRef<Token> Tokens) {
     return {Tokens.front().getLocation(), Tokens.back().getLocation()};
   }
@@ -69,11 +77,37 @@ private:
     return {};
   }
 
-  bool isSkipped(const Token &First) const {
+  /// Whether the branch between the lines \p Head and \p Next is left out.
+  bool isSkipped(const Token &Head, const Token &Next) const {
     return llvm::any_of(Macros.Skipped, [&](SourceRange Each) {
-      return Each.getBegin() <= First.getLocation() &&
-             First.getLocation() < Each.getEnd();
+      return Each.getBegin() <= Head.getLocation() &&
+             Next.getLocation() < Each.getEnd();
     });
+  }
+
+  /// Whether a macro in \p Line is defined or undefined between there and the
+  /// pins, in this build.
+  bool mayDifferAtPins(ArrayRef<Token> Line) const {
+    const SourceManager &Sources = Macros.PP.getSourceManager();
+    return llvm::any_of(Line, [&](const Token &Each) {
+      return Each.is(tok::raw_identifier) &&
+             Sources.isBeforeInTranslationUnit(Each.getLocation(), PinnedAt) &&
+             Macros.usersMacroAt(Each.getRawIdentifier(), Each.getLocation()) !=
+                 Macros.usersMacroAt(Each.getRawIdentifier(), PinnedAt);
+    });
+  }
+
+  /// Moves \p Line to the pins, if there are any.
+  void pin(ArrayRef<Token> Line) {
+    if (!Pins)
+      return;
+    *Pins += Lexer::getSourceText(CharSourceRange::getTokenRange(rangeOf(Line)),
+                                  Macros.PP.getSourceManager(),
+                                  Macros.PP.getLangOpts())
+                 .str() +
+             "\n";
+    std::erase(*Pins, '\r');
+    Text.replace(rangeOf(Line), "");
   }
 
   /// Takes the conditional that \p Rest starts with off it.
@@ -99,25 +133,39 @@ private:
       const ArrayRef<Token>
           Head = Whole.slice(Line, lineLength(Whole.drop_front(Line))),
           Branch = Whole.slice(Line, Next - Line).drop_front(Head.size());
-      if (Branch.empty())
+      if (Pins && mayDifferAtPins(Head))
         return Message{Diag::SkippedText, Whole[0].getLocation()};
-      if (isSkipped(Branch[0])) {
-        Text.replace(rangeOf(Branch), OtherBuild);
+      pin(Head);
+      if (!isSkipped(Head.back(), Whole[Next])) {
+        IsAnyTaken = true;
+        if (std::optional<Message> Refusal = fix(Branch))
+          return Refusal;
         continue;
       }
-      IsAnyTaken = true;
-      if (std::optional<Message> Refusal = fix(Branch))
-        return Refusal;
+      if (Pins)
+        *Pins += OtherBuild;
+      if (!Branch.empty())
+        Text.replace(rangeOf(Branch), Pins ? "" : OtherBuild);
+      else if (!Pins)
+        Text.surround(rangeOf(Head), "", std::string("\n") + OtherBuild);
     }
-    if (IsAnyTaken &&
-        keywordOf(Whole.drop_front(Lines[Lines.size() - 2])) != "else")
-      Text.surround(Whole[Lines.back()].getLocation(),
-                    std::string("#else\n") + OtherBuild, "");
+    const std::string Otherwise =
+        IsAnyTaken &&
+                keywordOf(Whole.drop_front(Lines[Lines.size() - 2])) != "else"
+            ? std::string("#else\n") + OtherBuild
+            : "";
+    if (Pins)
+      *Pins += Otherwise;
+    else if (!Otherwise.empty())
+      Text.surround(Whole[Lines.back()].getLocation(), Otherwise, "");
+    pin(Whole.drop_front(Lines.back()));
     return std::nullopt;
   }
 
   const MacroRecord &Macros;
   SourceRewriter &Text;
+  SourceLocation PinnedAt;
+  std::string *Pins;
 };
 
 } // namespace
@@ -125,9 +173,13 @@ private:
 std::optional<Message> culoom::fixConditionals(SourceRange Range,
                                                const MacroRecord &Macros,
                                                SourceRewriter &Text) {
-  const SourceManager &Sources = Macros.PP.getSourceManager();
-  const CharSourceRange Written = Lexer::getAsCharRange(
-      Sources.getExpansionRange(Range), Sources, Macros.PP.getLangOpts());
-  return ConditionalFixer(Macros, Text)
-      .fix(rawTokens(Written.getBegin(), Written.getEnd(), Macros.PP));
+  return ConditionalFixer(Macros, Text).fix(Range);
+}
+
+std::optional<Message> culoom::resolveConditionals(SourceRange Range,
+                                                   const MacroRecord &Macros,
+                                                   SourceRewriter &Text,
+                                                   SourceLocation PinnedAt,
+                                                   std::string &Pins) {
+  return ConditionalFixer(Macros, Text, PinnedAt, &Pins).fix(Range);
 }

@@ -1,0 +1,107 @@
+//===- Objects.cuh - The host's classes, on the device ---------*- CUDA -*-===//
+
+#ifndef CULOOM_RUNTIME_OBJECTS_CUH
+#define CULOOM_RUNTIME_OBJECTS_CUH
+
+#include "Fields.cuh"
+#include <cstring>
+#include <utility>
+
+namespace culoom {
+
+/// Initializes a base or a member of a blank object, or assigns an object whose
+/// own assignment copies its bytes but is the host's.
+template <class Value>
+CULOOM_SHARED Value &overwrite(Value &Place,
+                               const std::remove_cv_t<Value> &Given) {
+  // An empty base has the address of another part.
+  if constexpr (!std::is_empty_v<Value>) {
+    struct alignas(Value) Bytes {
+      char All[sizeof(Value)];
+    } Copy;
+    memcpy(&Copy, static_cast<const void *>(&Given), sizeof Copy);
+    memcpy(__builtin_assume_aligned(&Place, alignof(Value)), &Copy,
+           sizeof Copy);
+  }
+  return Place;
+}
+
+/// The constructors of std::pair, and std::make_pair.
+template <class Pair>
+CULOOM_SHARED Pair pairOf(typename Pair::first_type First,
+                          typename Pair::second_type Second) {
+  Pair Made = blank<Pair>();
+  culoom::overwrite(Made.first, First);
+  culoom::overwrite(Made.second, Second);
+  return Made;
+}
+template <class Pair, class Other>
+CULOOM_SHARED Pair pairOf(const Other &From) {
+  return culoom::pairOf<Pair>(From.first, From.second);
+}
+template <class Pair> CULOOM_SHARED Pair pairOf() { return blank<Pair>(); }
+template <class Left, class Right>
+CULOOM_SHARED std::pair<Left, Right> makePair(Left First, Right Second) {
+  return culoom::pairOf<std::pair<Left, Right>>(First, Second);
+}
+
+/// What a table's copy holds in place of a vector or a string.
+template <class Element> struct RowView {
+  Element *First;
+  std::size_t Length;
+
+  CULOOM_SHARED Element &operator[](std::size_t Index) const {
+    return First[Index];
+  }
+  CULOOM_SHARED Element &front() const { return First[0]; }
+  CULOOM_SHARED Element &back() const { return First[Length - 1]; }
+  CULOOM_SHARED Element *data() const { return First; }
+  CULOOM_SHARED std::size_t size() const { return Length; }
+  CULOOM_SHARED bool empty() const { return !Length; }
+};
+template <class Container> CULOOM_SHARED auto row(Container &Place) {
+  using Plain = typename Container::value_type;
+  using Element =
+      std::conditional_t<std::is_const_v<Container>, const Plain, Plain>;
+  return reinterpret_cast<const RowView<Element> &>(Place);
+}
+
+// nvcc takes no local, private or unnamed type as a kernel's template argument.
+// So the kernel's struct gets a tag, and finds the type by friend injection.
+namespace detail {
+
+#ifdef __NVCC__
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 1301
+#endif
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wnon-template-friend"
+#endif
+template <class Tag> struct TypeKey {
+  friend auto typeOf(TypeKey);
+};
+#pragma GCC diagnostic pop
+#ifdef __NVCC__
+#pragma nv_diagnostic pop
+#endif
+
+template <class Held> struct TypeHolder {
+  using Type = Held;
+};
+
+template <class Tag, class Held> struct TypeBinding {
+  friend auto typeOf(TypeKey<Tag>) { return TypeHolder<Held>(); }
+  constexpr explicit operator bool() const { return false; }
+};
+
+} // namespace detail
+
+/// Once an object of this type is made, `Revealed<Tag>` is \p Type.
+template <class Tag, class Type> using Conceal = detail::TypeBinding<Tag, Type>;
+template <class Tag>
+using Revealed = typename decltype(typeOf(detail::TypeKey<Tag>()))::Type;
+
+} // namespace culoom
+
+#endif // CULOOM_RUNTIME_OBJECTS_CUH
