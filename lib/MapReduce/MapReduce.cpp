@@ -33,7 +33,7 @@
 #include "Emit/Assembler.h"
 #include "Emit/Explain.h"
 #include "Footprint/Footprint.h"
-#include "Lower/Algorithms.h"
+#include "Lower/Algorithms/Algorithms.h"
 #include "Monitor/Monitor.h"
 #include "Rounding/Reconcile.h"
 #include "Schedule/Schedule.h"

@@ -4,7 +4,7 @@
 #define CULOOM_RUNTIME_OBJECTS_CUH
 
 #include "Fields.cuh"
-#include <cstring>
+#include <new>
 #include <utility>
 
 namespace culoom {
@@ -15,13 +15,13 @@ template <class Value>
 CULOOM_SHARED Value &overwrite(Value &Place,
                                const std::remove_cv_t<Value> &Given) {
   // An empty base has the address of another part.
-  if constexpr (!std::is_empty_v<Value>) {
-    struct alignas(Value) Bytes {
-      char All[sizeof(Value)];
-    } Copy;
-    memcpy(&Copy, static_cast<const void *>(&Given), sizeof Copy);
-    memcpy(__builtin_assume_aligned(&Place, alignof(Value)), &Copy,
-           sizeof Copy);
+  if constexpr (std::is_array_v<Value>) {
+    for (std::size_t Index = 0; Index < std::extent_v<Value>; ++Index)
+      culoom::overwrite(Place[Index], Given[Index]);
+  } else if constexpr (!std::is_empty_v<Value>) {
+    using Plain = std::remove_cv_t<Value>;
+    const Plain Copy = Given;
+    ::new (static_cast<void *>(const_cast<Plain *>(&Place))) Plain(Copy);
   }
   return Place;
 }

@@ -156,35 +156,47 @@ std::optional<Update> reductions::matchChoice(Update Form, const Expr &Value,
                    Context);
 }
 
+namespace {
+/// Of a number, or of an object by its bytes.
+struct Assignment {
+  const Expr *Whole, *Left, *Right;
+};
+} // namespace
+
 /// Whether \p S consists of plain assignments, which go into \p List.
-static bool listAssignments(const Stmt *S,
-                            std::vector<const BinaryOperator *> &List) {
+static bool listAssignments(const Stmt *S, std::vector<Assignment> &List) {
   if (const auto *Block = dyn_cast<CompoundStmt>(S))
     return llvm::all_of(Block->body(), [&](const Stmt *Child) {
       return listAssignments(Child, List);
     });
-  const auto *Op =
-      isa<Expr>(S) ? dyn_cast<BinaryOperator>(bare(cast<Expr>(S))) : nullptr;
+  const Expr *E = isa<Expr>(S) ? bare(cast<Expr>(S)) : nullptr;
+  const auto *Op = dyn_cast_or_null<BinaryOperator>(E);
+  const auto *Copy = dyn_cast_or_null<CXXOperatorCallExpr>(E);
   if (Op && Op->isCommaOp())
     return listAssignments(Op->getLHS(), List) &&
            listAssignments(Op->getRHS(), List);
   if (Op && Op->getOpcode() == BO_Assign)
-    List.push_back(Op);
-  return isa<NullStmt>(S) || (Op && Op->getOpcode() == BO_Assign);
+    List.push_back({E, Op->getLHS(), Op->getRHS()});
+  else if (Copy && Copy->getOperator() == OO_Equal &&
+           Copy->getDirectCallee()->isTrivial())
+    List.push_back({E, Copy->getArg(0), Copy->getArg(1)});
+  else
+    return isa<NullStmt>(S);
+  return true;
 }
 
 std::optional<Update>
 reductions::matchGuardedChoice(const IfStmt &If, const ASTContext &Context) {
-  std::vector<const BinaryOperator *> Assignments;
+  std::vector<Assignment> Assignments;
   if (If.getElse() || If.isConstexpr() ||
       !listAssignments(If.getThen(), Assignments))
     return std::nullopt;
-  for (const BinaryOperator *Op : Assignments) {
-    Update Form = startUpdate(*Op, *Op->getLHS());
-    for (const BinaryOperator *Other : Assignments)
-      if (Other != Op)
-        Form.Payload.push_back(bare(Other->getLHS()));
-    if (auto Found = matchTest(std::move(Form), If.getCond(), Op->getRHS(),
+  for (const Assignment &Own : Assignments) {
+    Update Form = startUpdate(*Own.Whole, *Own.Left);
+    for (const Assignment &Other : Assignments)
+      if (&Other != &Own)
+        Form.Payload.push_back(bare(Other.Left));
+    if (auto Found = matchTest(std::move(Form), If.getCond(), Own.Right,
                                /*Unless=*/false, Context))
       return Found;
   }
@@ -193,7 +205,7 @@ reductions::matchGuardedChoice(const IfStmt &If, const ASTContext &Context) {
 
 bool culoom::absorbPayload(Update &Form, const Stmt &Before,
                            const ASTContext &Context) {
-  std::vector<const BinaryOperator *> Assignments;
+  std::vector<Assignment> Assignments;
   std::vector<const Expr *> Payload;
   const auto *If = dyn_cast<IfStmt>(&Before);
   if (!listAssignments(If ? If->getThen() : &Before, Assignments) ||
@@ -202,18 +214,18 @@ bool culoom::absorbPayload(Update &Form, const Stmt &Before,
   const Expr *Test = If ? If->getCond() : nullptr;
   if (!If) {
     const auto *Choice =
-        dyn_cast<ConditionalOperator>(bare(Assignments[0]->getRHS()));
+        dyn_cast<ConditionalOperator>(bare(Assignments[0].Right));
     if (Assignments.size() > 1 || !Choice ||
-        !areAlike(Choice->getFalseExpr(), Assignments[0]->getLHS()) ||
+        !areAlike(Choice->getFalseExpr(), Assignments[0].Left) ||
         (!Choice->getType()->isIntegerType() &&
          !Context.hasSameUnqualifiedType(Choice->getType(),
-                                         Assignments[0]->getType())))
+                                         Assignments[0].Whole->getType())))
       return false;
     Test = Choice->getCond();
     Payload = {bare(Choice->getFalseExpr())};
   }
-  for (const BinaryOperator *Each : Assignments)
-    Payload.push_back(bare(Each->getLHS()));
+  for (const Assignment &Each : Assignments)
+    Payload.push_back(bare(Each.Left));
 
   // The payload must change exactly when the accumulator takes a candidate. For
   // max() on integers a tie can't be seen, so either `>` or `>=` will do.

@@ -331,6 +331,10 @@ void CaptureTable::checkCaptures() {
                           const std::string &Advice) {
     refuse(Diag::Unsupported, pathOf(&Var).Loc, {What, Advice});
   };
+  const auto IsAccessed = [&](const Variable &Var) {
+    return llvm::is_contained(
+        llvm::map_range(R.Accesses, std::mem_fn(&Access::Var)), &Var);
+  };
   for (Variable &Var : R.Variables) {
     if (!hasPath(&Var))
       continue;
@@ -358,16 +362,19 @@ void CaptureTable::checkCaptures() {
          !Var.EndsIn->IsArray || Var.EndsIn->Table))
       Refuse(Var, "leaving a pointer in an array that isn't known",
              "declare '" + Var.Spelling + "' inside the loop");
-    if (!Var.Table ||
-        !llvm::is_contained(
-            llvm::map_range(R.Accesses, std::mem_fn(&Access::Var)), &Var))
+    if (!Var.Table || !IsAccessed(Var))
       continue;
     if (Var.Table->Writes)
       Refuse(*Var.Table, "changing an array of pointers whose rows are used",
              "fill it before the region");
-    if (!Var.Table->Alternates.empty())
-      Refuse(*Var.Table, "swapping pointers to arrays of rows",
-             "swap them outside the region");
+    for (const Variable *Other : Var.Table->Alternates)
+      if (const Variable *Rows = find(keyOf(Other).rows());
+          Rows && IsAccessed(*Rows))
+        Var.Alternates.insert(Rows);
+      else
+        Refuse(*Var.Table,
+               "swapping pointers to an array whose rows aren't used",
+               "swap them outside the region");
   }
   for (const auto &[Key, Loc] : Pass.CastPointers)
     if (const Variable *Var = find(Key); Var && Var->StartsIn)

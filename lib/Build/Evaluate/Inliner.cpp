@@ -46,7 +46,9 @@ LValue Inliner::call(const CallExpr &Call) {
       isa<CXXOperatorCallExpr>(Call) &&
       (Method->isCopyAssignmentOperator() ||
        Method->isMoveAssignmentOperator()) &&
-      isBitwiseCopyable(Object->getType(), Context)) {
+      isBitwiseCopyable(Object->getType(), Context) &&
+      Context.hasSameUnqualifiedType(
+          Object->getType(), Object->IgnoreParenImpCasts()->getType())) {
     respell(Call.getSourceRange(),
             {"culoom::overwrite(", Object->getSourceRange(), ", ",
              Arguments[0]->getSourceRange(), ")"});

@@ -71,8 +71,8 @@ public:
     // call to a copy of a method only the arguments.
     if (const Pieces *Parts =
             Respelled.lookup({S->getBeginLoc(), S->getEndLoc()});
-        Parts &&
-        !isa<CastExpr, CXXConstructExpr, FullExpr, MaterializeTemporaryExpr>(S))
+        Parts && !isa<ImplicitCastExpr, CXXConstructExpr, FullExpr,
+                      MaterializeTemporaryExpr>(S))
       return traverseCopied(*S, *Parts);
     for (const InlinedBody &Each : Owner.R.Bodies)
       if (const InlinedBody *Callee = Each.Calls.lookup(dyn_cast<CallExpr>(S)))

@@ -55,7 +55,7 @@ matchCount(const Region &R, const Accumulator &Count, const Loop &In) {
 /// Whether \p A is `out[n++]` or `*p++`. Each such access has an element of its
 /// own, wherever it stands.
 static bool isAppend(const Access &A, const RunningCount &Count) {
-  if (!A.IsDirect)
+  if (!A.Source || !A.Calls.empty())
     return false;
   const Expr *Element = A.Source;
   while (const auto *Member = dyn_cast<MemberExpr>(Element))

@@ -11,6 +11,7 @@
 #include "Decompose/Guards.h"
 #include "Decompose/Subregions.h"
 #include "Decompose/Types.h"
+#include "Lower/Steps.h"
 #include "culoom/Syntax/Marker.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
@@ -341,8 +342,15 @@ private:
   /// expect one: only a limitation keeps a loop over arrays on the host.
   void explainHostLoop(const Stmt &Loop, bool HasLaunches, bool TouchesArrays) {
     const auto Found = Refusals.find(&Loop);
-    if (Found == Refusals.end() && !HasLaunches)
+    if (((Found == Refusals.end() || IsInSearch) && !HasLaunches) ||
+        (HasLaunches && isScaffolding(Loop)))
       return;
+    if (HasLaunches && isSearch(Loop))
+      return Body.Messages.push_back(
+          {Diag::Explain,
+           Loop.getBeginLoc(),
+           {"the loop is a search: kernels take chunks of growing size, and "
+            "the host runs the iteration that leaves"}});
     Message Said{HasLaunches ? Diag::HostLoop : Diag::RunsOnHost,
                  Loop.getBeginLoc()};
     if (Found != Refusals.end() && Found->second.Id != Diag::NoLoop) {
@@ -393,6 +401,8 @@ private:
     if (const auto Children = open(*S)) {
       const llvm::SaveAndRestore InLoop(Clauses.IsInLoop,
                                         Clauses.IsInLoop || isLoop(*S));
+      const llvm::SaveAndRestore Searching(IsInSearch,
+                                           IsInSearch || isSearch(*S));
       for (const Stmt *Child : *Children)
         statement(Child, isa<CompoundStmt, CXXTryStmt, CXXCatchStmt>(S));
     } else {
@@ -415,6 +425,8 @@ private:
   const bool TrustsCaller;
   const ASTContext &Context;
   EffectAnalysis Analysis;
+  /// The host runs one iteration of a search, so its loops need no remark.
+  bool IsInSearch = false;
   /// Why each statement that was tried is no subregion.
   std::map<const Stmt *, Message> Refusals;
   /// The returns that need the host to have all data, if the body launches.

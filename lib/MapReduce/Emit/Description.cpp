@@ -117,14 +117,14 @@ static std::string describeArray(const Emitter &Out, const ArrayUse &Use,
       (!Use.IsOnDevice && isReused(Out.R, *Use.Var) ? ".reused()" : "");
   if (Use.Rows && !Use.IsOnDevice)
     Text += (Use.holdsContainers() ? ".holdsRows(" : ".pointsToRows(") +
-            Use.Var->Name + (Use.Rows->Writes ? ", true" : ", false") +
+            Use.Var->Name + (Use.writesRows() ? ", true" : ", false") +
             (Use.UnboundedRow ? ", culoom::Loose)" : ")") +
             (Use.Rows->MustStayInPlace ? ".inPlace()" : "");
   else if (Use.Rows)
     Text += ".pointsTo(" + Use.Var->Name + ", {" +
             printValue(Use.Columns.Low, Out.Int) + ", " +
             printValue(Use.Columns.High, Out.Int) + "}, " +
-            (Use.Rows->Writes ? "true, " : "false, ") +
+            (Use.writesRows() ? "true, " : "false, ") +
             (Out.P.Rules.IsAsserted ? "true)" : "false)");
   for (const AccessBox &Each : Use.Touched.Boxes)
     Text += printBox(Each, Out.Int);

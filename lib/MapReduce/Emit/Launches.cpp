@@ -71,18 +71,16 @@ static std::string shape(const Emitter &Out, const Kernel &K) {
         ".around(" +
         printValue(estimate(Out.R, Deep->Nested->Shared[0].Loops), Out.Int) +
         ")";
-  llvm::SetVector<const Variable *> Packed;
+  llvm::SetVector<const Variable *> Packed, Unnamed;
   for (const BatchedAccess &Each : Main.Batches)
-    if (Each.Runs == BatchedAccess::Along &&
-        Each.Accesses[0]->Var->From != Variable::Local)
-      Packed.insert(Each.Accesses[0]->Var);
+    if (const Variable *Var = Each.Accesses[0]->Var;
+        Each.Runs == BatchedAccess::Along)
+      (Var->From == Variable::Local || Var->Table ? Unnamed : Packed)
+          .insert(Var);
   if (!Packed.empty())
     Result += ".packing(" + listOf(Packed, std::mem_fn(&Variable::Name)) + ")";
-  for (const BatchedAccess &Each : Main.Batches)
-    if (Each.Runs == BatchedAccess::Along &&
-        Each.Accesses[0]->Var->From == Variable::Local)
-      Result +=
-          ".packingBytes(" + elementBytes(Out, *Each.Accesses[0]->Var) + ")";
+  for (const Variable *Var : Unnamed)
+    Result += ".packingBytes(" + elementBytes(Out, *Var) + ")";
   if (K.Teams.Strides)
     Result += ".strides(" + printValue(K.Teams.Strides->first, Out.Int) + ", " +
               printValue(K.Teams.Strides->second, Out.Int) + ")";

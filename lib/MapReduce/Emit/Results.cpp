@@ -37,7 +37,7 @@ ResultsWriter::ResultsWriter(const Emitter &Out, const RoundingTaint &Taint)
   };
   for (const ArrayUse &Use : Out.P.Data.Arrays) {
     const std::string &Spelling = Use.Var->Spelling;
-    if (Use.Rows && Use.Rows->Writes)
+    if (Use.writesRows())
       WhyUnverifiable = "it writes rows of " + Spelling;
     else if (Use.Rows && !Use.IsOnDevice)
       WhyUnverifiable = "it reads rows of " + Spelling;

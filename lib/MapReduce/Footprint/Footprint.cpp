@@ -92,7 +92,7 @@ static Footprint sharedFootprint(const Region &R, DependenceAnalysis &Deps,
 static Interval columnsOf(const Region &R, const Variable &Rows) {
   std::optional<Interval> All;
   for (const Access &A : R.Accesses)
-    if (A.Var == &Rows) {
+    if (A.Var == &Rows || Rows.Alternates.contains(A.Var)) {
       Interval Own = intervalOf(
           R, R.Math.substitute(A.Offset, rowPitch(R.Math).asAtom(), 0));
       Own = Own.IsBounded ? Own : Interval{0, 0};

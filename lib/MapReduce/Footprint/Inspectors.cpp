@@ -47,7 +47,12 @@ public:
       }
       if (Use.Rows && !Use.IsOnDevice && !Use.holdsContainers()) {
         Tables[Use.Rows] = &Use;
-        llvm::append_range(Uninspected, accessesTo(R, *Use.Rows, R.Root));
+        // Either of two swapped tables may play either role.
+        for (const Access &A : R.Accesses)
+          if (A.Var == Use.Rows || Use.Rows->Alternates.contains(A.Var)) {
+            RowAccesses.emplace_back(A).Var = Use.Rows;
+            Uninspected.push_back(&RowAccesses.back());
+          }
       }
     }
     std::ranges::sort(Uninspected, {}, &Access::Order);
@@ -83,7 +88,7 @@ public:
     for (const auto &[Rows, Use] : Tables)
       if (const auto Left = std::ranges::find(Uninspected, Rows, &Access::Var);
           Left != Uninspected.end())
-        Use->UnboundedRow = *Left;
+        Use->UnboundedRow = &R.Accesses[(*Left)->Order];
       else
         Wanted.insert(Rows);
     // An array that needs no bounds itself may hold another array's indices.
@@ -144,6 +149,7 @@ private:
   DependenceAnalysis &Deps;
   /// By an array, and by the rows of a table of pointers that may be copied.
   llvm::DenseMap<const Variable *, ArrayUse *> Uses, Tables;
+  std::deque<Access> RowAccesses;
   /// The accesses that neither a box nor an inspector covers so far.
   AccessGroup Uninspected;
 };

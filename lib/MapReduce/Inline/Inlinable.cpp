@@ -3,7 +3,7 @@
 #include "Inline/Inlinable.h"
 #include "Decompose/Effects.h"
 #include "Decompose/Subregions.h"
-#include "Lower/Algorithms.h"
+#include "Lower/Algorithms/Algorithms.h"
 #include "Lower/Iterators.h"
 #include "culoom/Frontend/CallSites.h"
 #include "culoom/Syntax/Marker.h"

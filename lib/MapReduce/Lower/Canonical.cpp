@@ -10,7 +10,7 @@
 
 #include "Lower/Canonical.h"
 #include "Decompose/StatementText.h"
-#include "Lower/Algorithms.h"
+#include "Lower/Algorithms/Algorithms.h"
 #include "Lower/Steps.h"
 #include "culoom/Syntax/Purity.h"
 #include "culoom/Syntax/Syntax.h"

@@ -4,6 +4,7 @@
 #include "Decompose/Clauses.h"
 #include "Lower/Hoist.h"
 #include "Lower/Iterators.h"
+#include "Lower/Steps.h"
 #include "Schedule/Placement.h"
 #include "culoom/Build/Build.h"
 #include "culoom/Syntax/Purity.h"
@@ -14,20 +15,31 @@
 using namespace clang;
 using namespace culoom;
 
-std::optional<LoopTrial> culoom::tryLoop(const Stmt &Loop, const Lowering &In,
+static Directive directiveOf(const Stmt &S, const Lowering &In) {
+  return directiveFor(S, *In.At.Function, {&In.D, &In.At, &S != In.At.Body});
+}
+
+std::unique_ptr<Region> culoom::tryModel(const Stmt &S, const Lowering &In,
                                          ArrayRef<const Stmt *> Exits,
                                          ArrayRef<const Stmt *> Ignored) {
-  const Directive Own =
-      directiveFor(Loop, *In.At.Function, {&In.D, &In.At, &Loop != In.At.Body});
+  const Directive Own = directiveOf(S, In);
   BuildOptions Options;
+  Options.Destination = In.D.Outermost->getBeginLoc();
   Options.KeepsMacro = [](SourceLocation) { return true; };
   Options.Unreached = Exits;
   Options.Ignored = Ignored;
   addClauses(Own, Own.Sites[0], Options);
   std::vector<Message> Problems;
-  LoopTrial Result{buildRegion(Loop, *In.At.Function, Options, Problems)};
+  return buildRegion(S, *In.At.Function, Options, Problems);
+}
+
+std::optional<LoopTrial> culoom::tryLoop(const Stmt &Loop, const Lowering &In,
+                                         ArrayRef<const Stmt *> Exits,
+                                         ArrayRef<const Stmt *> Ignored) {
+  LoopTrial Result{tryModel(Loop, In, Exits, Ignored)};
   if (!Result.Model)
     return std::nullopt;
+  const Directive Own = directiveOf(Loop, In);
   const Region &R = *Result.Model;
   const Policy Rules = readPolicy(R, Own, Own.Sites[0], /*MaySpeculate=*/false);
   DependenceAnalysis Deps(R, Rules.Independent);
@@ -46,14 +58,7 @@ bool culoom::forEachHostLoop(
       return;
     if (const Stmt *Body = bodyOfLoop(S)) {
       // A search's own loop is for the iteration that leaves.
-      const auto *Block = dyn_cast<CompoundStmt>(Body);
-      if (Block && isa_and_nonnull<WhileStmt>(Block->body_front()) &&
-          anySubStmt(*cast<WhileStmt>(Block->body_front())->getCond(),
-                     [](const Stmt &Part) {
-                       return isa<Expr>(Part) &&
-                              libraryClass(cast<Expr>(Part).getType()) ==
-                                  "culoom::Search";
-                     }))
+      if (isSearch(S))
         return;
       if (Lower(S)) {
         IsAny = true;

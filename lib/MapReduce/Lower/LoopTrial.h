@@ -25,6 +25,12 @@ struct LoopTrial {
   }
 };
 
+/// The model of \p S, or null. The last two are as for tryLoop.
+std::unique_ptr<Region>
+tryModel(const clang::Stmt &S, const Lowering &In,
+         llvm::ArrayRef<const clang::Stmt *> Exits = {},
+         llvm::ArrayRef<const clang::Stmt *> Ignored = {});
+
 /// Plans \p Loop as if its \p Exits were never reached, and its \p Ignored
 /// calls did nothing. Nothing if it has no model.
 std::optional<LoopTrial>

@@ -69,7 +69,8 @@ static constexpr Step Steps[] = {{inlineCallableUsers, &Liberties::Lowers},
                                  {normalizeLoops, &Liberties::Lowers},
                                  {lowerAppends, &Liberties::Lowers},
                                  {seedExtrema, &Liberties::Lowers},
-                                 {lowerSearches, &Liberties::Lowers}};
+                                 {lowerSearches, &Liberties::Lowers},
+                                 {joinNeighbours, &Liberties::Lowers}};
 
 static constexpr StringRef CopyRemark =
     "generated from the statement below; edits are lost";

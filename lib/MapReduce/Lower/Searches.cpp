@@ -28,6 +28,7 @@
 #include "Lower/Probe.h"
 #include "Lower/Steps.h"
 #include "Plan/Nest.h"
+#include "culoom/Syntax/Control.h"
 #include "culoom/Syntax/Purity.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/ExprCXX.h"
@@ -133,4 +134,20 @@ bool culoom::lowerSearches(Lowering &In) {
   return forEachHostLoop(
       In, [](const Stmt &S) { return bodyOfLoop(S) && !exitsOf(S).empty(); },
       [&](const Stmt &Loop) { return lowerSearch(Loop, In); });
+}
+
+bool culoom::isScaffolding(const Stmt &Loop) {
+  const std::optional<LoopParts> Parts =
+      isa<ForStmt>(Loop) ? std::nullopt : partsOf(Loop);
+  return Parts && anySubStmt(*Parts->Test, [](const Stmt &S) {
+           const auto *Call = dyn_cast<CallExpr>(&S);
+           return Call && Call->getDirectCallee() &&
+                  outermostNamespace(*Call->getDirectCallee()) == "culoom";
+         });
+}
+
+bool culoom::isSearch(const Stmt &Loop) {
+  const auto *Block = dyn_cast_or_null<CompoundStmt>(bodyOfLoop(Loop));
+  return Block && isa_and_nonnull<WhileStmt>(Block->body_front()) &&
+         isScaffolding(*Block->body_front());
 }

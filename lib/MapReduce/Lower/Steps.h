@@ -16,7 +16,12 @@ LoweringStep inlineCallableUsers, inlineCalls;
 
 LoweringStep resolveConstexprIfs, nameBindings, lowerAlgorithms,
     wrapDeclaration, lowerIterators, normalizeLoops, lowerAppends, seedExtrema,
-    lowerSearches;
+    lowerSearches, joinNeighbours;
+
+/// Whether \p Loop is a lowered search.
+bool isSearch(const clang::Stmt &Loop);
+/// Whether \p Loop is one that a step has put around its kernels.
+bool isScaffolding(const clang::Stmt &Loop);
 
 /// Whether \p S adds one element to the end of a vector or a string.
 bool isAppend(const clang::Stmt &S);

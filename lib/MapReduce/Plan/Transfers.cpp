@@ -8,7 +8,7 @@ using namespace culoom;
 ArrayUse::Copies ArrayUse::copies() const {
   if (IsOnDevice)
     return None;
-  if (Rows && Rows->Writes)
+  if (writesRows())
     return InAndBack;
   if (!Var->Writes)
     return In;
@@ -31,6 +31,11 @@ bool ArrayUse::isWritten() const {
          llvm::any_of(Touched.Boxes, [](const AccessBox &Each) {
            return Each.Effect >= AccessBox::Writes;
          });
+}
+
+bool ArrayUse::writesRows() const {
+  return Rows && (Rows->Writes || llvm::any_of(Rows->Alternates,
+                                               std::mem_fn(&Variable::Writes)));
 }
 
 bool Transfers::mayAlias(const Variable *First, const Variable *Second) const {

@@ -38,8 +38,9 @@ struct ArrayUse {
   Copies copies() const;
   /// Whether it is a table of vectors or strings, which know their sizes.
   bool holdsContainers() const;
-  /// Whether the region may write an element.
+  /// Whether the region may write an element, and an element of a row.
   bool isWritten() const;
+  bool writesRows() const;
 };
 
 struct Transfers {

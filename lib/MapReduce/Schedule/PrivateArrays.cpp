@@ -10,6 +10,7 @@
 #include "Schedule/PrivateArrays.h"
 #include "Classify/Privatization.h"
 #include "Plan/Heuristics.h"
+#include "culoom/Syntax/Syntax.h"
 #include "culoom/runtime/Contract.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Stmt.h"
@@ -128,7 +129,8 @@ void culoom::addCachedRows(const Classification &Nests, Kernel &K) {
         isPrivatized(Var, Arrays) ||
         countPasses(R, K, Var, [](const Access *) { return true; }) < 2 ||
         llvm::any_of(accessesTo(R, Var, *K.Source), [&](const Access *A) {
-          return K.isPromoted(*A) || isAtomic(*A, K.Memory.Histograms);
+          return isRow(A->Type) || K.isPromoted(*A) ||
+                 isAtomic(*A, K.Memory.Histograms);
         }))
       continue;
     std::optional<PrivateArray> Row =

@@ -138,6 +138,9 @@ static QualType elementOf(const Variable &Var) {
 }
 
 std::string culoom::elementBytes(const Emitter &Out, const Variable &Var) {
+  if (Var.Table)
+    return "culoom::PointeeBytes<culoom::RowPointer<decltype(" +
+           Var.Table->Name + ")>>";
   if (Var.From != Variable::Local)
     return "culoom::PointeeBytes<decltype(" + Var.Name + ")>";
   const std::optional<std::string> Type = Out.Struct.spell(elementOf(Var));

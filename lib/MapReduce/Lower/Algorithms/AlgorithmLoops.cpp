@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Lower/AlgorithmLoops.h"
+#include "Lower/Algorithms/AlgorithmLoops.h"
 #include "Lower/Callables.h"
 #include "Lower/Iterators.h"
 #include "culoom/Syntax/Purity.h"
@@ -187,7 +187,7 @@ static void count(AlgorithmCall &A) {
 }
 
 /// The statements that keep the best number in a variable, and its place in
-/// \p At. No number beats a NaN at the start.
+/// \p At unless that is empty. No number beats a NaN at the start.
 static std::string takeBestNumber(AlgorithmCall &A, const std::string &At,
                                   const std::string &Op) {
   const std::string Type = A.spell(A.Input.Element), Own = A.Input.at(A.Index),
@@ -196,21 +196,27 @@ static std::string takeBestNumber(AlgorithmCall &A, const std::string &At,
                                                    : "culoom::lowest<") +
                                          Type + ">()");
   A.In.UsesRuntime = true;
-  A.ElementCopy = Best;
+  A.Element = Best;
+  const auto Place = [&](const std::string &Index) {
+    return At.empty() ? "" : At + " = " + Index + ";\n";
+  };
   std::string Text = "if (" + Own + " " + Op + " " + Best + ") {\n" + Best +
-                     " = " + Own + ";\n" + At + " = " + A.Index + ";\n}";
+                     " = " + Own + ";\n" + Place(A.Index) + "}";
   if (A.Input.Element->isIntegerType())
     return Text;
   const std::string Head = A.declare(Type, "head", "0");
   A.Finish += "if (" + Head + " != " + Head + ") {\n" + Best + " = " + Head +
-              ";\n" + At + " = 0;\n}\n";
+              ";\n" + Place("0") + "}\n";
   return Text + "\nif (" + A.Index + " == 0) " + Head + " = " + Own + ";";
 }
 
 /// Adds the loop that finds the least or the greatest element, and returns its
-/// index. Of equal elements that is the first, or if \p LastWins the last.
+/// index, or nothing if A.Element is all that is needed. Of equal elements that
+/// is the first, or if \p LastWins the last.
 static std::string findExtreme(AlgorithmCall &A, bool IsLeast, bool LastWins) {
-  std::string At = A.declare("long", IsLeast ? "low" : "high", "0");
+  const auto DeclareIndex = [&] {
+    return A.declare("long", IsLeast ? "low" : "high", "0");
+  };
   const std::string Op = A.operatorOf('f', "<");
   const auto Compared = A.has('f')
                             ? templateArgumentsOf(A.argument('f').getType())
@@ -220,11 +226,13 @@ static std::string findExtreme(AlgorithmCall &A, bool IsLeast, bool LastWins) {
       (Compared.empty() || Compared[0].getAsType()->isVoidType() ||
        A.In.Context.hasSameUnqualifiedType(Compared[0].getAsType(),
                                            A.Input.Element))) {
+    std::string At = A.NeedsOnlyElement ? "" : DeclareIndex();
     A.loop(takeBestNumber(A, At,
                           std::string((Op == "<") == IsLeast ? "<" : ">") +
                               (LastWins ? "=" : "")));
     return At;
   }
+  std::string At = DeclareIndex();
   // The last of equals is the first from the back.
   const auto Place = [&](const std::string &Index) {
     return LastWins ? A.Count + " - 1 - " + Index : Index;
@@ -242,14 +250,16 @@ static std::string findExtreme(AlgorithmCall &A, bool IsLeast, bool LastWins) {
 
 /// Also `min` and `max` of a range, which return a copy.
 static void extremeElement(AlgorithmCall &A) {
+  const bool IsCopy = !A.Name.ends_with("_element");
+  A.NeedsOnlyElement |= IsCopy;
   const std::string At = findExtreme(A, A.Name.starts_with("min"), false);
-  A.Element = A.Input.at(At);
-  A.Value = A.Name.ends_with("_element") ? A.Input.plus(At)
-            : A.ElementCopy.empty()      ? A.Element
-                                         : A.ElementCopy;
+  if (!At.empty())
+    A.Element = A.Input.at(At);
+  A.Value = IsCopy || At.empty() ? A.Element : A.Input.plus(At);
 }
 
 static void minmaxElement(AlgorithmCall &A) {
+  A.NeedsOnlyElement = false;
   const std::string Low = findExtreme(A, /*IsLeast=*/true, /*LastWins=*/false),
                     High = findExtreme(A, /*IsLeast=*/false, /*LastWins=*/true);
   A.Value = A.pairOf(A.Input.plus(Low), A.Input.plus(High), "min_max_result");
@@ -316,7 +326,11 @@ static void compact(AlgorithmCall &A, const std::string &Test) {
   A.HasFailed |= IsInPlace && A.Input.Element.isDestructedType();
   const std::string Kept =
       A.Output.Appends ? "" : A.declare("long", "kept", "0");
-  A.loop("if (" + Test + ") " + A.store(Kept + "++", A.Input.at(A.Index)));
+  // In place, every element must be loaded before another is stored over it.
+  const std::string Own = IsInPlace ? A.fresh("own") : A.Input.at(A.Index);
+  A.loop((IsInPlace ? "const auto " + Own + " = " + A.Input.at(A.Index) + ";\n"
+                    : "") +
+         "if (" + Test + ") " + A.store(Kept + "++", Own));
   returnEnd(A, Kept);
   if (IsInPlace && takesRanges(A.Call))
     A.Value = "std::ranges::subrange(" + A.Input.plus(Kept) + ", " +

@@ -1,6 +1,6 @@
 //===- AlgorithmCall.cpp - The arguments of one algorithm -----------------===//
 
-#include "Lower/AlgorithmCall.h"
+#include "Lower/Algorithms/AlgorithmCall.h"
 #include "Lower/Callables.h"
 #include "Lower/Iterators.h"
 #include "culoom/Syntax/Purity.h"
@@ -160,18 +160,31 @@ Operand AlgorithmCall::operand(const Expr &First, const std::string &Stem) {
     HasFailed |= !isSteady(Into);
     return {In.copy(First), parenthesized(In.copy(Into)), {}, /*Appends=*/true};
   }
-  Operand Result{bind(First, Stem), "", elementOfIterator(First.getType())};
+  const QualType Element = elementOfIterator(First.getType());
   const std::optional<RangeEnd> Start = rangeEndOf(First);
-  Result.Array = Start && !Start->IsEnd && !Start->IsReversed && isSteady(First)
-                     ? parenthesized(In.copy(*Start->Range))
-                     : Result.First;
-  return Result;
+  if (!Start || Start->IsEnd || Start->IsReversed || !isPure(First)) {
+    const std::string Own = bind(First, Stem);
+    return {Own, Own, Element};
+  }
+  const std::string Range = rangeName(*Start->Range);
+  SourceRewriter Text = In.Text;
+  Text.replace(Start->Range->getSourceRange(), Range);
+  return {parenthesized(Text.copy(First.getSourceRange())), Range, Element};
+}
+
+std::string AlgorithmCall::rangeName(const Expr &Range) {
+  if (isSteady(Range))
+    return parenthesized(In.copy(Range));
+  for (const auto &[Earlier, Own] : Ranges)
+    if (isPure(Range) && areIdentical(*Earlier, Range, In.Context))
+      return Own;
+  HasEagerSetup = true;
+  return Ranges.emplace_back(&Range, declare("auto &", "range", In.copy(Range)))
+      .second;
 }
 
 Operand AlgorithmCall::wholeRange(const Expr &Range, std::string &Length) {
-  const std::string Own = isSteady(Range)
-                              ? parenthesized(In.copy(Range))
-                              : declare("auto &", "range", In.copy(Range));
+  const std::string Own = rangeName(Range);
   Length = lengthOfRange(Own, Range.getType());
   return {Range.getType()->isArrayType() ? Own : Own + ".begin()", Own,
           elementOfRange(Range.getType())};
@@ -180,10 +193,10 @@ Operand AlgorithmCall::wholeRange(const Expr &Range, std::string &Length) {
 std::string AlgorithmCall::distance(const Expr &First, const Expr &Last,
                                     const Operand &Start) {
   const std::optional<RangeEnd> From = rangeEndOf(First), To = rangeEndOf(Last);
-  if (From && To && !From->IsEnd && To->IsEnd && isSteady(Last) &&
+  if (From && To && !From->IsEnd && To->IsEnd &&
+      (isSteady(Last) || (isPure(Last) && !From->IsReversed)) &&
       areIdentical(*From->Range, *To->Range, In.Context))
-    return lengthOfRange(parenthesized(In.copy(*To->Range)),
-                         To->Range->getType());
+    return lengthOfRange(rangeName(*To->Range), To->Range->getType());
   // `x + n` is n past `x`, whatever `x` is.
   const Expr &End = asWritten(Last);
   const auto *Plain = dyn_cast<BinaryOperator>(&End);

@@ -1,9 +1,9 @@
 //===- AlgorithmLoops.h - The loop of each standard algorithm ---*- C++ -*-===//
 
-#ifndef CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMLOOPS_H
-#define CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMLOOPS_H
+#ifndef CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMS_ALGORITHMLOOPS_H
+#define CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMS_ALGORITHMLOOPS_H
 
-#include "Lower/AlgorithmCall.h"
+#include "Lower/Algorithms/AlgorithmCall.h"
 
 namespace culoom {
 
@@ -21,4 +21,4 @@ const Algorithm *findAlgorithm(llvm::StringRef Name);
 
 } // namespace culoom
 
-#endif // CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMLOOPS_H
+#endif // CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMS_ALGORITHMLOOPS_H

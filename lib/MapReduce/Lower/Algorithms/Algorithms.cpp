@@ -11,8 +11,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Lower/Algorithms.h"
-#include "Lower/AlgorithmLoops.h"
+#include "Lower/Algorithms/Algorithms.h"
+#include "Lower/Algorithms/AlgorithmLoops.h"
 #include "Lower/Callables.h"
 #include "Lower/Hoist.h"
 #include "Lower/Steps.h"
@@ -58,9 +58,10 @@ static bool hasPureCallables(const Arguments &Given) {
   });
 }
 
-/// Puts the value of \p A in its call's place. `*std::max_element(...)` needs
-/// no iterator, and where only its value is read, no element either.
-static void replaceCall(AlgorithmCall &A, const Stmt &In) {
+/// The `*` that is applied to \p Call in \p In, if any, and whether only the
+/// element's value is read.
+static std::pair<const Stmt *, bool> dereferenceOf(const CallExpr &Call,
+                                                   const Stmt &In) {
   const ParentMap Parents(const_cast<Stmt *>(&In));
   const auto UserOf = [&](const Stmt *S) {
     do
@@ -70,20 +71,15 @@ static void replaceCall(AlgorithmCall &A, const Stmt &In) {
             cast<CastExpr>(S)->getCastKind() == CK_NoOp));
     return S;
   };
-  const Stmt *User = UserOf(&A.Call);
+  const Stmt *User = UserOf(&Call);
   const auto *Plain = dyn_cast_or_null<UnaryOperator>(User);
   const auto *Overloaded = dyn_cast_or_null<CXXOperatorCallExpr>(User);
-  if (A.Element.empty() ||
-      !((Plain && Plain->getOpcode() == UO_Deref) ||
+  if (!((Plain && Plain->getOpcode() == UO_Deref) ||
         (Overloaded && Overloaded->getOperator() == OO_Star &&
          Overloaded->getNumArgs() == 1)))
-    return A.In.Text.replace(A.Call.getSourceRange(), A.Value);
+    return {nullptr, false};
   const auto *Load = dyn_cast_or_null<ImplicitCastExpr>(UserOf(User));
-  A.In.Text.replace(User->getSourceRange(),
-                    !A.ElementCopy.empty() && Load &&
-                            Load->getCastKind() == CK_LValueToRValue
-                        ? A.ElementCopy
-                        : A.Element);
+  return {User, Load && Load->getCastKind() == CK_LValueToRValue};
 }
 
 /// The statements of the call \p Found in \p S, or nothing if it stays.
@@ -97,6 +93,8 @@ static std::string expand(const HoistableCall &Found, const Stmt &S,
       (Found.PassesReads && !(Known->OnlyReads && hasPureCallables(*Given))))
     return "";
   AlgorithmCall A(In, Call, Known->Name.str(), std::move(*Given));
+  const auto [Dereference, IsLoaded] = dereferenceOf(Call, S);
+  A.NeedsOnlyElement = IsLoaded;
   Known->Write(A);
   if (A.HasFailed || (A.Value.empty() && !Found.IsAlone) ||
       (A.HasEagerSetup && !Found.Guards.empty()))
@@ -111,8 +109,11 @@ static std::string expand(const HoistableCall &Found, const Stmt &S,
     Loops.insert(0, A.Lambdas);
   else
     A.Setup += A.Lambdas;
-  if (!Found.IsAlone)
-    replaceCall(A, S);
+  // `*std::max_element(...)` needs no iterator.
+  if (Dereference && !A.Element.empty())
+    In.Text.replace(Dereference->getSourceRange(), A.Element);
+  else if (!Found.IsAlone)
+    In.Text.replace(Call.getSourceRange(), A.Value);
   if (!In.isLoneStatement(S)) {
     In.Clauses += A.Clauses;
     return A.Setup + Loops + A.Finish;

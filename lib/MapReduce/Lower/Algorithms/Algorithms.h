@@ -1,7 +1,7 @@
 //===- Algorithms.h - The standard algorithms, as loops ---------*- C++ -*-===//
 
-#ifndef CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMS_H
-#define CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMS_H
+#ifndef CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMS_ALGORITHMS_H
+#define CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMS_ALGORITHMS_H
 
 #include "culoom/Frontend/Directive.h"
 
@@ -21,4 +21,4 @@ std::optional<Message> whyNotLowered(const Directive &D,
 
 } // namespace culoom
 
-#endif // CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMS_H
+#endif // CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMS_ALGORITHMS_H

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMCALL_H
-#define CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMCALL_H
+#ifndef CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMS_ALGORITHMCALL_H
+#define CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMS_ALGORITHMCALL_H
 
 #include "Lower/Lowering.h"
 #include "llvm/ADT/StringMap.h"
@@ -92,8 +92,11 @@ public:
   /// The result: declarations, the lambdas and loops, and what follows them.
   std::string Setup, Lambdas, Loops, Finish, Clauses;
   /// The call's value, or nothing if it has none that can be written. For an
-  /// iterator, also a name for its element and for a copy of that.
-  std::string Value, Element, ElementCopy;
+  /// iterator, also its element.
+  std::string Value, Element;
+  /// Whether the caller only reads the value that the returned iterator leads
+  /// to.
+  bool NeedsOnlyElement = false;
   bool HasFailed = false;
   /// Whether Setup evaluates more than names and literals.
   bool HasEagerSetup = false;
@@ -102,6 +105,8 @@ private:
   bool isSteady(const clang::Expr &E) const;
   std::string bind(const clang::Expr &E, const std::string &Stem);
   Operand operand(const clang::Expr &First, const std::string &Stem);
+  /// A container, or a reference to it that is bound once.
+  std::string rangeName(const clang::Expr &Range);
   Operand wholeRange(const clang::Expr &Range, std::string &Length);
   std::string distance(const clang::Expr &First, const clang::Expr &Last,
                        const Operand &Start);
@@ -109,8 +114,9 @@ private:
 
   const Arguments Given;
   std::map<char, std::string> Names;
+  std::vector<std::pair<const clang::Expr *, std::string>> Ranges;
 };
 
 } // namespace culoom
 
-#endif // CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMCALL_H
+#endif // CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMS_ALGORITHMCALL_H
