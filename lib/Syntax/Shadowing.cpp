@@ -22,10 +22,10 @@ using namespace clang;
 using namespace culoom;
 
 bool culoom::isGeneratedMember(StringRef Name) {
-  return llvm::is_contained({"NeedsScratch", "ReturnsScalars", "describeArrays",
-                             "describeResults", "launchKernels", "runInOrder",
-                             "runTeam", "runTile"},
-                            Name);
+  return llvm::is_contained(
+      {"HasRevealedTypes", "NeedsScratch", "ReturnsScalars", "describeArrays",
+       "describeResults", "launchKernels", "runInOrder", "runTeam", "runTile"},
+      Name);
 }
 
 static bool isLoop(const Stmt &S) {

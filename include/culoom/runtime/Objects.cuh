@@ -66,42 +66,6 @@ template <class Container> CULOOM_SHARED auto row(Container &Place) {
   return reinterpret_cast<const RowView<Element> &>(Place);
 }
 
-// nvcc takes no local, private or unnamed type as a kernel's template argument.
-// So the kernel's struct gets a tag, and finds the type by friend injection.
-namespace detail {
-
-#ifdef __NVCC__
-#pragma nv_diagnostic push
-#pragma nv_diag_suppress 1301
-#endif
-#pragma GCC diagnostic push
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wnon-template-friend"
-#endif
-template <class Tag> struct TypeKey {
-  friend auto typeOf(TypeKey);
-};
-#pragma GCC diagnostic pop
-#ifdef __NVCC__
-#pragma nv_diagnostic pop
-#endif
-
-template <class Held> struct TypeHolder {
-  using Type = Held;
-};
-
-template <class Tag, class Held> struct TypeBinding {
-  friend auto typeOf(TypeKey<Tag>) { return TypeHolder<Held>(); }
-  constexpr explicit operator bool() const { return false; }
-};
-
-} // namespace detail
-
-/// Once an object of this type is made, `Revealed<Tag>` is \p Type.
-template <class Tag, class Type> using Conceal = detail::TypeBinding<Tag, Type>;
-template <class Tag>
-using Revealed = typename decltype(typeOf(detail::TypeKey<Tag>()))::Type;
-
 } // namespace culoom
 
 #endif // CULOOM_RUNTIME_OBJECTS_CUH

@@ -483,7 +483,10 @@ std::string Outline::templateArguments() const {
 }
 
 std::string Outline::fields() const {
-  std::string Result = StaticMembers;
+  std::string Result =
+      StaticMembers +
+      (Concealed.empty() ? ""
+                         : "static constexpr bool HasRevealedTypes = true;\n");
   for (const Field &F : Fields)
     Result += F.Type + " " + F.Tag + F.Name + ";\n";
   for (const Field &F : LocalFields)

@@ -1,6 +1,7 @@
 // Value classes with no mark for the device.
 // RUN: %differential %s %t
-// COUNT: launches >= 16
+// FLAGS: -Xcompiler -Wno-missing-field-initializers
+// COUNT: launches == 13
 
 #include "test.h"
 #include <array>

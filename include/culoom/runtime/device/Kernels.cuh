@@ -3,6 +3,7 @@
 #ifndef CULOOM_RUNTIME_DEVICE_KERNELS_CUH
 #define CULOOM_RUNTIME_DEVICE_KERNELS_CUH
 
+#include "../Concealed.cuh"
 #include "../verify/ClauseChecker.cuh"
 #include "Team.cuh"
 
@@ -26,17 +27,18 @@ template <class Name>
 inline constexpr int LeastBlocks =
     (Name::Flags & (Fused | Scans)) != 0 || Name::PartBytes >= 32;
 
-template <class Loop, class Name, TeamKind Kind>
+template <class Parameter, class Name, TeamKind Kind>
 __global__ void __launch_bounds__(BlockThreads, LeastBlocks<Name>)
-    kernel(Loop Work, const __grid_constant__ Schedule Chosen,
+    kernel(Parameter Given, const __grid_constant__ Schedule Chosen,
            const __grid_constant__ KernelScratch Memory,
            const __grid_constant__ BlockLayoutOf<Name> Placed) {
   Team<Kind, !(Name::Flags & HasTotals), Name::PartBytes> Threads(
       Chosen, Memory, addressOf(Placed));
+  auto &&Work = detail::unpack(Given, 0);
   Work.runTeam(Threads, Name());
   if constexpr (Name::Flags & HasResults)
     if (Threads.leader())
-      *static_cast<Loop *>(Memory.Result) = Work;
+      *static_cast<decltype(&Work)>(Memory.Result) = Work;
 }
 
 /// `runInOrder` takes a Watch only if the region's clauses assert something.
@@ -49,12 +51,25 @@ template <class Loop> CULOOM_DEVICE void runInOrder(Loop &Work, Watch, long) {
   Work.runInOrder();
 }
 
-template <class Loop>
+template <class Parameter>
 __global__ void __launch_bounds__(1)
-    inOrder(Loop Work, Loop *Result, Watch Checker) {
+    inOrder(Parameter Given, void *Result, Watch Checker) {
+  auto &&Work = detail::unpack(Given, 0);
+  using Loop = std::remove_reference_t<decltype(Work)>;
   runInOrder(Work, Checker, 0);
   if constexpr (Loop::ReturnsScalars)
-    *Result = Work;
+    *static_cast<Loop *>(Result) = Work;
+}
+
+/// The kernels for a result of `packed`.
+template <TeamKind Kind, class Parameter, int Number, unsigned Bits,
+          unsigned Bytes>
+const void *teamKernel(const Parameter &, Kernel<Number, Bits, Bytes>) {
+  return reinterpret_cast<const void *>(
+      kernel<Parameter, Kernel<Number, Bits, Bytes>, Kind>);
+}
+template <class Parameter> const void *inOrderKernel(const Parameter &) {
+  return reinterpret_cast<const void *>(inOrder<Parameter>);
 }
 
 } // namespace culoom::detail

@@ -56,7 +56,7 @@ template <class Loop> ErasedLoop eraseType(Loop &Work) {
           sizeof Work,
           Loop::NeedsScratch,
           Loop::ReturnsScalars,
-          reinterpret_cast<const void *>(inOrder<Loop>),
+          detail::inOrderKernel(detail::packed(Work, 0)),
           [](void *Erased, Region &Running) {
             static_cast<Loop *>(Erased)->describeArrays(Running);
           },

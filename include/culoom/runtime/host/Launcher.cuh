@@ -104,10 +104,10 @@ public:
                          Temporary.Parts + Half,
                          Deferred ? Deferred : Temporary.Result};
     const void *Function = nullptr;
-    selectKernel<Loop, Name, ByThreads>(Chosen, Function);
-    selectKernel<Loop, Name, ByLanes>(Chosen, Function);
-    selectKernel<Loop, Name, ByBlocks>(Chosen, Function);
-    selectKernel<Loop, Name, ByColumns>(Chosen, Function);
+    selectKernel<Loop, Name, ByThreads>(Work, Chosen, Function);
+    selectKernel<Loop, Name, ByLanes>(Work, Chosen, Function);
+    selectKernel<Loop, Name, ByBlocks>(Work, Chosen, Function);
+    selectKernel<Loop, Name, ByColumns>(Work, Chosen, Function);
     BlockLayoutOf<Name> Placed;
     unsigned SharedBytes = 0;
     if constexpr ((Name::Flags & HasRooms) != 0) {
@@ -188,10 +188,11 @@ private:
 
   /// Instantiates only the kinds of team that the kernel allows.
   template <class Loop, class Name, TeamKind Kind>
-  static void selectKernel(const Schedule &Chosen, const void *&Function) {
+  static void selectKernel(const Loop &Work, const Schedule &Chosen,
+                           const void *&Function) {
     if constexpr (Name::Flags & Kind)
       if (Chosen.Kind == Kind)
-        Function = reinterpret_cast<const void *>(kernel<Loop, Name, Kind>);
+        Function = detail::teamKernel<Kind>(detail::packed(Work, 0), Name());
   }
 
   /// The dynamic shared memory that a block may have.

@@ -103,10 +103,16 @@ struct TileBounds {
   }
 };
 
-template <class Loop, class Name, class Tile>
+template <class Parameter, class Name, class Tile>
 __global__ void __launch_bounds__(Tile::Threads, Tile::Blocks)
-    tileKernel(Loop Work, Tile Chosen) {
-  Work.runTile(Chosen, Name());
+    tileKernel(Parameter Given, Tile Chosen) {
+  detail::unpack(Given, 0).runTile(Chosen, Name());
+}
+
+template <class Tile, class Parameter, int Number, unsigned Bits,
+          unsigned Bytes>
+auto *tileKernelFor(const Parameter &, Kernel<Number, Bits, Bytes>) {
+  return tileKernel<Parameter, Kernel<Number, Bits, Bytes>, Tile>;
 }
 
 /// Returns false if the sizes are beyond 32 bits, or there is nothing to do.
@@ -116,8 +122,10 @@ bool launchTiles(Region &Running, const Loop &Work, const Planes &Sizes,
   if (!Tiles || Tiles > MaxTileIndex / 4 ||
       most(Sizes.Rows, Sizes.Columns) > MaxTileIndex)
     return false;
-  Running.launchGrid(tileKernel<Loop, Name, Tile>, unsigned(Tiles),
-                     Tile::Threads, SharedBytes, Work, Chosen);
+  Running.launchGrid(
+      detail::tileKernelFor<Tile>(detail::packed(Work, 0), Name()),
+      unsigned(Tiles), Tile::Threads, SharedBytes, detail::packed(Work, 0),
+      Chosen);
   return true;
 }
 
