@@ -12,9 +12,24 @@
 
 using namespace culoom;
 
+/// A comparison of a vague value with data is a condition on data like any
+/// other.
+static bool hasVagueTest(const Poly &Guard) {
+  const auto IsData = [](const Atom &Part) {
+    return Part.Op == Atom::Data && !Part.IsVague;
+  };
+  return Guard.mentions([&](const Atom &Test) {
+    return llvm::any_of(Test.Operands, [&](const Poly &Each) {
+      return Each.hasAtom(std::mem_fn(&Atom::IsVague)) &&
+             (!Each.mentions(IsData) ||
+              (Test.Op != Atom::IsZero && Test.Op != Atom::NonNegative));
+    });
+  }) || Guard.hasAtom(std::mem_fn(&Atom::IsVague));
+}
+
 bool culoom::isVague(const Access &A) {
   const auto IsVague = [](const Atom &Part) { return Part.IsVague; };
-  return A.Guard.mentions(IsVague) || A.Offset.mentions(IsVague) ||
+  return hasVagueTest(A.Guard) || A.Offset.mentions(IsVague) ||
          llvm::any_of(A.Loops, [&](const Loop *L) {
            return L->EndsVaguely || (L->Counter && (L->Low.mentions(IsVague) ||
                                                     L->High.mentions(IsVague)));

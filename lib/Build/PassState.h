@@ -61,6 +61,9 @@ struct PassState {
   llvm::DenseMap<const clang::VarDecl *, LValue> Locals;
   /// Those of them that are references to objects from outside the region.
   std::map<const clang::VarDecl *, AccessPath> Aliases;
+  /// For each captured pointer, the arrays that it is pointed into. Null is an
+  /// unknown one.
+  std::map<const Variable *, llvm::SetVector<Variable *>> PointerTargets;
   /// The pointers that are captured once more, with a cast.
   std::vector<std::pair<VariableKey, clang::SourceLocation>> CastPointers;
   /// The text that replaces the variable of a range-based loop.

@@ -2,11 +2,13 @@
 
 #include "Capture/CaptureTable.h"
 #include "Semantics/Semantics.h"
+#include "culoom/Syntax/Purity.h"
 #include "culoom/Syntax/Shadowing.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/CXXInheritance.h"
+#include "clang/AST/StmtCXX.h"
 #include "clang/Basic/CharInfo.h"
 #include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
@@ -139,6 +141,58 @@ std::optional<AccessPath> CaptureTable::pathThrough(AccessPath Path,
   return Path;
 }
 
+/// The expression in the only statement of \p Call's method, if it is a
+/// `return`.
+static const Expr *soleResultOf(const Expr *Call) {
+  const auto *Own = dyn_cast_or_null<CXXMemberCallExpr>(Call);
+  const CXXMethodDecl *Method = Own ? Own->getMethodDecl() : nullptr;
+  const auto *Body = Method && !isLibrary(*Method) && !Method->isVirtual() &&
+                             Method->param_empty()
+                         ? dyn_cast_or_null<CompoundStmt>(Method->getBody())
+                         : nullptr;
+  const auto *Return = Body && Body->size() == 1
+                           ? dyn_cast<ReturnStmt>(Body->body_front())
+                           : nullptr;
+  return Return && Return->getRetValue() ? &asWritten(*Return->getRetValue())
+                                         : nullptr;
+}
+
+/// The member of `*this` that \p E names, or null.
+static const FieldDecl *ownFieldIn(const Expr *E) {
+  const auto *Member = dyn_cast_or_null<MemberExpr>(E);
+  return Member && isa<CXXThisExpr>(Member->getBase()->IgnoreParens())
+             ? dyn_cast<FieldDecl>(Member->getMemberDecl())
+             : nullptr;
+}
+
+std::optional<AccessPath>
+CaptureTable::pathToRange(const CXXForRangeStmt &For) {
+  const auto ContainerOf = [](const DeclStmt *Iterator,
+                              StringRef End) -> const Expr * {
+    const auto *Call = dyn_cast_or_null<CXXMemberCallExpr>(soleResultOf(
+        &asWritten(*cast<VarDecl>(Iterator->getSingleDecl())->getInit())));
+    return Call && isLibrary(*Call->getMethodDecl()) &&
+                   Call->getMethodDecl()->getIdentifier() &&
+                   llvm::is_contained({End.str(), "c" + End.str()},
+                                      Call->getMethodDecl()->getName().str()) &&
+                   (End == "end" || Call->getMethodDecl()->getName() == End ||
+                    Call->getImplicitObjectArgument()
+                        ->getType()
+                        .isConstQualified())
+               ? Call->getImplicitObjectArgument()->IgnoreParenImpCasts()
+               : nullptr;
+  };
+  const Expr *First = ContainerOf(For.getBeginStmt(), "begin");
+  const FieldDecl *Field = ownFieldIn(First);
+  std::optional<AccessPath> Path = pathTo(*For.getRangeInit());
+  if (!Path || !Field ||
+      Field != ownFieldIn(ContainerOf(For.getEndStmt(), "end")))
+    return Path;
+  if ((Path = pathThrough(*Path, *Field, /*IsWritten=*/false)))
+    Path->Type = First->getType();
+  return Path;
+}
+
 std::optional<AccessPath> CaptureTable::pathTo(const Expr &Given) {
   if (const auto *Cast = dyn_cast<ImplicitCastExpr>(Given.IgnoreParens())) {
     std::optional<AccessPath> Path = pathTo(*Cast->getSubExpr());
@@ -199,8 +253,15 @@ std::optional<AccessPath> CaptureTable::pathTo(const Expr &Given) {
                       E->getExprLoc()};
   }
   const auto *Field = dyn_cast_or_null<FieldDecl>(Named);
+  // A getter stands for its member, if that can't be captured whole.
+  if (!Member && E->isLValue() && E->getType()->isRecordType() &&
+      (!E->getType().isTriviallyCopyableType(Context) ||
+       !libraryClass(E->getType()).empty()))
+    if ((Field = ownFieldIn(soleResultOf(E))))
+      Member =
+          dyn_cast<MemberExpr>(cast<CallExpr>(E)->getCallee()->IgnoreParens());
   std::optional<AccessPath> Path =
-      Field ? pathTo(*Member->getBase()) : std::nullopt;
+      Field && Member ? pathTo(*Member->getBase()) : std::nullopt;
   if (!Path)
     return std::nullopt;
   // A lambda's parameter has no name where the region stands, and a clone may
@@ -357,6 +418,13 @@ void CaptureTable::checkCaptures() {
              "pass it by reference");
     if (Var.StartsIn)
       Var.EndsIn = current(Now, Var).Held.Array;
+    // `if (...) best = &x[i]` leaves it where it was, or in `x`.
+    if (const auto &Targets = Pass.PointerTargets[&Var];
+        Var.StartsIn &&
+        (!Var.EndsIn || Var.EndsIn->From != Variable::Captured) &&
+        Targets.size() == 1 && Targets[0] && Targets[0]->Alternates.empty() &&
+        !IsAccessed(*Var.StartsIn))
+      Var.EndsIn = Targets[0];
     if (Var.StartsIn && Var.IsLiveOut &&
         (!Var.EndsIn || Var.EndsIn->From != Variable::Captured ||
          !Var.EndsIn->IsArray || Var.EndsIn->Table))

@@ -11,6 +11,7 @@
 
 #include "EvaluatorPart.h"
 #include "culoom/Basic/NameAllocator.h"
+#include "clang/AST/StmtCXX.h"
 #include <map>
 #include <set>
 #include <tuple>
@@ -33,6 +34,9 @@ public:
   void setPath(const Variable &Var, const AccessPath &Path);
   /// The access path of an expression, if it starts outside the region.
   std::optional<AccessPath> pathTo(const clang::Expr &Given);
+  /// The same for the range of \p For. If its class's `begin` and `end` only
+  /// pass on those of a member, that member is the range.
+  std::optional<AccessPath> pathToRange(const clang::CXXForRangeStmt &For);
   /// The variable from outside the region that \p E names, if it names one.
   Variable *capture(const clang::Expr &E);
   Variable *capture(const AccessPath &Path);

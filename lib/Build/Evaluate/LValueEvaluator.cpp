@@ -344,6 +344,12 @@ void LValueEvaluator::store(const LValue &Into, const Value &Given,
   if (Into.IsElement)
     return;
   const Binding Old = current(Now, *Into.Var);
+  const auto *Assignment = dyn_cast_or_null<BinaryOperator>(Writer);
+  if (Into.Var->StartsIn &&
+      !(Assignment && Assignment->getOpcode() == BO_Assign &&
+        Assignment->getRHS()->IgnoreParenImpCasts()->isNullPointerConstant(
+            Context, Expr::NPC_NeverValueDependent)))
+    Pass.PointerTargets[Into.Var].insert(Given.Array);
   if (A.isWhole() && Old.Held.Array == Given.Array) {
     A.Before = Old.Held.Number;
     A.After = Given.Number;

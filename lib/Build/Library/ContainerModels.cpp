@@ -258,6 +258,12 @@ std::optional<LValue> ContainerModels::containerCall(const LibraryCall &Site) {
   const Expr &Named = *Object->IgnoreParenImpCasts();
   const FunctionDecl &Callee = *Call.getDirectCallee();
   const QualType Type = Named.getType();
+  if (libraryClass(Type) == "std::vector" && !isContainer(Type) &&
+      Callee.getOverloadedOperator() == OO_Subscript) {
+    unsupported(Call, "std::vector<bool>, whose elements share bytes,",
+                "use std::vector<char>");
+    return LValue();
+  }
   if (!isContainer(Type) || Callee.getOverloadedOperator() == OO_Equal)
     return std::nullopt;
   const std::string Name = Callee.getNameAsString();

@@ -23,9 +23,12 @@ static bool isSteady(const Expr &E) {
                 : isa<DeclRefExpr>(E.IgnoreParenImpCasts());
 }
 
-std::optional<Sequence> IteratorEvaluator::sequenceOf(const Expr &Range) {
-  const QualType Type = Range.getType();
-  const std::optional<AccessPath> Path = Captures.pathTo(Range);
+std::optional<Sequence>
+IteratorEvaluator::sequenceOf(const Expr &Range,
+                              const std::optional<AccessPath> &Path) {
+  const QualType Type = Path && !Path->Key.isThis() && isContainer(Path->Type)
+                            ? Path->Type
+                            : Range.getType();
   if (!Path && isRow(Type) && !Containers.localVector(Range) && isPure(Range))
     return rowAsSequence(Range);
   if ((!Path && !isSteady(Range)) || isMdspan(Type) ||
@@ -107,7 +110,7 @@ std::optional<Iterator> IteratorEvaluator::boundary(const CallExpr &Call) {
   const Expr &Range =
       *(Member ? Member->getImplicitObjectArgument() : Call.getArg(0))
            ->IgnoreParenImpCasts();
-  std::optional<Sequence> All = sequenceOf(Range);
+  std::optional<Sequence> All = sequenceOf(Range, Captures.pathTo(Range));
   if (!All || All->Begin.Element->isArrayType())
     return std::nullopt;
   Iterator Result = All->Begin;

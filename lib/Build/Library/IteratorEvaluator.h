@@ -43,7 +43,9 @@ public:
   /// Evaluates a pointer, or `begin()` or `end()` plus an offset.
   Iterator iterator(const clang::Expr &Argument);
   /// The elements of an array or a container, if they can be subscripted.
-  std::optional<Sequence> sequenceOf(const clang::Expr &Range);
+  /// \p Path leads to them if they are from outside the region.
+  std::optional<Sequence> sequenceOf(const clang::Expr &Range,
+                                     const std::optional<AccessPath> &Path);
   /// `From[Index]`, as \p E accesses it.
   LValue elementAt(const Iterator &From, const Poly &Index,
                    const clang::Expr &E);

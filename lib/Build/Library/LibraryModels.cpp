@@ -121,8 +121,12 @@ std::optional<LValue> LibraryModels::call(const LibraryCall &Site) {
   if (!IsFunction)
     return std::nullopt;
   const std::string Name = Callee.getNameAsString();
-  if (isEffectName(Name) &&
-      !(Callee.isOverloadedOperator() && isDeviceCallable(Callee)))
+  if (Site.Object &&
+      libraryClass(Site.Object->getType()) == "std::_Bit_reference")
+    unsupported(Call, "std::vector<bool>, whose elements share bytes,",
+                "use std::vector<char>");
+  else if (isEffectName(Name) &&
+           !(Callee.isOverloadedOperator() && isDeviceCallable(Callee)))
     refuse(Diag::InputOutput, Call.getExprLoc(), {Name});
   else if (!isDeviceCallable(Callee) &&
            !MathModels(*this).liftComplex(Call, Callee))

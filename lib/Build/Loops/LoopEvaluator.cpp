@@ -283,9 +283,10 @@ void LoopEvaluator::rangeLoop(const CXXForRangeStmt &For, Node &N) {
     return listLoop(
         For, *cast<InitListExpr>(List->getSubExpr()->IgnoreImplicit()), N);
   const unsigned RangeBegin = R.Accesses.size();
-  std::optional<Sequence> All = For.getInit() || isa<DecompositionDecl>(Named)
-                                    ? std::nullopt
-                                    : Iterators.sequenceOf(Range);
+  std::optional<Sequence> All =
+      For.getInit() || isa<DecompositionDecl>(Named)
+          ? std::nullopt
+          : Iterators.sequenceOf(Range, Captures.pathToRange(For));
   if (!All)
     return unsupported(
         For, "this range-based 'for'",

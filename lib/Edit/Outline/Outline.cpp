@@ -248,18 +248,21 @@ bool Outline::isVisible(const NamedDecl &Decl) const {
 }
 
 /// Whether a static check can spell \p Class. A template's specialization
-/// counts only if \p AllowsInstances, and its arguments are built-in types or
-/// integers.
+/// counts only if \p AllowsInstances, and its arguments are integers or types
+/// that can be spelled.
 bool Outline::isNameable(const NamedDecl &Class, bool AllowsInstances) const {
   const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(&Class);
   return isVisible(Class) &&
          (!Instance ||
           (AllowsInstances &&
            llvm::all_of(Instance->getTemplateArgs().asArray(),
-                        [](const TemplateArgument &Each) {
-                          return Each.getKind() == TemplateArgument::Integral ||
-                                 (Each.getKind() == TemplateArgument::Type &&
-                                  Each.getAsType()->isBuiltinType());
+                        [&](const TemplateArgument &Each) {
+                          if (Each.getKind() != TemplateArgument::Type)
+                            return Each.getKind() == TemplateArgument::Integral;
+                          const TagDecl *Tag = Each.getAsType()->getAsTagDecl();
+                          return Tag ? Tag->getIdentifier() &&
+                                           isNameable(*Tag, true)
+                                     : Each.getAsType()->isBuiltinType();
                         })));
 }
 

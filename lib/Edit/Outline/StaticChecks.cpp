@@ -36,13 +36,23 @@ std::vector<std::string> Outline::typeChecks(bool AreExact) const {
         Tag && !Tag->getIdentifier()
             ? static_cast<const NamedDecl *>(Tag->getTypedefNameForAnonDecl())
             : Tag;
-    if (Named && !isNameable(*Named, R.ExactTypes.contains(Name) || AreExact))
-      Checks.push_back("culoom::isNamed<" + Name + ">(" +
-                       quoted(Named->getName()) + ")");
-    else
+    if (Named && !isNameable(*Named, R.ExactTypes.contains(Name) || AreExact)) {
+      std::vector<StringRef> Words{Named->getName()};
+      for (const TemplateArgument &Each :
+           AreExact ? templateArgumentsOf(innermostOf(Type))
+                    : ArrayRef<TemplateArgument>())
+        if (const TagDecl *Given = Each.getKind() == TemplateArgument::Type
+                                       ? Each.getAsType()->getAsTagDecl()
+                                       : nullptr;
+            Given && Given->getIdentifier() && !isLibrary(*Given))
+          Words.push_back(Given->getName());
+      for (const StringRef Word : Words)
+        Checks.push_back("culoom::isNamed<" + Name + ">(" + quoted(Word) + ")");
+    } else {
       Checks.push_back((AreExact ? "culoom::IsExactly<" : "culoom::IsLike<") +
                        Name + ", " +
                        Scope.fullyQualified(Type.getCanonicalType()) + ">");
+    }
   }
   return Checks;
 }

@@ -5,6 +5,7 @@
 #include "Decompose/Subregions.h"
 #include "Lower/Algorithms/Algorithms.h"
 #include "Lower/Iterators.h"
+#include "Lower/Steps.h"
 #include "culoom/Frontend/CallSites.h"
 #include "culoom/Syntax/Marker.h"
 #include "culoom/Syntax/Syntax.h"
@@ -85,7 +86,9 @@ static bool isLongLoop(const Stmt &S, const ASTContext &Context) {
   const auto *Test =
       For ? dyn_cast_or_null<BinaryOperator>(For->getCond()) : nullptr;
   if (!Test)
-    return isa<CXXForRangeStmt>(S);
+    return isa<CXXForRangeStmt>(S) &&
+           !isa<CXXStdInitializerListExpr>(
+               cast<CXXForRangeStmt>(S).getRangeInit()->IgnoreImplicit());
   const auto Bound = Test->getRHS()->getIntegerConstantExpr(Context);
   return !Bound || !llvm::is_contained({BO_LT, BO_LE}, Test->getOpcode()) ||
          llvm::APSInt::compareValues(*Bound, llvm::APSInt::get(ShortLoop)) > 0;
@@ -114,7 +117,7 @@ bool culoom::needsLowering(const FunctionDecl &Callee) {
   return reaches(Callee, [](const Stmt &S) {
     const auto *Call = dyn_cast<CallExpr>(&S);
     const auto *Name = dyn_cast<DeclRefExpr>(&S);
-    return (Call && isAlgorithm(*Call)) ||
+    return (Call && (isAlgorithm(*Call) || isAppend(S))) ||
            (Name && isa<VarDecl>(Name->getDecl()) &&
             !Name->getDecl()->isImplicit() && Name->getType()->isRecordType() &&
             !elementOfIterator(Name->getType()).isNull());

@@ -2,7 +2,10 @@
 //
 //   if constexpr (c) a; else b;        ->  { a; }
 //   auto [x, y] = p[i]; f(x, y);       ->  auto item = p[i]; f(item.x, item.y);
-//   double s = f(v);                   ->  double s = [&] { return f(v); }();
+//   for (T x : f()) g(x);              ->  auto &&r = f(); for (T x : r) g(x);
+//   for (it = im.begin(); ...)         ->  const auto b = im.begin(); for (it =
+//   b; ...) double s = f(v);                   ->  double s = [&] { return
+//   f(v); }();
 //
 // The last gives the directive a statement to stand before.
 //
@@ -10,12 +13,16 @@
 
 #include "Lower/Canonical.h"
 #include "Decompose/StatementText.h"
+#include "Inline/Inlinable.h"
 #include "Lower/Algorithms/Algorithms.h"
+#include "Lower/Iterators.h"
+#include "Lower/LoopTrial.h"
 #include "Lower/Steps.h"
 #include "culoom/Syntax/Purity.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
@@ -101,6 +108,97 @@ bool culoom::nameBindings(Lowering &In) {
     return false;
   });
   return IsAny;
+}
+
+bool culoom::expandRange(Lowering &In) {
+  const auto *For = dyn_cast<CXXForRangeStmt>(In.At.Body);
+  if (!For || For->getInit() || isa<DecompositionDecl>(For->getLoopVariable()))
+    return false;
+  const Expr &Range = *For->getRangeInit();
+  const VarDecl &Each = *For->getLoopVariable(),
+                &First = *cast<VarDecl>(For->getBeginStmt()->getSingleDecl());
+  if (elementOfIterator(First.getType()).isNull() ||
+      !isa<CXXMemberCallExpr>(asWritten(*First.getInit())) ||
+      isa<CXXStdInitializerListExpr>(Range.IgnoreImplicit()) ||
+      (isNamePath(*Range.IgnoreParenImpCasts()) &&
+       !elementOfRange(Range.getType()).isNull()) ||
+      tryModel(*For, In, exitsOf(*For)))
+    return false;
+  const std::string Stem = Each.getNameAsString(),
+                    Whole = In.fresh(Stem + "_range");
+  In.Before += "auto &&" + Whole + " = " + In.copy(Range) + ";\n";
+  if (!elementOfRange(Range.getType()).isNull()) {
+    In.Text.replace(Range.getSourceRange(), Whole);
+    return true;
+  }
+  const std::string Begin = In.fresh(Stem + "_begin"),
+                    End = In.fresh(Stem + "_end"), At = In.fresh(Stem + "_at");
+  In.Before += "const auto " + Begin + " = " + Whole + ".begin(), " + End +
+               " = " + Whole + ".end();\n";
+  replaceStatement(
+      *For, In.Context, In.Text, [=, &In, &Each](const SourceRewriter &Inner) {
+        return tagFor(For->getBeginLoc()) + "for (auto " + At + " = " + Begin +
+               "; " + At + " != " + End + "; ++" + At + ") {\n" +
+               Inner.copy({Each.getBeginLoc(), Each.getLocation()}) + " = *" +
+               At + ";\n" + copyStatements(*For->getBody(), In.Context, Inner) +
+               "}";
+      });
+  return true;
+}
+
+/// Whether \p S may move a container's elements: it calls a function of the
+/// user's that has effects, or a container's method that isn't an access.
+static bool mayMoveElements(const Stmt &S) {
+  return anySubStmt(S, [](const Stmt &Each) {
+    const auto *Call = dyn_cast<CallExpr>(&Each);
+    const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+    if (!Callee || !isLibrary(*Callee))
+      return Call && !(Callee && (Callee->isTrivial() || isPure(*Call)));
+    return !isPure(*Call) &&
+           llvm::any_of(Call->children(), [](const Stmt *Part) {
+             const auto *Member = dyn_cast<MemberExpr>(Part);
+             const QualType Type =
+                 (Member ? Member->getBase() : cast<Expr>(Part))->getType();
+             return Type->isRecordType() &&
+                    !Type.isTriviallyCopyableType(
+                        Type->getAsRecordDecl()->getASTContext());
+           });
+  });
+}
+
+bool culoom::bindIterators(Lowering &In) {
+  std::vector<const CXXMemberCallExpr *> Calls;
+  anySubStmt(*In.At.Body, [&](const Stmt &S) {
+    const auto *Call = dyn_cast<CXXMemberCallExpr>(&S);
+    const Expr *Object =
+        Call ? Call->getImplicitObjectArgument()->IgnoreParenImpCasts()
+             : nullptr;
+    if (Call && !Call->getNumArgs() && Call->getMethodDecl() &&
+        !isLibrary(*Call->getMethodDecl()) && Call->getType()->isRecordType() &&
+        !elementOfIterator(Call->getType()).isNull() &&
+        (isa<CXXThisExpr>(Object) ||
+         (isNamePath(*Object) && !Object->getType()->isPointerType())) &&
+        !anySubStmt(*Object, [&](const Stmt &Part) {
+          return isa<DeclRefExpr>(Part) &&
+                 In.At.Body->getBeginLoc() <
+                     cast<DeclRefExpr>(Part).getDecl()->getLocation();
+        }))
+      Calls.push_back(Call);
+    return false;
+  });
+  if (Calls.empty() || In.D.IsOnDeclaration || mayMoveElements(*In.At.Body))
+    return false;
+  std::map<std::string, std::string> Names;
+  for (const CXXMemberCallExpr *Each : Calls) {
+    const std::string Text = In.copy(*Each);
+    std::string &Name = Names[untagged(Text)];
+    if (Name.empty()) {
+      Name = In.fresh(Each->getMethodDecl()->getNameAsString() + "_at");
+      In.Before += "const auto " + Name + " = " + Text + ";\n";
+    }
+    In.Text.replace(Each->getSourceRange(), Name);
+  }
+  return true;
 }
 
 bool culoom::wrapDeclaration(Lowering &In) {

@@ -14,9 +14,9 @@ namespace culoom {
 // In Inline/.
 LoweringStep inlineCallableUsers, inlineCalls;
 
-LoweringStep resolveConstexprIfs, nameBindings, lowerAlgorithms,
-    wrapDeclaration, lowerIterators, normalizeLoops, lowerAppends, seedExtrema,
-    lowerSearches, joinNeighbours;
+LoweringStep resolveConstexprIfs, nameBindings, expandRange, bindIterators,
+    lowerAlgorithms, wrapDeclaration, lowerIterators, normalizeLoops,
+    lowerAppends, seedExtrema, lowerSearches, joinNeighbours;
 
 /// Whether \p Loop is a lowered search.
 bool isSearch(const clang::Stmt &Loop);

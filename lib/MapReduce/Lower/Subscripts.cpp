@@ -481,9 +481,11 @@ bool Converter::rewriteUse(const Expr &E) {
       Base = Arrow->getArg(0);
     if (!originOf(*Base))
       return false;
-    In.Text.replace({E.getBeginLoc(), Member->getOperatorLoc()},
-                    element(*Base) + ".");
-    return true;
+    // An instantiation doesn't know where its `->` is.
+    const SourceLocation Name = Member->hasQualifier()
+                                    ? Member->getQualifierLoc().getBeginLoc()
+                                    : Member->getMemberLoc();
+    return Replace(element(*Base) + "." + In.Text.copy({Name, E.getEndLoc()}));
   }
   const std::optional<Operation> Op = operationIn(E);
   if (Op && !Op->Operands.empty() && originOf(*Op->Operands[0])) {

@@ -239,6 +239,15 @@ private:
   /// Turns a pointer into a copy back into a pointer into the array. A pointer
   /// that may end in several arrays was swapped, so it equals one's start.
   void restore(const MovingPointer &Pointer) const {
+    const void *Null = nullptr;
+    bool StartsInArray = false;
+    for (const Array &Each : Arrays)
+      StartsInArray |= Each.Field == Pointer.Start;
+    if (!std::memcmp(Pointer.Field, static_cast<const void *>(&Null),
+                     sizeof Null) ||
+        (!StartsInArray &&
+         !std::memcmp(Pointer.Field, Pointer.Start, sizeof Null)))
+      return;
     for (const void *End : Pointer.Ends)
       if (Pointer.Ends.size() == 1 ||
           !std::memcmp(Pointer.Field, End, sizeof(void *))) {

@@ -159,7 +159,8 @@ static std::optional<Message> whyStays(const CallExpr &Call) {
                          Name))
     return Say(", which is no loop over the elements",
                "call thrust::sort, from <thrust/sort.h>, on a "
-               "thrust::device_vector");
+               "thrust::device_vector; for a few values in one iteration, "
+               "write an insertion sort");
   const Algorithm *Known = findAlgorithm(Name);
   if (!Known)
     return std::nullopt;
