@@ -156,6 +156,7 @@ static std::vector<Message> bestRefusal(const Directive &D,
     OfWhole = {*Parts.Refusal};
   else if (OfWhole.empty())
     OfWhole = {{Diag::NoLoop, D.Loc}};
+  OfWhole[0] = blameFold(D, OfWhole[0]);
   llvm::append_range(OfWhole, Parts.Messages);
   return OfWhole;
 }

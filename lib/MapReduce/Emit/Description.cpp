@@ -119,7 +119,7 @@ static std::string describeArray(const Emitter &Out, const ArrayUse &Use,
     Text += (Use.holdsContainers() ? ".holdsRows(" : ".pointsToRows(") +
             Use.Var->Name + (Use.writesRows() ? ", true" : ", false") +
             (Use.UnboundedRow ? ", culoom::Loose)" : ")") +
-            (Use.Rows->MustStayInPlace ? ".inPlace()" : "");
+            (Use.Rows->MustStayInPlace ? ".inPlace()" : "") + (Out.R.ParallelTest ? ".searchesRows()" : "");
   else if (Use.Rows)
     Text += ".pointsTo(" + Use.Var->Name + ", {" +
             printValue(Use.Columns.Low, Out.Int) + ", " +

@@ -45,7 +45,9 @@ public:
         Use.WritesByData |= A.IsWrite && !Use.IsOnDevice;
         Uninspected.push_back(&A);
       }
-      if (Use.Rows && !Use.IsOnDevice && !Use.holdsContainers()) {
+      // A search reads rows that the loop may never reach, so it must know that
+      // they are long enough.
+      if (Use.Rows && !Use.IsOnDevice && (!Use.holdsContainers() || R.ParallelTest)) {
         Tables[Use.Rows] = &Use;
         // Either of two swapped tables may play either role.
         for (const Access &A : R.Accesses)

@@ -17,7 +17,25 @@ void firstOfEach(int n, int **rows, int **firsts) {
     firsts[i] = rows[i][0] > 0 ? rows[i] : rows[i] + 1;
 }
 
+// The rows after the exit have no elements.
+template <class Rows> int firstZero(int n, const Rows &rows) {
+#pragma culoom map_reduce
+  for (int i = 0; i < n; ++i)
+    if (rows[i][2] == 0)
+      return i;
+  return -1;
+}
+
 int main() {
+  std::vector<std::vector<int>> ended(300, {1, 2, 3});
+  ended[250][2] = 0;
+  ended.resize(400);
+  std::vector<const int *> starts;
+  starts.reserve(ended.size());
+  for (const std::vector<int> &each : ended)
+    starts.push_back(each.data());
+  std::printf("%d %d %d\n", firstZero(400, ended), firstZero(400, starts), firstZero(300, ended));
+
   std::vector<int> cells = randoms<int>(40 * 30, -9, 9),
                    x = randoms<int>(30, 0, 9);
   std::vector<int *> rows, firsts(40);

@@ -17,6 +17,7 @@ HEAD = f"""\
 #include "test.h"
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <string>
 #include <tuple>
 using U = unsigned;

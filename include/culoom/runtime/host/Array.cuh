@@ -127,16 +127,22 @@ public:
   }
   /// The elements are vectors or strings.
   template <class Container>
-  Array &holdsRows(const Container *, bool IsWritten) {
+  Array &holdsRows(const Container *, bool IsWritten, Fit Bounds = Tight) {
     using Element = typename Container::value_type;
     static_assert(sizeof(Container) >= sizeof(RowView<Element>));
-    pointsToRows(static_cast<Element *const *>(nullptr), IsWritten);
+    pointsToRows(static_cast<Element *const *>(nullptr), IsWritten, Bounds);
     Rows.Terminator = detail::hasTerminator<Container>(0);
     Rows.View = [](const char *Place) {
       const auto &Row = *reinterpret_cast<const Container *>(Place);
       return RowView<const char>{reinterpret_cast<const char *>(Row.data()),
                                  Row.size()};
     };
+    return *this;
+  }
+  /// The kernels may read rows that the loop never reaches, so each row must have
+  /// the elements that the inspectors find.
+  Array &searchesRows() {
+    Rows.AreSearched = true;
     return *this;
   }
   /// The elements are pointers under `device`, and the region touches \p
@@ -257,6 +263,7 @@ public:
     int Terminator = 0;
     /// Whether the rows that the kernels get are equally far apart.
     bool AreEven = false;
+    bool AreSearched = false;
   };
   /// Whether it is a table whose rows may need copies. Its own copy goes with
   /// theirs.

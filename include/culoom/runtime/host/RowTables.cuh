@@ -60,16 +60,20 @@ public:
       if (const cudaError_t Code =
               Map.read(reinterpret_cast<char *>(Pointers.begin()), Queue))
         return Code;
-    if (Table.packsRows() && !Table.Rows.View) {
+    if (Table.packsRows() && (!Table.Rows.View || Table.Rows.AreSearched)) {
       Extents.Columns = Vector<Hull>(Length);
       Inspect(Extents);
     }
     InOrder.assume(Table.Rows.Bounds == Tight,
                    {"the rows of ", Table.Name, " have no bounds"});
     Tables.add({&Table, Rows.size()});
-    for (std::size_t At = 0; At < Length; ++At)
-      Rows.add(Table.Rows.View ? containerAt(Table, At)
-                               : pointedTo(Table, Pointers[At], Extents, At));
+    for (std::size_t At = 0; At < Length; ++At) {
+      const Row &Own = Rows.add(Table.Rows.View ? containerAt(Table, At) : pointedTo(Table, Pointers[At], Extents, At));
+      if (const Hull *Read = Table.Rows.AreSearched ? &Extents.Columns[At] : nullptr; Read && !Read->isEmpty())
+        InOrder.require(Own.Begin < Own.End && Own.Begin <= Own.Pointer + Read->Low * Table.Rows.ElementBytes &&
+                            Own.Pointer + Read->High * Table.Rows.ElementBytes < Own.End,
+                        {"a search might read past a row of ", Table.Name});
+    }
     return cudaSuccess;
   }
 

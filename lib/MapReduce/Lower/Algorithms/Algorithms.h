@@ -19,6 +19,10 @@ bool isAlgorithm(const clang::CallExpr &Call);
 std::optional<Message> whyNotLowered(const Directive &D,
                                      clang::SourceLocation Refused = {});
 
+/// \p Refusal in terms of the user's call, if it is about the accumulator of a
+/// lowered fold.
+Message blameFold(const Directive &D, Message Refusal);
+
 } // namespace culoom
 
 #endif // CULOOM_LIB_MAPREDUCE_LOWER_ALGORITHMS_ALGORITHMS_H
