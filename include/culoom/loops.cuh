@@ -1,7 +1,8 @@
-//===- loops.cuh - What algorithms, searches and appends need -------------===//
+//===- loops.cuh - What lowered loops need --------------------------------===//
 //
-// culoom writes these forms as plain loops before it makes their kernels. The
-// names here stay as they are in later releases.
+// culoom writes algorithms, searches, appends and recurrences as plain loops
+// before it makes their kernels. The names here stay as they are in later
+// releases.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,6 +14,7 @@
 #include "runtime/StaticChecks.cuh"
 #include "runtime/device/Library.cuh"
 #include "runtime/loops/Iterators.cuh"
+#include "runtime/loops/Recurrence.cuh"
 #include "runtime/loops/Search.cuh"
 #include "runtime/loops/Tail.cuh"
 #pragma GCC diagnostic pop

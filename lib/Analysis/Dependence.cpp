@@ -306,6 +306,12 @@ std::optional<CarriedDependence> DependenceAnalysis::findCarried(
   return std::nullopt;
 }
 
+DependenceResult DependenceAnalysis::mayRunBackwards(const Access &First, const Access &Second, const Node &Scope, const Loop &Across, const Poly &Time) {
+  if (First.Var != Second.Var || areDifferentMembers(First, Second))
+    return {false};
+  return solveDependence(First, Second, Scope.Loops, &Across, /*IsOrdered=*/true, &Time);
+}
+
 bool DependenceAnalysis::hasRunOut() { return Sets->hasRunOut(); }
 
 static Poly largerOf(const Poly &Left, const Poly &Right) {
@@ -316,7 +322,7 @@ static Poly largerOf(const Poly &Left, const Poly &Right) {
 DependenceResult
 DependenceAnalysis::solveDependence(const Access &First, const Access &Second,
                                     llvm::ArrayRef<const Loop *> Shared,
-                                    const Loop *Across, bool IsOrdered) {
+                                    const Loop *Across, bool IsOrdered, const Poly *Falling) {
   const Layout Shape = layoutOf({&First.Offset, &Second.Offset});
   const std::vector<Poly> Own = Subscripts->split(First.Offset, Shape,
                                                   First.Guard, First.Loops),
@@ -340,6 +346,8 @@ DependenceAnalysis::solveDependence(const Access &First, const Access &Second,
       Both = Both & atLeast(Sets->lower(Time, Right), Sets->lower(Time, Left));
     }
     Conflicts = Conflicts & Both;
+    if (Falling)
+      Conflicts = Conflicts & atLeast(Sets->lower(*Falling, Left), Sets->lower(*Falling + 1, Right));
     if (isProvedEmpty(Conflicts & Sets->possible(Conflicts)))
       return 0;
     // Some sizes have a dependence. A check pays if a typical size has none.
@@ -367,7 +375,7 @@ DependenceAnalysis::solveDependence(const Access &First, const Access &Second,
     return {true};
   if (*Distinct != 1) {
     Result.Checks.push_back(
-        {*Distinct, "the strides of " + Name + " make iterations meet"});
+        {*Distinct, "the strides of " + Name + " make iterations meet", true});
     const Poly Apart =
         areApart(R.Math, *Subscripts, Shape, First, Own, Second, Other);
     for (Check &Each : Result.Checks)

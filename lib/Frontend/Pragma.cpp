@@ -22,7 +22,7 @@ const Clause *Directive::find(Clause::Kind Name) const {
 /// Each table is in the order of its enumeration.
 static constexpr StringRef ClauseNames[] = {
     "async",    "device", "extent",    "if",     "independent", "ordered",
-    "schedule", "stream", "workspace", "reduce", "einsum",      "init",
+    "schedule", "stream", "workspace", "reduce", "regroup", "einsum",      "init",
     "combine",  "target", "array",     "block",  "width",       "using"};
 static constexpr StringRef DirectiveNames[] = {"map_reduce", "einsum", "warp",
                                                "coalesce"};
@@ -45,7 +45,7 @@ static std::vector<Clause::Kind> clausesOf(Directive::Kind Name) {
   switch (Name) {
   case Directive::MapReduce:
     return {Async,   Device,   Extent, If,        Independent,
-            Ordered, Schedule, Stream, Workspace, Reduce};
+            Ordered, Schedule, Stream, Workspace, Reduce, Regroup};
   case Directive::Einsum:
     return {Init, Combine, Target,   Async,  Device,
             If,   Ordered, Schedule, Stream, Workspace};
@@ -352,7 +352,7 @@ private:
         Kind != Clause::Reduce)
       return fail({Diag::RepeatedClause, Loc, {ClauseNames[Kind].str()}});
     Result.Clauses.push_back({Kind, Loc, {}, Expressions});
-    if (Kind == Clause::Async || Kind == Clause::Ordered ||
+    if (Kind == Clause::Async || Kind == Clause::Ordered || Kind == Clause::Regroup ||
         (Kind == Clause::Independent && Rest.front().isNot(tok::l_paren)))
       return;
 

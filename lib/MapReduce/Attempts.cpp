@@ -2,20 +2,30 @@
 
 #include "Attempts.h"
 #include "Schedule/Schedule.h"
+#include "Transform/Folding.h"
 #include "Transform/Transform.h"
 
 using namespace culoom;
 
-static std::optional<Plan> planBest(AttemptPlanner PlanAttempt,
-                                    bool MaySpeculate,
-                                    std::vector<Message> &Messages) {
-  std::optional<Plan> First = PlanAttempt({{}, MaySpeculate}, Messages);
+static std::optional<Plan> planWith(AttemptPlanner PlanAttempt, const Attempt &How, std::vector<Message> &Messages) {
+  std::optional<Plan> First = PlanAttempt(How, Messages);
   if (!First)
     return std::nullopt;
   return transform(std::move(*First), [&](const LoopOrder &Order) {
     std::vector<Message> Ignored;
-    return PlanAttempt({Order, MaySpeculate}, Ignored);
+    return PlanAttempt({Order, How.MaySpeculate, How.Folded}, Ignored);
   });
+}
+
+/// A plan with symbolic constants serves other builds too, so it is preferred.
+static std::optional<Plan> planBest(AttemptPlanner PlanAttempt, bool MaySpeculate, std::vector<Message> &Messages) {
+  std::optional<Plan> Symbolic = planWith(PlanAttempt, {{}, MaySpeculate}, Messages);
+  const std::set<std::string> Names = Symbolic ? constantsToFold(*Symbolic) : std::set<std::string>();
+  if (Names.empty())
+    return Symbolic;
+  std::vector<Message> Ignored;
+  std::optional<Plan> Folded = planWith(PlanAttempt, {{}, MaySpeculate, Names}, Ignored);
+  return Folded && gainsByFolding(*Symbolic, *Folded) ? std::move(Folded) : std::move(Symbolic);
 }
 
 std::optional<Plan> culoom::planAndTransform(AttemptPlanner PlanAttempt,

@@ -18,6 +18,8 @@ struct Attempt {
   LoopOrder Order = {};
   /// Whether to plan as if all work that the loop skips were harmless.
   bool MaySpeculate = false;
+  /// The named constants that count as literals.
+  std::set<std::string> Folded = {};
 };
 
 /// Gives nothing, and adds to the messages, if the region has no model.

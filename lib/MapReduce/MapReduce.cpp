@@ -53,6 +53,7 @@ static BuildOptions buildOptions(const Directive &D, const Site &At,
   Options.Prefix = Place.Prefix;
   Options.Destination = Place.Destination;
   Options.Order = How.Order;
+  Options.Folded = How.Folded;
   Options.KeepsMacro = [&](SourceLocation Token) {
     return Place.Macros.holdsAt(Token, Place.Destination) &&
            Place.Macros.holdsAt(Token, Place.CallSite);
@@ -101,6 +102,10 @@ static std::optional<OutlinedRegion> compile(const Directive &D, const Site &At,
   std::optional<Plan> P = planAndTransform(PlanAttempt, Messages);
   if (!P || !Checks.afterTransform(*P))
     return std::nullopt;
+  const llvm::scope_exit Unseal([&, Old = Messages.size()] {
+    for (Message &Each : llvm::drop_begin(Messages, Old))
+      P->Model->Sealed.unseal(Each);
+  });
   if (P->isRefused()) {
     llvm::append_range(Messages, P->Messages);
     return std::nullopt;

@@ -20,6 +20,8 @@ struct BuildOptions {
   /// Whether the macro that a token comes from means the same in generated
   /// code, so that the model may keep its name.
   std::function<bool(clang::SourceLocation)> KeepsMacro = nullptr;
+  /// The named constants whose values are to stand for them.
+  std::set<std::string> Folded = {};
   /// Set if the variables are to be spelled in a clone of the function: the
   /// function that holds the clone, and the clone's name for `*this`.
   const clang::FunctionDecl *Caller = nullptr;

@@ -38,6 +38,7 @@ struct Clause {
     Stream,
     Workspace,
     Reduce,
+    Regroup,
     // Of `einsum`.
     Indices,
     Init,

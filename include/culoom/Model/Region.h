@@ -50,6 +50,17 @@ struct FloatToInteger {
   const clang::FunctionDecl *In;
 };
 
+/// A call of `culoom::inParallel`. The statements under it are right only if no
+/// two written arrays overlap, and never run in order.
+struct ParallelTest {
+  const clang::Expr *Call;
+  /// What else they need, and what its failure means.
+  Poly Requires = 1;
+  std::string Otherwise = {};
+  /// The `else` arm, if only the in-order path has it. It has no accesses.
+  const clang::Stmt *InOrder = nullptr;
+};
+
 struct Region {
   clang::ASTContext *Context = nullptr;
   /// Queries build new values, which changes nothing that exists.
@@ -85,9 +96,9 @@ struct Region {
   /// The emitters add the keys that their text needs.
   mutable SealedMembers Sealed;
   bool UsesHostComplex = false;
-  /// In a search: the call of `culoom::inParallel()`. The statements under it
-  /// are right only if no two arrays overlap, and never run in order.
-  const clang::Expr *ParallelTest = nullptr;
+  std::vector<ParallelTest> ParallelTests;
+  /// Whether one of those is a search's, whose two arms have different effects.
+  bool IsSearch = false;
   llvm::SetVector<const clang::FunctionDecl *> Inlined;
 
   /// What BuildOptions::Arrays and BuildOptions::Values are in the model.

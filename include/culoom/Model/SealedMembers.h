@@ -9,7 +9,7 @@
 #ifndef CULOOM_MODEL_SEALEDMEMBERS_H
 #define CULOOM_MODEL_SEALEDMEMBERS_H
 
-#include "clang/Basic/SourceLocation.h"
+#include "culoom/Basic/Message.h"
 #include <string>
 #include <vector>
 
@@ -37,6 +37,8 @@ public:
   /// is new.
   std::string select(const std::string &Object, const clang::FieldDecl &Field,
                      bool IsArrow = false);
+  /// Gives the members in \p Said the spelling that the user knows.
+  void unseal(Message &Said) const;
   const std::vector<Member> &all() const { return All; }
 
 private:

@@ -130,8 +130,8 @@ static void describeTerm(Update &Sum) {
   if (!IsConverted && (Leads || IsTarget(Add->getRHS())))
     Sum.Term = Leads ? Add->getRHS() : Add->getLHS();
   if (const auto *Amount =
-          dyn_cast<IntegerLiteral>(Add->getRHS()->IgnoreParenImpCasts());
-      Amount && Leads)
+          dyn_cast<IntegerLiteral>((Leads ? Add->getRHS() : Add->getLHS())->IgnoreParenImpCasts());
+      Amount && (Leads || IsTarget(Add->getRHS())))
     Sum.Growth = Amount->getValue().getLimitedValue();
 }
 

@@ -181,5 +181,9 @@ ConstantEvaluator::outlinedConstant(const Expr *E, bool IsMacro, bool HasName) {
       Captures.mention(Var, *E);
     Named.Text = Var.Name;
   }
-  return Math.unique(Named);
+  const Poly Symbol = Math.unique(Named);
+  if (!Named.Value || !Pass.Options.Folded.contains(Named.Text))
+    return Symbol;
+  R.FoldedConstants.insert(Symbol.asAtom());
+  return *Named.Value;
 }

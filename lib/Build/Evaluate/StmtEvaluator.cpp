@@ -88,6 +88,10 @@ Node StmtEvaluator::statement(const Stmt *S) {
   return N;
 }
 
+bool StmtEvaluator::staysWithin(const GotoStmt &Jump) const {
+  return !Frames.empty() || (!Loops.empty() && anySubStmt(*Loops.front()->Source, [&](const Stmt &S) { return &S == Jump.getLabel()->getStmt(); }));
+}
+
 void StmtEvaluator::dispatch(const Stmt *S, Node &N) {
   if (const auto *Block = dyn_cast<CompoundStmt>(S)) {
     Nests.block(*Block, N);
@@ -110,6 +114,8 @@ void StmtEvaluator::dispatch(const Stmt *S, Node &N) {
     jump(*S);
   } else if (const auto *Return = dyn_cast<ReturnStmt>(S)) {
     Calls.returnStatement(*Return);
+  } else if (const auto *Jump = dyn_cast<GotoStmt>(S); isa<LabelStmt>(S) || (Jump && staysWithin(*Jump))) {
+    unsupported(*S, "this label or 'goto'", "jump only forwards, from the region's own text to a label in a block around the 'goto'; or use 'if'");
   } else if (isa<GotoStmt, IndirectGotoStmt>(S)) {
     refuse(Diag::LeavesRegion, S->getBeginLoc(), {"goto"});
   } else if (!isa<NullStmt>(S)) {
@@ -145,6 +151,21 @@ void StmtEvaluator::discard(const Expr *E) {
     Updates.tag(std::move(*Form), Begin);
 }
 
+void StmtEvaluator::outlineOnly(const Stmt &S) {
+  const unsigned Begin = R.Accesses.size();
+  const size_t Updates = R.Updates.size(), Assumptions = R.Assumptions.size(),
+               Conversions = R.FloatToIntegers.size(), OldLoops = R.Loops.size();
+  statement(&S);
+  R.Accesses.resize(Begin);
+  R.Updates.resize(Updates);
+  R.Assumptions.resize(Assumptions);
+  R.FloatToIntegers.resize(Conversions);
+  for (Loop &Each : llvm::drop_begin(R.Loops, OldLoops))
+    Each.Begin = Each.End = Begin;
+  for (Variable &Each : R.Variables)
+    Each.DeclaredAt = std::min(Each.DeclaredAt, Begin);
+}
+
 void StmtEvaluator::branch(const IfStmt &If, Node &N) {
   N.Shape = Node::Branch;
   if (If.isConsteval())
@@ -173,6 +194,13 @@ void StmtEvaluator::branch(const IfStmt &If, Node &N) {
     if (S)
       N.Children.push_back(statement(S));
   };
+  if (asksIfParallel(*If.getCond()) && cast<CallExpr>(If.getCond())->getNumArgs() && If.getElse() && !Pass.Refusal) {
+    R.ParallelTests.back().InOrder = If.getElse();
+    const State Before = Now;
+    outlineOnly(*If.getElse());
+    Now = Before;
+    return Arm(If.getThen());
+  }
   fork(
       IsByIndex ? unknown(Context.BoolTy) : Test, [&] { Arm(If.getThen()); },
       [&] { Arm(If.getElse()); });

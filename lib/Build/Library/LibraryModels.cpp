@@ -71,6 +71,7 @@ static ArrayRef<LibraryModel> models() {
       {Function, Std, "swap", 2, run<U, &U::swapValues>},
       {Function, Std, "make_pair", 2, run<U, &U::makePair>},
       {Function, AnyScope, "inParallel", 0, run<U, &U::inParallel>},
+      {Function, AnyScope, "inParallel", 2, run<U, &U::inParallel>},
       {Statement, Global, "memset", 3, run<A, &A::setBytes>},
       {Statement, Global, "memcpy", 3, run<A, &A::copyBytes>},
       {Statement, Std, "fill", 3, run<A, &A::fill>},

@@ -268,6 +268,8 @@ bool Outline::isNameable(const NamedDecl &Class, bool AllowsInstances) const {
 
 /// An enumerator keeps its type where one spelling serves every instantiation.
 std::string Outline::parameterKind(QualType Type) {
+  if (Type->isScopedEnumeralType())
+    return "auto";
   return Type->isUnscopedEnumerationType() && !isInTemplate(Function)
              ? Scope.spell(Type.getUnqualifiedType())
              : integerKind(Type, Scope);

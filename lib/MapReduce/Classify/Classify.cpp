@@ -11,7 +11,9 @@
 #include "Classify/Histograms.h"
 #include "Classify/Parallelism.h"
 #include "Classify/Privatization.h"
+#include "Classify/Snapshots.h"
 
+using llvm::ArrayRef;
 using namespace culoom;
 
 bool Classification::forbidsSpeculation(const std::optional<Obstacle> &Hazard) {
@@ -24,8 +26,9 @@ bool Classification::forbidsSpeculation(const std::optional<Obstacle> &Hazard) {
 
 static NestInfo classifyWith(Classification &Nests, const Node &Top,
                              std::vector<Histogram> Histograms,
-                             std::vector<PrivateArray> Borrowed) {
+                             std::vector<PrivateArray> Borrowed, ArrayRef<Snapshot> Snapshots = {}) {
   Exemptions Exempt;
+  Exempt.add(Snapshots);
   Exempt.add(Histograms);
   for (const PrivateArray &Each : Borrowed)
     Exempt.Accesses.insert_range(accessesTo(Nests.R, *Each.Var, Top));
@@ -41,9 +44,26 @@ static NestInfo classifyWith(Classification &Nests, const Node &Top,
   return Info;
 }
 
+/// The nest with its anti-dependences removed, if all its loops are then parallel.
+static std::optional<NestInfo> withSnapshots(Classification &Nests, const Node &Top, const NestInfo &Cheap) {
+  std::vector<Check> Checks;
+  std::vector<Snapshot> Snapshots = findSnapshots(Nests, Top, /*OnlyLags=*/Cheap.InOrder.empty(), Checks);
+  if (Snapshots.empty())
+    return std::nullopt;
+  NestInfo Info = classifyWith(Nests, Top, Cheap.Histograms, {}, Snapshots);
+  if (!Info.InOrder.empty())
+    return std::nullopt;
+  addChecks(Info.Checks, Checks);
+  Info.Snapshots = std::move(Snapshots);
+  return Info;
+}
+
 NestInfo culoom::classifyNest(Classification &Nests, const Node &Top) {
   NestInfo Cheap = classifyWith(
       Nests, Top, findHistograms(Nests, Top, AtomicScope::ByData), {});
+  // A lag that is known only at run time may fail a check.
+  if (Cheap.InOrder.empty() && !llvm::all_of(Cheap.Checks, std::mem_fn(&Check::IsOfStrides)))
+    return withSnapshots(Nests, Top, Cheap).value_or(Cheap);
   if (!Cheap.Parallel.empty())
     return Cheap;
 
@@ -62,5 +82,5 @@ NestInfo culoom::classifyNest(Classification &Nests, const Node &Top) {
     if (NestInfo Atomic = classifyWith(Nests, Top, std::move(More), {});
         !Atomic.Parallel.empty())
       return Atomic;
-  return Cheap;
+  return withSnapshots(Nests, Top, Cheap).value_or(Cheap);
 }

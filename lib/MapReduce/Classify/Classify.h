@@ -55,6 +55,8 @@ struct NestInfo {
   std::vector<Histogram> Histograms = {};
   std::vector<PrivateArray> Borrowed = {};
   std::vector<Check> Checks = {};
+  /// Only a nest whose loops are then all parallel has these.
+  std::vector<Snapshot> Snapshots = {};
 };
 
 /// A region's loops, and what the legality tests need to answer questions.

@@ -33,6 +33,26 @@ struct RunningCount {
 
 } // namespace
 
+/// A count can't wrap, since it subscripts an array.
+static Poly unwrapped(const Region &R, const Poly &Value) {
+  return R.Math.substitute(Value, [&](const Atom &Part) -> std::optional<Poly> {
+    if (Part.Op == Atom::Wrap && Part.Range->High >= INT32_MAX && Part.DependsOnData)
+      return unwrapped(R, Part.Operands[0]);
+    return std::nullopt;
+  });
+}
+
+/// What \p Step adds to its count, if that is a constant. Otherwise 0.
+static Integer growthOf(const Region &R, const Access &Step) {
+  if (Step.PartOf->Growth || !Step.Before || !Step.After || !Step.Type->isIntegerType())
+    return Step.PartOf->Growth;
+  return unwrapped(R, *Step.After - *Step.Before).asConstant().value_or(0);
+}
+
+static bool implies(const Poly &Guard, const Poly &Other) {
+  return llvm::all_of(conjuncts(Other), [&](const Poly &Part) { return llvm::is_contained(conjuncts(Guard), Part); });
+}
+
 static std::optional<RunningCount>
 matchCount(const Region &R, const Accumulator &Count, const Loop &In) {
   const auto Carried = In.Carried.find(Count.Target[0]->Var);
@@ -45,9 +65,9 @@ matchCount(const Region &R, const Accumulator &Count, const Loop &In) {
   if (!Type->isPointerType() && R.Context->getTypeSize(Type) < 32)
     return std::nullopt;
   for (const Access *Step : Result.Steps) {
-    if (Step->PartOf->Growth <= 0)
+    if (growthOf(R, *Step) <= 0)
       return std::nullopt;
-    Result.Growth += Step->PartOf->Growth;
+    Result.Growth += growthOf(R, *Step);
   }
   return Result;
 }
@@ -106,6 +126,26 @@ static std::optional<Check> whenTrailing(const Region &R,
                    " is written ahead of where it is read"};
 }
 
+/// Whether each of \p Accesses lies among the values that one step passes over, as in `++n; y[n] = a; if (c) { ++n; y[n] = b; }`.
+/// No two steps pass over the same value.
+static bool followSteps(const Region &R, const RunningCount &Count, const AccessGroup &Accesses) {
+  const auto AreWithin = [&](const Poly &Base) {
+    return Base.isKnown() && llvm::all_of(Accesses, [&](const Access *A) {
+      return llvm::any_of(Count.Steps, [&](const Access *Step) {
+        const Integer Place = unwrapped(R, A->Offset - Base - *Step->Before).asConstant().value_or(-1);
+        return Place >= 0 && Place < growthOf(R, *Step) && implies(A->Guard, Step->Guard) &&
+               ArrayRef(A->Loops).take_front(Step->Loops.size()) == ArrayRef(Step->Loops);
+      });
+    });
+  };
+  if (!Count.Steps[0]->Type->isIntegerType() || !llvm::all_of(Count.Steps, [](const Access *Step) { return Step->Before.has_value(); }))
+    return false;
+  // The access with the lowest place gives the base.
+  return llvm::any_of(Accesses, [&](const Access *A) {
+    return llvm::any_of(Count.Steps, [&](const Access *Step) { return AreWithin(unwrapped(R, A->Offset - *Step->Before)); });
+  });
+}
+
 /// Whether an iteration takes all of the count's steps or none, once each.
 static bool stepsTogether(const RunningCount &Count) {
   return llvm::all_of(Count.Steps, [&](const Access *A) {
@@ -134,11 +174,7 @@ withCounterForCount(const Region &R, const RunningCount &Count,
                           Count.Current.asAtom(), Poly(L.Index) * Count.Growth);
     Own.Guard = 1;
     const Poly Rest = R.Math.substitute(A->Offset, Count.Current.asAtom(), 0);
-    const bool ImpliesStep =
-        llvm::all_of(conjuncts(Count.Steps[0]->Guard), [&](const Poly &Part) {
-          return llvm::is_contained(conjuncts(A->Guard), Part);
-        });
-    if (!ImpliesStep || L.Stride != 1 || !Own.Offset.strideOf(L.Index) ||
+    if (!implies(A->Guard, Count.Steps[0]->Guard) || L.Stride != 1 || !Own.Offset.strideOf(L.Index) ||
         Own.Offset.strideOf(L.Index) != Affine[0].Offset.strideOf(L.Index) ||
         llvm::any_of(Loops,
                      [&](const Node *N) { return Rest.variesIn(N->Repeats); }))
@@ -188,6 +224,8 @@ Compaction culoom::proveCompaction(Classification &Nests,
         matchCount(Nests.R, Each, *Found.Loops.back()->Repeats);
     if (!Count)
       continue;
+    if (!stepsTogether(*Count) && followSteps(Nests.R, *Count, Accesses))
+      return Compaction::Disjoint;
     const auto IsAppend = [&](const Access *A) { return isAppend(*A, *Count); };
     const auto IsCount = [&](const Atom &Part) {
       return Poly(&Part) == Count->Current;

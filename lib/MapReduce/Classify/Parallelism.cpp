@@ -19,6 +19,7 @@
 #include "Plan/Rematerialize.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/Expr.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 using namespace culoom;
@@ -40,6 +41,13 @@ culoom::findConflictAmong(Classification &Nests,
     Conflict.Other = Other->Loc;
   Conflict.IsMisaligned =
       Write->PartOf && isMisaligned(*Write->Source, *Nests.R.Context);
+  // All iterations of a loop in which the write stands still do meet.
+  std::vector<std::string> Moving;
+  for (const Loop *L : llvm::drop_begin(Write->Loops, Across.Outer.size()))
+    if (Write->Offset.variesIn(L) && L->Counter && L->Counter->Decl && !L->Counter->InCall)
+      Moving.push_back(L->Counter->Spelling);
+  if (!Moving.empty() && !(Across.Outer.empty() && Write->Offset.variesIn(&Across)))
+    Conflict.Counters = "(" + llvm::join(Moving, ", ") + ")";
   return Conflict;
 }
 

@@ -20,6 +20,10 @@ struct Exemptions {
     for (const Histogram &Each : Histograms)
       Accesses.insert_range(Each.Accesses);
   }
+  void add(llvm::ArrayRef<Snapshot> Snapshots) {
+    for (const Snapshot &Each : Snapshots)
+      Accesses.insert_range(Each.Reads);
+  }
 };
 
 // A query covers one run of Scope, and one iteration of each of the Same loops.

@@ -10,7 +10,8 @@ using namespace culoom;
 
 static std::string addressOf(const Variable &Var) {
   const std::string Address =
-      Var.Holder.empty() ? "&" + Var.Spelling : Var.Holder;
+      !Var.Holder.empty() ? Var.Holder
+      : Var.Type.isRestrictQualified() ? "(const void *)&" + Var.Spelling : "&" + Var.Spelling;
   return Var.Precondition.empty()
              ? Address
              : Var.Precondition + " ? " + Address + " : nullptr";

@@ -102,7 +102,11 @@ static void reserveClauseNames(Outline &Struct, const Site &At) {
     });
 }
 
-static void declareTransposedCopies(Emitter &Out) {
+static void declareCopies(Emitter &Out) {
+  for (const Kernel &K : Out.P.kernels())
+    for (const Snapshot &Each : K.Memory.Snapshots)
+      if (const Variable *Var = Each.Reads[0]->Var; !Out.Snapshots.contains(Var))
+        Out.Struct.addField("culoom::Snapshot", Out.Snapshots[Var] = Out.Struct.fresh(Var->Name + "_old"));
   for (const Kernel &K : Out.P.kernels())
     for (const TransposedCopy &Each : K.Faster.TransposedCopies)
       if (const Variable *Var = Each.Accesses[0]->Var;
@@ -131,7 +135,7 @@ culoom::emit(const Plan &P, const Reconciliation &Rounding,
               Struct.fresh("team"),
               Struct.fresh("region"),
               Struct.fresh("Int")};
-  declareTransposedCopies(Out);
+  declareCopies(Out);
   declareSteering(Out);
   const DeferralWriter DeferredText(Out, Deferred);
   Out.Deferred = &DeferredText;

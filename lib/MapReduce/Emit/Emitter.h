@@ -23,6 +23,8 @@ struct Emitter {
   std::string Team, Running, Int;
   /// The fields that hold transposed copies.
   std::map<const Variable *, std::string> Transposed = {};
+  /// The fields that hold snapshots.
+  std::map<const Variable *, std::string> Snapshots = {};
   const DeferralWriter *Deferred = nullptr;
 
   /// Forward substitution: \p Text, with the variables that \p Scope declares

@@ -205,8 +205,8 @@ static std::string reservePrivateArrays(const Emitter &Out,
 InOrderText culoom::emitInOrder(const Emitter &Out, ResultsWriter &Results) {
   SourceRewriter Text = Out.Struct.text();
   InOrderText Result;
-  if (const Expr *Test = Out.R.ParallelTest)
-    Text.replace(Test->getSourceRange(), "false");
+  for (const ParallelTest &Each : Out.R.ParallelTests)
+    Text.replace(Each.Call->getSourceRange(), "false");
   Result.Parameter = Instrumenter(Out, Text, Results).run();
   Result.Reservations = reservePrivateArrays(Out, Text);
   Result.Body = Text.copyBody(*Out.R.Root.Source);

@@ -121,9 +121,14 @@ static std::string lastCounters(const Emitter &Out, const Kernel &K) {
                    Text;
 }
 
-/// Makes the transposed copies that \p K reads, unless they are current.
+/// Makes the snapshots that \p K reads, and the transposed copies that aren't current.
 static std::string updateCopies(const Emitter &Out, const Kernel &K) {
   std::string Text;
+  for (const Snapshot &Each : K.Memory.Snapshots) {
+    const Variable *Var = Each.Reads[0]->Var;
+    Text += Out.Running + ".takeSnapshot(" + Out.Snapshots.at(Var) +
+            (Each.Bounds ? ", {" + printValue(Each.Bounds->Low, Out.Int) + ", " + printValue(Each.Bounds->High, Out.Int) + "}" : "") + ");\n";
+  }
   for (const TransposedCopy &Each : K.Faster.TransposedCopies) {
     const Variable *Var = Each.Accesses[0]->Var;
     Text += Out.Transposed.at(Var) + ".update(" + Out.Running + ", " +
@@ -223,6 +228,9 @@ placeLaunches(const Emitter &Out, const ProgramNode &Step,
 std::string culoom::emitLaunches(const Emitter &Out,
                                  ArrayRef<std::string> Names) {
   SourceRewriter Text = Out.Struct.text();
+  for (const ParallelTest &Each : Out.R.ParallelTests)
+    if (Each.InOrder)
+      Text.replace(Each.InOrder->getSourceRange(), "{}");
   Out.assignFields(Text, Out.R.Root);
   Out.Deferred->editHostCode(Text, Out.R.Root);
   const std::optional<std::string> Whole =

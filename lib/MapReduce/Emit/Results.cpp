@@ -48,7 +48,7 @@ ResultsWriter::ResultsWriter(const Emitter &Out, const RoundingTaint &Taint)
     if (Taint.Terms.contains(Use.Var))
       Terms.push_back(Use.Var->Name);
   }
-  if (Out.R.ParallelTest)
+  if (Out.R.IsSearch)
     WhyUnverifiable = "it is a search";
   for (const Variable &Var : Out.R.Variables)
     if (Var.IsLiveOut)

@@ -162,9 +162,42 @@ static void checkRows(Plan &P, const Access &First, const Variable &Rows,
 static bool mayBeOneArray(const Plan &P, DependenceAnalysis &Deps,
                           const Variable &First, const Variable &Second) {
   const Region &R = *P.Model;
-  return !R.ParallelTest && llvm::all_of(P.kernels(), [&](const Kernel &K) {
+  if (R.IsSearch || (!R.ParallelTests.empty() && First.Writes && Second.Writes))
+    return false;
+  return llvm::all_of(P.kernels(), [&](const Kernel &K) {
     return toleratesAlias(R, Deps, K, First, Second, P.Requirements);
   }) && !areDistributedTogether(R, R.Root, First, Second);
+}
+
+/// See Transfers::Direction.
+static int directionOfWalk(const Plan &P) {
+  const Region &R = *P.Model;
+  if (P.kernels().size() != 1 || R.Loops.size() != 1 || !R.ParallelTests.empty() ||
+      llvm::any_of(R.Variables, std::mem_fn(&Variable::StartsIn)))
+    return 0;
+  const Kernel &K = P.kernels()[0];
+  if (K.Kind != KernelKind::Flat || !K.Memory.Snapshots.empty())
+    return 0;
+  const Loop &L = R.Loops[0];
+  std::optional<Poly> Step;
+  std::map<const Variable *, Poly> Stored;
+  bool HasInput = false;
+  for (const Access &A : R.Accesses) {
+    if (!A.Var->IsArray || A.Var->From != Variable::Captured)
+      continue;
+    Step = Step ? Step : stepOf(A, L);
+    if (!Step || stepOf(A, L) != Step || A.Var->Table || A.Var->MustStayInPlace || A.Guard != L.Guard ||
+        P.Rules.Arrays.Extents.contains(A.Var) || (!A.Var->Writes && !Stored.empty()))
+      return 0;
+    HasInput |= !A.Var->Writes;
+    if (A.IsWrite)
+      Stored.emplace(A.Var, A.Offset);
+  }
+  if (!HasInput || Stored.empty() || llvm::any_of(R.Accesses, [&](const Access &A) {
+        return Stored.contains(A.Var) && A.Offset != Stored.at(A.Var);
+      }))
+    return 0;
+  return Step == 1 ? 1 : Step == -1 ? -1 : 0;
 }
 
 void culoom::findFootprints(Plan &P, DependenceAnalysis &Deps,
@@ -192,6 +225,7 @@ void culoom::findFootprints(Plan &P, DependenceAnalysis &Deps,
         P.Data.AllowedAliases.emplace_back(Earlier.Var, &Var);
     P.Data.Arrays.push_back(std::move(Use));
   }
+  P.Data.Direction = directionOfWalk(P);
   P.Assumptions = Deps.assumptions();
   planInspectors(P, Deps);
   for (const auto &[Use, First] : llvm::zip(P.Data.Arrays, FirstAccesses))

@@ -3,9 +3,9 @@
 //   if constexpr (c) a; else b;        ->  { a; }
 //   auto [x, y] = p[i]; f(x, y);       ->  auto item = p[i]; f(item.x, item.y);
 //   for (T x : f()) g(x);              ->  auto &&r = f(); for (T x : r) g(x);
-//   for (it = im.begin(); ...)         ->  const auto b = im.begin(); for (it =
-//   b; ...) double s = f(v);                   ->  double s = [&] { return
-//   f(v); }();
+//   for (it = im.begin(); ...)         ->  auto b = im.begin(); for (it = b;...
+//   if (hit(t) && t < m) m = t;        ->  if (hit(t)) if (t < m) m = t;
+//   double s = f(v);                   ->  double s = [&] { return f(v); }();
 //
 // The last gives the directive a statement to stand before.
 //
@@ -18,11 +18,13 @@
 #include "Lower/Iterators.h"
 #include "Lower/LoopTrial.h"
 #include "Lower/Steps.h"
+#include "culoom/Analysis/Reductions.h"
 #include "culoom/Syntax/Purity.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
+#include "clang/Basic/SourceManager.h"
 #include "clang/Lex/Lexer.h"
 
 using namespace clang;
@@ -97,8 +99,28 @@ static bool nameBindingsOf(const DecompositionDecl &Whole, Lowering &In) {
   return true;
 }
 
+/// Gives a variable to each binding from before the region.
+static bool nameOuterBindings(Lowering &In) {
+  std::map<const BindingDecl *, std::string> Names;
+  anySubStmt(*In.At.Body, [&](const Stmt &S) {
+    const auto *Use = dyn_cast<DeclRefExpr>(&S);
+    const auto *Binding = Use ? dyn_cast<BindingDecl>(Use->getDecl()) : nullptr;
+    if (!Binding || !In.Context.getSourceManager().isBeforeInTranslationUnit(Binding->getLocation(), In.At.Body->getBeginLoc()))
+      return false;
+    std::string &Name = Names[Binding];
+    if (Name.empty()) {
+      Name = In.fresh(Binding->getNameAsString());
+      const bool IsFixed = Use->getType()->isScalarType() && Binding->getDecomposedDecl()->getType().isConstQualified() && Use->getType().isConstQualified();
+      In.Before += (IsFixed ? "const auto " : "auto &") + Name + " = " + In.copy(S) + ";\n";
+    }
+    In.Text.replace(S.getSourceRange(), Name);
+    return false;
+  });
+  return !Names.empty();
+}
+
 bool culoom::nameBindings(Lowering &In) {
-  bool IsAny = false;
+  bool IsAny = !In.D.IsOnDeclaration && nameOuterBindings(In);
   anySubStmt(*In.At.Body, [&](const Stmt &S) {
     if (const auto *Declared = dyn_cast<DeclStmt>(&S);
         Declared && !In.D.IsOnDeclaration)
@@ -199,6 +221,37 @@ bool culoom::bindIterators(Lowering &In) {
     In.Text.replace(Each->getSourceRange(), Name);
   }
   return true;
+}
+
+/// Whether \p S is a call that may assign to one of its arguments.
+static bool hasOutParameter(const Stmt &S) {
+  const auto *Call = dyn_cast<CallExpr>(&S);
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  return Callee && !isLibrary(*Callee) && !isPure(*Call) &&
+         llvm::any_of(Callee->parameters(), [](const ParmVarDecl *Each) {
+           const QualType Target = Each->getType()->getPointeeType();
+           return !Target.isNull() && !Target.isConstQualified();
+         });
+}
+
+bool culoom::splitTests(Lowering &In) {
+  bool IsAny = false;
+  anySubStmt(*In.At.Body, [&](const Stmt &S) {
+    const auto *If = dyn_cast<IfStmt>(&S);
+    const auto *Both = If && !If->getInit() && !If->getConditionVariable()
+                           ? dyn_cast<BinaryOperator>(&asWritten(*If->getCond()))
+                           : nullptr;
+    if (!Both || Both->getOpcode() != BO_LAnd || !isPure(*Both->getRHS()) ||
+        !anySubStmt(*Both->getLHS(), hasOutParameter) || !matchUpdate(S, In.Context))
+      return false;
+    IsAny = true;
+    replaceStatement(S, In.Context, In.Text, [=, &In](const SourceRewriter &Inner) {
+      return "{\nif (" + Inner.copy(Both->getLHS()->getSourceRange()) + ") {\nif (" +
+             Inner.copy(Both->getRHS()->getSourceRange()) + ") {\n" + copyStatements(*If->getThen(), In.Context, Inner) + "}\n}\n}";
+    });
+    return false;
+  });
+  return IsAny;
 }
 
 bool culoom::wrapDeclaration(Lowering &In) {

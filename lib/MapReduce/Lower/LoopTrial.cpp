@@ -15,20 +15,25 @@
 using namespace clang;
 using namespace culoom;
 
-static Directive directiveOf(const Stmt &S, const Lowering &In) {
+Directive culoom::directiveOf(const Stmt &S, const Lowering &In) {
   return directiveFor(S, *In.At.Function, {&In.D, &In.At, &S != In.At.Body});
+}
+
+BuildOptions culoom::trialOptions(const Stmt &S, const Lowering &In) {
+  const Directive Own = directiveOf(S, In);
+  BuildOptions Options;
+  Options.Destination = In.D.Outermost->getBeginLoc();
+  Options.KeepsMacro = [](SourceLocation) { return true; };
+  addClauses(Own, Own.Sites[0], Options);
+  return Options;
 }
 
 std::unique_ptr<Region> culoom::tryModel(const Stmt &S, const Lowering &In,
                                          ArrayRef<const Stmt *> Exits,
                                          ArrayRef<const Stmt *> Ignored) {
-  const Directive Own = directiveOf(S, In);
-  BuildOptions Options;
-  Options.Destination = In.D.Outermost->getBeginLoc();
-  Options.KeepsMacro = [](SourceLocation) { return true; };
+  BuildOptions Options = trialOptions(S, In);
   Options.Unreached = Exits;
   Options.Ignored = Ignored;
-  addClauses(Own, Own.Sites[0], Options);
   std::vector<Message> Problems;
   return buildRegion(S, *In.At.Function, Options, Problems);
 }

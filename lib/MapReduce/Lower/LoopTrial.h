@@ -9,7 +9,7 @@
 #define CULOOM_LIB_MAPREDUCE_LOWER_LOOPTRIAL_H
 
 #include "Lower/Lowering.h"
-#include "culoom/Model/Region.h"
+#include "culoom/Build/Build.h"
 
 namespace culoom {
 
@@ -24,6 +24,10 @@ struct LoopTrial {
     return Var.From == Variable::Local && Var.DeclaredAt >= loop().Begin;
   }
 };
+
+/// The directive that \p S would have as a subregion, and the options for a model of it that is only analyzed.
+Directive directiveOf(const clang::Stmt &S, const Lowering &In);
+BuildOptions trialOptions(const clang::Stmt &S, const Lowering &In);
 
 /// The model of \p S, or null. The last two are as for tryLoop.
 std::unique_ptr<Region>

@@ -59,7 +59,8 @@ struct Lowered {
 
 /// A region takes the first that applies. Each step expects the forms of the
 /// steps before it to be gone.
-static constexpr Step Steps[] = {{inlineCallableUsers, &Liberties::Lowers},
+static constexpr Step Steps[] = {{removeGotos, &Liberties::Lowers},
+{inlineCallableUsers, &Liberties::Lowers},
                                  {resolveConstexprIfs, &Liberties::Lowers},
                                  {lowerAlgorithms, &Liberties::Lowers},
                                  {wrapDeclaration, &Liberties::Lowers},
@@ -70,9 +71,11 @@ static constexpr Step Steps[] = {{inlineCallableUsers, &Liberties::Lowers},
                                  {lowerIterators, &Liberties::Lowers},
                                  {normalizeLoops, &Liberties::Lowers},
                                  {lowerAppends, &Liberties::Lowers},
-                                 {seedExtrema, &Liberties::Lowers},
+                                 {splitTests, &Liberties::Lowers},
+{seedExtrema, &Liberties::Lowers},
                                  {lowerSearches, &Liberties::Lowers},
-                                 {joinNeighbours, &Liberties::Lowers}};
+                                 {exposeParallelism, &Liberties::Lowers},
+{joinNeighbours, &Liberties::Lowers}};
 
 static constexpr StringRef CopyRemark =
     "generated from the statement below; edits are lost";
@@ -208,11 +211,11 @@ culoom::lowerRegions(ArrayRef<const Directive *> Directives,
     const Stmt &Body = *D->Sites[0].Body;
     if (std::vector<Message> Ignored;
         !canReplace(*D, Ignored) ||
-        (D->IsOnFunction && Body.getBeginLoc().isMacroID()) ||
-        !(D->IsGenerated || canStandTwice(Body)))
+        (D->IsOnFunction && Body.getBeginLoc().isMacroID()))
       continue;
     const size_t Old = Messages.size();
-    for (const auto &[Run, Needs] : Steps) {
+    // The first step leaves no label, so its copy can stand beside the original.
+    for (const auto &[Run, Needs] : ArrayRef(Steps).take_front(D->IsGenerated || canStandTwice(Body) ? std::size(Steps) : 1)) {
       if (!(D->Allowed.*Needs) || (Needs == &Liberties::Inlines &&
                                    !D->IsGenerated && isInHeaderTemplate(*D)))
         continue;

@@ -16,7 +16,10 @@ LoweringStep inlineCallableUsers, inlineCalls;
 
 LoweringStep resolveConstexprIfs, nameBindings, expandRange, bindIterators,
     lowerAlgorithms, wrapDeclaration, lowerIterators, normalizeLoops,
-    lowerAppends, seedExtrema, lowerSearches, joinNeighbours;
+    lowerAppends, splitTests, seedExtrema, lowerSearches, joinNeighbours, removeGotos;
+
+// In Dependences/.
+LoweringStep exposeParallelism;
 
 /// Whether \p Loop is a lowered search.
 bool isSearch(const clang::Stmt &Loop);

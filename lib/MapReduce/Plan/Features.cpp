@@ -39,6 +39,7 @@ KernelFeatures culoom::featuresOf(const Kernel &K) {
       Found.add(CachedRows);
       break;
     }
+  Found.add(Snapshots, !K.Memory.Snapshots.empty());
   Found.add(SeveralSharedLoops, K.Shared.size() > 1);
   for (const Segment &Part : K.Work.Segments)
     Found.add(EnclosedSharedLoops, !Part.Inner.empty());

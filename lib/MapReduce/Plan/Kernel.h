@@ -116,6 +116,7 @@ struct KernelMemory {
   std::vector<PromotedScalar> Promotions, KernelPromotions;
   std::vector<Histogram> Histograms;
   std::vector<PrivateArray> PrivateArrays;
+  std::vector<Snapshot> Snapshots;
 };
 
 /// The kinds of team from which the runtime picks, by the sizes.

@@ -30,7 +30,7 @@ static Diag diagOf(Obstacle::Kind Cause) {
 }
 
 Message Obstacle::refusal() const {
-  Message Refusal{diagOf(Cause), Loc, {Subject, Detail}};
+  Message Refusal{diagOf(Cause), Loc, {Subject, Detail, Counters}};
   if (Other)
     Refusal.Notes.push_back({Diag::ConflictingAccess, *Other, {Subject}});
   if (IsMisaligned)
@@ -42,5 +42,5 @@ Message Obstacle::refusal() const {
 }
 
 std::string Obstacle::reason() const {
-  return Cause == Restructured ? "" : refusal().reason();
+  return Cause == Restructured ? "a nest in it is split into several kernels, or fused with another" : refusal().reason();
 }

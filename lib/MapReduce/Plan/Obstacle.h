@@ -29,6 +29,8 @@ struct Obstacle {
   /// itself, and whether only its alignment keeps the write from being atomic.
   std::optional<clang::SourceLocation> Other = {};
   bool IsMisaligned = false;
+  /// The arguments that `independent` would need, in parentheses.
+  std::string Counters = {};
 
   /// A clause such as "each iteration needs the value ...".
   std::string reason() const;

@@ -89,6 +89,15 @@ struct Histogram {
   Accumulator Bin = {};
 };
 
+/// Reads of an array that only later iterations overwrite. They go to a copy from before the launch.
+struct Snapshot {
+  AccessGroup Reads;
+  /// False for the sizes with which no iteration overwrites what another reads.
+  Poly IsNeeded;
+  /// The elements that one launch reads, if the host can tell.
+  std::optional<Interval> Bounds = {};
+};
+
 /// Array privatization: memory that belongs to one team.
 struct PrivateArray {
   enum Kind {

@@ -43,6 +43,8 @@ double culoom::timeOf(const Region &R, const Kernel &K) {
       llvm::any_of(K.Memory.Histograms, [](const Histogram &Each) {
         return !Each.Accesses[0]->Offset.dependsOnData();
       });
+  // A snapshot is about as dear as the kernel that reads it.
+  Launches *= K.Memory.Snapshots.empty() ? 1 : 2;
   return Launches * (LaunchSteps + Steps) * (Queues ? AtomicDelay : 1);
 }
 

@@ -82,6 +82,24 @@ static Placement launchOrHostLoop(Classification &Nests, Kernel K) {
   return Inner;
 }
 
+/// Whether the length of \p L changes by one in each iteration of \p Outer.
+static bool shrinksOrGrows(const Loop &L, const Loop *Outer) {
+  return L.Counter && Outer->Counter && llvm::is_contained({Poly(1), Poly(-1)}, (L.High - L.Low).strideOf(Outer->Index).value_or(0));
+}
+
+bool culoom::isMinorPartOfStep(const Region &R, const Kernel &K) {
+  const ArrayRef<const Loop *> Around = K.Source->Loops;
+  const auto DepthOf = [&](const Access &A) { return A.Loops.size() - Around.size(); };
+  if (Around.empty() || !K.Memory.Histograms.empty() || !K.Memory.Snapshots.empty() ||
+      llvm::any_of(R.accesses(*K.Source), [&](const Access &A) { return DepthOf(A) > 1; }))
+    return false;
+  return llvm::any_of(R.accesses(*Around.back()), [&](const Access &A) {
+    const ArrayRef<const Loop *> Own = ArrayRef(A.Loops).drop_front(Around.size());
+    return llvm::count_if(Own, [&](const Loop *L) { return L->Counter && constantTrips(R, *L).value_or(FewTrips + 1) > FewTrips; }) > 1 &&
+           llvm::any_of(Own, [&](const Loop *L) { return shrinksOrGrows(*L, Around.back()); });
+  });
+}
+
 /// Whether \p K is one loop whose length changes by one from launch to launch,
 /// as in a triangular solve. The loop is then no longer than the host loop, and
 /// one block does better than a launch for each iteration.
@@ -90,12 +108,7 @@ static bool isTriangular(const Kernel &K) {
       !K.Memory.Histograms.empty())
     return false;
   const Loop &L = *K.Source->Repeats;
-  return llvm::any_of(K.Source->Loops, [&](const Loop *Outer) {
-    return Outer->Counter &&
-           llvm::is_contained(
-               {Poly(1), Poly(-1)},
-               (L.High - L.Low).strideOf(Outer->Index).value_or(0));
-  });
+  return llvm::any_of(K.Source->Loops, [&](const Loop *Outer) { return shrinksOrGrows(L, Outer); });
 }
 
 /// Whether \p N is better as one kernel than as its placed children, \p Inner.
@@ -104,6 +117,10 @@ static bool wantsOneKernel(const Region &R, const Node &N,
                            const Placement &Inner) {
   if (!Inner.Root.isParallel())
     return !N.Children.empty() && !canStayOnHost(R, N);
+  if (N.Shape == Node::Block)
+    return Inner.Root.kernels().size() > 1 && llvm::all_of(Inner.Root.kernels(), [&](const Kernel &K) {
+      return K.Source->Loops == N.Loops && isMinorPartOfStep(R, K);
+    });
   return N.Shape == Node::Repeat &&
          llvm::all_of(Inner.Root.kernels(), [](const Kernel &K) {
            return !K.hasNest() || isTriangular(K);
@@ -125,12 +142,28 @@ placeAsOneKernel(Classification &Nests, const Node &N,
   return Placed;
 }
 
+/// The first counted loop in \p N that walks an array, and may have many trips.
+static const Loop *longLoopIn(const Region &R, const Node &N) {
+  for (const Access &A : R.accesses(N))
+    for (const Loop *L : llvm::drop_begin(A.Loops, N.Loops.size()))
+      if (hasArrayAccess(A) && L->Counter && constantTrips(R, *L).value_or(LittleWork) >= LittleWork)
+        return L;
+  return nullptr;
+}
+
 static Placement placeInOrder(const Region &R, const Node &N,
                               const std::optional<Obstacle> &Blocker) {
   if (!hasArrayAccess(R.accesses(N)))
     return {makeHostStmt(R, N)};
   Placement Placed{makeLaunch(R, scheduleSingleThread(N))};
-  remark(Placed, Diag::SerialLoop, N, Blocker);
+  const Loop *Long = longLoopIn(R, N);
+  if (!Long) {
+    remark(Placed, Diag::SerialLoop, N, Blocker);
+    return Placed;
+  }
+  Message &Said = Placed.Remarks.emplace_back(Message{Diag::LongSerialLoop, (N.Repeats ? N.Source : Long->Source)->getBeginLoc()});
+  if (Blocker)
+    Said.Notes.push_back({Diag::Because, Blocker->Loc, {Blocker->reason()}});
   return Placed;
 }
 
@@ -158,7 +191,7 @@ static Placement placeInside(Classification &Nests, const Node &N,
   if (MayScan)
     if (std::optional<Kernel> K = scheduleGridScan(Nests, N))
       return launch(R, std::move(*K));
-  Placement Placed = placeInOrder(R, N, Blocker);
+  Placement Placed = placeInOrder(R, N, Blocker || Inner.Obstacles.empty() ? Blocker : Inner.Obstacles[0]);
   if (Blocker)
     Placed.Obstacles.push_back(*Blocker);
   llvm::append_range(Placed.Obstacles, Inner.Obstacles);

@@ -46,6 +46,9 @@ Plan culoom::schedule(std::shared_ptr<Region> Model, Classification &Nests,
   Placement Placed = place(Nests, R.Root);
   P.Host.Root = std::move(Placed.Root);
   P.Requirements = std::move(Placed.Checks);
+  for (const ParallelTest &Each : R.ParallelTests)
+    if (Each.Requires != 1)
+      P.Requirements.push_back({Each.Requires, Each.Otherwise});
   P.Unspeculated = Nests.firstHazard();
   if (!P.Host.Root.isParallel()) {
     P.Messages.push_back(refusalOf(Placed.Obstacles, D));

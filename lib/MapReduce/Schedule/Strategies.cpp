@@ -9,6 +9,7 @@
 
 #include "Schedule/Strategies.h"
 #include "Classify/Histograms.h"
+#include "Classify/Snapshots.h"
 #include "Classify/Speculation.h"
 #include "Plan/Features.h"
 #include "Plan/Rematerialize.h"
@@ -231,6 +232,7 @@ static std::optional<Kernel> shareWholeNest(const ClassifiedNest &In) {
   K.Shared = {makeSharedLoop(In.Whole, 0, In.Info)};
   K.Memory.Promotions = In.Info.Promotions;
   K.Memory.Histograms = In.Info.Histograms;
+  K.Memory.Snapshots = In.Info.Snapshots;
   K.Teams.SpansBlocks = true;
   K.Checks = In.Info.Checks;
   return finish(In, std::move(K));
@@ -278,7 +280,7 @@ std::variant<Kernel, Obstacle> culoom::scheduleNest(Classification &Nests,
   const NestInfo Info = classifyNest(Nests, Top);
   const bool HasParallelLoop = !Info.Parallel.empty();
   for (const Strategy &Each : Strategies)
-    if (Each.NeedsParallelLoop == HasParallelLoop)
+    if (Info.Snapshots.empty() ? Each.NeedsParallelLoop == HasParallelLoop : Each.Try == shareWholeNest)
       if (std::optional<Kernel> K =
               Each.Try({Nests, Top, Nests.perfectNestAt(Top), Info})) {
         K->Strategy = Each.Name;
@@ -300,6 +302,11 @@ std::optional<Kernel> culoom::scheduleGridScan(Classification &Nests,
   std::optional<SharedLoop> Scanned =
       makeScan(Nests, TeamView(K), makeSharedLoop(Whole, 0, {{}, Whole.Loops}),
                K.Checks);
+  if (!Scanned) {
+    K.Memory.Snapshots = findSnapshots(Nests, Top, /*OnlyLags=*/true, K.Checks);
+    if (!K.Memory.Snapshots.empty())
+      Scanned = makeScan(Nests, TeamView(K), makeSharedLoop(Whole, 0, {{}, Whole.Loops}), K.Checks);
+  }
   if (!Scanned)
     return std::nullopt;
   K.Shared = {std::move(*Scanned)};

@@ -33,6 +33,7 @@ struct TeamView {
     llvm::append_range(Exempt.Promotions, K.Memory.Promotions);
     llvm::append_range(Exempt.Promotions, More);
     Exempt.add(Launched.Histograms);
+    Exempt.add(Launched.Snapshots);
     return Exempt;
   }
 };

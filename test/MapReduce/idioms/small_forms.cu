@@ -6,6 +6,7 @@
 // CHECK: generated for another build
 
 #include "test.h"
+#include <algorithm>
 #include <type_traits>
 
 void neighbours(int w, int h, const int *x, int *y, const int *z) {
@@ -105,6 +106,39 @@ int lowestOdd(const std::vector<int> &x) {
   return best;
 }
 
+bool reaches(int value, int &distance) {
+  distance = value * value;
+  return value > 2;
+}
+
+int nearest(const std::vector<int> &x) {
+  int best = 1000, at = -1;
+#pragma culoom map_reduce
+  for (int i = 0; i < int(x.size()); ++i) {
+    int distance;
+    if (reaches(x[i], distance) && distance < best) {
+      best = distance;
+      at = i;
+    }
+  }
+  return at;
+}
+
+enum class Bound { Lower, Upper };
+
+template <Bound Which>
+void rank(const std::vector<int> &sorted, std::vector<int> &x) {
+  const auto [skipped, scale] = std::pair(1, 2);
+#pragma culoom map_reduce
+  for (int &value : x) {
+    const auto first = sorted.begin() + skipped;
+    const long lower = std::lower_bound(first, sorted.end(), value) - first;
+    const long upper = std::upper_bound(first, sorted.end(), value) - first;
+    const bool isThere = std::binary_search(first, sorted.end(), value);
+    value = scale * int(Which == Bound::Lower ? lower : upper) + isThere;
+  }
+}
+
 int main() {
   std::vector<int> x = randoms<int>(900, -9, 9), a = randoms<int>(900, 0, 9, 2),
                    b(900);
@@ -121,6 +155,11 @@ int main() {
   std::printf("%u\n", casts(900, real.data(), b.data(),
                             randoms<unsigned>(900, 0, 99999)));
   print("casts", b);
+  std::printf("%d\n", nearest(x));
+  std::vector<int> ranks = x;
+  rank<Bound::Lower>({-9, -4, -4, 0, 3, 3, 3, 7}, ranks);
+  rank<Bound::Upper>({0, 2, 2, 5, 9}, ranks);
+  print("ranks", ranks);
   conditionals(real);
   conditionals(a);
   std::printf("%d %d\n", lowestOdd(x), lowestOdd(std::vector<int>(500, 4)));

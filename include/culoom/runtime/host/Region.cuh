@@ -70,6 +70,14 @@ public:
   void mayCoincide(const void *Field, const void *OtherField) {
     Aliases.add({Field, OtherField});
   }
+  /// Says that the region is one loop, which moves through each array by one element and reads its inputs before it stores.
+  void walksUp() { Direction = 1; }
+  void walksDown() { Direction = -1; }
+  /// Says that a kernel reads an array through \p Reader.
+  void reserveSnapshot(Snapshot &Reader, const void *Field, bool IsNeeded = true) {
+    if (IsNeeded)
+      OldValues.reserve(&Reader, Field);
+  }
   /// Unless \p Holds, iterations may conflict.
   void require(bool Holds, detail::Phrase Otherwise) {
     InOrder.require(Holds, Otherwise);
@@ -113,6 +121,10 @@ public:
   }
   /// Waits, and returns that copy in host memory.
   const void *fetchDeferred() { return Kernels.fetchDeferred(); }
+  /// Copies the \p Elements that the next kernel reads through \p Reader.
+  void takeSnapshot(Snapshot &Reader, Span Elements = detail::Snapshots::everything()) {
+    OldValues.take(&Reader, Elements, Data.Arrays, Gpu);
+  }
   /// For a kernel that has chosen its grid, and returns no scalars.
   template <class... Parameters>
   void launchGrid(void (*Function)(Parameters...), dim3 Grid, dim3 Block,
@@ -187,7 +199,8 @@ private:
     Data.locate(InOrder);
     listRows();
     if (InOrder.HasBounds) {
-      detail::checkOverlaps(Data.Arrays, Aliases, InOrder);
+      // The verifier moves the arrays itself.
+      detail::checkOverlaps(Data.Arrays, Aliases, detail::isSwitchedOn("CULOOM_VERIFY") ? 0 : Direction, OldValues, InOrder);
       detail::checkScalars(Asked.Scalars, Data.Arrays, InOrder);
     }
     Data.Rows.check(Data.Arrays, Asked.Scalars, InOrder);
@@ -239,6 +252,8 @@ private:
   void allocate(const detail::ErasedLoop &Loop) {
     cudaError_t Code = Data.allocate(InOrder);
     if (!Code && !InOrder.isNeeded())
+      Code = OldValues.allocate(Data.Arrays, Gpu, InOrder);
+    if (!Code && !InOrder.isNeeded())
       Code = Kernels.allocate(Loop.NeedsScratch, Loop.Bytes,
                               Asked.Waits && !usesStreamScratch());
     if (Code == cudaErrorMemoryAllocation)
@@ -269,6 +284,7 @@ private:
     if (Cache)
       Cache->upload(Data.Arrays, Tracer, Cached);
     Data.copyIn(Data.Copies);
+    OldValues.take(nullptr, detail::Snapshots::everything(), Data.Arrays, Gpu);
     Loop.LaunchKernels(Loop.Work, *this);
     // Borrowed scratch memory may go to another thread once this region ends.
     LeavesWaiting = Cache && !Cache->commit(Data.Arrays) &&
@@ -375,6 +391,8 @@ private:
   detail::Inspectors Ranges;
   detail::Launcher Kernels;
   detail::Vector<detail::AllowedAlias> Aliases;
+  detail::Snapshots OldValues;
+  int Direction = 0;
   detail::Fallback InOrder;
   /// Set while a subregion uses the data of the region around it.
   detail::DataCache *Cache = nullptr;

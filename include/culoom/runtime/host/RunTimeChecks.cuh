@@ -11,6 +11,7 @@
 #include "Array.cuh"
 #include "Fallback.cuh"
 #include "Options.cuh"
+#include "Snapshots.cuh"
 
 namespace culoom::detail {
 
@@ -41,9 +42,15 @@ inline bool isAllowedAlias(const Vector<AllowedAlias> &Allowed,
   return false;
 }
 
-/// Checks that no written array overlaps another array.
+/// Whether a loop that walks both arrays in \p Direction reads each element of \p Input before it stores it as one of \p Output.
+inline bool leads(const Array &Input, const Array &Output, int Direction) {
+  return Direction && !Input.isWritten() && Input.ElementBytes == Output.ElementBytes && Input.isTight() && Output.isTight() &&
+         (Direction > 0 ? Input.begin() >= Output.begin() : Input.end() <= Output.end());
+}
+
+/// Checks that no written array overlaps another array, unless a snapshot can serve that one.
 inline void checkOverlaps(Vector<Array> &Arrays,
-                          const Vector<AllowedAlias> &Allowed,
+                          const Vector<AllowedAlias> &Allowed, int Direction, Snapshots &Copies,
                           Fallback &InOrder) {
   for (Array *First = Arrays.begin(); First != Arrays.end(); ++First)
     for (Array *Second = First + 1; Second != Arrays.end(); ++Second) {
@@ -54,6 +61,10 @@ inline void checkOverlaps(Vector<Array> &Arrays,
       Second->tighten();
       if (!First->overlaps(*Second))
         continue;
+      if (leads(*First, *Second, Direction) || leads(*Second, *First, Direction)) {
+        Copies.reserve(nullptr, (First->isWritten() ? Second : First)->Field);
+        continue;
+      }
       InOrder.require(false, {First->Name, " overlaps ", Second->Name});
       // A store may change an index that an inspector has read.
       InOrder.HasBounds &= !First->HoldsIndices && !Second->HoldsIndices;

@@ -66,6 +66,9 @@ std::string TeamWriter::write() {
   const std::string Readers = boundReads(Out, K, Text.Edited);
   for (const PromotedScalar &Each : K.Memory.KernelPromotions)
     Text.replaceByScalar(Each.Accesses, "kept");
+  for (const Snapshot &Each : K.Memory.Snapshots)
+    for (const Access *A : Each.Reads)
+      Text.Edited.surround(A->Source->getSourceRange(), Out.Snapshots.at(A->Var) + "(", ")");
   prepare(K);
   for (const TransposedCopy &Each : K.Faster.TransposedCopies)
     for (const Access *A : Each.Accesses)

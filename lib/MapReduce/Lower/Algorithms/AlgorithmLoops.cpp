@@ -316,6 +316,17 @@ static void isSorted(AlgorithmCall &A) {
                                   : A.Input.plus(At);
 }
 
+/// A bisection, which has no parallel loop but may stand in one.
+static void bound(AlgorithmCall &A) {
+  const std::string Wanted = A.value('v'), Low = A.declare("long", "low", "0"),
+                    High = A.declare("long", "high", A.Count), Key = A.key(A.Index);
+  const std::string IsBefore = A.Name == "upper_bound" ? negated(A.apply('f', {Wanted, Key}, "<")) : A.apply('f', {Key, Wanted}, "<");
+  A.Loops = "while (" + Low + " < " + High + ") {\nconst long " + A.Index + " = " + Low + " + (" + High + " - " + Low + ") / 2;\nif (" +
+            IsBefore + ")\n" + Low + " = " + A.Index + " + 1;\nelse\n" + High + " = " + A.Index + ";\n}\n";
+  A.Value = A.Name != "binary_search" ? A.Input.plus(Low)
+                : "(" + Low + " < " + A.Count + " && " + negated(A.apply('f', {Wanted, A.key(Low)}, "<")) + ")";
+}
+
 /// Adds the loop that keeps the elements that pass \p Test, in the output if
 /// there is one, and otherwise in place.
 static void compact(AlgorithmCall &A, const std::string &Test) {
@@ -398,6 +409,9 @@ static constexpr Algorithm Algorithms[] = {
     {"mismatch", "[]sz []szf []s []sf", mismatch, true},
     {"is_sorted", "[] []f []fp", isSorted, true},
     {"is_sorted_until", "[] []f []fp", isSorted, true},
+    {"lower_bound", "[]v []vf []vfp", bound, true},
+    {"upper_bound", "[]v []vf []vfp", bound, true},
+    {"binary_search", "[]v []vf []vfp", bound, true},
 
     {"partial_sum", "[]o []of", inclusiveScan},
     {"inclusive_scan", "[]o []of []ofi", inclusiveScan},
