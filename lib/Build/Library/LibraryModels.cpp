@@ -70,6 +70,8 @@ static ArrayRef<LibraryModel> models() {
       {Function, Std, "forward", 1, run<U, &U::referenceCast>},
       {Function, Std, "swap", 2, run<U, &U::swapValues>},
       {Function, Std, "make_pair", 2, run<U, &U::makePair>},
+      {Function, AnyScope, "opaque", 1, run<U, &U::disguised>},
+      {Function, AnyScope, "skipTo", 2, run<U, &U::disguised>},
       {Function, AnyScope, "inParallel", 0, run<U, &U::inParallel>},
       {Function, AnyScope, "inParallel", 2, run<U, &U::inParallel>},
       {Statement, Global, "memset", 3, run<A, &A::setBytes>},

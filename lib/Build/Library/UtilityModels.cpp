@@ -106,6 +106,16 @@ std::optional<LValue> UtilityModels::makePair(const LibraryCall &Site) {
   return LValue::temporary({unknown(Call.getType())});
 }
 
+std::optional<LValue> UtilityModels::disguised(const LibraryCall &Site) {
+  if (outermostNamespace(*Site.Call.getDirectCallee()) != "culoom")
+    return std::nullopt;
+  const Value First = Exprs.value(Site.Call.getArg(0));
+  if (Site.Call.getNumArgs() == 1)
+    return LValue::temporary({unknown(Site.Call.getType())});
+  Exprs.value(Site.Call.getArg(1));
+  return LValue::temporary(First);
+}
+
 std::optional<LValue> UtilityModels::inParallel(const LibraryCall &Site) {
   if (!asksIfParallel(Site.Call))
     return std::nullopt;

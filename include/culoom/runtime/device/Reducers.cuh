@@ -17,6 +17,7 @@
 #ifndef CULOOM_RUNTIME_DEVICE_REDUCERS_CUH
 #define CULOOM_RUNTIME_DEVICE_REDUCERS_CUH
 
+#include "../loops/Recurrence.cuh"
 #include "../Contract.h"
 #include "../Fields.cuh"
 #include "Combine.cuh"
@@ -334,6 +335,24 @@ template <class Action, class Value, bool Commutes = false> struct UserFold {
   }
 };
 
+/// The composition of a recurrence's steps, which has an identity.
+template <class Number> struct LinearFold {
+  using Part = Linear<Number>;
+  static constexpr bool InOrder = true;
+
+  Part &Variable;
+
+  CULOOM_DEVICE Part get() const { return Variable; }
+  CULOOM_DEVICE void set(const Part &From) const { Variable = From; }
+  CULOOM_DEVICE void clear() const { Variable = {1, 0}; }
+  CULOOM_DEVICE Part combine(const Part &Left, const Part &Right) const { return culoom::then(Left, Right); }
+  CULOOM_DEVICE void endLine(const LaneGroup &Group) {
+    combineLanes(Group, *this);
+    if (Group.Lane)
+      clear();
+  }
+};
+
 /// Several reducers as one.
 template <class... Reducers> struct Reduction {
   struct Part {};
@@ -440,6 +459,9 @@ template <class Action> struct Fold {
     Variable = Any ? Apply(Variable, Operand) : Value(Operand);
     Any = true;
   }
+  template <class Number> CULOOM_DEVICE void operator()(Linear<Number> &Variable, const Linear<Number> &Operand) {
+    Variable = culoom::then(Variable, Operand);
+  }
 };
 template <class Action> CULOOM_DEVICE Fold<Action> foldWith(Action Apply) {
   return {Apply};
@@ -447,6 +469,10 @@ template <class Action> CULOOM_DEVICE Fold<Action> foldWith(Action Apply) {
 template <class Action, class Value>
 CULOOM_DEVICE auto foldOf(Fold<Action> &State, Value &Variable) {
   return detail::UserFold<Action, Value>{State.Apply, State.Any, Variable};
+}
+template <class Action, class Number>
+CULOOM_DEVICE auto foldOf(Fold<Action> &, Linear<Number> &Variable) {
+  return detail::LinearFold<Number>{Variable};
 }
 template <class Action, class Value>
 CULOOM_DEVICE auto commutingFoldOf(Fold<Action> &State, Value &Variable) {

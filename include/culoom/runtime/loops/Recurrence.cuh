@@ -10,19 +10,26 @@ namespace culoom {
 /// False here. In a region's launches culoom writes `true` for it, and the region runs in order unless the condition holds.
 CULOOM_SHARED bool inParallel(bool /*Holds*/, const char * /*Otherwise*/) { return false; }
 
-/// The function `x -> Factor * x + Offset`. A running value is one with the factor 0.
+/// A value that the analysis takes for data.
+CULOOM_SHARED long opaque(long Value) { return Value; }
+
+/// Starts a loop at \p Wanted, which the analysis takes to start at the first value.
+template <class Counter> CULOOM_SHARED Counter skipTo(Counter /*First*/, Counter Wanted) { return Wanted; }
+
+/// The function `x -> Factor * x + Offset`. Of a running value only the offset counts.
 template <class Number> struct Linear {
   Number Factor, Offset;
 };
 
+/// The factor of an iteration that starts afresh. A 0 would pass on a NaN.
+inline constexpr double Afresh = __builtin_nan("");
+
 /// The composition, which is associative.
 template <class Number> CULOOM_SHARED Linear<Number> then(Linear<Number> First, Linear<Number> Second) {
-  Number Factor = Second.Factor * First.Factor;
-  // An infinity decays to itself, but a product that underflowed would make it a NaN.
+  Linear<Number> Both{Second.Factor * First.Factor, Second.Factor * First.Offset + Second.Offset};
   if constexpr (std::is_floating_point_v<Number>)
-    if (Factor == 0 && First.Factor != 0 && Second.Factor != 0)
-      Factor = (First.Factor < 0) == (Second.Factor < 0) ? 0x1p-1074 : -0x1p-1074;
-  return {Factor, Second.Factor * First.Offset + Second.Offset};
+    Both.Offset = __builtin_isnan(Second.Factor) ? Second.Offset : Both.Offset;
+  return Both;
 }
 
 } // namespace culoom

@@ -39,6 +39,8 @@ struct Term {
   std::string Slope, Offset;
   std::vector<Factor> Factors = {{"0", 0}};
   std::vector<const Place *> Uses = {};
+  /// The condition under which it is computed from the value at all, even with a slope of 0.
+  std::string Depends = "false";
 };
 
 /// A scalar or an element that depends on the running value.
@@ -54,7 +56,8 @@ struct Place {
 class Differentiator {
 public:
   Differentiator(const Candidate &C, const Node &Body, const RunningValue &Value)
-      : C(C), R(C.R), Body(Body), Value(Value), Type(Value.Holder->Type), IsReal(Type->isRealFloatingType()) {
+      : C(C), R(C.R), Body(Body), Value(Value), Type(Value.Holder->Type), IsReal(Type->isRealFloatingType()),
+ MayRestart(IsReal && anySubStmt(*Body.Source, llvm::IsaPred<IfStmt, ConditionalOperator>)) {
     Result.Number = IsReal ? "double" : R.Context->getTypeSize(Type) > 32 ? "culoom::Count" : "unsigned";
   }
 
@@ -91,7 +94,7 @@ private:
   const Node &Body;
   const RunningValue &Value;
   const QualType Type;
-  const bool IsReal;
+  const bool IsReal, MayRestart;
   std::list<Place> Places;
   /// The statement in hand, and the conditions around the expression in hand.
   const Node *Now = nullptr;
@@ -117,6 +120,7 @@ Place &Differentiator::add(const Access &A) {
   Place &Own = Places.emplace_back(Place{&A});
   Own.Held.Slope = C.In.fresh(A.Var->Name + "_factor");
   Own.Held.Offset = C.In.fresh(A.Var->Name + "_offset");
+  Own.Held.Depends = MayRestart ? C.In.fresh(A.Var->Name + "_depends") : "true";
   return Own;
 }
 
@@ -156,6 +160,7 @@ Term Differentiator::sum(const Term &Left, const Term &Right, bool Subtracts) {
                             First.Value && Second.Value ? std::optional(*First.Value + (Subtracts ? -*Second.Value : *Second.Value)) : std::nullopt};
             }), Left.Uses};
   llvm::append_range(Made.Uses, Right.Uses);
+  Made.Depends = Left.Depends == "false" ? Right.Depends : Right.Depends == "false" ? Left.Depends : parenthesized(Left.Depends) + " || " + parenthesized(Right.Depends);
   return Made;
 }
 
@@ -209,7 +214,7 @@ std::optional<Term> Differentiator::choice(const ConditionalOperator &Op) {
   --Conditions;
   if (!Then || !Else || isTainted(*Op.getCond()) || !isPure(*Op.getCond()))
     return std::nullopt;
-  for (std::string Term::*Part : {&Term::Slope, &Term::Offset})
+  for (std::string Term::*Part : {&Term::Slope, &Term::Offset, &Term::Depends})
     *Then.*Part = parenthesized(C.In.copy(*Op.getCond())) + " ? " + parenthesized(added("0", *Then.*Part, false)) + " : " + parenthesized(added("0", *Else.*Part, false));
   addAll(Then->Factors, Else->Factors);
   llvm::append_range(Then->Uses, Else->Uses);
@@ -228,11 +233,11 @@ std::optional<Term> Differentiator::termOf(const Expr &Given) {
     if (A->Source != &E || !A->IsDirect)
       continue;
     if (llvm::is_contained(Value.Previous, A))
-      return Term{Result.Number + "(1)", Value.Seed(*A), {{"1", 1}}};
+      return Term{Result.Number + "(1)", Value.Seed(*A), {{"1", 1}}, {}, "true"};
     const Place *Own = placeOf(*A);
     if (!Own || Own->IsOpaque || !isPure(E))
       return std::nullopt;
-    return Term{Own->Held.Slope, Own->Held.Offset, Own->Held.Factors, {Own}};
+    return Term{Own->Held.Slope, Own->Held.Offset, Own->Held.Factors, {Own}, Own->Held.Depends};
   }
   if (isa<CastExpr, FullExpr, MaterializeTemporaryExpr>(E))
     return termOf(*cast<Expr>(*E.child_begin()));
@@ -304,6 +309,8 @@ bool Differentiator::shadow(const Node &N) {
   llvm::append_range(Own->Held.Uses, New->Uses);
   const std::string Head = IsDeclaration ? Result.Number + " " : "";
   Own->Shadows.emplace_back(N.Source, Head + Own->Held.Slope + " = " + added("0", New->Slope, false) + ";\n" + Head + Own->Held.Offset + " = " + added("0", New->Offset, false) + ";\n");
+  if (MayRestart)
+    Own->Shadows.back().second += (IsDeclaration ? "bool " : "") + Own->Held.Depends + " = " + New->Depends + ";\n";
   IsObserved |= Own != &Places.front();
   Result.Tainted.push_back(&Write);
   return true;
@@ -356,10 +363,12 @@ std::optional<LinearForm> Differentiator::run() {
     const Place &Each = *Needed[Next];
     Needed.insert_range(Each.Held.Uses);
     llvm::append_range(Result.Shadows, Each.Shadows);
+    if (MayRestart && !Each.IsDeclaredInPlace)
+      Result.Declarations += "bool " + Each.Held.Depends + (Next || IsElement ? " = false;\n" : " = true;\n");
     if (Next && !Each.IsDeclaredInPlace)
       Result.Declarations += Result.Number + " " + Each.Held.Slope + " = 0, " + Each.Held.Offset + " = 0;\n";
   }
-  Result.Factor = State.Held.Slope;
+  Result.Factor = MayRestart ? State.Held.Depends + " ? " + State.Held.Slope + " : culoom::Afresh" : State.Held.Slope;
   Result.Offset = State.Held.Offset;
   std::vector<std::string> Open;
   for (const Factor &Each : IsReal ? State.Held.Factors : std::vector<Factor>()) {

@@ -18,7 +18,7 @@ struct RunningValue {
 
 /// The statements that compute an iteration's `Factor * value + Offset`, beside the user's.
 struct LinearForm {
-  /// The type that they compute in, and the two variables.
+  /// The type that they compute in, and the two results.
   std::string Number, Factor, Offset;
   /// For the start of the body, and for before each of the user's assignments.
   std::string Declarations;

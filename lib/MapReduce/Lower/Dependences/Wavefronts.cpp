@@ -10,6 +10,9 @@
 //         for (lane ...)        u
 //           if (u and v are in range) body
 //
+// isl would take minutes to find the arrays' bounds from the tiles. So the body stays in
+// the user's two loops, which the model sees whole, and which really make one trip each.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Classify/Accumulators.h"
@@ -111,23 +114,27 @@ std::optional<Replacement> culoom::tileWavefront(const Candidate &C) {
   const std::optional<std::string> RowTrips = tripsOf(C.N, *Rows, Top, C), ColumnTrips = tripsOf(Inner, *Columns, Left, C);
   if (!RowTrips || !ColumnTrips)
     return std::nullopt;
-  const auto Declare = [](const PlainHeader &Header, const std::string &First, const std::string &Trip) {
-    return llvm::formatv("[[maybe_unused]] const {0} {1} = static_cast<{0}>({2} {3} {4});\n", Header.Type, Header.Counter, First, Header.Step > 0 ? "+" : "-", Trip).str();
+  // The user's loop, for one iteration.
+  const auto Once = [&](const PlainHeader &Header, const std::string &First, const std::string &Trip, const std::string &Statements) {
+    const std::string At = In.fresh(Header.Counter + "_at");
+    return llvm::formatv("const {0} {1} = static_cast<{0}>({2} {3} {4});\n"
+                         "for ({0} {5} = culoom::skipTo(static_cast<{0}>({2}), {1}); {6}; {3}{3}{5}) {{\nif ({5} != {1})\nbreak;\n{7}}\n",
+                         Header.Type, At, First, Header.Step > 0 ? "+" : "-", Trip, Header.Counter, Header.Test, Statements).str();
   };
-  std::string Body = Declare(*Rows, Top, U);
+  std::string Body;
   for (const Node *Each : Whole.preludes(0, 1))
     Body += copyStatements(*Each->Source, In.Context, In.Text);
-  Body += "{\n" + Declare(*Columns, Left, V) + copyStatements(*Inner.Children[0].Source, In.Context, In.Text) + "}\n";
+  Body = Once(*Rows, Top, U, Body + Once(*Columns, Left, V, copyStatements(*Inner.Children[0].Source, In.Context, In.Text)));
 
   const std::string For = tagFor(C.N.Source->getBeginLoc()) + "for";
   New.Statements =
       llvm::formatv("const long {0} = {1}, {2} = {3};\nconst long {4} = {5}, {6} = {7};\n", Top, Rows->First, Height, *RowTrips, Left, Columns->First, Width, *ColumnTrips).str() +
-      llvm::formatv("const long {0} = ({1} + {2} - 1) / {2}, {3} = ({4} + {5} * ({1} - 1) + {6} - 1) / {6};\n", Tall, Height, TileHeight, Wide, Width, Skew + 1, TileWidth).str() +
+      llvm::formatv("const long {0} = culoom::opaque(({1} + {2} - 1) / {2}), {3} = culoom::opaque(({4} + {5} * ({1} - 1) + {6} - 1) / {6});\n", Tall, Height, TileHeight, Wide, Width, Skew + 1, TileWidth).str() +
       llvm::formatv("{0} (long {1} = 0; {1} < {2} + {3} - 1; ++{1})\n", For, Wave, Tall, Wide).str() +
-      llvm::formatv("{0} (long {1} = {2} < {3} ? 0 : {2} - {3} + 1; {1} < {4} && {1} < {2} + 1; ++{1})\n", For, Tile, Wave, Wide, Tall).str() +
+      llvm::formatv("{0} (long {1} = {2} < {3} ? 0 : {2} - {3} + 1; {1} < ({2} < {4} ? {2} + 1 : {4}); ++{1})\n", For, Tile, Wave, Wide, Tall).str() +
       llvm::formatv("{0} (int {1} = 0; {1} < {2}; ++{1})\n{0} (int {3} = 0; {3} < {4}; ++{3})", For, Step, TileWidth, Lane, TileHeight).str() + " {\n" +
-      llvm::formatv("const long {0} = {1} * {2} + {3}, {4} = {5} * ({6} - {2}) + {7} - {8} * {0};\n", U, TileHeight, Tile, Lane, V, TileWidth, Wave, Step, Skew + 1).str() +
-      llvm::formatv("if ({0} < {1} && {2} >= 0 && {2} < {3})", U, Height, V, Width).str() + " {\n" + Body + "}\n}\n";
+      llvm::formatv("const long {0} = culoom::opaque({1} * {2} + {3}), {4} = culoom::opaque({5} * ({6} - {2}) + {7} - {8} * {0});\n", U, TileHeight, Tile, Lane, V, TileWidth, Wave, Step, Skew + 1).str() +
+      llvm::formatv("if ({0} >= 0 && {0} < {1} && {2} >= 0 && {2} < {3})", U, Height, V, Width).str() + " {\n" + Body + "}\n}\n";
   New.Independent = {Tile, Lane};
   return New;
 }
