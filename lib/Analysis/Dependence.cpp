@@ -306,10 +306,15 @@ std::optional<CarriedDependence> DependenceAnalysis::findCarried(
   return std::nullopt;
 }
 
-DependenceResult DependenceAnalysis::mayRunBackwards(const Access &First, const Access &Second, const Node &Scope, const Loop &Across, const Poly &Time) {
+DependenceResult DependenceAnalysis::mayRunBackwards(const Access &First,
+                                                     const Access &Second,
+                                                     const Node &Scope,
+                                                     const Loop &Across,
+                                                     const Poly &Time) {
   if (First.Var != Second.Var || areDifferentMembers(First, Second))
     return {false};
-  return solveDependence(First, Second, Scope.Loops, &Across, /*IsOrdered=*/true, &Time);
+  return solveDependence(First, Second, Scope.Loops, &Across,
+                         /*IsOrdered=*/true, &Time);
 }
 
 bool DependenceAnalysis::hasRunOut() { return Sets->hasRunOut(); }
@@ -322,7 +327,8 @@ static Poly largerOf(const Poly &Left, const Poly &Right) {
 DependenceResult
 DependenceAnalysis::solveDependence(const Access &First, const Access &Second,
                                     llvm::ArrayRef<const Loop *> Shared,
-                                    const Loop *Across, bool IsOrdered, const Poly *Falling) {
+                                    const Loop *Across, bool IsOrdered,
+                                    const Poly *Falling) {
   const Layout Shape = layoutOf({&First.Offset, &Second.Offset});
   const std::vector<Poly> Own = Subscripts->split(First.Offset, Shape,
                                                   First.Guard, First.Loops),
@@ -347,7 +353,8 @@ DependenceAnalysis::solveDependence(const Access &First, const Access &Second,
     }
     Conflicts = Conflicts & Both;
     if (Falling)
-      Conflicts = Conflicts & atLeast(Sets->lower(*Falling, Left), Sets->lower(*Falling + 1, Right));
+      Conflicts = Conflicts & atLeast(Sets->lower(*Falling, Left),
+                                      Sets->lower(*Falling + 1, Right));
     if (isProvedEmpty(Conflicts & Sets->possible(Conflicts)))
       return 0;
     // Some sizes have a dependence. A check pays if a typical size has none.

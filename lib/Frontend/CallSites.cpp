@@ -21,12 +21,18 @@ bool culoom::isCallable(const ParmVarDecl &Parameter) {
     return true;
   // A matrix has an operator() too, but its parameter has a class of its own.
   const auto *Function = dyn_cast<FunctionDecl>(Parameter.getDeclContext());
-  const FunctionDecl *Pattern = Function ? Function->getTemplateInstantiationPattern() : nullptr;
+  const FunctionDecl *Pattern =
+      Function ? Function->getTemplateInstantiationPattern() : nullptr;
   const unsigned Index = Parameter.getFunctionScopeIndex();
   const bool IsDeduced = Pattern && (Index >= Pattern->getNumParams() ||
-      Pattern->getParamDecl(Index)->getType().getNonPackExpansionType().getNonReferenceType()->isTemplateTypeParmType());
+                                     Pattern->getParamDecl(Index)
+                                         ->getType()
+                                         .getNonPackExpansionType()
+                                         .getNonReferenceType()
+                                         ->isTemplateTypeParmType());
   const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
-  return Class && Class->hasDefinition() && !isLibrary(*Class) && (IsDeduced || Class->isLambda()) &&
+  return Class && Class->hasDefinition() && !isLibrary(*Class) &&
+         (IsDeduced || Class->isLambda()) &&
          !Class
               ->lookup(
                   Parameter.getASTContext().DeclarationNames.getCXXOperatorName(

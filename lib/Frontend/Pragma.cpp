@@ -21,9 +21,10 @@ const Clause *Directive::find(Clause::Kind Name) const {
 
 /// Each table is in the order of its enumeration.
 static constexpr StringRef ClauseNames[] = {
-    "async",    "device", "extent",    "if",     "independent", "ordered",
-    "schedule", "stream", "workspace", "reduce", "regroup", "einsum",      "init",
-    "combine",  "target", "array",     "block",  "width",       "using"};
+    "async",   "device",   "extent", "if",        "independent",
+    "ordered", "schedule", "stream", "workspace", "reduce",
+    "regroup", "einsum",   "init",   "combine",   "target",
+    "array",   "block",    "width",  "using"};
 static constexpr StringRef DirectiveNames[] = {"map_reduce", "einsum", "warp",
                                                "coalesce"};
 static constexpr StringRef TargetNames[] = {"host", "device"};
@@ -44,8 +45,8 @@ static std::vector<Clause::Kind> clausesOf(Directive::Kind Name) {
   using enum Clause::Kind;
   switch (Name) {
   case Directive::MapReduce:
-    return {Async,   Device,   Extent, If,        Independent,
-            Ordered, Schedule, Stream, Workspace, Reduce, Regroup};
+    return {Async,    Device, Extent,    If,     Independent, Ordered,
+            Schedule, Stream, Workspace, Reduce, Regroup};
   case Directive::Einsum:
     return {Init, Combine, Target,   Async,  Device,
             If,   Ordered, Schedule, Stream, Workspace};
@@ -352,7 +353,8 @@ private:
         Kind != Clause::Reduce)
       return fail({Diag::RepeatedClause, Loc, {ClauseNames[Kind].str()}});
     Result.Clauses.push_back({Kind, Loc, {}, Expressions});
-    if (Kind == Clause::Async || Kind == Clause::Ordered || Kind == Clause::Regroup ||
+    if (Kind == Clause::Async || Kind == Clause::Ordered ||
+        Kind == Clause::Regroup ||
         (Kind == Clause::Independent && Rest.front().isNot(tok::l_paren)))
       return;
 

@@ -7,7 +7,9 @@
 
 using namespace culoom;
 
-static std::optional<Plan> planWith(AttemptPlanner PlanAttempt, const Attempt &How, std::vector<Message> &Messages) {
+static std::optional<Plan> planWith(AttemptPlanner PlanAttempt,
+                                    const Attempt &How,
+                                    std::vector<Message> &Messages) {
   std::optional<Plan> First = PlanAttempt(How, Messages);
   if (!First)
     return std::nullopt;
@@ -18,14 +20,20 @@ static std::optional<Plan> planWith(AttemptPlanner PlanAttempt, const Attempt &H
 }
 
 /// A plan with symbolic constants serves other builds too, so it is preferred.
-static std::optional<Plan> planBest(AttemptPlanner PlanAttempt, bool MaySpeculate, std::vector<Message> &Messages) {
-  std::optional<Plan> Symbolic = planWith(PlanAttempt, {{}, MaySpeculate}, Messages);
-  const std::set<std::string> Names = Symbolic ? constantsToFold(*Symbolic) : std::set<std::string>();
+static std::optional<Plan> planBest(AttemptPlanner PlanAttempt,
+                                    bool MaySpeculate,
+                                    std::vector<Message> &Messages) {
+  std::optional<Plan> Symbolic =
+      planWith(PlanAttempt, {{}, MaySpeculate}, Messages);
+  const std::set<std::string> Names =
+      Symbolic ? constantsToFold(*Symbolic) : std::set<std::string>();
   if (Names.empty())
     return Symbolic;
   std::vector<Message> Ignored;
-  std::optional<Plan> Folded = planWith(PlanAttempt, {{}, MaySpeculate, Names}, Ignored);
-  return Folded && gainsByFolding(*Symbolic, *Folded) ? std::move(Folded) : std::move(Symbolic);
+  std::optional<Plan> Folded =
+      planWith(PlanAttempt, {{}, MaySpeculate, Names}, Ignored);
+  return Folded && gainsByFolding(*Symbolic, *Folded) ? std::move(Folded)
+                                                      : std::move(Symbolic);
 }
 
 std::optional<Plan> culoom::planAndTransform(AttemptPlanner PlanAttempt,

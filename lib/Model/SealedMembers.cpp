@@ -48,7 +48,8 @@ void SealedMembers::unseal(Message &Said) const {
   for (std::string &Text : Said.Arguments)
     for (const auto &[Field, Key] : All) {
       const std::string End = "*memberOf(" + Key + "()))";
-      for (size_t At = Text.find(End); At != std::string::npos; At = Text.find(End)) {
+      for (size_t At = Text.find(End); At != std::string::npos;
+           At = Text.find(End)) {
         Text.replace(At, End.size(), Field->getName());
         int Depth = 1;
         while (Depth && At--)

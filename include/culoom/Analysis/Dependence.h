@@ -62,8 +62,11 @@ public:
                              llvm::ArrayRef<const Loop *> Same,
                              const Loop *Across, bool IsOrdered = false);
 
-  /// Whether \p Second, in a later iteration of \p Across, may touch an element of \p First at a lower value of \p Time.
-  DependenceResult mayRunBackwards(const Access &First, const Access &Second, const Node &Scope, const Loop &Across, const Poly &Time);
+  /// Whether \p Second, in a later iteration of \p Across, may touch an element
+  /// of \p First at a lower value of \p Time.
+  DependenceResult mayRunBackwards(const Access &First, const Access &Second,
+                                   const Node &Scope, const Loop &Across,
+                                   const Poly &Time);
 
   /// The first dependence among \p Accesses that \p Across carries. If there is
   /// none, adds the checks that the proof needs to \p Checks.
@@ -94,7 +97,8 @@ public:
 private:
   DependenceResult solveDependence(const Access &First, const Access &Second,
                                    llvm::ArrayRef<const Loop *> Shared,
-                                   const Loop *Across, bool IsOrdered, const Poly *Falling = nullptr);
+                                   const Loop *Across, bool IsOrdered,
+                                   const Poly *Falling = nullptr);
 
   const Region &R;
   const std::vector<const Loop *> Independent;

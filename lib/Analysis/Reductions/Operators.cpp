@@ -129,8 +129,8 @@ static void describeTerm(Update &Sum) {
   const bool Leads = IsTarget(Add->getLHS());
   if (!IsConverted && (Leads || IsTarget(Add->getRHS())))
     Sum.Term = Leads ? Add->getRHS() : Add->getLHS();
-  if (const auto *Amount =
-          dyn_cast<IntegerLiteral>((Leads ? Add->getRHS() : Add->getLHS())->IgnoreParenImpCasts());
+  if (const auto *Amount = dyn_cast<IntegerLiteral>(
+          (Leads ? Add->getRHS() : Add->getLHS())->IgnoreParenImpCasts());
       Amount && (Leads || IsTarget(Add->getRHS())))
     Sum.Growth = Amount->getValue().getLimitedValue();
 }

@@ -89,7 +89,11 @@ Node StmtEvaluator::statement(const Stmt *S) {
 }
 
 bool StmtEvaluator::staysWithin(const GotoStmt &Jump) const {
-  return !Frames.empty() || (!Loops.empty() && anySubStmt(*Loops.front()->Source, [&](const Stmt &S) { return &S == Jump.getLabel()->getStmt(); }));
+  return !Frames.empty() ||
+         (!Loops.empty() &&
+          anySubStmt(*Loops.front()->Source, [&](const Stmt &S) {
+            return &S == Jump.getLabel()->getStmt();
+          }));
 }
 
 void StmtEvaluator::dispatch(const Stmt *S, Node &N) {
@@ -114,8 +118,11 @@ void StmtEvaluator::dispatch(const Stmt *S, Node &N) {
     jump(*S);
   } else if (const auto *Return = dyn_cast<ReturnStmt>(S)) {
     Calls.returnStatement(*Return);
-  } else if (const auto *Jump = dyn_cast<GotoStmt>(S); isa<LabelStmt>(S) || (Jump && staysWithin(*Jump))) {
-    unsupported(*S, "this label or 'goto'", "jump only forwards, from the region's own text to a label in a block around the 'goto'; or use 'if'");
+  } else if (const auto *Jump = dyn_cast<GotoStmt>(S);
+             isa<LabelStmt>(S) || (Jump && staysWithin(*Jump))) {
+    unsupported(*S, "this label or 'goto'",
+                "jump only forwards, from the region's own text to a label in "
+                "a block around the 'goto'; or use 'if'");
   } else if (isa<GotoStmt, IndirectGotoStmt>(S)) {
     refuse(Diag::LeavesRegion, S->getBeginLoc(), {"goto"});
   } else if (!isa<NullStmt>(S)) {
@@ -154,7 +161,8 @@ void StmtEvaluator::discard(const Expr *E) {
 void StmtEvaluator::outlineOnly(const Stmt &S) {
   const unsigned Begin = R.Accesses.size();
   const size_t Updates = R.Updates.size(), Assumptions = R.Assumptions.size(),
-               Conversions = R.FloatToIntegers.size(), OldLoops = R.Loops.size();
+               Conversions = R.FloatToIntegers.size(),
+               OldLoops = R.Loops.size();
   statement(&S);
   R.Accesses.resize(Begin);
   R.Updates.resize(Updates);
@@ -194,7 +202,9 @@ void StmtEvaluator::branch(const IfStmt &If, Node &N) {
     if (S)
       N.Children.push_back(statement(S));
   };
-  if (asksIfParallel(*If.getCond()) && cast<CallExpr>(If.getCond())->getNumArgs() && If.getElse() && !Pass.Refusal) {
+  if (asksIfParallel(*If.getCond()) &&
+      cast<CallExpr>(If.getCond())->getNumArgs() && If.getElse() &&
+      !Pass.Refusal) {
     R.ParallelTests.back().InOrder = If.getElse();
     const State Before = Now;
     outlineOnly(*If.getElse());

@@ -43,7 +43,8 @@ public:
 private:
   Node startNode(const clang::Stmt *S);
   void dispatch(const clang::Stmt *S, Node &N);
-  /// Makes the captures and edits that the text of \p S needs, but leaves it out of the model.
+  /// Makes the captures and edits that the text of \p S needs, but leaves it
+  /// out of the model.
   void outlineOnly(const clang::Stmt &S);
   /// Whether \p Jump leaves none of the region's outermost loops.
   bool staysWithin(const clang::GotoStmt &Jump) const;

@@ -122,10 +122,12 @@ std::optional<LValue> UtilityModels::inParallel(const LibraryCall &Site) {
   ParallelTest Own{&Site.Call};
   R.IsSearch |= !Site.Call.getNumArgs();
   if (Site.Call.getNumArgs()) {
-    const auto *Reason = dyn_cast<StringLiteral>(Site.Call.getArg(1)->IgnoreParenImpCasts());
+    const auto *Reason =
+        dyn_cast<StringLiteral>(Site.Call.getArg(1)->IgnoreParenImpCasts());
     Own.Requires = Exprs.condition(Site.Call.getArg(0));
     if (!Reason || !Own.Requires.isKnown()) {
-      unsupported(Site.Call, "a recurrence whose factors the region computes", "add 'regroup'");
+      unsupported(Site.Call, "a recurrence whose factors the region computes",
+                  "add 'regroup'");
       return LValue();
     }
     Own.Otherwise = Reason->getString();
@@ -133,7 +135,9 @@ std::optional<LValue> UtilityModels::inParallel(const LibraryCall &Site) {
       Own.Requires = Math.either(Math.negate(Now.Guard), Own.Requires);
   }
   // A loop's body is evaluated several times.
-  std::erase_if(R.ParallelTests, [&](const ParallelTest &Each) { return Each.Call == Own.Call; });
+  std::erase_if(R.ParallelTests, [&](const ParallelTest &Each) {
+    return Each.Call == Own.Call;
+  });
   R.ParallelTests.push_back(std::move(Own));
   respell(Site.Call.getSourceRange(), {"true"});
   return LValue::temporary({1});

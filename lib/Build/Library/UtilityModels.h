@@ -25,7 +25,8 @@ public:
   /// Returns false, before any effect, unless it is a plain `std::pair`'s.
   bool constructPair(const clang::CXXConstructExpr &Construct);
   std::optional<LValue> makePair(const LibraryCall &Site);
-  /// `culoom::opaque(x)`, which counts as data, and `culoom::skipTo(first, x)`, which counts as `first`.
+  /// `culoom::opaque(x)`, which counts as data, and `culoom::skipTo(first, x)`,
+  /// which counts as `first`.
   std::optional<LValue> disguised(const LibraryCall &Site);
   /// `culoom::inParallel()`, which holds wherever the plan runs.
   std::optional<LValue> inParallel(const LibraryCall &Site);

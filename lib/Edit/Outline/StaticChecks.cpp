@@ -62,7 +62,10 @@ std::vector<std::string> Outline::constantChecks() const {
   for (const Parameter &Each : Parameters)
     if (Each.Value)
       Checks.push_back(
-          (Each.Value->getType()->isScopedEnumeralType() ? "static_cast<long long>(" : "(") + Each.Argument + ") == " +
+          (Each.Value->getType()->isScopedEnumeralType()
+               ? "static_cast<long long>("
+               : "(") +
+          Each.Argument + ") == " +
           llvm::toString(Each.Value->EvaluateKnownConstInt(*R.Context), 10));
   return Checks;
 }

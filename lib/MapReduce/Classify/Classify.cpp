@@ -26,7 +26,8 @@ bool Classification::forbidsSpeculation(const std::optional<Obstacle> &Hazard) {
 
 static NestInfo classifyWith(Classification &Nests, const Node &Top,
                              std::vector<Histogram> Histograms,
-                             std::vector<PrivateArray> Borrowed, ArrayRef<Snapshot> Snapshots = {}) {
+                             std::vector<PrivateArray> Borrowed,
+                             ArrayRef<Snapshot> Snapshots = {}) {
   Exemptions Exempt;
   Exempt.add(Snapshots);
   Exempt.add(Histograms);
@@ -44,10 +45,13 @@ static NestInfo classifyWith(Classification &Nests, const Node &Top,
   return Info;
 }
 
-/// The nest with its anti-dependences removed, if all its loops are then parallel.
-static std::optional<NestInfo> withSnapshots(Classification &Nests, const Node &Top, const NestInfo &Cheap) {
+/// The nest with its anti-dependences removed, if all its loops are then
+/// parallel.
+static std::optional<NestInfo>
+withSnapshots(Classification &Nests, const Node &Top, const NestInfo &Cheap) {
   std::vector<Check> Checks;
-  std::vector<Snapshot> Snapshots = findSnapshots(Nests, Top, /*OnlyLags=*/Cheap.InOrder.empty(), Checks);
+  std::vector<Snapshot> Snapshots =
+      findSnapshots(Nests, Top, /*OnlyLags=*/Cheap.InOrder.empty(), Checks);
   if (Snapshots.empty())
     return std::nullopt;
   NestInfo Info = classifyWith(Nests, Top, Cheap.Histograms, {}, Snapshots);
@@ -62,7 +66,8 @@ NestInfo culoom::classifyNest(Classification &Nests, const Node &Top) {
   NestInfo Cheap = classifyWith(
       Nests, Top, findHistograms(Nests, Top, AtomicScope::ByData), {});
   // A lag that is known only at run time may fail a check.
-  if (Cheap.InOrder.empty() && !llvm::all_of(Cheap.Checks, std::mem_fn(&Check::IsOfStrides)))
+  if (Cheap.InOrder.empty() &&
+      !llvm::all_of(Cheap.Checks, std::mem_fn(&Check::IsOfStrides)))
     return withSnapshots(Nests, Top, Cheap).value_or(Cheap);
   if (!Cheap.Parallel.empty())
     return Cheap;

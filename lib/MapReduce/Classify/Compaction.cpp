@@ -36,7 +36,8 @@ struct RunningCount {
 /// A count can't wrap, since it subscripts an array.
 static Poly unwrapped(const Region &R, const Poly &Value) {
   return R.Math.substitute(Value, [&](const Atom &Part) -> std::optional<Poly> {
-    if (Part.Op == Atom::Wrap && Part.Range->High >= INT32_MAX && Part.DependsOnData)
+    if (Part.Op == Atom::Wrap && Part.Range->High >= INT32_MAX &&
+        Part.DependsOnData)
       return unwrapped(R, Part.Operands[0]);
     return std::nullopt;
   });
@@ -44,13 +45,16 @@ static Poly unwrapped(const Region &R, const Poly &Value) {
 
 /// What \p Step adds to its count, if that is a constant. Otherwise 0.
 static Integer growthOf(const Region &R, const Access &Step) {
-  if (Step.PartOf->Growth || !Step.Before || !Step.After || !Step.Type->isIntegerType())
+  if (Step.PartOf->Growth || !Step.Before || !Step.After ||
+      !Step.Type->isIntegerType())
     return Step.PartOf->Growth;
   return unwrapped(R, *Step.After - *Step.Before).asConstant().value_or(0);
 }
 
 static bool implies(const Poly &Guard, const Poly &Other) {
-  return llvm::all_of(conjuncts(Other), [&](const Poly &Part) { return llvm::is_contained(conjuncts(Guard), Part); });
+  return llvm::all_of(conjuncts(Other), [&](const Poly &Part) {
+    return llvm::is_contained(conjuncts(Guard), Part);
+  });
 }
 
 static std::optional<RunningCount>
@@ -126,23 +130,35 @@ static std::optional<Check> whenTrailing(const Region &R,
                    " is written ahead of where it is read"};
 }
 
-/// Whether each of \p Accesses lies among the values that one step passes over, as in `++n; y[n] = a; if (c) { ++n; y[n] = b; }`.
-/// No two steps pass over the same value.
-static bool followSteps(const Region &R, const RunningCount &Count, const AccessGroup &Accesses) {
+/// Whether each of \p Accesses lies among the values that one step passes over,
+/// as in `++n; y[n] = a; if (c) { ++n; y[n] = b; }`. No two steps pass over the
+/// same value.
+static bool followSteps(const Region &R, const RunningCount &Count,
+                        const AccessGroup &Accesses) {
   const auto AreWithin = [&](const Poly &Base) {
     return Base.isKnown() && llvm::all_of(Accesses, [&](const Access *A) {
-      return llvm::any_of(Count.Steps, [&](const Access *Step) {
-        const Integer Place = unwrapped(R, A->Offset - Base - *Step->Before).asConstant().value_or(-1);
-        return Place >= 0 && Place < growthOf(R, *Step) && implies(A->Guard, Step->Guard) &&
-               ArrayRef(A->Loops).take_front(Step->Loops.size()) == ArrayRef(Step->Loops);
-      });
-    });
+             return llvm::any_of(Count.Steps, [&](const Access *Step) {
+               const Integer Place =
+                   unwrapped(R, A->Offset - Base - *Step->Before)
+                       .asConstant()
+                       .value_or(-1);
+               return Place >= 0 && Place < growthOf(R, *Step) &&
+                      implies(A->Guard, Step->Guard) &&
+                      ArrayRef(A->Loops).take_front(Step->Loops.size()) ==
+                          ArrayRef(Step->Loops);
+             });
+           });
   };
-  if (!Count.Steps[0]->Type->isIntegerType() || !llvm::all_of(Count.Steps, [](const Access *Step) { return Step->Before.has_value(); }))
+  if (!Count.Steps[0]->Type->isIntegerType() ||
+      !llvm::all_of(Count.Steps, [](const Access *Step) {
+        return Step->Before.has_value();
+      }))
     return false;
   // The access with the lowest place gives the base.
   return llvm::any_of(Accesses, [&](const Access *A) {
-    return llvm::any_of(Count.Steps, [&](const Access *Step) { return AreWithin(unwrapped(R, A->Offset - *Step->Before)); });
+    return llvm::any_of(Count.Steps, [&](const Access *Step) {
+      return AreWithin(unwrapped(R, A->Offset - *Step->Before));
+    });
   });
 }
 
@@ -174,7 +190,8 @@ withCounterForCount(const Region &R, const RunningCount &Count,
                           Count.Current.asAtom(), Poly(L.Index) * Count.Growth);
     Own.Guard = 1;
     const Poly Rest = R.Math.substitute(A->Offset, Count.Current.asAtom(), 0);
-    if (!implies(A->Guard, Count.Steps[0]->Guard) || L.Stride != 1 || !Own.Offset.strideOf(L.Index) ||
+    if (!implies(A->Guard, Count.Steps[0]->Guard) || L.Stride != 1 ||
+        !Own.Offset.strideOf(L.Index) ||
         Own.Offset.strideOf(L.Index) != Affine[0].Offset.strideOf(L.Index) ||
         llvm::any_of(Loops,
                      [&](const Node *N) { return Rest.variesIn(N->Repeats); }))

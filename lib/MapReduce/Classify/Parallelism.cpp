@@ -44,9 +44,11 @@ culoom::findConflictAmong(Classification &Nests,
   // All iterations of a loop in which the write stands still do meet.
   std::vector<std::string> Moving;
   for (const Loop *L : llvm::drop_begin(Write->Loops, Across.Outer.size()))
-    if (Write->Offset.variesIn(L) && L->Counter && L->Counter->Decl && !L->Counter->InCall)
+    if (Write->Offset.variesIn(L) && L->Counter && L->Counter->Decl &&
+        !L->Counter->InCall)
       Moving.push_back(L->Counter->Spelling);
-  if (!Moving.empty() && !(Across.Outer.empty() && Write->Offset.variesIn(&Across)))
+  if (!Moving.empty() &&
+      !(Across.Outer.empty() && Write->Offset.variesIn(&Across)))
     Conflict.Counters = "(" + llvm::join(Moving, ", ") + ")";
   return Conflict;
 }

@@ -8,9 +8,10 @@
 namespace culoom {
 
 /// The reads in the perfect nest at \p Top that have a carried anti-dependence,
-/// and no flow dependence. With \p OnlyLags, only those at a fixed distance from the writes.
-std::vector<Snapshot> findSnapshots(Classification &Nests, const Node &Top, bool OnlyLags,
-                                    std::vector<Check> &Checks);
+/// and no flow dependence. With \p OnlyLags, only those at a fixed distance
+/// from the writes.
+std::vector<Snapshot> findSnapshots(Classification &Nests, const Node &Top,
+                                    bool OnlyLags, std::vector<Check> &Checks);
 
 } // namespace culoom
 

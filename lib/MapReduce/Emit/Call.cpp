@@ -9,9 +9,10 @@ using namespace clang;
 using namespace culoom;
 
 static std::string addressOf(const Variable &Var) {
-  const std::string Address =
-      !Var.Holder.empty() ? Var.Holder
-      : Var.Type.isRestrictQualified() ? "(const void *)&" + Var.Spelling : "&" + Var.Spelling;
+  const std::string Address = !Var.Holder.empty() ? Var.Holder
+                              : Var.Type.isRestrictQualified()
+                                  ? "(const void *)&" + Var.Spelling
+                                  : "&" + Var.Spelling;
   return Var.Precondition.empty()
              ? Address
              : Var.Precondition + " ? " + Address + " : nullptr";

@@ -119,7 +119,8 @@ static std::string describeArray(const Emitter &Out, const ArrayUse &Use,
     Text += (Use.holdsContainers() ? ".holdsRows(" : ".pointsToRows(") +
             Use.Var->Name + (Use.writesRows() ? ", true" : ", false") +
             (Use.UnboundedRow ? ", culoom::Loose)" : ")") +
-            (Use.Rows->MustStayInPlace ? ".inPlace()" : "") + (Out.R.IsSearch ? ".searchesRows()" : "");
+            (Use.Rows->MustStayInPlace ? ".inPlace()" : "") +
+            (Out.R.IsSearch ? ".searchesRows()" : "");
   else if (Use.Rows)
     Text += ".pointsTo(" + Use.Var->Name + ", {" +
             printValue(Use.Columns.Low, Out.Int) + ", " +
@@ -180,8 +181,12 @@ std::string culoom::emitDescription(const Emitter &Out) {
   for (const Kernel &K : Out.P.kernels())
     for (const Snapshot &Each : K.Memory.Snapshots) {
       const Variable *Var = Each.Reads[0]->Var;
-      Text += Out.Running + ".reserveSnapshot(" + Out.Snapshots.at(Var) + ", &" + Var->Name +
-              (Each.IsNeeded == 1 ? "" : ", " + printCondition(Each.IsNeeded, Out.Int)) + ");\n";
+      Text +=
+          Out.Running + ".reserveSnapshot(" + Out.Snapshots.at(Var) + ", &" +
+          Var->Name +
+          (Each.IsNeeded == 1 ? ""
+                              : ", " + printCondition(Each.IsNeeded, Out.Int)) +
+          ");\n";
     }
   // Checks from different models of the region are equal only as text.
   for (const auto &[Verb, Checks] :

@@ -105,8 +105,11 @@ static void reserveClauseNames(Outline &Struct, const Site &At) {
 static void declareCopies(Emitter &Out) {
   for (const Kernel &K : Out.P.kernels())
     for (const Snapshot &Each : K.Memory.Snapshots)
-      if (const Variable *Var = Each.Reads[0]->Var; !Out.Snapshots.contains(Var))
-        Out.Struct.addField("culoom::Snapshot", Out.Snapshots[Var] = Out.Struct.fresh(Var->Name + "_old"));
+      if (const Variable *Var = Each.Reads[0]->Var;
+          !Out.Snapshots.contains(Var))
+        Out.Struct.addField("culoom::Snapshot",
+                            Out.Snapshots[Var] =
+                                Out.Struct.fresh(Var->Name + "_old"));
   for (const Kernel &K : Out.P.kernels())
     for (const TransposedCopy &Each : K.Faster.TransposedCopies)
       if (const Variable *Var = Each.Accesses[0]->Var;

@@ -199,7 +199,12 @@ static void explainKernel(const Kernel &K, std::vector<Message> &Messages) {
                  ? "each block has its own bins, where they fit and pay"
                  : "its updates are atomic"));
   for (const Snapshot &Each : K.Memory.Snapshots)
-    Say(Each.Reads[0]->Loc, "'" + Each.Reads[0]->Var->Spelling + "' is read from a copy, since later iterations overwrite it" + (Each.IsNeeded == 1 ? "" : "; sizes with which they don't need no copy"));
+    Say(Each.Reads[0]->Loc,
+        "'" + Each.Reads[0]->Var->Spelling +
+            "' is read from a copy, since later iterations overwrite it" +
+            (Each.IsNeeded == 1
+                 ? ""
+                 : "; sizes with which they don't need no copy"));
   for (const TransposedCopy &Each : K.Faster.TransposedCopies)
     Say(Each.Accesses[0]->Loc, "'" + Each.Accesses[0]->Var->Spelling +
                                    "' is read from a transposed copy, which "

@@ -121,13 +121,18 @@ static std::string lastCounters(const Emitter &Out, const Kernel &K) {
                    Text;
 }
 
-/// Makes the snapshots that \p K reads, and the transposed copies that aren't current.
+/// Makes the snapshots that \p K reads, and the transposed copies that aren't
+/// current.
 static std::string updateCopies(const Emitter &Out, const Kernel &K) {
   std::string Text;
   for (const Snapshot &Each : K.Memory.Snapshots) {
     const Variable *Var = Each.Reads[0]->Var;
-    Text += Out.Running + ".takeSnapshot(" + Out.Snapshots.at(Var) +
-            (Each.Bounds ? ", {" + printValue(Each.Bounds->Low, Out.Int) + ", " + printValue(Each.Bounds->High, Out.Int) + "}" : "") + ");\n";
+    Text +=
+        Out.Running + ".takeSnapshot(" + Out.Snapshots.at(Var) +
+        (Each.Bounds ? ", {" + printValue(Each.Bounds->Low, Out.Int) + ", " +
+                           printValue(Each.Bounds->High, Out.Int) + "}"
+                     : "") +
+        ");\n";
   }
   for (const TransposedCopy &Each : K.Faster.TransposedCopies) {
     const Variable *Var = Each.Accesses[0]->Var;

@@ -164,15 +164,19 @@ static bool mayBeOneArray(const Plan &P, DependenceAnalysis &Deps,
   const Region &R = *P.Model;
   if (R.IsSearch || (!R.ParallelTests.empty() && First.Writes && Second.Writes))
     return false;
-  return llvm::all_of(P.kernels(), [&](const Kernel &K) {
-    return toleratesAlias(R, Deps, K, First, Second, P.Requirements);
-  }) && !areDistributedTogether(R, R.Root, First, Second);
+  return llvm::all_of(P.kernels(),
+                      [&](const Kernel &K) {
+                        return toleratesAlias(R, Deps, K, First, Second,
+                                              P.Requirements);
+                      }) &&
+         !areDistributedTogether(R, R.Root, First, Second);
 }
 
 /// See Transfers::Direction.
 static int directionOfWalk(const Plan &P) {
   const Region &R = *P.Model;
-  if (P.kernels().size() != 1 || R.Loops.size() != 1 || !R.ParallelTests.empty() ||
+  if (P.kernels().size() != 1 || R.Loops.size() != 1 ||
+      !R.ParallelTests.empty() ||
       llvm::any_of(R.Variables, std::mem_fn(&Variable::StartsIn)))
     return 0;
   const Kernel &K = P.kernels()[0];
@@ -186,14 +190,17 @@ static int directionOfWalk(const Plan &P) {
     if (!A.Var->IsArray || A.Var->From != Variable::Captured)
       continue;
     Step = Step ? Step : stepOf(A, L);
-    if (!Step || stepOf(A, L) != Step || A.Var->Table || A.Var->MustStayInPlace || A.Guard != L.Guard ||
-        P.Rules.Arrays.Extents.contains(A.Var) || (!A.Var->Writes && !Stored.empty()))
+    if (!Step || stepOf(A, L) != Step || A.Var->Table ||
+        A.Var->MustStayInPlace || A.Guard != L.Guard ||
+        P.Rules.Arrays.Extents.contains(A.Var) ||
+        (!A.Var->Writes && !Stored.empty()))
       return 0;
     HasInput |= !A.Var->Writes;
     if (A.IsWrite)
       Stored.emplace(A.Var, A.Offset);
   }
-  if (!HasInput || Stored.empty() || llvm::any_of(R.Accesses, [&](const Access &A) {
+  if (!HasInput || Stored.empty() ||
+      llvm::any_of(R.Accesses, [&](const Access &A) {
         return Stored.contains(A.Var) && A.Offset != Stored.at(A.Var);
       }))
     return 0;

@@ -47,7 +47,8 @@ public:
       }
       // A search reads rows that the loop may never reach, so it must know that
       // they are long enough.
-      if (Use.Rows && !Use.IsOnDevice && (!Use.holdsContainers() || R.IsSearch)) {
+      if (Use.Rows && !Use.IsOnDevice &&
+          (!Use.holdsContainers() || R.IsSearch)) {
         Tables[Use.Rows] = &Use;
         // Either of two swapped tables may play either role.
         for (const Access &A : R.Accesses)

@@ -102,7 +102,8 @@ static std::optional<std::vector<Target>> targetsOf(const Stmt &Loop,
     const QualType Element = elementOfRange(Each.Container->getType());
     // Nothing may have instantiated the class yet. The kernel's text will.
     return isNamePath(*Each.Container) && !Element.isNull() &&
-           (Element->isIncompleteType() || isBitwiseCopyable(Element, In.Context)) &&
+           (Element->isIncompleteType() ||
+            isBitwiseCopyable(Element, In.Context)) &&
            !anySubStmt(*Each.Container, [&](const Stmt &S) {
              return isa<DeclRefExpr>(S) &&
                     Loop.getBeginLoc() <

@@ -105,13 +105,18 @@ static bool nameOuterBindings(Lowering &In) {
   anySubStmt(*In.At.Body, [&](const Stmt &S) {
     const auto *Use = dyn_cast<DeclRefExpr>(&S);
     const auto *Binding = Use ? dyn_cast<BindingDecl>(Use->getDecl()) : nullptr;
-    if (!Binding || !In.Context.getSourceManager().isBeforeInTranslationUnit(Binding->getLocation(), In.At.Body->getBeginLoc()))
+    if (!Binding || !In.Context.getSourceManager().isBeforeInTranslationUnit(
+                        Binding->getLocation(), In.At.Body->getBeginLoc()))
       return false;
     std::string &Name = Names[Binding];
     if (Name.empty()) {
       Name = In.fresh(Binding->getNameAsString());
-      const bool IsFixed = Use->getType()->isScalarType() && Binding->getDecomposedDecl()->getType().isConstQualified() && Use->getType().isConstQualified();
-      In.Before += (IsFixed ? "const auto " : "auto &") + Name + " = " + In.copy(S) + ";\n";
+      const bool IsFixed =
+          Use->getType()->isScalarType() &&
+          Binding->getDecomposedDecl()->getType().isConstQualified() &&
+          Use->getType().isConstQualified();
+      In.Before += (IsFixed ? "const auto " : "auto &") + Name + " = " +
+                   In.copy(S) + ";\n";
     }
     In.Text.replace(S.getSourceRange(), Name);
     return false;
@@ -238,17 +243,22 @@ bool culoom::splitTests(Lowering &In) {
   bool IsAny = false;
   anySubStmt(*In.At.Body, [&](const Stmt &S) {
     const auto *If = dyn_cast<IfStmt>(&S);
-    const auto *Both = If && !If->getInit() && !If->getConditionVariable()
-                           ? dyn_cast<BinaryOperator>(&asWritten(*If->getCond()))
-                           : nullptr;
+    const auto *Both =
+        If && !If->getInit() && !If->getConditionVariable()
+            ? dyn_cast<BinaryOperator>(&asWritten(*If->getCond()))
+            : nullptr;
     if (!Both || Both->getOpcode() != BO_LAnd || !isPure(*Both->getRHS()) ||
-        !anySubStmt(*Both->getLHS(), hasOutParameter) || !matchUpdate(S, In.Context))
+        !anySubStmt(*Both->getLHS(), hasOutParameter) ||
+        !matchUpdate(S, In.Context))
       return false;
     IsAny = true;
-    replaceStatement(S, In.Context, In.Text, [=, &In](const SourceRewriter &Inner) {
-      return "{\nif (" + Inner.copy(Both->getLHS()->getSourceRange()) + ") {\nif (" +
-             Inner.copy(Both->getRHS()->getSourceRange()) + ") {\n" + copyStatements(*If->getThen(), In.Context, Inner) + "}\n}\n}";
-    });
+    replaceStatement(
+        S, In.Context, In.Text, [=, &In](const SourceRewriter &Inner) {
+          return "{\nif (" + Inner.copy(Both->getLHS()->getSourceRange()) +
+                 ") {\nif (" + Inner.copy(Both->getRHS()->getSourceRange()) +
+                 ") {\n" + copyStatements(*If->getThen(), In.Context, Inner) +
+                 "}\n}\n}";
+        });
     return false;
   });
   return IsAny;

@@ -25,7 +25,8 @@ struct LoopTrial {
   }
 };
 
-/// The directive that \p S would have as a subregion, and the options for a model of it that is only analyzed.
+/// The directive that \p S would have as a subregion, and the options for a
+/// model of it that is only analyzed.
 Directive directiveOf(const clang::Stmt &S, const Lowering &In);
 BuildOptions trialOptions(const clang::Stmt &S, const Lowering &In);
 

@@ -60,7 +60,7 @@ struct Lowered {
 /// A region takes the first that applies. Each step expects the forms of the
 /// steps before it to be gone.
 static constexpr Step Steps[] = {{removeGotos, &Liberties::Lowers},
-{inlineCallableUsers, &Liberties::Lowers},
+                                 {inlineCallableUsers, &Liberties::Lowers},
                                  {resolveConstexprIfs, &Liberties::Lowers},
                                  {lowerAlgorithms, &Liberties::Lowers},
                                  {wrapDeclaration, &Liberties::Lowers},
@@ -72,10 +72,10 @@ static constexpr Step Steps[] = {{removeGotos, &Liberties::Lowers},
                                  {normalizeLoops, &Liberties::Lowers},
                                  {lowerAppends, &Liberties::Lowers},
                                  {splitTests, &Liberties::Lowers},
-{seedExtrema, &Liberties::Lowers},
+                                 {seedExtrema, &Liberties::Lowers},
                                  {lowerSearches, &Liberties::Lowers},
                                  {exposeParallelism, &Liberties::Lowers},
-{joinNeighbours, &Liberties::Lowers}};
+                                 {joinNeighbours, &Liberties::Lowers}};
 
 static constexpr StringRef CopyRemark =
     "generated from the statement below; edits are lost";
@@ -214,8 +214,10 @@ culoom::lowerRegions(ArrayRef<const Directive *> Directives,
         (D->IsOnFunction && Body.getBeginLoc().isMacroID()))
       continue;
     const size_t Old = Messages.size();
-    // The first step leaves no label, so its copy can stand beside the original.
-    for (const auto &[Run, Needs] : ArrayRef(Steps).take_front(D->IsGenerated || canStandTwice(Body) ? std::size(Steps) : 1)) {
+    // The first step leaves no label, so its copy can stand beside the
+    // original.
+    for (const auto &[Run, Needs] : ArrayRef(Steps).take_front(
+             D->IsGenerated || canStandTwice(Body) ? std::size(Steps) : 1)) {
       if (!(D->Allowed.*Needs) || (Needs == &Liberties::Inlines &&
                                    !D->IsGenerated && isInHeaderTemplate(*D)))
         continue;

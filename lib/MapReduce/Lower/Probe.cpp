@@ -179,12 +179,14 @@ bool Slicer::forwardElement(const Access &Read) {
 }
 
 /// After the exit, data may pick any element. A pointer's array and a
-/// table's rows are inspected first, and a subscript into a container is kept within its size.
+/// table's rows are inspected first, and a subscript into a container is kept
+/// within its size.
 bool Slicer::confine(const Access &Read) {
   const Variable &Array = *Read.Var;
   if (!Array.Table && !isPickedByData(R, Read, Trial.loop().Begin))
     return true;
-  if (Array.Table || (!Array.Length && !Read.IsPartial && Array.From == Variable::Captured))
+  if (Array.Table ||
+      (!Array.Length && !Read.IsPartial && Array.From == Variable::Captured))
     return In.D.Arrays.empty();
   const auto *Op = dyn_cast_or_null<CXXOperatorCallExpr>(Read.Source);
   const auto *Plain = dyn_cast_or_null<ArraySubscriptExpr>(Read.Source);

@@ -16,7 +16,8 @@ LoweringStep inlineCallableUsers, inlineCalls;
 
 LoweringStep resolveConstexprIfs, nameBindings, expandRange, bindIterators,
     lowerAlgorithms, wrapDeclaration, lowerIterators, normalizeLoops,
-    lowerAppends, splitTests, seedExtrema, lowerSearches, joinNeighbours, removeGotos;
+    lowerAppends, splitTests, seedExtrema, lowerSearches, joinNeighbours,
+    removeGotos;
 
 // In Dependences/.
 LoweringStep exposeParallelism;

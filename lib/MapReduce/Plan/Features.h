@@ -39,7 +39,7 @@ namespace culoom {
   X(VaryingBounds, "varying-bounds")                                           \
   X(Scans, "scans")                                                            \
   X(NestedTeams, "nested-teams")                                               \
-  X(Snapshots, "snapshots") \
+  X(Snapshots, "snapshots")                                                    \
   X(Tiles, "tiles")                                                            \
   X(TransposedCopies, "transposed-copies")
 

@@ -42,5 +42,7 @@ Message Obstacle::refusal() const {
 }
 
 std::string Obstacle::reason() const {
-  return Cause == Restructured ? "a nest in it is split into several kernels, or fused with another" : refusal().reason();
+  return Cause == Restructured ? "a nest in it is split into several kernels, "
+                                 "or fused with another"
+                               : refusal().reason();
 }

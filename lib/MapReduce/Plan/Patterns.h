@@ -89,7 +89,8 @@ struct Histogram {
   Accumulator Bin = {};
 };
 
-/// Reads of an array that only later iterations overwrite. They go to a copy from before the launch.
+/// Reads of an array that only later iterations overwrite. They go to a copy
+/// from before the launch.
 struct Snapshot {
   AccessGroup Reads;
   /// False for the sizes with which no iteration overwrites what another reads.

@@ -52,8 +52,9 @@ struct Transfers {
   /// other overlap with a written array makes the region run in order.
   std::vector<std::pair<const Variable *, const Variable *>> AllowedAliases;
 
-  /// 1 or -1 if the region is one loop that moves through each array by that step, and reads its
-  /// inputs before it stores. An input may then overlap an output that trails it.
+  /// 1 or -1 if the region is one loop that moves through each array by that
+  /// step, and reads its inputs before it stores. An input may then overlap an
+  /// output that trails it.
   int Direction = 0;
 
   bool mayAlias(const Variable *First, const Variable *Second) const;

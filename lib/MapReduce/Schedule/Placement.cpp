@@ -84,19 +84,33 @@ static Placement launchOrHostLoop(Classification &Nests, Kernel K) {
 
 /// Whether the length of \p L changes by one in each iteration of \p Outer.
 static bool shrinksOrGrows(const Loop &L, const Loop *Outer) {
-  return L.Counter && Outer->Counter && llvm::is_contained({Poly(1), Poly(-1)}, (L.High - L.Low).strideOf(Outer->Index).value_or(0));
+  return L.Counter && Outer->Counter &&
+         llvm::is_contained(
+             {Poly(1), Poly(-1)},
+             (L.High - L.Low).strideOf(Outer->Index).value_or(0));
 }
 
 bool culoom::isMinorPartOfStep(const Region &R, const Kernel &K) {
   const ArrayRef<const Loop *> Around = K.Source->Loops;
-  const auto DepthOf = [&](const Access &A) { return A.Loops.size() - Around.size(); };
-  if (Around.empty() || !K.Memory.Histograms.empty() || !K.Memory.Snapshots.empty() ||
-      llvm::any_of(R.accesses(*K.Source), [&](const Access &A) { return DepthOf(A) > 1; }))
+  const auto DepthOf = [&](const Access &A) {
+    return A.Loops.size() - Around.size();
+  };
+  if (Around.empty() || !K.Memory.Histograms.empty() ||
+      !K.Memory.Snapshots.empty() ||
+      llvm::any_of(R.accesses(*K.Source),
+                   [&](const Access &A) { return DepthOf(A) > 1; }))
     return false;
   return llvm::any_of(R.accesses(*Around.back()), [&](const Access &A) {
-    const ArrayRef<const Loop *> Own = ArrayRef(A.Loops).drop_front(Around.size());
-    return llvm::count_if(Own, [&](const Loop *L) { return L->Counter && constantTrips(R, *L).value_or(FewTrips + 1) > FewTrips; }) > 1 &&
-           llvm::any_of(Own, [&](const Loop *L) { return shrinksOrGrows(*L, Around.back()); });
+    const ArrayRef<const Loop *> Own =
+        ArrayRef(A.Loops).drop_front(Around.size());
+    return llvm::count_if(Own,
+                          [&](const Loop *L) {
+                            return L->Counter && constantTrips(R, *L).value_or(
+                                                     FewTrips + 1) > FewTrips;
+                          }) > 1 &&
+           llvm::any_of(Own, [&](const Loop *L) {
+             return shrinksOrGrows(*L, Around.back());
+           });
   });
 }
 
@@ -108,7 +122,9 @@ static bool isTriangular(const Kernel &K) {
       !K.Memory.Histograms.empty())
     return false;
   const Loop &L = *K.Source->Repeats;
-  return llvm::any_of(K.Source->Loops, [&](const Loop *Outer) { return shrinksOrGrows(L, Outer); });
+  return llvm::any_of(K.Source->Loops, [&](const Loop *Outer) {
+    return shrinksOrGrows(L, Outer);
+  });
 }
 
 /// Whether \p N is better as one kernel than as its placed children, \p Inner.
@@ -118,9 +134,10 @@ static bool wantsOneKernel(const Region &R, const Node &N,
   if (!Inner.Root.isParallel())
     return !N.Children.empty() && !canStayOnHost(R, N);
   if (N.Shape == Node::Block)
-    return Inner.Root.kernels().size() > 1 && llvm::all_of(Inner.Root.kernels(), [&](const Kernel &K) {
-      return K.Source->Loops == N.Loops && isMinorPartOfStep(R, K);
-    });
+    return Inner.Root.kernels().size() > 1 &&
+           llvm::all_of(Inner.Root.kernels(), [&](const Kernel &K) {
+             return K.Source->Loops == N.Loops && isMinorPartOfStep(R, K);
+           });
   return N.Shape == Node::Repeat &&
          llvm::all_of(Inner.Root.kernels(), [](const Kernel &K) {
            return !K.hasNest() || isTriangular(K);
@@ -146,7 +163,8 @@ placeAsOneKernel(Classification &Nests, const Node &N,
 static const Loop *longLoopIn(const Region &R, const Node &N) {
   for (const Access &A : R.accesses(N))
     for (const Loop *L : llvm::drop_begin(A.Loops, N.Loops.size()))
-      if (hasArrayAccess(A) && L->Counter && constantTrips(R, *L).value_or(LittleWork) >= LittleWork)
+      if (hasArrayAccess(A) && L->Counter &&
+          constantTrips(R, *L).value_or(LittleWork) >= LittleWork)
         return L;
   return nullptr;
 }
@@ -161,7 +179,9 @@ static Placement placeInOrder(const Region &R, const Node &N,
     remark(Placed, Diag::SerialLoop, N, Blocker);
     return Placed;
   }
-  Message &Said = Placed.Remarks.emplace_back(Message{Diag::LongSerialLoop, (N.Repeats ? N.Source : Long->Source)->getBeginLoc()});
+  Message &Said = Placed.Remarks.emplace_back(
+      Message{Diag::LongSerialLoop,
+              (N.Repeats ? N.Source : Long->Source)->getBeginLoc()});
   if (Blocker)
     Said.Notes.push_back({Diag::Because, Blocker->Loc, {Blocker->reason()}});
   return Placed;
@@ -191,7 +211,8 @@ static Placement placeInside(Classification &Nests, const Node &N,
   if (MayScan)
     if (std::optional<Kernel> K = scheduleGridScan(Nests, N))
       return launch(R, std::move(*K));
-  Placement Placed = placeInOrder(R, N, Blocker || Inner.Obstacles.empty() ? Blocker : Inner.Obstacles[0]);
+  Placement Placed = placeInOrder(
+      R, N, Blocker || Inner.Obstacles.empty() ? Blocker : Inner.Obstacles[0]);
   if (Blocker)
     Placed.Obstacles.push_back(*Blocker);
   llvm::append_range(Placed.Obstacles, Inner.Obstacles);

@@ -20,8 +20,9 @@ struct Placement {
   std::vector<Obstacle> Obstacles = {};
 };
 
-/// Whether \p K has at most one loop, in a step of a factorization: a host loop that also holds a triangular nest.
-/// One block then runs it in less time than a launch of its own would add.
+/// Whether \p K has at most one loop, in a step of a factorization: a host loop
+/// that also holds a triangular nest. One block then runs it in less time than
+/// a launch of its own would add.
 bool isMinorPartOfStep(const Region &R, const Kernel &K);
 
 Placement place(Classification &Nests, const Node &N);

@@ -280,7 +280,8 @@ std::variant<Kernel, Obstacle> culoom::scheduleNest(Classification &Nests,
   const NestInfo Info = classifyNest(Nests, Top);
   const bool HasParallelLoop = !Info.Parallel.empty();
   for (const Strategy &Each : Strategies)
-    if (Info.Snapshots.empty() ? Each.NeedsParallelLoop == HasParallelLoop : Each.Try == shareWholeNest)
+    if (Info.Snapshots.empty() ? Each.NeedsParallelLoop == HasParallelLoop
+                               : Each.Try == shareWholeNest)
       if (std::optional<Kernel> K =
               Each.Try({Nests, Top, Nests.perfectNestAt(Top), Info})) {
         K->Strategy = Each.Name;
@@ -305,7 +306,8 @@ std::optional<Kernel> culoom::scheduleGridScan(Classification &Nests,
   if (!Scanned) {
     K.Memory.Snapshots = findSnapshots(Nests, Top, /*OnlyLags=*/true, K.Checks);
     if (!K.Memory.Snapshots.empty())
-      Scanned = makeScan(Nests, TeamView(K), makeSharedLoop(Whole, 0, {{}, Whole.Loops}), K.Checks);
+      Scanned = makeScan(Nests, TeamView(K),
+                         makeSharedLoop(Whole, 0, {{}, Whole.Loops}), K.Checks);
   }
   if (!Scanned)
     return std::nullopt;

@@ -1,8 +1,9 @@
 //===- Folding.cpp - Named constants as literals --------------------------===//
 //
-// Constant folding, on trial. With a symbolic SIDE, `out[16 * m + SIDE * r + c]`
-// has two strides, and its check fails although the elements differ. With 4 it is affine.
-// Two plans' checks are compared by evaluating them on sample sizes.
+// Constant folding, on trial. With a symbolic SIDE, `out[16 * m + SIDE * r +
+// c]` has two strides, and its check fails although the elements differ. With 4
+// it is affine. Two plans' checks are compared by evaluating them on sample
+// sizes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,7 +17,8 @@ using namespace culoom;
 
 static void addNames(const Poly &Value, std::set<std::string> &Names) {
   Value.mentions([&](const Atom &A) {
-    if (A.Value && !A.Text.starts_with("culoom::") && !A.Text.starts_with("sizeof"))
+    if (A.Value && !A.Text.starts_with("culoom::") &&
+        !A.Text.starts_with("sizeof"))
       Names.insert(A.Text);
     return false;
   });
@@ -34,20 +36,28 @@ std::set<std::string> culoom::constantsToFold(const Plan &Symbolic) {
       addNames(*A.After, Names);
   for (const Check &Each : Symbolic.Requirements)
     addNames(Each.Holds, InChecks);
-  const bool HasLoopInOrder = llvm::any_of(Symbolic.kernels(), [](const Kernel &K) {
-    return !K.hasNest() || !K.Source->Loops.empty() || !K.Loops.Serial.empty() || !K.Loops.Host.empty();
-  });
-  if (Names.empty() || !(Symbolic.isRefused() || HasLoopInOrder || !InChecks.empty()))
+  const bool HasLoopInOrder =
+      llvm::any_of(Symbolic.kernels(), [](const Kernel &K) {
+        return !K.hasNest() || !K.Source->Loops.empty() ||
+               !K.Loops.Serial.empty() || !K.Loops.Host.empty();
+      });
+  if (Names.empty() ||
+      !(Symbolic.isRefused() || HasLoopInOrder || !InChecks.empty()))
     return {};
   // A stride means something only beside the number of trips.
   for (const Loop &L : R.Loops)
-    if (L.Counter && llvm::any_of(R.accesses(L), [&](const Access &A) { return A.IsWrite && A.Offset.variesIn(&L); }) &&
+    if (L.Counter &&
+        llvm::any_of(R.accesses(L),
+                     [&](const Access &A) {
+                       return A.IsWrite && A.Offset.variesIn(&L);
+                     }) &&
         !L.Outer.empty())
       addNames(L.High - L.Low, Names);
   return Names;
 }
 
-/// The runtime's `isOneToOne`, for a stride, a low and a high index on each axis.
+/// The runtime's `isOneToOne`, for a stride, a low and a high index on each
+/// axis.
 static bool isOneToOne(llvm::ArrayRef<Integer> Box) {
   for (size_t Outer = 0; Outer < Box.size(); Outer += 3) {
     Integer Reach = 0;
@@ -65,7 +75,9 @@ static Poly evaluate(Algebra &Math, const Poly &Value, unsigned Sample) {
   static constexpr Integer Sizes[] = {2, 3, 5, 17, 100, 5000};
   return Math.substitute(Value, [&](const Atom &A) -> std::optional<Poly> {
     if (A.Op == Atom::Invariant && A.IsInteger)
-      return A.Value.value_or(Sizes[llvm::xxh3_64bits(A.Text + "#" + std::to_string(Sample)) % std::size(Sizes)]);
+      return A.Value.value_or(
+          Sizes[llvm::xxh3_64bits(A.Text + "#" + std::to_string(Sample)) %
+                std::size(Sizes)]);
     if (A.Op != Atom::Foreign || !A.Text.starts_with("culoom::is"))
       return std::nullopt;
     std::vector<Integer> Box;
@@ -76,18 +88,25 @@ static Poly evaluate(Algebra &Math, const Poly &Value, unsigned Sample) {
 }
 
 static bool fails(const Plan &P, unsigned Sample) {
-  return llvm::any_of(P.Requirements, [&](const Check &Each) { return evaluate(P.Model->Math, Each.Holds, Sample) == 0; });
+  return llvm::any_of(P.Requirements, [&](const Check &Each) {
+    return evaluate(P.Model->Math, Each.Holds, Sample) == 0;
+  });
 }
 
 bool culoom::gainsByFolding(const Plan &Symbolic, const Plan &Folded) {
   constexpr unsigned Samples = 64;
   if (Folded.isRefused() || Symbolic.isRefused())
     return !Folded.isRefused();
-  const double Before = timeOf(*Symbolic.Model, Symbolic.Host.Root), After = timeOf(*Folded.Model, Folded.Host.Root);
+  const double Before = timeOf(*Symbolic.Model, Symbolic.Host.Root),
+               After = timeOf(*Folded.Model, Folded.Host.Root);
   if (After < HostLoopShare * Before)
     return true;
   // A check that always fails leaves nothing of a quick plan.
   const auto All = llvm::seq(Samples);
-  return (After <= Before || llvm::all_of(All, [&](unsigned Each) { return fails(Symbolic, Each); })) &&
-         llvm::any_of(All, [&](unsigned Each) { return fails(Symbolic, Each) && !fails(Folded, Each); });
+  return (After <= Before ||
+          llvm::all_of(All,
+                       [&](unsigned Each) { return fails(Symbolic, Each); })) &&
+         llvm::any_of(All, [&](unsigned Each) {
+           return fails(Symbolic, Each) && !fails(Folded, Each);
+         });
 }

@@ -10,7 +10,8 @@ namespace culoom {
 /// The named constants whose values might give a better plan than \p Symbolic.
 std::set<std::string> constantsToFold(const Plan &Symbolic);
 
-/// Whether \p Folded is accepted, is much quicker, or passes its checks, where \p Symbolic doesn't.
+/// Whether \p Folded is accepted, is much quicker, or passes its checks, where
+/// \p Symbolic doesn't.
 bool gainsByFolding(const Plan &Symbolic, const Plan &Folded);
 
 } // namespace culoom

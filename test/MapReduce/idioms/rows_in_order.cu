@@ -34,7 +34,8 @@ int main() {
   starts.reserve(ended.size());
   for (const std::vector<int> &each : ended)
     starts.push_back(each.data());
-  std::printf("%d %d %d\n", firstZero(400, ended), firstZero(400, starts), firstZero(300, ended));
+  std::printf("%d %d %d\n", firstZero(400, ended), firstZero(400, starts),
+              firstZero(300, ended));
 
   std::vector<int> cells = randoms<int>(40 * 30, -9, 9),
                    x = randoms<int>(30, 0, 9);

@@ -17,9 +17,9 @@
 #ifndef CULOOM_RUNTIME_DEVICE_REDUCERS_CUH
 #define CULOOM_RUNTIME_DEVICE_REDUCERS_CUH
 
-#include "../loops/Recurrence.cuh"
 #include "../Contract.h"
 #include "../Fields.cuh"
+#include "../loops/Recurrence.cuh"
 #include "Combine.cuh"
 #include "Tuple.cuh"
 
@@ -345,7 +345,9 @@ template <class Number> struct LinearFold {
   CULOOM_DEVICE Part get() const { return Variable; }
   CULOOM_DEVICE void set(const Part &From) const { Variable = From; }
   CULOOM_DEVICE void clear() const { Variable = {1, 0}; }
-  CULOOM_DEVICE Part combine(const Part &Left, const Part &Right) const { return culoom::then(Left, Right); }
+  CULOOM_DEVICE Part combine(const Part &Left, const Part &Right) const {
+    return culoom::then(Left, Right);
+  }
   CULOOM_DEVICE void endLine(const LaneGroup &Group) {
     combineLanes(Group, *this);
     if (Group.Lane)
@@ -459,7 +461,9 @@ template <class Action> struct Fold {
     Variable = Any ? Apply(Variable, Operand) : Value(Operand);
     Any = true;
   }
-  template <class Number> CULOOM_DEVICE void operator()(Linear<Number> &Variable, const Linear<Number> &Operand) {
+  template <class Number>
+  CULOOM_DEVICE void operator()(Linear<Number> &Variable,
+                                const Linear<Number> &Operand) {
     Variable = culoom::then(Variable, Operand);
   }
 };

@@ -139,8 +139,8 @@ public:
     };
     return *this;
   }
-  /// The kernels may read rows that the loop never reaches, so each row must have
-  /// the elements that the inspectors find.
+  /// The kernels may read rows that the loop never reaches, so each row must
+  /// have the elements that the inspectors find.
   Array &searchesRows() {
     Rows.AreSearched = true;
     return *this;

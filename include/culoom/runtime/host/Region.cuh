@@ -70,11 +70,13 @@ public:
   void mayCoincide(const void *Field, const void *OtherField) {
     Aliases.add({Field, OtherField});
   }
-  /// Says that the region is one loop, which moves through each array by one element and reads its inputs before it stores.
+  /// Says that the region is one loop, which moves through each array by one
+  /// element and reads its inputs before it stores.
   void walksUp() { Direction = 1; }
   void walksDown() { Direction = -1; }
   /// Says that a kernel reads an array through \p Reader.
-  void reserveSnapshot(Snapshot &Reader, const void *Field, bool IsNeeded = true) {
+  void reserveSnapshot(Snapshot &Reader, const void *Field,
+                       bool IsNeeded = true) {
     if (IsNeeded)
       OldValues.reserve(&Reader, Field);
   }
@@ -122,7 +124,8 @@ public:
   /// Waits, and returns that copy in host memory.
   const void *fetchDeferred() { return Kernels.fetchDeferred(); }
   /// Copies the \p Elements that the next kernel reads through \p Reader.
-  void takeSnapshot(Snapshot &Reader, Span Elements = detail::Snapshots::everything()) {
+  void takeSnapshot(Snapshot &Reader,
+                    Span Elements = detail::Snapshots::everything()) {
     OldValues.take(&Reader, Elements, Data.Arrays, Gpu);
   }
   /// For a kernel that has chosen its grid, and returns no scalars.
@@ -200,7 +203,10 @@ private:
     listRows();
     if (InOrder.HasBounds) {
       // The verifier moves the arrays itself.
-      detail::checkOverlaps(Data.Arrays, Aliases, detail::isSwitchedOn("CULOOM_VERIFY") ? 0 : Direction, OldValues, InOrder);
+      detail::checkOverlaps(Data.Arrays, Aliases,
+                            detail::isSwitchedOn("CULOOM_VERIFY") ? 0
+                                                                  : Direction,
+                            OldValues, InOrder);
       detail::checkScalars(Asked.Scalars, Data.Arrays, InOrder);
     }
     Data.Rows.check(Data.Arrays, Asked.Scalars, InOrder);

@@ -68,11 +68,18 @@ public:
                    {"the rows of ", Table.Name, " have no bounds"});
     Tables.add({&Table, Rows.size()});
     for (std::size_t At = 0; At < Length; ++At) {
-      const Row &Own = Rows.add(Table.Rows.View ? containerAt(Table, At) : pointedTo(Table, Pointers[At], Extents, At));
-      if (const Hull *Read = Table.Rows.AreSearched ? &Extents.Columns[At] : nullptr; Read && !Read->isEmpty())
-        InOrder.require(Own.Begin < Own.End && Own.Begin <= Own.Pointer + Read->Low * Table.Rows.ElementBytes &&
-                            Own.Pointer + Read->High * Table.Rows.ElementBytes < Own.End,
-                        {"a search might read past a row of ", Table.Name});
+      const Row &Own = Rows.add(
+          Table.Rows.View ? containerAt(Table, At)
+                          : pointedTo(Table, Pointers[At], Extents, At));
+      if (const Hull *Read =
+              Table.Rows.AreSearched ? &Extents.Columns[At] : nullptr;
+          Read && !Read->isEmpty())
+        InOrder.require(
+            Own.Begin < Own.End &&
+                Own.Begin <=
+                    Own.Pointer + Read->Low * Table.Rows.ElementBytes &&
+                Own.Pointer + Read->High * Table.Rows.ElementBytes < Own.End,
+            {"a search might read past a row of ", Table.Name});
     }
     return cudaSuccess;
   }

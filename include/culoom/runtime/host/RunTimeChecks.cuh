@@ -42,16 +42,21 @@ inline bool isAllowedAlias(const Vector<AllowedAlias> &Allowed,
   return false;
 }
 
-/// Whether a loop that walks both arrays in \p Direction reads each element of \p Input before it stores it as one of \p Output.
+/// Whether a loop that walks both arrays in \p Direction reads each element of
+/// \p Input before it stores it as one of \p Output.
 inline bool leads(const Array &Input, const Array &Output, int Direction) {
-  return Direction && !Input.isWritten() && Input.ElementBytes == Output.ElementBytes && Input.isTight() && Output.isTight() &&
-         (Direction > 0 ? Input.begin() >= Output.begin() : Input.end() <= Output.end());
+  return Direction && !Input.isWritten() &&
+         Input.ElementBytes == Output.ElementBytes && Input.isTight() &&
+         Output.isTight() &&
+         (Direction > 0 ? Input.begin() >= Output.begin()
+                        : Input.end() <= Output.end());
 }
 
-/// Checks that no written array overlaps another array, unless a snapshot can serve that one.
+/// Checks that no written array overlaps another array, unless a snapshot can
+/// serve that one.
 inline void checkOverlaps(Vector<Array> &Arrays,
-                          const Vector<AllowedAlias> &Allowed, int Direction, Snapshots &Copies,
-                          Fallback &InOrder) {
+                          const Vector<AllowedAlias> &Allowed, int Direction,
+                          Snapshots &Copies, Fallback &InOrder) {
   for (Array *First = Arrays.begin(); First != Arrays.end(); ++First)
     for (Array *Second = First + 1; Second != Arrays.end(); ++Second) {
       if (!(First->isWritten() || Second->isWritten()) ||
@@ -61,7 +66,8 @@ inline void checkOverlaps(Vector<Array> &Arrays,
       Second->tighten();
       if (!First->overlaps(*Second))
         continue;
-      if (leads(*First, *Second, Direction) || leads(*Second, *First, Direction)) {
+      if (leads(*First, *Second, Direction) ||
+          leads(*Second, *First, Direction)) {
         Copies.reserve(nullptr, (First->isWritten() ? Second : First)->Field);
         continue;
       }

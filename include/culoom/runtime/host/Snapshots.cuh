@@ -1,7 +1,8 @@
 //===- Snapshots.cuh - Copies for reads ahead of the writes ---------------===//
 //
-// In `v[i] = v[i + 1] - v[i]` another thread may store `v[i + 1]` first, so that
-// read goes to a copy from before the launch. The same serves an input that turns out to overlap an output, ahead of it.
+// In `v[i] = v[i + 1] - v[i]` another thread may store `v[i + 1]` first, so
+// that read goes to a copy from before the launch. The same serves an input
+// that turns out to overlap an output, ahead of it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,8 +21,11 @@ struct Snapshot {
   /// In bytes. It stays 0 if no copy is needed.
   std::uintptr_t Distance = 0;
 
-  template <class Element> CULOOM_DEVICE Element &operator()(Element &Given) const {
-    return *reinterpret_cast<Element *>(const_cast<char *>(reinterpret_cast<const char *>(&Given)) + std::intptr_t(Distance));
+  template <class Element>
+  CULOOM_DEVICE Element &operator()(Element &Given) const {
+    return *reinterpret_cast<Element *>(
+        const_cast<char *>(reinterpret_cast<const char *>(&Given)) +
+        std::intptr_t(Distance));
   }
 };
 
@@ -43,10 +47,13 @@ public:
       if (!Source.isTouched())
         continue;
       // Bounds under `device` may run past the allocation.
-      InOrder.require(!Source.IsAsserted || deviceReaches(Source.begin(), Source.end()), {Source.Name, " can't be copied"});
+      InOrder.require(!Source.IsAsserted ||
+                          deviceReaches(Source.begin(), Source.end()),
+                      {Source.Name, " can't be copied"});
       if (InOrder.isNeeded())
         break;
-      if (const cudaError_t Code = Gpu.memory().allocate(Source.end() - Source.begin() + Phases, Each.Memory))
+      if (const cudaError_t Code = Gpu.memory().allocate(
+              Source.end() - Source.begin() + Phases, Each.Memory))
         return Code;
     }
     return cudaSuccess;
@@ -59,11 +66,17 @@ public:
         continue;
       const Array &Source = arrayOf(Arrays, Each.Field);
       const Int Moved = Source.moved(), Origin = Source.begin() + Moved,
-                Begin = higher(Source.begin(), Source.address(Wanted.Low)) + Moved,
-                End = lower(Source.end(), Source.address(Wanted.High + 1)) + Moved,
-                Distance = divideUp(Int(Count(Each.Memory)) - Origin % Phases, Phases) * Phases + Origin % Phases - Origin;
+                Begin =
+                    higher(Source.begin(), Source.address(Wanted.Low)) + Moved,
+                End = lower(Source.end(), Source.address(Wanted.High + 1)) +
+                      Moved,
+                Distance = divideUp(Int(Count(Each.Memory)) - Origin % Phases,
+                                    Phases) *
+                               Phases +
+                           Origin % Phases - Origin;
       if (Begin < End)
-        Gpu.check(cudaMemcpyAsync(pointerTo(Begin + Distance), pointerTo(Begin), End - Begin, cudaMemcpyDefault, Gpu.queue()));
+        Gpu.check(cudaMemcpyAsync(pointerTo(Begin + Distance), pointerTo(Begin),
+                                  End - Begin, cudaMemcpyDefault, Gpu.queue()));
       if (Reader)
         Reader->Distance = std::uintptr_t(Distance);
       else
@@ -74,7 +87,8 @@ public:
   static Span everything() { return {-(Int(1) << 64), Int(1) << 64}; }
 
 private:
-  /// A copy has its array's address modulo this, and so any alignment of its elements.
+  /// A copy has its array's address modulo this, and so any alignment of its
+  /// elements.
   static constexpr Int Phases = 256;
 
   struct Copy {

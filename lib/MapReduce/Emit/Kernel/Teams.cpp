@@ -68,7 +68,8 @@ std::string TeamWriter::write() {
     Text.replaceByScalar(Each.Accesses, "kept");
   for (const Snapshot &Each : K.Memory.Snapshots)
     for (const Access *A : Each.Reads)
-      Text.Edited.surround(A->Source->getSourceRange(), Out.Snapshots.at(A->Var) + "(", ")");
+      Text.Edited.surround(A->Source->getSourceRange(),
+                           Out.Snapshots.at(A->Var) + "(", ")");
   prepare(K);
   for (const TransposedCopy &Each : K.Faster.TransposedCopies)
     for (const Access *A : Each.Accesses)

@@ -319,12 +319,19 @@ static void isSorted(AlgorithmCall &A) {
 /// A bisection, which has no parallel loop but may stand in one.
 static void bound(AlgorithmCall &A) {
   const std::string Wanted = A.value('v'), Low = A.declare("long", "low", "0"),
-                    High = A.declare("long", "high", A.Count), Key = A.key(A.Index);
-  const std::string IsBefore = A.Name == "upper_bound" ? negated(A.apply('f', {Wanted, Key}, "<")) : A.apply('f', {Key, Wanted}, "<");
-  A.Loops = "while (" + Low + " < " + High + ") {\nconst long " + A.Index + " = " + Low + " + (" + High + " - " + Low + ") / 2;\nif (" +
-            IsBefore + ")\n" + Low + " = " + A.Index + " + 1;\nelse\n" + High + " = " + A.Index + ";\n}\n";
-  A.Value = A.Name != "binary_search" ? A.Input.plus(Low)
-                : "(" + Low + " < " + A.Count + " && " + negated(A.apply('f', {Wanted, A.key(Low)}, "<")) + ")";
+                    High = A.declare("long", "high", A.Count),
+                    Key = A.key(A.Index);
+  const std::string IsBefore = A.Name == "upper_bound"
+                                   ? negated(A.apply('f', {Wanted, Key}, "<"))
+                                   : A.apply('f', {Key, Wanted}, "<");
+  A.Loops = "while (" + Low + " < " + High + ") {\nconst long " + A.Index +
+            " = " + Low + " + (" + High + " - " + Low + ") / 2;\nif (" +
+            IsBefore + ")\n" + Low + " = " + A.Index + " + 1;\nelse\n" + High +
+            " = " + A.Index + ";\n}\n";
+  A.Value = A.Name != "binary_search"
+                ? A.Input.plus(Low)
+                : "(" + Low + " < " + A.Count + " && " +
+                      negated(A.apply('f', {Wanted, A.key(Low)}, "<")) + ")";
 }
 
 /// Adds the loop that keeps the elements that pass \p Test, in the output if

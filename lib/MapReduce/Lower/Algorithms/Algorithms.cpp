@@ -198,9 +198,13 @@ std::optional<Message> culoom::whyNotLowered(const Directive &D,
 
 Message culoom::blameFold(const Directive &D, Message Refusal) {
   static constexpr std::pair<const char *, const char *> Regrouping[] = {
-      {"accumulate", "reduce"}, {"inner_product", "transform_reduce"}, {"partial_sum", "inclusive_scan"}};
+      {"accumulate", "reduce"},
+      {"inner_product", "transform_reduce"},
+      {"partial_sum", "inclusive_scan"}};
   for (const auto &[Ordered, Unordered] : Regrouping)
-    if (D.IsGenerated && Refusal.Id == Diag::CarriedScalar && StringRef(Refusal.Arguments[0]).starts_with(std::string(Ordered) + "_sum"))
+    if (D.IsGenerated && Refusal.Id == Diag::CarriedScalar &&
+        StringRef(Refusal.Arguments[0])
+            .starts_with(std::string(Ordered) + "_sum"))
       return {Diag::OrderedFold, Refusal.Loc, {Ordered, Unordered}};
   return Refusal;
 }

@@ -18,19 +18,23 @@ struct PlainHeader {
   std::string First, Test;
   /// Negative if the counter falls.
   Integer Step;
-  /// Whether the test also fails past the end, and the counter is dead after the loop. Other loops may then take its iterations.
+  /// Whether the test also fails past the end, and the counter is dead after
+  /// the loop. Other loops may then take its iterations.
   bool IsDivisible;
 };
 std::optional<PlainHeader> plainHeaderOf(const Node &N, const Candidate &C);
 
 /// The reads and writes that \p E makes, among those of \p Scope.
-AccessGroup accessesIn(const clang::Expr &E, const Node &Scope, const Region &R);
+AccessGroup accessesIn(const clang::Expr &E, const Node &Scope,
+                       const Region &R);
 
-/// Forward substitution: writes an expression of a loop's body so that it can stand at the start of any iteration.
+/// Forward substitution: writes an expression of a loop's body so that it can
+/// stand at the start of any iteration.
 struct Rematerializer {
   const Candidate &C;
   const Node &Body;
-  /// The text for a read of a scalar that the loop assigns, or of a counter. Nothing fails the substitution.
+  /// The text for a read of a scalar that the loop assigns, or of a counter.
+  /// Nothing fails the substitution.
   llvm::function_ref<std::optional<std::string>(const Access &)> Changing;
   /// Set once an expression has read an array.
   bool Loads = false;

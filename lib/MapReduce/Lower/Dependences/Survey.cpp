@@ -2,9 +2,11 @@
 //
 // A quick placement shows which loops stay in order. Where a transformation
 // applies to one, the full planner is asked too, since distribution or a named
-// constant's value may free that loop at less cost. The result stands under a test:
+// constant's value may free that loop at less cost. The result stands under a
+// test:
 //
-//   if (culoom::inParallel(condition, "what its failure means")) { new } else { old }
+//   if (culoom::inParallel(condition, "what its failure means")) { new } else {
+//   old }
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,32 +27,40 @@
 using namespace clang;
 using namespace culoom;
 
-std::string Candidate::withBody(const Node &Innermost, const std::string &Body) const {
+std::string Candidate::withBody(const Node &Innermost,
+                                const std::string &Body) const {
   SourceRewriter Text = In.Text;
-  replaceStatement(*bodyOfLoop(*Innermost.Source), In.Context, Text, [&](const SourceRewriter &) { return "{\n" + Body + "}"; });
+  replaceStatement(*bodyOfLoop(*Innermost.Source), In.Context, Text,
+                   [&](const SourceRewriter &) { return "{\n" + Body + "}"; });
   return copyStatements(*N.Source, In.Context, Text);
 }
 
 static bool isParallelTest(const Stmt &S) {
-  return isa<IfStmt>(S) && cast<IfStmt>(S).getCond() && asksIfParallel(*cast<IfStmt>(S).getCond());
+  return isa<IfStmt>(S) && cast<IfStmt>(S).getCond() &&
+         asksIfParallel(*cast<IfStmt>(S).getCond());
 }
 
 static bool holds(const Node &Whole, const Stmt *Part) {
   if (Whole.Source == Part)
     return true;
-  return llvm::any_of(Whole.Children, [&](const Node &Each) { return holds(Each, Part); });
+  return llvm::any_of(Whole.Children,
+                      [&](const Node &Each) { return holds(Each, Part); });
 }
 
 /// Whether one thread, of the host or of the device, runs some of \p Loop.
 static bool isOnOneThread(const ProgramNode &Step, const Stmt *Loop) {
   if (Step.Children.empty())
-    return (!Step.Launched || Step.Launched->isOneThread()) && holds(*Step.Source, Loop);
-  return llvm::any_of(Step.Children, [&](const ProgramNode &Each) { return isOnOneThread(Each, Loop); });
+    return (!Step.Launched || Step.Launched->isOneThread()) &&
+           holds(*Step.Source, Loop);
+  return llvm::any_of(Step.Children, [&](const ProgramNode &Each) {
+    return isOnOneThread(Each, Loop);
+  });
 }
 
 static bool isShared(const ProgramNode &Root, const Stmt *Loop) {
   return llvm::any_of(Root.kernels(), [&](const Kernel &K) {
-    return llvm::is_contained(llvm::map_range(K.parallelLoops(), std::mem_fn(&Node::Source)), Loop);
+    return llvm::is_contained(
+        llvm::map_range(K.parallelLoops(), std::mem_fn(&Node::Source)), Loop);
   });
 }
 
@@ -60,10 +70,15 @@ namespace {
 class Survey {
 public:
   Survey(const Region &R, Lowering &In, std::vector<std::string> &Independent)
-      : R(R), In(In), Own(directiveOf(*R.Root.Source, In)), Rules(readPolicy(R, Own, Own.Sites[0], /*MaySpeculate=*/false)),
-        Deps(R, Rules.Independent), Nests(classify(R, Deps, Rules)), Quick(place(Nests, R.Root).Root), Independent(Independent) {}
+      : R(R), In(In), Own(directiveOf(*R.Root.Source, In)),
+        Rules(readPolicy(R, Own, Own.Sites[0], /*MaySpeculate=*/false)),
+        Deps(R, Rules.Independent), Nests(classify(R, Deps, Rules)),
+        Quick(place(Nests, R.Root).Root), Independent(Independent) {}
 
-  bool run() { return !Deps.hasRunOut() && (visit(R.Root) || groupSmallKernels(R, Quick, In)); }
+  bool run() {
+    return !Deps.hasRunOut() &&
+           (visit(R.Root) || groupSmallKernels(R, Quick, In));
+  }
 
 private:
   bool visit(const Node &N);
@@ -85,15 +100,19 @@ private:
 } // namespace
 
 const ProgramNode &Survey::fullPlan() {
-  const auto PlanAttempt = [&](const Attempt &How, std::vector<Message> &Problems) -> std::optional<Plan> {
+  const auto PlanAttempt =
+      [&](const Attempt &How,
+          std::vector<Message> &Problems) -> std::optional<Plan> {
     BuildOptions Options = trialOptions(*R.Root.Source, In);
     Options.Order = How.Order;
     Options.Folded = How.Folded;
-    const std::shared_ptr<Region> Model = buildRegion(*R.Root.Source, *In.At.Function, Options, Problems);
+    const std::shared_ptr<Region> Model =
+        buildRegion(*R.Root.Source, *In.At.Function, Options, Problems);
     if (!Model)
       return std::nullopt;
     widenLoops(*Model, How.Order);
-    const Policy Asked = readPolicy(*Model, Own, Own.Sites[0], How.MaySpeculate);
+    const Policy Asked =
+        readPolicy(*Model, Own, Own.Sites[0], How.MaySpeculate);
     DependenceAnalysis Analysis(*Model, Asked.Independent);
     Classification Classes = classify(*Model, Analysis, Asked);
     return schedule(Model, Classes, Own);
@@ -108,20 +127,31 @@ void Survey::apply(const Node &N, const Replacement &New) {
     In.Clauses += " reduce(then: " + Each + ")";
   llvm::append_range(Independent, New.Independent);
   In.UsesRuntime |= !New.IsAlwaysRight;
-  In.replaceByBlock(*N.Source, New.IsAlwaysRight ? New.Statements
-                                   : New.Before + "if (culoom::inParallel(" + New.Requires + ", " + culoom::quoted(New.Otherwise) + ")) {\n" +
-                                         New.Statements + "} else {\n" + copyStatements(*N.Source, In.Context, In.Text) + "}");
+  In.replaceByBlock(
+      *N.Source, New.IsAlwaysRight
+                     ? New.Statements
+                     : New.Before + "if (culoom::inParallel(" + New.Requires +
+                           ", " + culoom::quoted(New.Otherwise) + ")) {\n" +
+                           New.Statements + "} else {\n" +
+                           copyStatements(*N.Source, In.Context, In.Text) +
+                           "}");
 }
 
 bool Survey::transform(const Node &N) {
-  if (!Nests.isShareableLoop(N) || N.Repeats->isCall() || isShared(Quick, N.Source) ||
-      constantTrips(R, *N.Repeats).value_or(FewTrips + 1) <= (&N == &R.Root ? 1 : FewTrips))
+  if (!Nests.isShareableLoop(N) || N.Repeats->isCall() ||
+      isShared(Quick, N.Source) ||
+      constantTrips(R, *N.Repeats).value_or(FewTrips + 1) <=
+          (&N == &R.Root ? 1 : FewTrips))
     return false;
   const Candidate C{In, Nests, R, N};
-  // The host is quick enough at a loop that touches no array, unless that is all there is.
-  if (isOnOneThread(Quick, N.Source) && (hasArrayAccess(R.accesses(N)) || N.Source == In.At.Body))
-    for (Transformation *Try : {tileWavefront, scanRecurrences, recomputeDelays, separateChains})
-      if (const std::optional<Replacement> New = Try(C); New && isOnOneThread(fullPlan(), N.Source)) {
+  // The host is quick enough at a loop that touches no array, unless that is
+  // all there is.
+  if (isOnOneThread(Quick, N.Source) &&
+      (hasArrayAccess(R.accesses(N)) || N.Source == In.At.Body))
+    for (Transformation *Try :
+         {tileWavefront, scanRecurrences, recomputeDelays, separateChains})
+      if (const std::optional<Replacement> New = Try(C);
+          New && isOnOneThread(fullPlan(), N.Source)) {
         apply(N, *New);
         return true;
       }
@@ -140,7 +170,9 @@ bool Survey::visit(const Node &N) {
   // Inside a kernel, only the loops of its own nest could add threads.
   for (const Kernel &K : Quick.kernels())
     if (K.Source == &N && K.hasNest())
-      return K.Loops.Host.empty() && llvm::any_of(llvm::drop_begin(Nests.perfectNestAt(N).Loops), [&](const Node *Inner) { return transform(*Inner); });
+      return K.Loops.Host.empty() &&
+             llvm::any_of(llvm::drop_begin(Nests.perfectNestAt(N).Loops),
+                          [&](const Node *Inner) { return transform(*Inner); });
   bool IsAny = false;
   for (const Node &Child : N.Children)
     IsAny |= visit(Child);
@@ -148,16 +180,20 @@ bool Survey::visit(const Node &N) {
 }
 
 /// Surveys the largest statements in \p S that have a model.
-static bool survey(const Stmt &S, Lowering &In, std::vector<std::string> &Independent) {
+static bool survey(const Stmt &S, Lowering &In,
+                   std::vector<std::string> &Independent) {
   // The transformations compare accesses in pairs.
   constexpr size_t MaxAccesses = 1000;
-  if (isa<Expr, DeclStmt>(S) || isParallelTest(S) || isSearch(S) || !anySubStmt(S, bodyOfLoop))
+  if (isa<Expr, DeclStmt>(S) || isParallelTest(S) || isSearch(S) ||
+      !anySubStmt(S, bodyOfLoop))
     return false;
   if (const std::unique_ptr<Region> Model = tryModel(S, In))
-    return Model->Accesses.size() <= MaxAccesses && !Model->IsSearch && Survey(*Model, In, Independent).run();
+    return Model->Accesses.size() <= MaxAccesses && !Model->IsSearch &&
+           Survey(*Model, In, Independent).run();
   bool IsAny = false;
   for (const Stmt *Child : S.children())
-    IsAny |= Child && allowsHostStatements(In.D) && survey(*Child, In, Independent);
+    IsAny |=
+        Child && allowsHostStatements(In.D) && survey(*Child, In, Independent);
   return IsAny;
 }
 
