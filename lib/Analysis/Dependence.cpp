@@ -186,6 +186,23 @@ static Poly commonTerms(const Poly &First, const Poly &Second,
   return Common;
 }
 
+/// Whether the iterations of \p Across differ, for \p A, only in a condition on
+/// data. They then meet, which isl is slow to find in a deep nest.
+static bool isRepeatedBy(const Access &A, const Loop &Across) {
+  const Poly Length = Across.High - Across.Low;
+  const auto IsCounter = [&](const Atom &Each) {
+    return &Each == Across.Index;
+  };
+  return A.Guard.dependsOnData() && !A.Guard.hasAtom(IsCounter) &&
+         !A.Offset.variesIn(&Across) &&
+         (Length.dependsOnData() ||
+          Length.asConstant().value_or(0) >= Across.Stride) &&
+         llvm::none_of(A.Loops, [&](const Loop *L) {
+           return A.Offset.variesIn(L) &&
+                  !(L->Low.isKnown() && L->High.isKnown());
+         });
+}
+
 DependenceResult DependenceAnalysis::mayDepend(
     const Access &First, const Access &Second, const Node &Scope,
     llvm::ArrayRef<const Loop *> Same, const Loop *Across, bool IsOrdered) {
@@ -220,6 +237,9 @@ DependenceResult DependenceAnalysis::mayDepend(
     Right.Offset = Right.Offset - Common;
     return mayDepend(Left, Right, Scope, Same, Across, IsOrdered);
   }
+  if (Across && First.Order == Second.Order && First.Offset == Second.Offset &&
+      isRepeatedBy(First, *Across))
+    return {true};
   // Adding an invariant to both subscripts changes nothing, so unrolled code
   // asks few questions.
   std::vector<const void *> Loops{First.Var, Across};
@@ -287,6 +307,10 @@ std::optional<CarriedDependence> DependenceAnalysis::findCarried(
     return std::nullopt;
   };
 
+  for (const Access &Each : Accesses)
+    if (Each.IsWrite && isRepeatedBy(Each, Across) &&
+        mayDepend(Each, Each, Scope, Same, &Across).IsPossible)
+      return CarriedDependence{&Each, &Each};
   const std::vector<UniformSet> Groups =
       uniformSetsOf(*Sets, llvm::to_vector(llvm::make_pointer_range(Accesses)));
   llvm::DenseMap<const Variable *, std::vector<const UniformSet *>> ByArray;

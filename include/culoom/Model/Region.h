@@ -57,8 +57,9 @@ struct ParallelTest {
   /// What else they need, and what its failure means.
   Poly Requires = 1;
   std::string Otherwise = {};
-  /// The `else` arm, if only the in-order path has it. It has no accesses.
-  const clang::Stmt *InOrder = nullptr;
+  /// The two arms, if only the in-order path has the second. That one has no
+  /// accesses.
+  const clang::Stmt *Parallel = nullptr, *InOrder = nullptr;
 };
 
 struct Region {

@@ -205,6 +205,7 @@ void StmtEvaluator::branch(const IfStmt &If, Node &N) {
   if (asksIfParallel(*If.getCond()) &&
       cast<CallExpr>(If.getCond())->getNumArgs() && If.getElse() &&
       !Pass.Refusal) {
+    R.ParallelTests.back().Parallel = If.getThen();
     R.ParallelTests.back().InOrder = If.getElse();
     const State Before = Now;
     outlineOnly(*If.getElse());

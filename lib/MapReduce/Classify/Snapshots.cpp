@@ -126,6 +126,12 @@ std::vector<Snapshot> culoom::findSnapshots(Classification &Nests,
     std::vector<Access> Writes;
     for (const Access *Each : writesOf(All))
       Writes.push_back(*Each);
+    // No copy removes an output dependence.
+    if (Top.Repeats && llvm::any_of(Writes, [&](const Access &Each) {
+          return Nests.Deps.mayDepend(Each, Each, Top, {}, Top.Repeats)
+              .IsPossible;
+        }))
+      continue;
     Snapshot Own{{}, 0};
     for (const Access *Read : All) {
       if (!Read->IsDirect || Read->Source->refersToBitField() ||

@@ -218,8 +218,10 @@ culoom::lowerRegions(ArrayRef<const Directive *> Directives,
     // original.
     for (const auto &[Run, Needs] : ArrayRef(Steps).take_front(
              D->IsGenerated || canStandTwice(Body) ? std::size(Steps) : 1)) {
-      if (!(D->Allowed.*Needs) || (Needs == &Liberties::Inlines &&
-                                   !D->IsGenerated && isInHeaderTemplate(*D)))
+      if (!(D->Allowed.*Needs) ||
+          (D->StandsFor && Run != inlineCallableUsers) ||
+          (Needs == &Liberties::Inlines && !D->IsGenerated &&
+           isInHeaderTemplate(*D)))
         continue;
       if (std::optional<Lowered> Copy =
               runStep(*Run, *D, InUnit, Macros, Names, FileNames, Messages)) {

@@ -187,6 +187,20 @@ static Placement placeInOrder(const Region &R, const Node &N,
   return Placed;
 }
 
+/// Whether \p N is a generated loop around independent tiles.
+static bool isWaveLoop(const Classification &Nests, const Node &N) {
+  return N.Repeats &&
+         llvm::any_of(Nests.Rules.Independent,
+                      [&](const Loop *L) {
+                        return !L->Outer.empty() &&
+                               L->Outer.back() == N.Repeats;
+                      }) &&
+         llvm::any_of(Nests.R.ParallelTests, [&](const ParallelTest &Each) {
+           return Each.Parallel &&
+                  llvm::is_contained(Each.Parallel->children(), N.Source);
+         });
+}
+
 /// Places a statement that is no parallel loop. If it is a loop, \p Blocker
 /// says why. If \p MayScan, a scan is the last resort.
 static Placement placeInside(Classification &Nests, const Node &N,
@@ -205,7 +219,10 @@ static Placement placeInside(Classification &Nests, const Node &N,
     }
   // A refused region keeps its statements apart, for distribution to look at.
   if (Inner.Root.isParallel() || (N.Shape == Node::Block && &N == &R.Root)) {
-    remark(Inner, Diag::HostLoop, N, Blocker);
+    if (isWaveLoop(Nests, N))
+      Inner.Remarks.push_back({Diag::Wavefront, N.Source->getBeginLoc()});
+    else
+      remark(Inner, Diag::HostLoop, N, Blocker);
     return Inner;
   }
   if (MayScan)

@@ -3,9 +3,9 @@
 // Cycle shrinking by the greatest common divisor. If every distance is a
 // multiple of d, the iterations form d chains that never meet:
 //
-//   for (i = 64; i < n; ++i)           for (chain = 0; chain < 64; ++chain)
-//     y[i] = f(y[i - 64]);       ->      for (i = 64 + chain; i < n; i += 64)
-//     ...
+//   for (i = 64; i < n; ++i)          for (chain = 0; chain < 64; ++chain)
+//     y[i] = f(y[i - 64]);      ->      for (i = 64 + chain; i < n; i += 64)
+//                                         y[i] = f(y[i - 64]);
 //
 //===----------------------------------------------------------------------===//
 

@@ -4,9 +4,9 @@
 // left, so the scalars become private:
 //
 //   for (i = 0; i < n; ++i) {          last = i == 0 ? last_first : x[i - 1];
-//     y[i] = x[i] + last + older;      older = i == 0 ? older_first
-//     older = last;                        : i - 1 == 0 ? last_first : x[i -
-//     2]; last = x[i];
+//     y[i] = x[i] + last + older;      older = i == 0       ? older_first
+//     older = last;                            : i - 1 == 0 ? last_first
+//     last = x[i];                                          : x[i - 2];
 //   }
 //
 //===----------------------------------------------------------------------===//

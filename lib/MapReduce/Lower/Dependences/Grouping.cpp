@@ -4,9 +4,10 @@
 // around it would each be a launch. In a block of their own they are one
 // kernel, of one block of threads:
 //
-//   for (i = k; i < n; ++i) s += a[i][k] * a[i][k];       float pivot;
-//   a[k][k] = sqrtf(s);                              ->   { for (...) ...;
-//   a[k][k] = ...; pivot = a[k][k]; } const float pivot = a[k][k];
+//   for (i = k; i < n; ++i)                float pivot;
+//     s += a[i][k] * a[i][k];              { for (i = k; i < n; ++i) ...
+//   a[k][k] = sqrtf(s);             ->       a[k][k] = sqrtf(s);
+//   const float pivot = a[k][k];             pivot = a[k][k]; }
 //
 //===----------------------------------------------------------------------===//
 

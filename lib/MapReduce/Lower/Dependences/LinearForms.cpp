@@ -3,9 +3,10 @@
 // Forward-mode differentiation. Each variable or element that is linear in the
 // running value gets a factor and an offset, which shadow its assignments:
 //
-//   start[i] = end[i - 1] + wait[i];      start_factor = 1, start_offset =
-//   wait[i]; end[i] = 2 * start[i];                end_factor = 2 *
-//   start_factor, end_offset = 2 * start_offset;
+//   start[i] = end[i - 1] + wait[i];      start_factor = 1
+//                                         start_offset = wait[i]
+//   end[i] = 2 * start[i];                end_factor = 2 * start_factor
+//                                         end_offset = 2 * start_offset
 //
 // Integers are computed modulo a power of two, which is exact if no step is
 // narrower than the running value. Anything else that depends on the value is
@@ -36,7 +37,8 @@ struct Factor {
 
 struct Place;
 
-/// An expression as `Slope * value + Offset`. Empty text is 0.
+/// An expression as `Slope * value + Offset`. Empty text is 0, and other text
+/// binds at least as tightly as a sum.
 struct Term {
   std::string Slope, Offset;
   std::vector<Factor> Factors = {{"0", 0}};
@@ -218,7 +220,7 @@ std::optional<Term> Differentiator::scale(Term Own, const Expr &By,
   const std::string Infix = " " + BinaryOperator::getOpcodeStr(Op).str() + " ";
   for (std::string *Part : {&Own.Slope, &Own.Offset})
     if (!Part->empty())
-      *Part = parenthesized(*Part) + Infix + number(By);
+      *Part = parenthesized(parenthesized(*Part) + Infix + number(By));
   if (!IsReal)
     return Own;
 
@@ -275,9 +277,9 @@ std::optional<Term> Differentiator::choice(const ConditionalOperator &Op) {
   if (!Then || !Else || isTainted(*Op.getCond()) || !isPure(*Op.getCond()))
     return std::nullopt;
   for (std::string Term::*Part : {&Term::Slope, &Term::Offset, &Term::Depends})
-    *Then.*Part = parenthesized(C.In.copy(*Op.getCond())) + " ? " +
+    *Then.*Part = "(" + parenthesized(C.In.copy(*Op.getCond())) + " ? " +
                   parenthesized(added("0", *Then.*Part, false)) + " : " +
-                  parenthesized(added("0", *Else.*Part, false));
+                  parenthesized(added("0", *Else.*Part, false)) + ")";
   addAll(Then->Factors, Else->Factors);
   llvm::append_range(Then->Uses, Else->Uses);
   return Then;
@@ -314,9 +316,12 @@ std::optional<Term> Differentiator::termOf(const Expr &Given) {
   if (const auto *Op = dyn_cast<ConditionalOperator>(&E))
     return choice(*Op);
   if (const auto *Op = dyn_cast<UnaryOperator>(&E);
-      Op && (Op->getOpcode() == UO_Minus || Op->getOpcode() == UO_Plus)) {
+      Op && llvm::is_contained({UO_Minus, UO_Plus, UO_Not}, Op->getOpcode())) {
     const std::optional<Term> Own = termOf(*Op->getSubExpr());
-    return Own ? std::optional(sum({}, *Own, Op->getOpcode() == UO_Minus))
+    // `~x` is `-1 - x`.
+    const Term From{"",
+                    Op->getOpcode() == UO_Not ? Result.Number + "(-1)" : ""};
+    return Own ? std::optional(sum(From, *Own, Op->getOpcode() != UO_Plus))
                : std::nullopt;
   }
   const auto *Call = dyn_cast<CallExpr>(&E);

@@ -80,9 +80,8 @@ std::optional<Replacement> culoom::splitIndexSet(const Candidate &C) {
       Written.push_back(&A);
   const std::vector<Access> Shared = distinct(Written);
   const std::vector<Poly> Points = pointsOf(C, Shared);
-  if (std::vector<Check> Ignored;
-      Points.empty() || findAccumulators(C.Nests, C.N, {}).Blocker ||
-      !C.Nests.Deps.findCarried(Shared, C.N, {}, L, Ignored))
+  if (Points.empty() || findAccumulators(C.Nests, C.N, {}).Blocker ||
+      isParallelWhere(C, Shared, 1))
     return std::nullopt;
 
   const Poly Index(L.Index);

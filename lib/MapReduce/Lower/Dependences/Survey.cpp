@@ -5,8 +5,8 @@
 // constant's value may free that loop at less cost. The result stands under a
 // test:
 //
-//   if (culoom::inParallel(condition, "what its failure means")) { new } else {
-//   old }
+//   if (culoom::inParallel(condition, "what its failure means")) { new }
+//   else { old }
 //
 //===----------------------------------------------------------------------===//
 
@@ -57,11 +57,20 @@ static bool isOnOneThread(const ProgramNode &Step, const Stmt *Loop) {
   });
 }
 
-static bool isShared(const ProgramNode &Root, const Stmt *Loop) {
-  return llvm::any_of(Root.kernels(), [&](const Kernel &K) {
-    return llvm::is_contained(
-        llvm::map_range(K.parallelLoops(), std::mem_fn(&Node::Source)), Loop);
-  });
+/// The kernel whose threads share \p Loop, or null.
+static const Kernel *sharerOf(const ProgramNode &Root, const Stmt *Loop) {
+  for (const Kernel &K : Root.kernels())
+    if (llvm::is_contained(
+            llvm::map_range(K.parallelLoops(), std::mem_fn(&Node::Source)),
+            Loop))
+      return &K;
+  return nullptr;
+}
+
+/// Whether threads share \p Loop wherever its subscripts' offsets lie.
+static bool isAlwaysShared(const ProgramNode &Root, const Stmt *Loop) {
+  const Kernel *K = sharerOf(Root, Loop);
+  return K && llvm::all_of(K->Checks, std::mem_fn(&Check::IsOfStrides));
 }
 
 namespace {
@@ -139,11 +148,17 @@ void Survey::apply(const Node &N, const Replacement &New) {
 
 bool Survey::transform(const Node &N) {
   if (!Nests.isShareableLoop(N) || N.Repeats->isCall() ||
-      isShared(Quick, N.Source) ||
+      isAlwaysShared(Quick, N.Source) ||
       constantTrips(R, *N.Repeats).value_or(FewTrips + 1) <=
           (&N == &R.Root ? 1 : FewTrips))
     return false;
   const Candidate C{In, Nests, R, N};
+  // A few parallel pieces are quicker than a wavefront or a scan.
+  if (const std::optional<Replacement> Pieces = splitIndexSet(C);
+      Pieces && !isAlwaysShared(fullPlan(), N.Source)) {
+    apply(N, *Pieces);
+    return true;
+  }
   // The host is quick enough at a loop that touches no array, unless that is
   // all there is.
   if (isOnOneThread(Quick, N.Source) &&
@@ -155,11 +170,7 @@ bool Survey::transform(const Node &N) {
         apply(N, *New);
         return true;
       }
-  const std::optional<Replacement> Pieces = splitIndexSet(C);
-  if (!Pieces || isShared(fullPlan(), N.Source))
-    return false;
-  apply(N, *Pieces);
-  return true;
+  return false;
 }
 
 bool Survey::visit(const Node &N) {
