@@ -160,6 +160,13 @@ static Set typicalSizes(Solver &Sets, const Set &Both, const Access &First,
           }))
         Prefer(atLeast(Sets.lower(L->High, Left),
                        Sets.lower(L->Low + 32 * L->Stride, Left)));
+  // Within one outer iteration, a strided loop that starts at the outer
+  // counter has several iterations too.
+  for (const Loop *L : First.Loops)
+    if (!Across && L->Counter && L->Stride > 1 && !L->Low.isKnown() &&
+        !(L->High - L->Low).dependsOnData())
+      Prefer(atLeast(Sets.lower(L->High, Left),
+                     Sets.lower(L->Low + L->Stride, Left)));
   if (Across) {
     const Poly Index(Across->Index);
     Prefer(

@@ -21,6 +21,6 @@ void spelling(int n, float *x) {
     x[i] = 0;
 }
 
-// CHECK: :[[@LINE+1]]:1: error: map_reduce must stand before a function's definition, or before a statement that is no declaration
+// CHECK: :[[@LINE+1]]:1: error: map_reduce must stand before a function's definition, or before a statement in a function
 #pragma culoom map_reduce
 void outside();

@@ -31,7 +31,7 @@ void scans(int n, int *x, int *y, int count, float *f, float s) {
 #pragma culoom map_reduce
   // CHECK: :[[@LINE+2]]:{{.*}} error: no parallel loop: one iteration writes 'x'
   for (int i = 1; i < n; ++i)
-    x[i] -= x[i - 1];
+    x[i] -= x[i - 1] / 2;
 #pragma culoom map_reduce ordered
   // CHECK: :[[@LINE+2]]:{{.*}} error: no parallel loop
   for (int i = 0; i < n; ++i)
@@ -60,17 +60,17 @@ struct Pair {
 };
 Pair widen(Pair p, int x) { return {p.a + x, p.b}; }
 
-void others(int n, float **rows, float *a, float *b, Pair p, const int *x,
-            std::vector<std::vector<float>> &nested) {
+void others(int n, float ***planes, float *a, float *b, Pair p, const int *x,
+            std::vector<std::vector<std::vector<float>>> &nested) {
 #pragma culoom map_reduce
   // CHECK: :[[@LINE+3]]:{{.*}} error: culoom does not support an access through a pointer
-  // CHECK: note: {{.*}} one flat array, or list them under device(...)
+  // CHECK: note: {{.*}} an array that is named outside the loop
   for (int i = 0; i < n; ++i)
-    rows[i][0] = 0;
+    planes[i][0][0] = 0;
 #pragma culoom map_reduce
   // CHECK: :[[@LINE+2]]:{{.*}} error: culoom does not support a container that isn't a variable
   for (int i = 0; i < n; ++i)
-    nested[i][0] = 0;
+    nested[i][0][0] = 0;
 #pragma culoom map_reduce reduce(widen : p)
   // CHECK: :[[@LINE+2]]:{{.*}} error: {{.*}} doesn't take two values of its type
   for (int i = 0; i < n; ++i)

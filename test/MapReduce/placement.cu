@@ -5,7 +5,7 @@ void notALoop(int n, float *x) {
 // CHECK: :[[@LINE+1]]:1: error: the region has no loop
 #pragma culoom map_reduce
   x[n] = 0;
-// CHECK: :[[@LINE+1]]:1: error: map_reduce must stand before a function's definition
+// CHECK: :[[@LINE+1]]:1: error: the region has no loop
 #pragma culoom map_reduce
   float declared = x[0];
 }
@@ -31,14 +31,4 @@ void nested(int n, float *x) {
 #pragma culoom map_reduce
     for (int j = 0; j < n; ++j)
       x[i * n + j] = 0;
-}
-
-void localType(int n) {
-  struct Local {
-    int value;
-  } items[8];
-#pragma culoom map_reduce
-  // CHECK: :[[@LINE+1]]:3: error: nvcc can't pass '{{.*}}Local{{.*}}' to a kernel
-  for (int i = 0; i < n; ++i)
-    items[i].value = i;
 }

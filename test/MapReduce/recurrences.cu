@@ -9,7 +9,7 @@ void loops(int n, double step, const int *x, double *y, int *z) {
   // CHECK: :[[@LINE+3]]:{{.*}} error: no parallel loop
 #pragma culoom map_reduce
   for (int i = 1; i < n; ++i)
-    y[i] = y[i - 1] + step * (1 - y[i - 1]);
+    y[i] = y[i - 1] + step * y[i - 1] * (1 - y[i - 1]);
 
   // CHECK: :[[@LINE+3]]:{{.*}} error: no parallel loop
 #pragma culoom map_reduce
@@ -29,7 +29,7 @@ void loops(int n, double step, const int *x, double *y, int *z) {
   // CHECK: :[[@LINE+3]]:{{.*}} error: no parallel loop
 #pragma culoom map_reduce
   for (int i = 1; i < n; ++i)
-    y[i] = fma(step, y[i - 1], y[i - 1]);
+    y[i] = fma(y[i - 1], y[i - 1], step);
 
   // CHECK: error: no parallel loop: {{.*}} 'state'
 #pragma culoom map_reduce reduce(mix : state)

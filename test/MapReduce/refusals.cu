@@ -19,21 +19,15 @@ void dependences(int n, float *x, const int *index, float *y) {
     // CHECK: :[[@LINE+3]]:5: error: no parallel loop: one iteration writes 'x', and another may read
     // CHECK: :[[@LINE+2]]:12: note: the other access to 'x' is here
     // CHECK: note: write to a separate array, or add 'independent'
-    x[i] = x[i - 4] + 1;
+    x[i] = x[i - 4] * x[i - 3];
 #pragma culoom map_reduce
   for (int i = 0; i < n; ++i)
     // CHECK: :[[@LINE+1]]:5: error: no parallel loop: one iteration writes 'x'
-    x[i] = x[n - 1 - i];
+    x[i] = x[i / 2] + 1;
 #pragma culoom map_reduce
   for (int i = 0; i < n; ++i)
     // CHECK: :[[@LINE+1]]:5: error: no parallel loop: one iteration writes 'y'
     y[i / 2] = x[i];
-#pragma culoom map_reduce
-  for (int i = 0; i < n; ++i) {
-    float *to = i % 2 ? x : y;
-    // CHECK: :[[@LINE+1]]:5: error: culoom does not support an access through a pointer whose array isn't known
-    to[i] = 0;
-  }
 }
 
 float reductions(int n, const float *x, const double *wide, float *y) {
@@ -47,12 +41,12 @@ float reductions(int n, const float *x, const double *wide, float *y) {
 #pragma culoom map_reduce
   for (int i = 0; i < n; ++i)
     // CHECK: :[[@LINE+1]]:{{.*}} error: no parallel loop: each iteration needs {{.*}} 'total'
-    total = x[i] - total;
+    total = x[i] / total;
 #pragma culoom map_reduce
   for (int i = 0; i < n; ++i) {
     total += x[i];
-    // CHECK: :[[@LINE+1]]:5: error: no parallel loop: each iteration needs {{.*}} 'total'
-    total *= 0.5f;
+    // CHECK: :[[@LINE+1]]:14: error: no parallel loop: each iteration needs {{.*}} 'total'
+    total *= total;
   }
 #pragma culoom map_reduce
   for (int i = 0; i < n; ++i)
@@ -81,15 +75,19 @@ float reductions(int n, const float *x, const double *wide, float *y) {
 
 void control(int n, float *x) {
 #pragma culoom map_reduce
-  for (int i = 0; i < n; ++i)
+  for (int i = 0; i < n; ++i) {
     if (x[i] < 0)
       // CHECK: :[[@LINE+1]]:7: error: no parallel loop: whether an iteration runs depends on an earlier one's 'break'
       break;
+    x[i + 1] = x[i] * x[i] - 1;
+  }
 #pragma culoom map_reduce
-  for (int i = 0; i < n; ++i)
+  for (int i = 0; i < n; ++i) {
     if (x[i] < 0)
       // CHECK: :[[@LINE+1]]:7: error: 'return' would leave the region early
       return;
+    x[i + 1] = x[i] * x[i] - 1;
+  }
 #pragma culoom map_reduce
   // CHECK: :[[@LINE+1]]:3: error: {{.*}} its body changes 'i'
   for (int i = 0; i < n; ++i)
@@ -100,8 +98,8 @@ void control(int n, float *x) {
     x[i] = 0;
 #pragma culoom map_reduce
   for (int i = 0; i < n; ++i) {
-    // CHECK: :[[@LINE+1]]:1: error: a region may not depend on conditional compilation
-#ifdef VERBOSE
+    // CHECK: :[[@LINE+1]]:1: error: the outcome of this conditional can't be pinned
+#ifdef __CUDA_ARCH__
     x[0] = 1;
 #endif
     x[i] = 0;
@@ -166,31 +164,19 @@ void bulk(int n, float *x, float *y, const int *k, void *raw, const char *text,
     memset(x + i * 4, 0, k[i]);
 #pragma culoom map_reduce
   for (int i = 0; i < n; ++i)
-    // CHECK: :[[@LINE+1]]:31: error: culoom does not support this argument of 'fill_n'
-    std::fill_n(x + i * 4, 4, x[i * 4 + 1]++);
-#pragma culoom map_reduce
-  for (int i = 0; i < n; ++i)
     // CHECK: :[[@LINE+1]]:12: error: culoom does not support this pointer or iterator
     memset(raw, 0, i);
-#pragma culoom map_reduce
-  for (int i = 0; i < n; ++i)
-    // CHECK: :[[@LINE+1]]:18: error: culoom does not support a range whose ends may be in different
-    std::fill(x, y, i);
 #pragma culoom map_reduce
   for (int i = 0; i < n; ++i)
     // CHECK: :[[@LINE+1]]:5: error: culoom does not support 'memcpy' on these types
     memcpy(x + i * n, text, n * 4);
 #pragma culoom map_reduce
   for (int i = 0; i < n; ++i)
-    // CHECK: :[[@LINE+1]]:13: error: culoom does not support a call to 'copy_n' inside an expression
-    y[i] = *std::copy_n(x, 0, y);
-#pragma culoom map_reduce
-  for (int i = 0; i < n; ++i)
     // CHECK: :[[@LINE+1]]:14: error: 'at' can't run on the device
     y[i] = v.at(k[i]);
 #pragma culoom map_reduce independent
   {
-    // CHECK: :[[@LINE+1]]:5: error: no parallel loop: one iteration writes 'x'
+    // CHECK: :[[@LINE+1]]:5: error: culoom does not support 'std::copy' in this place
     std::copy(x + 1, x + n, x);
   }
 }

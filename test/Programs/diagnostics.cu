@@ -47,11 +47,15 @@ void run(int n, float *x, volatile float *port) {
   }
 }
 
-void rows(int m, int n, float **row) {
+struct Row {
+  float *cells;
+};
+
+void rows(int m, int n, Row *row) {
 #pragma culoom map_reduce
   // CHECK-DAG: :[[#@LINE+1]]:3: warning: this loop can't be a kernel, so it launches one in each
   for (int i = 0; i < m; ++i) {
-    float *own = row[i];
+    float *own = row[i].cells;
     for (int k = 0; k < n; ++k)
       own[k] = 0;
   }
@@ -63,7 +67,7 @@ void rows(int m, int n, float **row) {
 void smooth(int n, float *x) {
   // CHECK: :[[#@LINE+2]]:5: error: no parallel loop
   for (int i = 1; i < n; ++i)
-    x[i] = x[i - 1] / 2;
+    x[i] = x[i - 1] * x[i - 1];
 }
 
 void run(int n, float *x) {

@@ -28,7 +28,7 @@ float recurrence(int n, const float *x) {
   float s = 0;
 #pragma culoom map_reduce
   for (int i = 0; i < n; ++i)
-    s = s / 2 + x[i];
+    s = s * s + x[i];
   return s;
 }
 
@@ -123,6 +123,6 @@ void earlyExit(int n, float *x) {
   for (int i = 0; i < n; ++i) {
     if (x[i] < 0)
       break;
-    x[i] = 0;
+    x[i + 1] = x[i] * x[i] - 1;
   }
 }

@@ -6,7 +6,7 @@
 // CHECK-NEXT: dependences
 // CHECK-NEXT:   flow a[i] -> a[i - 1], carried by i
 // CHECK-NOT: {{^ }}
-void flow(int n, float *a) {
+void flow(int n, int *a) {
 #pragma culoom map_reduce
   for (int i = 1; i < n; ++i)
     a[i] = a[i - 1] / 2;

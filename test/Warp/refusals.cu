@@ -206,7 +206,7 @@ __global__ void skipped(int *x) {
 #pragma culoom warp block(32)
   __shared__ int s[32];
   s[threadIdx.x] = 1;
-  // CHECK: :[[@LINE+1]]:1: error: a region may not depend on conditional compilation
+  // CHECK: :[[@LINE+1]]:1: error: the outcome of this conditional can't be pinned
 #ifdef MORE
   *x = s[0];
 #endif

@@ -100,6 +100,7 @@ public:
   /// What must stand before the statement that makes the struct: the outcomes
   /// of its conditionals, and the types that it gets by their keys.
   std::string prologue() const;
+  bool hasConcealedTypes() const { return !Concealed.empty(); }
   /// What each member function starts with.
   const std::string &usingDeclarations() const { return Usings; }
 
@@ -171,7 +172,9 @@ private:
 
 /// Declarations after which `memberOf(Key())` is \p Pointer, a pointer to a
 /// private member, in any scope.
-std::string defineKey(const std::string &Key, const std::string &Pointer);
+/// Device code may not take the address of a host method.
+std::string defineKey(const std::string &Key, const std::string &Pointer,
+                      bool IsForDevice = true);
 
 /// Whether the declaration of \p Var gives it a value.
 bool isInitialized(const clang::VarDecl &Var);

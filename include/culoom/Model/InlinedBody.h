@@ -57,6 +57,9 @@ struct InlinedBody {
       {};
   /// The braced lists that leave out a member whose default needs an edit.
   llvm::SetVector<const clang::InitListExpr *> ShortLists = {};
+  /// The omitted items that need no edit. At the end of a list they stay
+  /// omitted, since they may name the members before them.
+  llvm::SetVector<const clang::Expr *> PlainOmissions = {};
   /// The accesses to private members of objects that aren't bound.
   llvm::SetVector<const clang::MemberExpr *> PrivateAccesses = {};
 };

@@ -10,6 +10,18 @@
 
 #include "Support.cuh"
 
+// GCC warns of a field whose type is local, since other files would disagree on
+// it. Each file has its own instance of a region's struct.
+#ifdef __clang__
+#define CULOOM_BEGIN_LOCAL_TYPES
+#define CULOOM_END_LOCAL_TYPES
+#else
+#define CULOOM_BEGIN_LOCAL_TYPES                                               \
+  _Pragma("GCC diagnostic push")                                               \
+      _Pragma("GCC diagnostic ignored \"-Wsubobject-linkage\"")
+#define CULOOM_END_LOCAL_TYPES _Pragma("GCC diagnostic pop")
+#endif
+
 namespace culoom {
 namespace detail {
 

@@ -232,7 +232,12 @@ Value DeclEvaluator::aggregate(const InitListExpr &List) {
     }
     const unsigned OldEdits = Pass.Edits;
     Addresses.expose(Exprs.value(Item));
-    Unwritten += Pass.Edits != OldEdits && isOmitted(*Item, List);
+    if (!isOmitted(*Item, List))
+      continue;
+    if (Pass.Edits == OldEdits)
+      currentBody().PlainOmissions.insert(Item);
+    else
+      ++Unwritten;
   }
   // A list without braces of its own is written out with the list around it.
   if (Unwritten == OldUnwritten || !semantics().isOutlined() ||

@@ -137,7 +137,11 @@ Pieces CalleeCopies::valueOf(const Expr &Initializer, const InlinedBody &From,
                            "give the member a value in the braces"}});
   } else if (List && !List->isStringLiteralInit()) {
     std::vector<Pieces> Items;
-    for (const Expr *Each : List->inits())
+    ArrayRef<Expr *> Written = List->inits();
+    while (List->getType()->isRecordType() && !Written.empty() &&
+           From.PlainOmissions.contains(Written.back()))
+      Written = Written.drop_back();
+    for (const Expr *Each : Written)
       Items.push_back(valueOf(*Each, From, Text));
     if (const Expr *Filler = List->getArrayFiller();
         Filler && !isa<ImplicitValueInitExpr>(Filler))

@@ -517,14 +517,15 @@ std::string Outline::helpers() { return Callees->definitions(Usings); }
 // Access isn't checked in an explicit instantiation, so one can take a pointer
 // to a private member, and hand it out through a friend function.
 std::string culoom::defineKey(const std::string &Key,
-                              const std::string &Pointer) {
+                              const std::string &Pointer, bool IsForDevice) {
+  const std::string Head =
+      std::string(IsForDevice ? "__host__ __device__ " : "") +
+      "constexpr auto memberOf(" + Key + ")";
   return "// Names a private member for the copies of its class's "
          "methods.\nstruct " +
-         Key + " {};\n__host__ __device__ constexpr auto memberOf(" + Key +
-         ");\n" + "template <auto Member> struct " + Key +
-         "_opening {\nfriend __host__ __device__ constexpr auto memberOf(" +
-         Key + ") { return Member; }\n};\n" + "template struct " + Key +
-         "_opening<" + Pointer + ">;\n";
+         Key + " {};\n" + Head + ";\ntemplate <auto Member> struct " + Key +
+         "_opening {\nfriend " + Head + " { return Member; }\n};\n" +
+         "template struct " + Key + "_opening<" + Pointer + ">;\n";
 }
 
 std::string Outline::preamble() const {

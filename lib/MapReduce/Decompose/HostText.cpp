@@ -116,7 +116,8 @@ private:
     if (Key.empty()) {
       Key = All.fresh(structStem(*Where.At.Function) + "_" +
                       Member.getNameAsString() + "_key");
-      All.KeyDefinitions += defineKey(Key, Body.Clone->Sealed.lookup(&Member));
+      All.KeyDefinitions += defineKey(Key, Body.Clone->Sealed.lookup(&Member),
+                                      /*IsForDevice=*/false);
     }
     return Key;
   }

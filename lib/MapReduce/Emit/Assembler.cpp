@@ -126,8 +126,13 @@ AssembledRegion Assembler::assemble(const StructHome &Home) {
     const std::string Name =
         &Each == Variants.data() ? FirstName : structName(Function, Names);
     UsesHostComplex |= Text.UsesHostComplex;
-    Definition += Text.Preamble + Text.Head + "struct " + Name + " {\n" +
-                  Text.Members + "\n" + Text.Results.member() + "};\n";
+    const std::string Struct = Text.Head + "struct " + Name + " {\n" +
+                               Text.Members + "\n" + Text.Results.member() +
+                               "};\n";
+    Definition += Text.Preamble + (Text.HasConcealedTypes
+                                       ? "CULOOM_BEGIN_LOCAL_TYPES\n" + Struct +
+                                             "CULOOM_END_LOCAL_TYPES\n"
+                                       : Struct);
     const std::string Run = Text.Prologue + "if (" + Home.Qualifier + Name +
                             Text.Arguments + " " + Text.Call;
     Call += !Chooses ? Run

@@ -162,6 +162,7 @@ culoom::emit(const Plan &P, const Reconciliation &Rounding,
                         HasSuitableTypes,
                         llvm::join(Exact, " && "),
                         P.Model->UsesHostComplex,
+                        Struct.hasConcealedTypes(),
                         std::move(Results),
                         emitAnnouncements(*P.Model, Place.Data)};
 }

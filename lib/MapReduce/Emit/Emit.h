@@ -45,7 +45,7 @@ struct OutlinedRegion {
   /// Constant conditions: that the types are such as the analysis assumed, and
   /// that the types and constants are exactly this instantiation's.
   std::string HasSuitableTypes, IsThisInstance;
-  bool UsesHostComplex;
+  bool UsesHostComplex, HasConcealedTypes;
   ResultsWriter Results;
 
   // What decomposition needs to know.

@@ -17,6 +17,7 @@
 #include "Lower/LoopTrial.h"
 #include "Lower/Probe.h"
 #include "Lower/Steps.h"
+#include "Plan/Nest.h"
 #include "culoom/Syntax/Purity.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
@@ -119,6 +120,32 @@ static bool endsNone(const Choice &Own, const Stmt &Loop,
           (Compared->getOpcode() == BO_EQ && Bound->isAllOnes()));
 }
 
+/// Leaves out the statements in \p N that use the \p Scalars. Returns false if
+/// one of those does anything but update them.
+static bool dropUpdates(const Node &N,
+                        const std::set<const Variable *> &Scalars,
+                        const Region &R, SourceRewriter &Text) {
+  const auto IsListed = [&](const Access &A) {
+    return Scalars.contains(A.Var);
+  };
+  if (llvm::none_of(R.accesses(N), IsListed))
+    return true;
+  if (isa<Expr, IfStmt>(N.Source) && !jumpsOut(N) &&
+      llvm::all_of(R.accesses(N), [&](const Access &A) {
+        return !A.IsWrite || A.Var->InCall || IsListed(A);
+      })) {
+    replaceStatement(*N.Source, *R.Context, Text,
+                     [](const SourceRewriter &) { return std::string("{}"); });
+    return true;
+  }
+  return !N.Children.empty() &&
+         llvm::none_of(ownAccesses(R, N),
+                       [&](const Access *A) { return IsListed(*A); }) &&
+         llvm::all_of(N.Children, [&](const Node &Child) {
+           return dropUpdates(Child, Scalars, R, Text);
+         });
+}
+
 static bool seed(const Stmt &Loop, Lowering &In) {
   std::optional<Choice> Own;
   const auto IsChoice = [&](const Stmt &S) {
@@ -126,8 +153,8 @@ static bool seed(const Stmt &Loop, Lowering &In) {
   };
   if (!isa<ForStmt>(Loop) || !anySubStmt(Loop, IsChoice) || !Own)
     return false;
-  // The search runs the loop's text a second time, so only the choice may have
-  // effects, and nothing else may see what it assigns.
+  // The search runs the loop's text a second time, without its other updates.
+  // Nothing else may see what the choice assigns.
   const std::optional<LoopTrial> Trial = tryLoop(Loop, In);
   if (!Trial || !Trial->loop().Counter || !Trial->loop().First ||
       !exitsOf(Loop).empty())
@@ -138,6 +165,7 @@ static bool seed(const Stmt &Loop, Lowering &In) {
       return variableIn(*Each->getLHS()) == Var.Decl;
     });
   };
+  std::set<const Variable *> Others;
   for (const Variable &Var : R.Variables) {
     if (!Var.Writes || Var.From == Variable::Local) {
       if (Var.Decl && IsAssigned(Var))
@@ -146,19 +174,22 @@ static bool seed(const Stmt &Loop, Lowering &In) {
       if (Var.IsNamedInCall || countMentions(Loop, *Var.Decl) !=
                                    countMentions(*Own->Either, *Var.Decl) + 1)
         return false;
-    } else if (Var.IsArray ||
-               llvm::any_of(R.Accesses,
+    } else if (Var.IsArray || Var.MayAlias) {
+      return false;
+    } else if (llvm::any_of(R.Accesses,
                             [&](const Access &A) {
                               return A.Var == &Var && !A.IsWrite &&
                                      A.AssignedSince < 0;
                             }) ||
                (Var.IsLiveOut && &Var != Trial->loop().Counter)) {
-      return false;
+      Others.insert(&Var);
     }
   }
+  SourceRewriter Text = In.Text;
+  if (!dropUpdates(R.Root, Others, R, Text))
+    return false;
 
   const std::string Seeded = In.fresh("seeded");
-  SourceRewriter Text = In.Text;
   allowUnused(Loop, Text);
   Text.replace(Own->Either->getSourceRange(), "true");
   replaceStatement(

@@ -53,13 +53,13 @@ void nearMisses(int n, const int *x, const float *f, int *v, int (*g)[64]) {
   v[0] = int(wide) + int(mean);
 }
 
-void shortestPaths(int n, int (*far)[64]) {
-  // CHECK: add 'independent(from, to)'
+void gatherAndScatter(int n, const int *to, int (*grid)[64]) {
+  // CHECK: add 'independent(r, c)'
 #pragma culoom map_reduce
-  for (int stop = 0; stop < n; ++stop)
-    for (int from = 0; from < n; ++from)
-      for (int to = 0; to < n; ++to)
-        far[from][to] = min(far[from][to], far[from][stop] + far[stop][to]);
+  for (int step = 0; step < n; ++step)
+    for (int r = 0; r < n; ++r)
+      for (int c = 0; c < n; ++c)
+        grid[to[r]][to[c]] = grid[r][step] / 2;
 }
 
 void alternate(int steps, int n, float (*grid)[64]) {

@@ -44,6 +44,17 @@ void subtractPivot(int n, int k, int *row) {
     row[j] = row[j] * 2 - row[k] + 1;
 }
 
+void shortestPaths(int n, int *far) {
+#pragma culoom map_reduce
+  for (int stop = 0; stop < n; ++stop)
+    for (int from = 0; from < n; ++from)
+      for (int to = 0; to < n; ++to) {
+        const int via = far[from * n + stop] + far[stop * n + to];
+        if (via < far[from * n + to])
+          far[from * n + to] = via;
+      }
+}
+
 #define EDGE 4
 void blocks(int n, const int *x, int *out) {
 #pragma culoom map_reduce
@@ -68,4 +79,8 @@ int main() {
     blocks(n, x.data(), y.data());
     print("blocks", y);
   }
+  // A negative cycle changes the pivot's own row and column.
+  std::vector<int> far = randoms<int>(81, -2, 40);
+  shortestPaths(9, far.data());
+  print("far", far);
 }

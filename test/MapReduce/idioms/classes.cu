@@ -1,7 +1,7 @@
 // Value classes with no mark for the device.
 // RUN: %differential %s %t
 // FLAGS: -Xcompiler -Wno-missing-field-initializers
-// COUNT: launches == 13
+// COUNT: launches == 14
 
 #include "test.h"
 #include <array>
@@ -194,6 +194,17 @@ public:
   }
 };
 
+int localToAFunction(const std::vector<int> &x) {
+  struct Range {
+    int first, last;
+  };
+  std::vector<Range> ranges(x.size());
+#pragma culoom map_reduce
+  for (size_t i = 0; i < x.size(); ++i)
+    ranges[i] = {x[i], x[i] + 1};
+  return ranges[5].last;
+}
+
 template <class T> T localType(const std::vector<T> &x) {
   struct Pair {
     T value, square;
@@ -213,6 +224,7 @@ template <class T> T localType(const std::vector<T> &x) {
 int main() {
   const std::vector<int> x = randoms<int>(1500, -9, 9);
   std::vector<double> y(x.size());
+  std::printf("%d\n", localToAFunction(x));
   std::vector<Vec3> points(x.size());
   constructors(x, y);
   std::printf("%d %ld\n", spread(x), spread(randoms<long>(999, -500, 700)));

@@ -106,6 +106,19 @@ int lowestOdd(const std::vector<int> &x) {
   return best;
 }
 
+int spread(const std::vector<int> &x) {
+  int lowest = -1, highest = -1, total = 0;
+#pragma culoom map_reduce
+  for (int i = 0; i < int(x.size()); ++i) {
+    total += x[i];
+    if (lowest < 0 || x[i] < x[lowest])
+      lowest = i;
+    if (x[i] % 2 && (highest == -1 || x[i] >= x[highest]))
+      highest = i;
+  }
+  return (highest - lowest) * 1000 + total;
+}
+
 bool reaches(int value, int &distance) {
   distance = value * value;
   return value > 2;
@@ -163,4 +176,5 @@ int main() {
   conditionals(real);
   conditionals(a);
   std::printf("%d %d\n", lowestOdd(x), lowestOdd(std::vector<int>(500, 4)));
+  std::printf("%d\n", spread(x));
 }

@@ -90,6 +90,11 @@ bool culoom::groupSmallKernels(const Region &R, const ProgramNode &Step,
   if (Step.Does != ProgramNode::HostBlock || Step.Source->Loops.empty() ||
       !R.ParallelTests.empty())
     return IsAny;
+  // Beside a host loop's many launches, one less is no gain.
+  if (llvm::is_contained(
+          llvm::map_range(Step.Children, std::mem_fn(&ProgramNode::Does)),
+          ProgramNode::HostLoop))
+    return IsAny;
   const auto IsLaunch = [](const ProgramNode &Each) {
     return Each.Launched.has_value();
   };
