@@ -20,7 +20,7 @@ DECLINED = r".* warning: .*(?:is left unchanged|will run in order)"
 FROM_VALIDATOR = ("in the generated code, ", "the generated code doesn't compile: ")
 # culoom parses only a file that has a directive.
 ANY_REGION = "void any(int *p) {\n#pragma culoom map_reduce\nfor (int i = 0; i < 9; ++i) p[i] = i;}"
-SANITIZERS = ["address", "undefined", "float-cast-overflow"]
+SANITIZERS = ["address", "undefined", "float-cast-overflow", "pointer-subtract"]
 # Rounding varies under an even seed, and lanes run apart under an odd one.
 SEED = "11"
 
@@ -134,7 +134,8 @@ class Bench:
         if self.program.may_be_undefined:
             flags = [f"-fsanitize={name}" for name in SANITIZERS] + ["-fno-sanitize-recover=all"]
             nvcc = [*nvcc, "-Xcompiler", ",".join(flags)]
-            launcher = ["env", "ASAN_OPTIONS=detect_leaks=0:redzone=2048:symbolize=0"]
+            options = "detect_leaks=0:redzone=2048:symbolize=0:detect_invalid_pointer_pairs=2"
+            launcher = ["env", f"ASAN_OPTIONS={options}"]
         try:
             differential.compile_original(differential.Test(self.source), nvcc, program)
         except Failure as failure:

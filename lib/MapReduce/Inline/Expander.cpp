@@ -114,7 +114,8 @@ bool Expander::canReachSealed(const CallExpr &Call, const FunctionDecl &Callee,
     return true;
   const Expr *Object = operandsOf(Call).first;
   if (!Object || !isInvariant(*Object) ||
-      !(cast<CXXMethodDecl>(Callee).isConst() || In.D.StandsFor))
+      !(cast<CXXMethodDecl>(Callee).isConst() || In.D.StandsFor ||
+        (hidesRecurrence(Callee) && !hasLongLoop(Callee))))
     return false;
   return !anySubStmt(*Callee.getBody(), [&](const Stmt &S) {
     const auto *Member = dyn_cast<MemberExpr>(&S);

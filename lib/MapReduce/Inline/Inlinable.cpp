@@ -204,3 +204,42 @@ bool culoom::canStandTwice(const Stmt &Whole) {
             }));
   });
 }
+
+/// The member or the variable from outside its function that \p S names, or
+/// null.
+static const ValueDecl *stateIn(const Stmt &S) {
+  if (const auto *Member = dyn_cast<MemberExpr>(&S))
+    return isNamePath(*Member) ? Member->getMemberDecl() : nullptr;
+  const auto *Name = dyn_cast<DeclRefExpr>(&S);
+  const auto *Var = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+  return Var && (Var->getType()->isReferenceType() || Var->isFileVarDecl() ||
+                 Name->refersToEnclosingVariableOrCapture())
+             ? Var
+             : nullptr;
+}
+
+bool culoom::hidesRecurrence(const FunctionDecl &Callee) {
+  std::set<const ValueDecl *> Assigned, Scaled, Added;
+  anySubStmt(*Callee.getBody(), [&](const Stmt &S) {
+    const auto *Op = dyn_cast<BinaryOperator>(&S);
+    if (!Op || !Op->getType()->isArithmeticType())
+      return false;
+    if (Op->isAssignmentOp())
+      Assigned.insert(stateIn(*Op->getLHS()->IgnoreParens()));
+    const BinaryOperatorKind Kind =
+        Op->isCompoundAssignmentOp()
+            ? BinaryOperator::getOpForCompoundAssignment(Op->getOpcode())
+            : Op->getOpcode();
+    anySubStmt(*Op, [&](const Stmt &Part) {
+      if (Kind == BO_Mul || Kind == BO_Div || Kind == BO_Shl)
+        Scaled.insert(stateIn(Part));
+      else if (BinaryOperator::isAdditiveOp(Kind))
+        Added.insert(stateIn(Part));
+      return false;
+    });
+    return false;
+  });
+  return llvm::any_of(Assigned, [&](const ValueDecl *Each) {
+    return Each && Scaled.contains(Each) && Added.contains(Each);
+  });
+}

@@ -37,7 +37,11 @@ bool hasDestructors(const clang::FunctionDecl &Callee);
 
 /// Whether \p Callee has a loop that is worth sharing out.
 bool hasLongLoop(const clang::FunctionDecl &Callee);
-/// Whether it uses algorithms or iterators, which only a region's own text may.
+/// Whether \p Callee both scales and adds to a number that outlives the call,
+/// as in `seed = a * seed + c`. Only the region's own text can become a scan.
+bool hidesRecurrence(const clang::FunctionDecl &Callee);
+/// Whether \p Callee uses algorithms or iterators, which only a region's own
+/// text may.
 bool needsLowering(const clang::FunctionDecl &Callee);
 
 /// Whether \p E is a variable, or a member of one or of `*this`. It then names

@@ -126,6 +126,16 @@ static bool hidesUpdate(const CallExpr &Call, const Stmt &S) {
               });
 }
 
+/// Whether \p Call is in a loop of \p Body that holds no other loop.
+static bool isInInnermostLoop(const CallExpr &Call, const Stmt &Body) {
+  return anySubStmt(Body, [&](const Stmt &S) {
+    const Stmt *Inside = bodyOfLoop(S);
+    return Inside && !anySubStmt(*Inside, bodyOfLoop) &&
+           anySubStmt(*Inside,
+                      [&](const Stmt &Each) { return &Each == &Call; });
+  });
+}
+
 /// Whether a `reduce` clause names the function of \p Call.
 static bool isAsserted(const CallExpr &Call, const Directive &D) {
   const Expr *Object = operandsOf(Call).first;
@@ -164,7 +174,9 @@ static bool isWorthInlining(const CallExpr &Call, const FunctionDecl &Callee,
   const QualType Result = Callee.getReturnType();
   return Form == Returns::AtEnd && !isa<ReturnStmt>(S) &&
          (Result->isVoidType() || Result->isScalarType()) &&
-         hasLongLoop(Callee);
+         (hasLongLoop(Callee) ||
+          (In.D.Allowed.Lowers && hidesRecurrence(Callee) &&
+           isInInnermostLoop(Call, *In.At.Body)));
 }
 
 /// A lambda between a region's loops would keep the loops from being one plan.

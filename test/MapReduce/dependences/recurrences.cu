@@ -30,6 +30,23 @@ unsigned alternate(int n, const int *x) {
   return state;
 }
 
+class Generator {
+public:
+  unsigned next() {
+    state = state * 6364136223846793005U + step;
+    return unsigned(state >> 32);
+  }
+
+private:
+  uint64_t state = 1, step = 3;
+};
+
+void draw(Generator &random, std::vector<int> &out) {
+#pragma culoom map_reduce
+  for (int &each : out)
+    each = int(random.next() % 100);
+}
+
 void undoDeltas(int n, int *rgb) {
 #pragma culoom map_reduce
   for (int i = 3; i < n; ++i)
@@ -83,6 +100,7 @@ int expand(int n, const int *x, int *out) {
 }
 
 int main() {
+  Generator random;
   for (const int n : {1, 2, 9001}) {
     const std::vector<char> text = randoms<char>(n, -100, 100);
     std::printf("%lu %d\n", digest({text.begin(), text.end()}),
@@ -101,6 +119,8 @@ int main() {
     undoDeltas(n, x.data());
     print("rgb", x), print("start", start), print("end", end);
     print("out", out), print("sums", sums);
+    draw(random, out);
+    print("drawn", out);
 
     std::vector<double> rate = randoms<double>(n, 0, 8),
                         signal = randoms<double>(n, 0, 99), mean(n, 50);
