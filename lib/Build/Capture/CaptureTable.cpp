@@ -188,7 +188,8 @@ CaptureTable::pathToRange(const CXXForRangeStmt &For) {
   if (!Path || !Field ||
       Field != ownFieldIn(ContainerOf(For.getEndStmt(), "end")))
     return Path;
-  if ((Path = pathThrough(*Path, *Field, /*IsWritten=*/false)))
+  Path = pathThrough(*Path, *Field, /*IsWritten=*/false);
+  if (Path)
     Path->Type = First->getType();
   return Path;
 }
@@ -256,10 +257,12 @@ std::optional<AccessPath> CaptureTable::pathTo(const Expr &Given) {
   // A getter stands for its member, if that can't be captured whole.
   if (!Member && E->isLValue() && E->getType()->isRecordType() &&
       (!E->getType().isTriviallyCopyableType(Context) ||
-       !libraryClass(E->getType()).empty()))
-    if ((Field = ownFieldIn(soleResultOf(E))))
+       !libraryClass(E->getType()).empty())) {
+    Field = ownFieldIn(soleResultOf(E));
+    if (Field)
       Member =
           dyn_cast<MemberExpr>(cast<CallExpr>(E)->getCallee()->IgnoreParens());
+  }
   std::optional<AccessPath> Path =
       Field && Member ? pathTo(*Member->getBase()) : std::nullopt;
   if (!Path)

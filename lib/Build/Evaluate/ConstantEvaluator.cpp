@@ -181,7 +181,7 @@ ConstantEvaluator::outlinedConstant(const Expr *E, bool IsMacro, bool HasName) {
       Captures.mention(Var, *E);
     Named.Text = Var.Name;
   }
-  const Poly Symbol = Math.unique(Named);
+  Poly Symbol = Math.unique(Named);
   if (!Named.Value || !Pass.Options.Folded.contains(Named.Text))
     return Symbol;
   R.FoldedConstants.insert(Symbol.asAtom());

@@ -89,7 +89,7 @@ Pieces CalleeCopies::constructionOf(const CXXConstructExpr &Construct,
   if (!IsCopied && Construct.getConstructor()->isCopyOrMoveConstructor() &&
       Construct.getConstructor()->isTrivial())
     return Arguments[0];
-  const Pieces One =
+  Pieces One =
       callOf({!IsCopied ? Scope.spell(Type)
               : Found->second.Constructor
                   ? helperFor(*Found->second.Constructor).Name

@@ -197,8 +197,8 @@ std::string Expander::assignment(const ReturnStmt &Return) {
   if (!Result)
     return "";
   bool IsUsedUp = false;
-  const std::string Before = hoist(Return, /*InLoop=*/true, IsUsedUp),
-                    Own = Text.copy(Result->getSourceRange());
+  std::string Before = hoist(Return, /*InLoop=*/true, IsUsedUp);
+  const std::string Own = Text.copy(Result->getSourceRange());
   if (untagged(Own) == untagged(Value))
     return Before;
   return Before + (Value.empty() ? "" : Value + " = ") + Own + ";\n";

@@ -65,8 +65,8 @@ static bool holds(const Stmt &Whole, const Stmt *Part) {
   return anySubStmt(Whole, [&](const Stmt &S) { return &S == Part; });
 }
 
-static const Stmt &unlabelled(const Stmt &S) {
-  return isa<LabelStmt>(S) ? unlabelled(*cast<LabelStmt>(S).getSubStmt()) : S;
+static const Stmt *unlabelled(const Stmt *S) {
+  return isa<LabelStmt>(S) ? unlabelled(cast<LabelStmt>(S)->getSubStmt()) : S;
 }
 
 /// The `if` whose only arm is \p Jump, if the next label in its block is \p
@@ -77,7 +77,7 @@ static const IfStmt *soleTestOf(const GotoStmt &Jump, const Stmt &Block,
   for (const Stmt *Each : Block.children()) {
     if (Found && isa<LabelStmt>(Each))
       return Each == Target ? Found : nullptr;
-    const auto *If = dyn_cast<IfStmt>(&unlabelled(*Each));
+    const auto *If = dyn_cast<IfStmt>(unlabelled(Each));
     if (!If || If->getElse() || If->getInit() || If->getConditionVariable())
       continue;
     const auto *Arm = dyn_cast<CompoundStmt>(If->getThen());
@@ -184,7 +184,7 @@ bool GotoRemover::editBlock(const CompoundStmt &Block) {
                           [](const Label *Own) { return "!" + Own->Flag; }),
           " && "));
     }
-    const Stmt &S = unlabelled(*Each);
+    const Stmt &S = *unlabelled(Each);
     if (llvm::any_of(Ended, [&](const Decl *Own) {
           return !isa<ValueDecl>(Own) ||
                  countMentions(S, *cast<ValueDecl>(Own));

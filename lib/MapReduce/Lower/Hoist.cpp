@@ -73,7 +73,8 @@ static void addCalls(const Expr &E, HoistableCall Where,
     for (const Stmt *Child : E.children())
       addCalls(*cast<Expr>(Child), Where, Calls);
   }
-  if ((Where.Call = Call))
+  Where.Call = Call;
+  if (Call)
     Calls.push_back(std::move(Where));
 }
 

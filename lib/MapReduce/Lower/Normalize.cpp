@@ -44,18 +44,16 @@ struct Stepping {
 static const VarDecl *steppedBy(const Expr &E) {
   const auto *Unit = dyn_cast<UnaryOperator>(&E);
   const auto *Op = dyn_cast<BinaryOperator>(&E);
+  const auto *Sum = Op && Op->getOpcode() == BO_Assign
+                        ? dyn_cast<BinaryOperator>(&asWritten(*Op->getRHS()))
+                        : nullptr;
   const VarDecl *Var = nullptr;
   if (Unit && Unit->isIncrementDecrementOp())
     Var = variableIn(*Unit->getSubExpr());
-  else if (Op &&
-           llvm::is_contained({BO_AddAssign, BO_SubAssign}, Op->getOpcode()))
-    Var = variableIn(*Op->getLHS());
-  else if (const auto *Sum =
-               Op && Op->getOpcode() == BO_Assign
-                   ? dyn_cast<BinaryOperator>(&asWritten(*Op->getRHS()))
-                   : nullptr;
-           Sum && Sum->isAdditiveOp() &&
-           variableIn(*Sum->getLHS()) == variableIn(*Op->getLHS()))
+  else if (Sum ? Sum->isAdditiveOp() &&
+                     variableIn(*Sum->getLHS()) == variableIn(*Op->getLHS())
+               : Op && llvm::is_contained({BO_AddAssign, BO_SubAssign},
+                                          Op->getOpcode()))
     Var = variableIn(*Op->getLHS());
   return Var && Var->hasLocalStorage() && !(Op && readsMemory(*Op->getRHS())) &&
                  (Var->getType()->isIntegerType() ||
@@ -237,10 +235,9 @@ bool Normalizer::substitute(const Stepping &Follower, const Stepping &Leader) {
 
 void Normalizer::write(const std::string &Start, const std::string &Test,
                        const std::string &Breaks) {
-  const std::string Text =
-      tagFor(Loop.getBeginLoc()) + "for (" + Start + " " + Test + "; " +
-      llvm::join(Steps, ", ") + ") {\n" + Breaks +
-      copyStatements(*Parts.Body, In.Context, In.Text) + "}\n";
+  std::string Text = tagFor(Loop.getBeginLoc()) + "for (" + Start + " " + Test +
+                     "; " + llvm::join(Steps, ", ") + ") {\n" + Breaks +
+                     copyStatements(*Parts.Body, In.Context, In.Text) + "}\n";
   if (&Loop == In.At.Body && !In.D.IsOnFunction)
     In.Before += std::exchange(Before, "");
   if (Before.empty() && After.empty())

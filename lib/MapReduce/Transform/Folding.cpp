@@ -81,6 +81,7 @@ static Poly evaluate(Algebra &Math, const Poly &Value, unsigned Sample) {
     if (A.Op != Atom::Foreign || !A.Text.starts_with("culoom::is"))
       return std::nullopt;
     std::vector<Integer> Box;
+    Box.reserve(A.Operands.size());
     for (const Poly &Each : A.Operands)
       Box.push_back(evaluate(Math, Each, Sample).asConstant().value_or(0));
     return int(A.Text.starts_with("culoom::isOneToOne") && isOneToOne(Box));
