@@ -3,7 +3,7 @@
 // RUN:   | FileCheck %s --implicit-check-not=error:
 
 // CHECK-DAG: :[[@LINE+1]]:{{[0-9]+}}: error: {{.*}}'decayed'
-void decay(float &total, float x) { total = total * 0.5f + x; }
+void decay(float &total, float x) { total = total * total + x; }
 // CHECK-DAG: :[[@LINE+1]]:{{[0-9]+}}: error: {{.*}}'whole'
 void addFloat(int &total, float x) { total += x; }
 // CHECK-DAG: :[[@LINE+1]]:{{[0-9]+}}: error: {{.*}}'doubled'

@@ -79,6 +79,16 @@ void smooth(int n, const double *rate, const double *x, double *y) {
     y[i] = y[i - 1] + rate[i] * (x[i] - y[i - 1]);
 }
 
+void decay(double &total, double x) { total = total * 0.5 + x; }
+
+double decayed(int n, const double *x) {
+  double total = 3;
+#pragma culoom map_reduce
+  for (int i = 0; i < n; ++i)
+    decay(total, x[i]);
+  return total;
+}
+
 double savings(int n, double growth, const double *deposit) {
   double balance = 100;
 #pragma culoom map_reduce regroup
@@ -126,6 +136,7 @@ int main() {
                         signal = randoms<double>(n, 0, 99), mean(n, 50);
     for (double &each : rate)
       each /= 512;
+    std::printf("%.6f\n", decayed(n, signal.data()));
     smooth(n, rate.data(), signal.data(), mean.data());
     std::printf("%.6f %.6f %.8g\n", mean[n / 3], mean.back(),
                 savings(n, 1.001, signal.data()));
