@@ -316,3 +316,15 @@ bool culoom::anySubStmt(const Stmt &S,
            return Child && anySubStmt(*Child, Test);
          });
 }
+
+bool culoom::hasSubStmt(const Stmt &Whole, const Stmt *Part) {
+  return anySubStmt(Whole, [&](const Stmt &S) { return &S == Part; });
+}
+
+const Expr *culoom::soleResultOf(const FunctionDecl &Callee) {
+  const auto *Body = dyn_cast_or_null<CompoundStmt>(Callee.getBody());
+  const auto *Return = Body && Body->size() == 1
+                           ? dyn_cast<ReturnStmt>(Body->body_front())
+                           : nullptr;
+  return Return ? Return->getRetValue() : nullptr;
+}

@@ -1,8 +1,7 @@
 //===- Conditionals.h - `#if` in copied text --------------------*- C++ -*-===//
 //
 // Only the branch that this build takes was analyzed. So the others give way to
-// an
-// `#error`, and no build runs a plan that was made for other code.
+// an `#error`, and no build runs a plan that was made for other code.
 //
 //===----------------------------------------------------------------------===//
 

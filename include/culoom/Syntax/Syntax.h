@@ -113,6 +113,11 @@ std::vector<std::string> offsetChecks(clang::QualType Element,
 /// Whether \p S or anything in it passes \p Test.
 bool anySubStmt(const clang::Stmt &S,
                 llvm::function_ref<bool(const clang::Stmt &)> Test);
+/// Whether \p Part is \p Whole, or is in it.
+bool hasSubStmt(const clang::Stmt &Whole, const clang::Stmt *Part);
+
+/// The `e` of a function that is only `return e;`, or null.
+const clang::Expr *soleResultOf(const clang::FunctionDecl &Callee);
 
 } // namespace culoom
 

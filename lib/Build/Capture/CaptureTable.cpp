@@ -143,18 +143,14 @@ std::optional<AccessPath> CaptureTable::pathThrough(AccessPath Path,
 
 /// The expression in the only statement of \p Call's method, if it is a
 /// `return`.
-static const Expr *soleResultOf(const Expr *Call) {
+static const Expr *resultOfGetter(const Expr *Call) {
   const auto *Own = dyn_cast_or_null<CXXMemberCallExpr>(Call);
   const CXXMethodDecl *Method = Own ? Own->getMethodDecl() : nullptr;
-  const auto *Body = Method && !isLibrary(*Method) && !Method->isVirtual() &&
-                             Method->param_empty()
-                         ? dyn_cast_or_null<CompoundStmt>(Method->getBody())
-                         : nullptr;
-  const auto *Return = Body && Body->size() == 1
-                           ? dyn_cast<ReturnStmt>(Body->body_front())
+  const Expr *Result = Method && !isLibrary(*Method) && !Method->isVirtual() &&
+                               Method->param_empty()
+                           ? soleResultOf(*Method)
                            : nullptr;
-  return Return && Return->getRetValue() ? &asWritten(*Return->getRetValue())
-                                         : nullptr;
+  return Result ? &asWritten(*Result) : nullptr;
 }
 
 /// The member of `*this` that \p E names, or null.
@@ -169,7 +165,7 @@ std::optional<AccessPath>
 CaptureTable::pathToRange(const CXXForRangeStmt &For) {
   const auto ContainerOf = [](const DeclStmt *Iterator,
                               StringRef End) -> const Expr * {
-    const auto *Call = dyn_cast_or_null<CXXMemberCallExpr>(soleResultOf(
+    const auto *Call = dyn_cast_or_null<CXXMemberCallExpr>(resultOfGetter(
         &asWritten(*cast<VarDecl>(Iterator->getSingleDecl())->getInit())));
     return Call && isLibrary(*Call->getMethodDecl()) &&
                    Call->getMethodDecl()->getIdentifier() &&
@@ -258,7 +254,7 @@ std::optional<AccessPath> CaptureTable::pathTo(const Expr &Given) {
   if (!Member && E->isLValue() && E->getType()->isRecordType() &&
       (!E->getType().isTriviallyCopyableType(Context) ||
        !libraryClass(E->getType()).empty())) {
-    Field = ownFieldIn(soleResultOf(E));
+    Field = ownFieldIn(resultOfGetter(E));
     if (Field)
       Member =
           dyn_cast<MemberExpr>(cast<CallExpr>(E)->getCallee()->IgnoreParens());

@@ -91,9 +91,7 @@ Node StmtEvaluator::statement(const Stmt *S) {
 bool StmtEvaluator::staysWithin(const GotoStmt &Jump) const {
   return !Frames.empty() ||
          (!Loops.empty() &&
-          anySubStmt(*Loops.front()->Source, [&](const Stmt &S) {
-            return &S == Jump.getLabel()->getStmt();
-          }));
+          hasSubStmt(*Loops.front()->Source, Jump.getLabel()->getStmt()));
 }
 
 void StmtEvaluator::dispatch(const Stmt *S, Node &N) {

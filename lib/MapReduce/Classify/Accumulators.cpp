@@ -20,10 +20,6 @@
 using namespace clang;
 using namespace culoom;
 
-static bool holds(const Stmt &Whole, const Stmt *Part) {
-  return anySubStmt(Whole, [&](const Stmt &S) { return &S == Part; });
-}
-
 static Obstacle carried(const Access &A) {
   return {Obstacle::CarriedScalar, A.Loc, A.Var->Spelling};
 }
@@ -35,8 +31,8 @@ static bool appliesAlike(const Update &First, const Update &Second) {
     const Decl *Callee = nullptr;
     anySubStmt(*Form.Assignment, [&](const Stmt &Part) {
       if (const auto *Call = dyn_cast<CallExpr>(&Part);
-          Call && holds(Part, Form.Candidate) &&
-          holds(Part, Form.Mentions.back()))
+          Call && hasSubStmt(Part, Form.Candidate) &&
+          hasSubStmt(Part, Form.Mentions.back()))
         Callee = Call->getCalleeDecl();
       return false;
     });
@@ -51,7 +47,8 @@ static bool appliesAlike(const Update &First, const Update &Second) {
 /// `s = f(s, g(alias))`, or in a function that names the accumulator itself.
 static bool feedsOperand(const Access &A) {
   return (A.Var->IsNamedInCall && !A.Calls.empty()) ||
-         holds(*A.PartOf->Candidate, A.Calls.empty() ? A.Source : A.Calls[0]);
+         hasSubStmt(*A.PartOf->Candidate,
+                    A.Calls.empty() ? A.Source : A.Calls[0]);
 }
 
 /// Whether \p A reaches the thread's copy of its scalar, as a called function
@@ -83,7 +80,7 @@ static bool hasVaryingRank(const Region &R, const Update &Form,
                            const AccessGroup &Target, const Node &Top) {
   return llvm::any_of(R.accesses(Form), [&](const Access &A) {
     return !llvm::is_contained(Target, &A) && !A.Var->InCall &&
-           holds(*Form.Rank, A.Source) &&
+           hasSubStmt(*Form.Rank, A.Source) &&
            (isPrivateTo(*A.Var, Top) || isWrittenIn(R, *A.Var, Top));
   });
 }

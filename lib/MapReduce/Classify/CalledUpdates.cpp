@@ -10,10 +10,6 @@
 using namespace clang;
 using namespace culoom;
 
-static bool holds(const Stmt &Whole, const Stmt *Part) {
-  return anySubStmt(Whole, [&](const Stmt &S) { return &S == Part; });
-}
-
 /// Whether \p Body has a preprocessor line other than a pragma.
 static bool hasDirective(const Stmt &Body, const ASTContext &Context) {
   const SourceManager &Sources = Context.getSourceManager();
@@ -57,7 +53,7 @@ static bool isEditableInLambda(const Region &R, const Access &A,
                       }) &&
          llvm::all_of(
              ArrayRef(A.Loops).drop_front(Top.Loops.size()),
-             [&](const Loop *L) { return holds(*L->Source, A.Source); });
+             [&](const Loop *L) { return hasSubStmt(*L->Source, A.Source); });
 }
 
 bool culoom::isEditable(const Region &R, const Access &A, const Node &Top) {
@@ -68,13 +64,14 @@ bool culoom::isEditable(const Region &R, const Access &A, const Node &Top) {
     return isEditableInLambda(R, A, Top);
   for (const Expr *Call : A.Calls) {
     // A call in a default argument is in no caller's text.
-    if (!holds(Body->Callee ? *Body->Callee->getBody() : *R.Root.Source, Call))
+    if (!hasSubStmt(Body->Callee ? *Body->Callee->getBody() : *R.Root.Source,
+                    Call))
       return false;
     Body = Body->Calls.lookup(dyn_cast<CallExpr>(Call));
     if (!Body || !canBeCloned(R, *Body))
       return false;
   }
-  return holds(*Body->Callee->getBody(), A.Source);
+  return hasSubStmt(*Body->Callee->getBody(), A.Source);
 }
 
 /// \p E without parentheses, added qualifiers, and the load of a pointer.

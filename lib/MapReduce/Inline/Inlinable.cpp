@@ -59,13 +59,6 @@ Returns culoom::returnsOf(const FunctionDecl &Callee) {
                                                    : Returns::ByJumps;
 }
 
-const Expr *culoom::soleResultOf(const FunctionDecl &Callee) {
-  const auto &Body = *cast<CompoundStmt>(Callee.getBody());
-  const auto *Return =
-      Body.size() == 1 ? dyn_cast<ReturnStmt>(Body.body_front()) : nullptr;
-  return Return ? Return->getRetValue() : nullptr;
-}
-
 bool culoom::hasDestructors(const FunctionDecl &Callee) {
   const auto IsDestructed = [](const Decl *Each) {
     return isa<VarDecl>(Each) &&

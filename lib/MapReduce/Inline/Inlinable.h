@@ -29,9 +29,6 @@ bool alwaysReturns(const clang::Stmt *S);
 /// caller.
 const clang::FunctionDecl *movableCallee(const clang::CallExpr &Call);
 
-/// The `e` of a function that is only `return e;`, or null.
-const clang::Expr *soleResultOf(const clang::FunctionDecl &Callee);
-
 /// Whether \p Callee has a variable or a parameter with a destructor.
 bool hasDestructors(const clang::FunctionDecl &Callee);
 

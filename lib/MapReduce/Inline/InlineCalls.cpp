@@ -131,8 +131,7 @@ static bool isInInnermostLoop(const CallExpr &Call, const Stmt &Body) {
   return anySubStmt(Body, [&](const Stmt &S) {
     const Stmt *Inside = bodyOfLoop(S);
     return Inside && !anySubStmt(*Inside, bodyOfLoop) &&
-           anySubStmt(*Inside,
-                      [&](const Stmt &Each) { return &Each == &Call; });
+           hasSubStmt(*Inside, &Call);
   });
 }
 

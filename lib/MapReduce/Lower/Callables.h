@@ -3,9 +3,8 @@
 // A lambda that is passed on gets a name, so that it can be called and then
 // inlined. Its copies of variables become variables themselves:
 //
-//   [scale](float v) { ... }   ->   const auto op_scale = scale;
-//                                   auto op = [&](float v) { ... op_scale ...
-//                                   };
+//   [scale](float v) { ... }  ->  const auto op_scale = scale;
+//                                 auto op = [&](float v) { ... op_scale ... };
 //
 //===----------------------------------------------------------------------===//
 

@@ -61,10 +61,6 @@ private:
 
 } // namespace
 
-static bool holds(const Stmt &Whole, const Stmt *Part) {
-  return anySubStmt(Whole, [&](const Stmt &S) { return &S == Part; });
-}
-
 static const Stmt *unlabelled(const Stmt *S) {
   return isa<LabelStmt>(S) ? unlabelled(cast<LabelStmt>(S)->getSubStmt()) : S;
 }
@@ -111,8 +107,8 @@ bool GotoRemover::findLabels() {
            if (Own == Labels.end())
              return isa<AddrLabelExpr>(S);
            Own->second.Jumps.push_back(Jump);
-           return !holds(*Own->second.Block, Jump) ||
-                  holds(*Own->first, Jump) ||
+           return !hasSubStmt(*Own->second.Block, Jump) ||
+                  hasSubStmt(*Own->first, Jump) ||
                   In.Context.getSourceManager().isBeforeInTranslationUnit(
                       Own->first->getBeginLoc(), Jump->getBeginLoc());
          });
@@ -130,9 +126,9 @@ const Stmt *GotoRemover::breakableAround(const Stmt &S,
 std::string GotoRemover::goesOn(const Stmt &S) const {
   std::vector<std::string> Tests;
   for (const auto &[Own, Target] : Labels)
-    if (!Target.Skip && !holds(S, Own) &&
+    if (!Target.Skip && !hasSubStmt(S, Own) &&
         llvm::any_of(Target.Jumps,
-                     [&](const Stmt *Each) { return holds(S, Each); }) &&
+                     [&](const Stmt *Each) { return hasSubStmt(S, Each); }) &&
         !breakableAround(S, Target))
       Tests.push_back("!" + Target.Flag);
   return llvm::join(Tests, " && ");

@@ -42,13 +42,6 @@ static bool shareScalars(const Region &R, const Node &First,
   return false;
 }
 
-static bool shareArrays(const Region &R, const Node &First,
-                        const Node &Second) {
-  return llvm::any_of(R.accesses(First), [&](const Access &A) {
-    return A.Var->IsArray && !accessesTo(R, *A.Var, Second).empty();
-  });
-}
-
 /// Whether \p N only computes with scalars that nothing else leads to.
 static bool maySink(const Region &R, const Node &N) {
   return !anySubStmt(*N.Source, llvm::IsaPred<ForStmt, WhileStmt, DoStmt,

@@ -201,9 +201,7 @@ static bool seed(const Stmt &Loop, Lowering &In) {
   anySubStmt(Loop, [&](const Stmt &S) {
     const Stmt *Body = bodyOfLoop(S);
     if (Body && anySubStmt(*Body, [&](const Stmt &Inner) {
-          return bodyOfLoop(Inner) && anySubStmt(Inner, [&](const Stmt &Each) {
-                   return &Each == Own->If;
-                 });
+          return bodyOfLoop(Inner) && hasSubStmt(Inner, Own->If);
         }))
       replaceStatement(
           *Body, In.Context, Text, [&, Body](const SourceRewriter &Inner) {

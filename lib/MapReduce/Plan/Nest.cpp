@@ -181,3 +181,10 @@ void culoom::addChecks(std::vector<Check> &Into, ArrayRef<Check> More) {
     if (!llvm::is_contained(Into, Each))
       Into.push_back(Each);
 }
+
+bool culoom::shareArrays(const Region &R, const Node &First,
+                         const Node &Second) {
+  return llvm::any_of(R.accesses(First), [&](const Access &A) {
+    return A.Var->IsArray && !accessesTo(R, *A.Var, Second).empty();
+  });
+}

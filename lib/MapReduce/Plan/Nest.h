@@ -45,6 +45,9 @@ bool isWrittenIn(const Region &R, const Variable &Var, const Node &N);
 
 AccessGroup accessesTo(const Region &R, const Variable &Var, const Node &N);
 
+/// Whether some array is accessed in both statements.
+bool shareArrays(const Region &R, const Node &First, const Node &Second);
+
 /// The accesses of \p N that are in none of its children: a loop's header, a
 /// branch's test, or all of a plain statement.
 AccessGroup ownAccesses(const Region &R, const Node &N);

@@ -1,9 +1,8 @@
 //===- Folding.cpp - Named constants as literals --------------------------===//
 //
-// Constant folding, on trial. With a symbolic SIDE, `out[16 * m + SIDE * r +
-// c]` has two strides, and its check fails although the elements differ. With 4
-// it is affine. Two plans' checks are compared by evaluating them on sample
-// sizes.
+// Constant folding, on trial. `out[16 * m + SIDE * r + c]` has two strides if
+// SIDE is a symbol, and its check fails although the elements differ. With 4 it
+// is affine. Two plans' checks are compared by evaluating them on sample sizes.
 //
 //===----------------------------------------------------------------------===//
 

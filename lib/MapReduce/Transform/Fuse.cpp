@@ -83,13 +83,6 @@ static bool shareScalars(const Region &R, const Node &First,
   return false;
 }
 
-static bool shareArrays(const Region &R, const Node &First,
-                        const Node &Second) {
-  return llvm::any_of(R.accesses(First), [&](const Access &A) {
-    return A.Var->IsArray && !accessesTo(R, *A.Var, Second).empty();
-  });
-}
-
 static std::vector<Access> outerArrayAccesses(const Region &R, const Node &N) {
   AccessGroup Own;
   for (const Access &A : R.accesses(N))

@@ -203,10 +203,10 @@ private:
     listRows();
     if (InOrder.HasBounds) {
       // The verifier moves the arrays itself.
-      detail::checkOverlaps(Data.Arrays, Aliases,
-                            detail::isSwitchedOn("CULOOM_VERIFY") ? 0
-                                                                  : Direction,
-                            OldValues, InOrder);
+      if (Direction && detail::isSwitchedOn("CULOOM_VERIFY"))
+        Direction = 0;
+      detail::checkOverlaps(Data.Arrays, Aliases, Direction, OldValues,
+                            InOrder);
       detail::checkScalars(Asked.Scalars, Data.Arrays, InOrder);
     }
     Data.Rows.check(Data.Arrays, Asked.Scalars, InOrder);

@@ -313,15 +313,9 @@ std::string AlgorithmCall::key(const std::string &At) {
 /// Whether the analysis can tell from \p Function's one expression what it
 /// does.
 static bool showsItsOperation(const FunctionDecl *Function) {
-  const auto *Body =
-      Function ? dyn_cast_or_null<CompoundStmt>(Function->getBody()) : nullptr;
-  const auto *Return = Body && Body->size() == 1
-                           ? dyn_cast<ReturnStmt>(Body->body_front())
-                           : nullptr;
-  if (!Return || !Return->getRetValue())
-    return false;
-  const Expr &Result = asWritten(*Return->getRetValue());
-  const auto *Op = dyn_cast<BinaryOperator>(&Result);
+  const Expr *Result = Function ? soleResultOf(*Function) : nullptr;
+  const auto *Op =
+      Result ? dyn_cast<BinaryOperator>(&asWritten(*Result)) : nullptr;
   return Op && Op->getOpcode() != BO_Rem && variableIn(*Op->getLHS()) &&
          variableIn(*Op->getRHS());
 }
