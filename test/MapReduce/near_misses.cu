@@ -89,6 +89,20 @@ void others(int n, float ***planes, float *a, float *b, Pair p, const int *x,
     a[i] = stale(i);
 }
 
+int usual = 4;
+struct Cell {
+  int value = usual;
+};
+
+void manyObjects(int n, const int *x, int *y) {
+#pragma culoom map_reduce
+  for (int i = 0; i < n; ++i) {
+    // CHECK: :[[@LINE+1]]:{{.*}} error: culoom does not support an array of more than 256 objects
+    Cell cells[300] = {};
+    y[i] = cells[x[i]].value;
+  }
+}
+
 //--- einsum.cu
 using Block = float[4][6];
 // CHECK: :[[@LINE+1]]:{{.*}} error: expected letters for each input

@@ -27,6 +27,14 @@ using namespace culoom;
 /// An array's elements are written out one by one.
 static constexpr uint64_t MaxWrittenElements = 256;
 
+static Message tooManyObjects(SourceLocation Loc) {
+  return {Diag::Unsupported,
+          Loc,
+          {"an array of more than " + std::to_string(MaxWrittenElements) +
+               " objects that have a constructor",
+           "mark the constructor __host__ __device__"}};
+}
+
 bool CalleeCopies::needsCopy(const Construction &How) const {
   return !How.Constructor ||
          How.Constructor->Callee->getAccess() != AS_public ||
@@ -102,12 +110,7 @@ Pieces CalleeCopies::constructionOf(const CXXConstructExpr &Construct,
   const uint64_t Length = R.Context->getConstantArrayElementCount(Array);
   if (Length <= MaxWrittenElements)
     return braced(std::vector(Length, One));
-  Problems.push_back(
-      {Diag::Unsupported,
-       Construct.getExprLoc(),
-       {"an array of more than " + std::to_string(MaxWrittenElements) +
-            " objects that have a constructor",
-        "mark the constructor __host__ __device__"}});
+  Problems.push_back(tooManyObjects(Construct.getExprLoc()));
   return {};
 }
 
@@ -144,12 +147,15 @@ Pieces CalleeCopies::valueOf(const Expr &Initializer, const InlinedBody &From,
     for (const Expr *Each : Written)
       Items.push_back(valueOf(*Each, From, Text));
     if (const Expr *Filler = List->getArrayFiller();
-        Filler && !isa<ImplicitValueInitExpr>(Filler))
-      Items.resize(
-          std::min(
-              R.Context->getAsConstantArrayType(List->getType())->getZExtSize(),
-              MaxWrittenElements),
-          valueOf(*Filler, From, Text));
+        Filler && !isa<ImplicitValueInitExpr>(Filler)) {
+      const uint64_t Length =
+          R.Context->getAsConstantArrayType(List->getType())->getZExtSize();
+      // The elements that aren't written out would keep the host's initializer.
+      if (Length > MaxWrittenElements && !From.PlainOmissions.contains(Filler))
+        Problems.push_back(tooManyObjects(List->getBeginLoc()));
+      Items.resize(std::min(Length, MaxWrittenElements),
+                   valueOf(*Filler, From, Text));
+    }
     Value = braced(Items);
   }
   if (!Default)
