@@ -33,6 +33,9 @@
 #include "runtime/host/Outcome.cuh"
 #include "runtime/host/TransposedCopy.cuh"
 #include "runtime/tile/Tiles.cuh"
+#ifdef CULOOM_DEFINES_HOST
+#include "runtime/host/Execution.cuh"
+#endif
 #pragma GCC diagnostic pop
 
 #ifdef CULOOM_MANAGED_HEAP
@@ -67,7 +70,7 @@ static bool run(Loop &Work, const char *File, int Line,
                 const Options &Clauses = {}) {
   const detail::Site Where{File, Line, detail::raise};
   detail::Trace Tracer(Where);
-  return Region(Where, Clauses, detail::defaultStream(), Tracer).run(Work);
+  return detail::execute(detail::eraseType(Work), Where, Clauses.request(), detail::defaultStream(), Tracer, nullptr);
 }
 
 namespace {

@@ -29,6 +29,9 @@ namespace culoom::detail {
 /// privatized bins in one kernel. A kernel's parameters have an entry for each.
 inline constexpr unsigned MaxPrivateArrays = 12, MaxHistograms = 8;
 
+/// The most row caches that a kernel keeps in registers.
+inline constexpr unsigned MaxHeldRows = 2;
+
 /// An array of at most this many bytes never stays on the device between
 /// subregions. So a host statement uses a scalar variable without a hook,
 /// although a pointer to it may be a subregion's array.

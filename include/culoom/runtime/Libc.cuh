@@ -25,6 +25,7 @@ int onFork(void (*Before)(), void (*InParent)(), void (*InChild)()) noexcept
 long systemCall(long, ...) noexcept asm("syscall");
 int pageBytes() noexcept asm("getpagesize");
 int *errorNumber() noexcept asm("__errno_location");
+extern char **ProcessVariables asm("environ");
 
 /// Holds a mutex, or nothing.
 class LockGuard {

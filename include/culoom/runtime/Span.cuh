@@ -78,7 +78,7 @@ struct Span {
   friend Span operator+(Span Left, Span Right) {
     return {Left.Low + Right.Low, Left.High + Right.High};
   }
-  friend Span operator*(Span Left, Span Right) {
+  __attribute__((__noinline__)) friend Span operator*(Span Left, Span Right) {
     return corners(Left, Right, detail::saturatingProduct);
   }
 };
@@ -141,13 +141,23 @@ inline Span wrappedOf(Span Value, Span Type) {
 struct Axis {
   Int Stride;
   Span Index;
+
+  Span offsets() const {
+    // Factors of 32 bits need no 128-bit products.
+    if (Stride != unsigned(Stride) || Index.Low != int(Index.Low) ||
+        Index.High != int(Index.High))
+      return Span(Stride) * Index;
+    const long long First = static_cast<long long>(Stride) * int(Index.Low),
+                    Last = static_cast<long long>(Stride) * int(Index.High);
+    return {detail::least(First, Last), detail::most(First, Last)};
+  }
 };
 using Box = std::initializer_list<Axis>;
 
 inline Span spanOf(Box Axes) {
   Span Sum = 0;
   for (const Axis &Each : Axes)
-    Sum = Sum + Span(Each.Stride) * Each.Index;
+    Sum = Sum + Each.offsets();
   return Sum;
 }
 
@@ -202,7 +212,7 @@ private:
       return !Wanted;
     Span Rest = 0;
     for (unsigned Inner = Level + 1; Inner < Length; ++Inner)
-      Rest = Rest + Span(Terms[Inner].Stride) * Terms[Inner].Index;
+      Rest = Rest + Terms[Inner].offsets();
     if (higher(-Rest.Low, Rest.High) > Unbounded / 2)
       return true;
     const auto [Stride, Index] = Terms[Level];

@@ -9,6 +9,20 @@
 #define CULOOM_DEVICE __device__ __forceinline__
 #define CULOOM_SHARED __host__ __device__ __forceinline__
 
+// The host's side of the runtime is defined in each file that includes it. With
+// CULOOM_LINK_RUNTIME it is only declared, and runtime.cpp defines it. nvcc's
+// pass for the device needs no definition.
+#if defined(CULOOM_LINK_RUNTIME) || defined(__CUDA_ARCH__)
+#define CULOOM_HOST
+#else
+#define CULOOM_HOST inline
+#define CULOOM_DEFINES_HOST
+#endif
+
+/// For code that a warm call on device memory doesn't run. The host's compiler
+/// then spends little time on it.
+#define CULOOM_COLD __attribute__((__cold__, __noinline__))
+
 namespace culoom {
 
 using Count = unsigned long long;
@@ -22,6 +36,9 @@ inline constexpr Count PointeeBytes =
     sizeof(std::remove_all_extents_t<std::remove_pointer_t<Pointer>>);
 
 namespace detail {
+
+inline constexpr unsigned WarpLanes = 32, BlockThreads = 256;
+inline constexpr int VectorBytes = 16;
 
 template <class Pointer>
 using FlatElement =

@@ -27,27 +27,27 @@ enum Layout {
 
 namespace detail {
 
-inline constexpr int VectorBytes = 16;
-
-template <Layout Direction, bool Loads, bool Stores, class Locator>
+/// \p Cached is the number of the cached row that the access walks, or -1.
+template <Layout Direction, bool Loads, bool Stores, class Locator, int Cached>
 struct BatchedAccess {
   static constexpr Layout Runs = Direction;
+  static constexpr int Cache = Cached;
   static constexpr bool Reads = Loads, Writes = Stores;
 
   /// From the loop's counters to the element's address.
   Locator Locate;
 };
 
-template <Layout Direction, bool Loads, bool Stores, class Locator>
+template <Layout Direction, bool Loads, bool Stores, int Cache = -1, class Locator>
 CULOOM_DEVICE auto makeBatchedAccess(Locator Locate) {
-  return BatchedAccess<Direction, Loads, Stores, Locator>{Locate};
+  return BatchedAccess<Direction, Loads, Stores, Locator, Cache>{Locate};
 }
 
 /// The access within one row of a nest, addressed by the trip's number.
 template <class Source, class Counter, class... Counters>
 CULOOM_DEVICE auto inRow(const Source &Whole, const Range<Counter> &Last,
                          Counters... Lead) {
-  return makeBatchedAccess<Source::Runs, Source::Reads, Source::Writes>(
+  return makeBatchedAccess<Source::Runs, Source::Reads, Source::Writes, Source::Cache>(
       [&Whole, &Last, Lead...](typename Range<Counter>::Index Trip) {
         return Whole.Locate(Lead..., Last.at(Trip));
       });
@@ -57,6 +57,12 @@ template <class Source>
 using PointerOf = decltype(detail::anyValue<const Source &>().Locate(0));
 template <class Source>
 using ElementOf = std::remove_cv_t<std::remove_pointer_t<PointerOf<Source>>>;
+
+/// Neighbouring elements that move together.
+template <class Element, unsigned Size>
+struct alignas(least<unsigned>(sizeof(Element) * Size, VectorBytes)) Bundle {
+  Element Item[Size];
+};
 
 /// Bytes that move in one instruction.
 template <int Bytes> struct alignas(Bytes) Words {
@@ -98,17 +104,17 @@ CULOOM_DEVICE void storeWhole(char *Into, const Words<Bytes> &Given) {
 
 } // namespace detail
 
-template <Layout Direction = Scattered, class Locator>
+template <Layout Direction = Scattered, int Cache = -1, class Locator>
 CULOOM_DEVICE auto reading(Locator Locate) {
-  return detail::makeBatchedAccess<Direction, true, false>(Locate);
+  return detail::makeBatchedAccess<Direction, true, false, Cache>(Locate);
 }
-template <Layout Direction = Scattered, class Locator>
+template <Layout Direction = Scattered, int Cache = -1, class Locator>
 CULOOM_DEVICE auto writing(Locator Locate) {
-  return detail::makeBatchedAccess<Direction, false, true>(Locate);
+  return detail::makeBatchedAccess<Direction, false, true, Cache>(Locate);
 }
-template <Layout Direction = Scattered, class Locator>
+template <Layout Direction = Scattered, int Cache = -1, class Locator>
 CULOOM_DEVICE auto updating(Locator Locate) {
-  return detail::makeBatchedAccess<Direction, true, true>(Locate);
+  return detail::makeBatchedAccess<Direction, true, true, Cache>(Locate);
 }
 
 } // namespace culoom

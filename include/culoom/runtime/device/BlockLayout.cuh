@@ -33,11 +33,6 @@ struct BlockLayout {
   unsigned SharedBytes = 0;
 };
 
-CULOOM_DEVICE char *dynamicShared() {
-  extern __shared__ __align__(16) char CuloomShared[];
-  return CuloomShared;
-}
-
 } // namespace culoom::detail
 
 #endif // CULOOM_RUNTIME_DEVICE_BLOCKLAYOUT_CUH

@@ -11,12 +11,10 @@
 
 #include "BatchedAccess.cuh"
 #include "Combine.cuh"
+#include "Schedule.cuh"
 #include <cstdint>
 
 namespace culoom::detail {
-
-/// The most lanes that transpose together.
-inline constexpr unsigned Quad = 4;
 
 /// The trips that are loaded before any is used.
 template <class... Sources> CULOOM_SHARED constexpr int columnBatchLength() {

@@ -13,7 +13,8 @@
 
 namespace culoom::detail {
 
-inline constexpr unsigned WarpLanes = 32, BlockThreads = 256;
+/// The most lines that a walk along a row loads before it uses any.
+inline constexpr int MostBatchLines = 8;
 
 /// Neighbouring lanes of one warp. Their number is a power of two.
 struct LaneGroup {
@@ -35,6 +36,17 @@ CULOOM_DEVICE Value shuffled(Value Given, Shuffle Move) {
     Word = Move(Word);
   memcpy(static_cast<void *>(&Given), Words, sizeof Given);
   return Given;
+}
+
+CULOOM_DEVICE unsigned sumInWarp(unsigned Own) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(~0u, Own);
+#else
+#pragma unroll
+  for (unsigned Distance = 1; Distance < WarpLanes; Distance *= 2)
+    Own += __shfl_xor_sync(~0u, Own, int(Distance));
+  return Own;
+#endif
 }
 
 /// Leaves the group's result in its first lane.
@@ -59,6 +71,11 @@ CULOOM_DEVICE void shareInLanes(const LaneGroup &Group, Reducer &Reduce) {
     }));
 }
 
+CULOOM_DEVICE char *dynamicShared() {
+  extern __shared__ __align__(16) char CuloomShared[];
+  return CuloomShared;
+}
+
 /// All of a kernel's reductions reuse this memory, whatever their types.
 template <unsigned Bytes> CULOOM_DEVICE void *sharedBytes() {
   __shared__ __align__(16) unsigned char Storage[Bytes];
@@ -67,8 +84,8 @@ template <unsigned Bytes> CULOOM_DEVICE void *sharedBytes() {
 
 /// Passes parts between a block's warps, in a kernel whose largest part has
 /// \p PartBytes. All threads must make each call.
-template <unsigned PartBytes, class Part> class WarpParts {
-  static constexpr unsigned Warps = BlockThreads / WarpLanes,
+template <unsigned PartBytes, class Part, unsigned Threads = BlockThreads> class WarpParts {
+  static constexpr unsigned Warps = Threads / WarpLanes,
                             Bytes = least((Warps + 1) * PartBytes, 4096u);
   static constexpr bool AllFit = (Warps + 1) * sizeof(Part) <= Bytes;
 
@@ -123,15 +140,15 @@ private:
   Part Own;
 };
 
-/// Leaves the block's result in all its threads.
-template <unsigned PartBytes, class Reducer>
+/// Leaves the block's result in all its threads, which are at most \p Threads.
+template <unsigned PartBytes, unsigned Threads, class Reducer>
 CULOOM_DEVICE void shareInBlock(Reducer &Reduce) {
   using Part = typename Reducer::Part;
   combineLanes(LaneGroup(WarpLanes), Reduce);
-  const WarpParts<PartBytes, Part> ByWarp(Reduce.get());
+  const WarpParts<PartBytes, Part, Threads> ByWarp(Reduce.get());
   Part Total = ByWarp[0];
 #pragma unroll
-  for (unsigned Warp = 1; Warp < BlockThreads / WarpLanes; ++Warp)
+  for (unsigned Warp = 1; Warp < Threads / WarpLanes; ++Warp)
     if (Warp < blockDim.x / WarpLanes)
       Total = Reduce.combine(Total, ByWarp[Warp]);
   Reduce.set(Total);
@@ -198,15 +215,21 @@ CULOOM_DEVICE bool publishPart(const PartialResults &Place, unsigned Columns,
       Reducer::InOrder ? least(Place.Blocks, (Row + 1) * Share) : Place.Blocks;
   Reduce.clear();
   Part Own = Reduce.get();
-// CUDA 12.1's optimizer hangs if this is unrolled for an argmax.
-#if defined(__NVCC__) && __CUDACC_VER_MAJOR__ < 13
+  // The rest of the grid has ended, so the loads of a batch must overlap.
+  constexpr unsigned Batch = sizeof(Part) <= 8 ? 8 : sizeof(Part) <= 32 ? 4 : 1;
+  const Part *Column = Parts + threadIdx.x % Columns;
 #pragma unroll 1
-#else
-#pragma unroll 16
-#endif
   for (unsigned From = Reducer::InOrder ? Row * Share : Row; From < End;
-       From += Step)
-    Own = Reduce.combine(Own, Parts[From * Columns + threadIdx.x % Columns]);
+       From += Batch * Step) {
+    Uninitialized<Part> Loaded[Batch];
+#pragma unroll
+    for (unsigned Each = 0; Each < Batch; ++Each)
+      Loaded[Each].Value = Column[std::size_t(least(From + Each * Step, End - 1) * Columns)];
+#pragma unroll
+    for (unsigned Each = 0; Each < Batch; ++Each)
+      if (From + Each * Step < End)
+        Own = Reduce.combine(Own, Loaded[Each].Value);
+  }
   Reduce.set(Own);
   return true;
 }

@@ -4,6 +4,7 @@
 #define CULOOM_RUNTIME_DEVICE_KERNELS_CUH
 
 #include "../Concealed.cuh"
+#include "../host/ErasedLoop.cuh"
 #include "../verify/ClauseChecker.cuh"
 #include "Team.cuh"
 
@@ -28,7 +29,7 @@ inline constexpr int LeastBlocks =
     (Name::Flags & (Fused | Scans)) != 0 || Name::PartBytes >= 32;
 
 template <class Parameter, class Name, TeamKind Kind>
-__global__ void __launch_bounds__(BlockThreads, LeastBlocks<Name>)
+__global__ void __launch_bounds__(MostThreads<Kind>, LeastBlocks<Name>)
     kernel(Parameter Given, const __grid_constant__ Schedule Chosen,
            const __grid_constant__ KernelScratch Memory,
            const __grid_constant__ BlockLayoutOf<Name> Placed) {
@@ -65,11 +66,43 @@ __global__ void __launch_bounds__(1)
 template <TeamKind Kind, class Parameter, int Number, unsigned Bits,
           unsigned Bytes>
 const void *teamKernel(const Parameter &, Kernel<Number, Bits, Bytes>) {
-  return reinterpret_cast<const void *>(
-      kernel<Parameter, Kernel<Number, Bits, Bytes>, Kind>);
+  if constexpr ((withImpliedKinds(Bits) & Kind) != 0)
+    return reinterpret_cast<const void *>(
+        kernel<Parameter, Kernel<Number, Bits, Bytes>, Kind>);
+  else
+    return nullptr;
 }
 template <class Parameter> const void *inOrderKernel(const Parameter &) {
   return reinterpret_cast<const void *>(inOrder<Parameter>);
+}
+
+template <class Loop> ErasedLoop eraseType(Loop &Work) {
+  static_assert(sizeof(Loop) + 128 <= MaxResultBytes,
+                "the region's variables don't fit a kernel's parameters");
+  return {&Work,
+          sizeof Work,
+          Loop::NeedsScratch,
+          Loop::ReturnsScalars,
+          detail::inOrderKernel(detail::packed(Work, 0)),
+          [](void *Erased, Region &Running) {
+            static_cast<Loop *>(Erased)->describeArrays(Running);
+          },
+          [](void *Erased, Region &Running) {
+            static_cast<Loop *>(Erased)->launchKernels(Running);
+          },
+          [](void *Erased) {
+            return detail::resultsOf(*static_cast<Loop *>(Erased), 0);
+          }};
+}
+
+template <class Name, class Loop, std::size_t... Each>
+ErasedKernel tabulate(const Loop &Work, std::index_sequence<Each...>) {
+  return {withImpliedKinds(Name::Flags), Name::PartBytes,
+          {detail::teamKernel<TeamKinds[Each]>(detail::packed(Work, 0), Name())...}, {}};
+}
+template <class Name, class Loop> ErasedKernel &eraseKernel(const Loop &Work) {
+  static ErasedKernel Table = detail::tabulate<Name>(Work, std::make_index_sequence<ErasedKernel::Kinds>());
+  return Table;
 }
 
 } // namespace culoom::detail

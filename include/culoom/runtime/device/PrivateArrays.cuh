@@ -179,11 +179,11 @@ CULOOM_DEVICE Pointer borrowed(const Threads &Team, unsigned Number,
 }
 
 /// A replacement for \p Whole whose \p Length elements from \p Start are in the
-/// team's buffer, with no values yet. Gives \p Whole if they don't fit.
+/// team's buffer, with no values yet. Gives \p Whole if they don't fit, or if the team holds them in registers.
 template <class Threads, class Pointer>
 CULOOM_DEVICE Pointer buffered(const Threads &Team, unsigned Number,
                                Pointer Whole, Int Start, Int Length) {
-  if (Length <= 0 ||
+  if (Threads::HoldsRows || Length <= 0 ||
       Count(Length) > Team.privateBytes(Number) / PointeeBytes<Pointer>)
     return Whole;
   Team.sync();
@@ -193,7 +193,9 @@ CULOOM_DEVICE Pointer buffered(const Threads &Team, unsigned Number,
 template <class Threads, class Pointer>
 CULOOM_DEVICE Pointer cached(Threads &Team, unsigned Number, Pointer Whole,
                              Int Start, Int Length) {
-  if constexpr (Threads::HasPrivateArrays) {
+  if constexpr (Threads::HoldsRows) {
+    Team.template moveRow<true>(Number, detail::flat(Whole, Start), unsigned(Length));
+  } else if constexpr (Threads::HasPrivateArrays) {
     if (const Pointer Own =
             culoom::buffered(Team, Number, Whole, Start, Length);
         Own != Whole) {
@@ -206,11 +208,13 @@ CULOOM_DEVICE Pointer cached(Threads &Team, unsigned Number, Pointer Whole,
   return Whole;
 }
 /// Writes back the elements of \p Own, which `buffered` or `cached` gave.
-template <class Threads, class Pointer>
+template <unsigned Number = 0, class Threads, class Pointer>
 CULOOM_DEVICE void flush(Threads &Team, Pointer Whole,
                          std::common_type_t<Pointer> Own, Int Start,
                          Int Length) {
-  if constexpr (Threads::HasPrivateArrays) {
+  if constexpr (Threads::HoldsRows) {
+    Team.template moveRow<false>(Number, detail::flat(Whole, Start), unsigned(Length));
+  } else if constexpr (Threads::HasPrivateArrays) {
     if (Own != Whole) {
       Team.sync();
       detail::copyRow<false>(Team, detail::flat(Own, Start),

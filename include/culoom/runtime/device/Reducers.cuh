@@ -8,9 +8,9 @@
 //   clear()          sets the copy to the identity, or marks it as empty.
 //                    The team's leader isn't cleared: it has the start value
 //   combine(a, b)    for parts in that order
-//   InOrder          whether the order of parts matters. If so, after each lane
-//                    has taken some trips, endLine(group) moves them all into
-//                    the first lane
+//   InOrder          whether the order of parts matters. If so, the lanes call
+//                    endLine after each has taken some trips, and at last
+//                    endWalk, which leaves them all in the first lane
 //
 //===----------------------------------------------------------------------===//
 
@@ -124,6 +124,19 @@ template <Operator Kind, class Value> struct BuiltinReducer {
 
 } // namespace detail
 
+/// Whether two values differ in any bit.
+template <class Value>
+CULOOM_DEVICE bool differs(const Value &First, const Value &Second) {
+  constexpr unsigned Length = (sizeof(Value) + 3) / 4;
+  unsigned Left[Length] = {}, Right[Length] = {}, Bits = 0;
+  memcpy(Left, &First, sizeof First);
+  memcpy(Right, &Second, sizeof Second);
+#pragma unroll
+  for (unsigned Word = 0; Word < Length; ++Word)
+    Bits |= Left[Word] ^ Right[Word];
+  return Bits;
+}
+
 /// The iteration in which a thread last took a candidate. Counters come
 /// outermost first, complemented if they count down.
 template <int Depth> struct Mark {
@@ -136,9 +149,7 @@ template <int Depth> struct Mark {
     static_assert(sizeof...(Counters) == Depth);
     if (Taken) {
       int Level = 0;
-      ((At[Level++] =
-            Count(Values) ^ (std::is_signed_v<Counters> ? Count(1) << 63 : 0)),
-       ...);
+      ((At[Level++] = rankOf(Values)), ...);
       Set = true;
     }
     return Taken;
@@ -151,6 +162,13 @@ template <int Depth> struct Mark {
       if (At[Level] != Other.At[Level])
         Before = At[Level] < Other.At[Level];
     return Before;
+  }
+
+private:
+  /// The high word is a constant for a 32-bit counter, and so takes no register.
+  template <class Counter> static CULOOM_DEVICE Count rankOf(Counter Value) {
+    using Wide = std::conditional_t<sizeof Value <= 4, unsigned, Count>;
+    return Wide(Value) + (std::is_signed_v<Counter> ? ~(~Wide(0) >> 1) : 0);
   }
 };
 
@@ -252,32 +270,36 @@ template <bool LastWins, class Ranking, class Value> struct RestartingExtremum {
 
   Restart &Seen;
   Value &Variable;
-  /// The first lane's part after the last line that mattered.
+  /// In all lanes, the group's part up to the last batch.
   Part Running = {Value(), {false, false}};
+  /// The lane's own part of each line of this batch.
+  Part Pending[MostBatchLines] = {};
 
-  /// Most lines have no NaN and no candidate that would be taken.
-  CULOOM_DEVICE void endLine(const LaneGroup &Group) {
-    // Equal floats other than the zeros have the same bits.
-    const bool IsSame =
-        Variable == Running.Best &&
-        (Variable != 0 || signOf(Variable) == signOf(Running.Best));
-    const bool Loses =
-        !Seen.Any ||
-        (!Seen.SawNaN && (IsSame || Ranking()(Running.Best, Variable)));
-    if (!__all_sync(Group.Mask,
-                    Running.Seen.Any && (Group.Lane ? Loses : IsSame))) {
-      shareInLanes(Group, *this);
-      Running = get();
+  /// Most batches have no NaN, and no candidate that would be taken.
+  CULOOM_DEVICE void endLine(const LaneGroup &Group, int Line, bool IsLast) {
+    Pending[Line] = get();
+    clear();
+    if (!IsLast)
+      return;
+    bool Loses = Running.Seen.Any;
+#pragma unroll
+    for (int Each = 0; Each <= Line; ++Each) {
+      const auto &[Best, Own] = Pending[Each];
+      Loses &= !Own.Any | (!Own.SawNaN & (Ranking()(Running.Best, Best) | !culoom::differs(Running.Best, Best)));
     }
-    if (Group.Lane)
-      clear();
+    if (__all_sync(Group.Mask, Loses))
+      return;
+#pragma unroll
+    for (int Each = 0; Each <= Line; ++Each) {
+      set(Pending[Each]);
+      shareInLanes(Group, *this);
+      Running = combine(Running, get());
+    }
+    clear();
   }
-
-  static CULOOM_DEVICE bool signOf(Value Given) {
-    if constexpr (std::is_floating_point_v<Value>)
-      return signbit(Given);
-    else
-      return false;
+  CULOOM_DEVICE void endWalk(const LaneGroup &Group) {
+    if (!Group.Lane)
+      set(combine(Running, get()));
   }
 
   CULOOM_DEVICE Part get() const { return {Variable, Seen}; }
@@ -328,11 +350,12 @@ template <class Action, class Value, bool Commutes = false> struct UserFold {
       return {Apply(Left.Folded, Right.Folded), true};
     return Left.Any ? Part(Left) : Part(Right);
   }
-  CULOOM_DEVICE void endLine(const LaneGroup &Group) {
+  CULOOM_DEVICE void endLine(const LaneGroup &Group, int, bool) {
     combineLanes(Group, *this);
     if (Group.Lane)
       clear();
   }
+  CULOOM_DEVICE void endWalk(const LaneGroup &) const {}
 };
 
 /// The composition of a recurrence's steps, which has an identity.
@@ -348,11 +371,12 @@ template <class Number> struct LinearFold {
   CULOOM_DEVICE Part combine(const Part &Left, const Part &Right) const {
     return culoom::then(Left, Right);
   }
-  CULOOM_DEVICE void endLine(const LaneGroup &Group) {
+  CULOOM_DEVICE void endLine(const LaneGroup &Group, int, bool) {
     combineLanes(Group, *this);
     if (Group.Lane)
       clear();
   }
+  CULOOM_DEVICE void endWalk(const LaneGroup &) const {}
 };
 
 /// Several reducers as one.
@@ -364,7 +388,8 @@ template <class... Reducers> struct Reduction {
   CULOOM_DEVICE void set(Part) const {}
   CULOOM_DEVICE void clear() const {}
   CULOOM_DEVICE Part combine(Part, Part) const { return {}; }
-  CULOOM_DEVICE void endLine(const LaneGroup &) const {}
+  CULOOM_DEVICE void endLine(const LaneGroup &, int, bool) const {}
+  CULOOM_DEVICE void endWalk(const LaneGroup &) const {}
 };
 
 template <class Reducer, class... Rest> struct Reduction<Reducer, Rest...> {
@@ -390,10 +415,15 @@ template <class Reducer, class... Rest> struct Reduction<Reducer, Rest...> {
   CULOOM_DEVICE Part combine(const Part &Left, const Part &Right) const {
     return {Tail.combine(Left, Right), Head.combine(Left.Own, Right.Own)};
   }
-  CULOOM_DEVICE void endLine(const LaneGroup &Group) {
+  CULOOM_DEVICE void endLine(const LaneGroup &Group, int Line, bool IsLast) {
     if constexpr (Reducer::InOrder)
-      Head.endLine(Group);
-    Tail.endLine(Group);
+      Head.endLine(Group, Line, IsLast);
+    Tail.endLine(Group, Line, IsLast);
+  }
+  CULOOM_DEVICE void endWalk(const LaneGroup &Group) {
+    if constexpr (Reducer::InOrder)
+      Head.endWalk(Group);
+    Tail.endWalk(Group);
   }
 };
 
@@ -403,19 +433,6 @@ template <class Reducer, class... Rest> struct Reduction<Reducer, Rest...> {
 /// the loop's own sum doesn't.
 template <class Value> CULOOM_DEVICE auto &wrapping(Value &Variable) {
   return reinterpret_cast<typename detail::Wrapping<Value>::Type &>(Variable);
-}
-
-/// Whether two values differ in any bit.
-template <class Value>
-CULOOM_DEVICE bool differs(const Value &First, const Value &Second) {
-  constexpr unsigned Length = (sizeof(Value) + 3) / 4;
-  unsigned Left[Length] = {}, Right[Length] = {}, Bits = 0;
-  memcpy(Left, &First, sizeof First);
-  memcpy(Right, &Second, sizeof Second);
-#pragma unroll
-  for (unsigned Word = 0; Word < Length; ++Word)
-    Bits |= Left[Word] ^ Right[Word];
-  return Bits;
 }
 
 #define CULOOM_PLAIN_REDUCER(Kind, Name)                                       \

@@ -43,8 +43,14 @@ template <class... Sources> CULOOM_SHARED constexpr int batchLength() {
                 Vector = vectorLength<Sources...>();
   if (Accesses == 0)
     return 1;
-  const int Lines = Accesses <= 2 ? 4 : Accesses <= 4 ? 2 : 1;
-  return Vector == 1 ? 2 * Lines : least(Lines, 32 / Vector);
+  const int Lines = MostBatchLines / (Accesses <= 2 ? 1 : Accesses <= 4 ? 2 : 4);
+  return Vector == 1 ? Lines : least(Lines / 2, 32 / Vector);
+}
+
+/// A vector of shared memory for each of the warp's lanes.
+CULOOM_DEVICE char *lineBuffer() {
+  __shared__ __align__(16) char Lines[BlockThreads / WarpLanes][WarpLanes * VectorBytes];
+  return Lines[threadIdx.x / WarpLanes];
 }
 
 /// The state of one batched access within a chunk. Positions count elements
@@ -57,7 +63,9 @@ template <int Vector, int Batch, class Index, class Source> class RowCursor {
   static constexpr int Bytes = IsPacked ? Vector * Size : 4, Length = Bytes / 4;
 
 public:
-  Element Values[Batch][Vector];
+  /// Without a value, they would be live from one output to the next.
+  Element Values[Batch][Vector] = {};
+  static constexpr bool MayShift = IsPacked;
 
   CULOOM_DEVICE RowCursor(const Source &Row, Index Begin)
       : Row(Row), Begin(Begin) {
@@ -69,6 +77,47 @@ public:
 
   /// Whether a line needs the vector after it to be in the row too.
   CULOOM_DEVICE bool readsAhead() const { return Source::Reads && Shift; }
+
+  CULOOM_DEVICE bool isAligned() const { return !Shift; }
+
+  /// Loads a lane's part of a whole line of an aligned row.
+  CULOOM_DEVICE void fetchAligned(int Line, int Position) {
+    if constexpr (IsPacked && Source::Reads) {
+      const auto Loaded = loadWords<Bytes>(Base + offset(Position));
+      memcpy(static_cast<void *>(Values[Line]), &Loaded, Bytes);
+    } else {
+      fetchEach(Line, Position, Vector);
+    }
+  }
+  CULOOM_DEVICE void storeAligned(int Line, int Position) {
+    if constexpr (IsPacked && Source::Writes)
+      storeWhole(Base + offset(Position), packed(Line));
+    else
+      store(Line, Position, Vector);
+  }
+
+  /// Stores a whole warp's line. If the row is misaligned, the line passes
+  /// through shared memory, so that neighbouring lanes store neighbouring elements.
+  CULOOM_DEVICE void storeLine(int Line, int Position) {
+    if constexpr (IsPacked && Source::Writes) {
+      if (Shift) {
+        const int Lane = int(threadIdx.x % WarpLanes);
+        char *Buffer = lineBuffer();
+        storeWords(Buffer + Lane * Bytes, packed(Line));
+        __syncwarp();
+#pragma unroll
+        for (int Item = 0; Item < Vector; ++Item)
+          memcpy(static_cast<void *>(&Values[Line][Item]),
+                 static_cast<char *>(__builtin_assume_aligned(Buffer + (Item * int(WarpLanes) + Lane) * Size, Size)), Size);
+        __syncwarp();
+#pragma unroll
+        for (int Item = 0; Item < Vector; ++Item)
+          *locate(Position + Item * int(WarpLanes) - Lane * (Vector - 1)) = Values[Line][Item];
+        return;
+      }
+    }
+    storeAligned(Line, Position);
+  }
 
   /// Loads the carry into the first line, and nothing before the row.
   CULOOM_DEVICE void start(const LaneGroup &Group) {
@@ -102,39 +151,29 @@ public:
   }
 
   /// Turns what `fetch` loaded into the lane's own elements.
-  CULOOM_DEVICE void unpack(int Line, const LaneGroup &Group) {
+  CULOOM_DEVICE void unpack(const LaneGroup &Group) {
     if constexpr (IsPacked && Source::Reads) {
       if (Shift)
-        realign(Raw[Line], Group);
-      memcpy(static_cast<void *>(Values[Line]), &Raw[Line], Bytes);
+#pragma unroll
+        for (Words<Bytes> &Each : Raw)
+          realign(Each, Group);
+      memcpy(static_cast<void *>(Values), Raw, sizeof Raw);
     }
   }
 
   /// Loads a lane's part of a line near the row's end.
   CULOOM_DEVICE void fetchEdge(int Line, int Position, int Valid) {
     if constexpr (IsPacked && Source::Reads) {
-      if (!Shift && Valid >= Vector) {
-        Raw[Line] = loadWords<Bytes>(Base + offset(Position));
-        memcpy(static_cast<void *>(Values[Line]), &Raw[Line], Bytes);
-        return;
-      }
+      if (!Shift && Valid >= Vector)
+        return fetchAligned(Line, Position);
     }
     fetchEach(Line, Position, Valid);
   }
 
-  CULOOM_DEVICE void storeEdge(int Line, int Position, int Valid) {
-    store<true>(Line, Position, Valid);
-  }
-  template <bool IsEdge = false>
   CULOOM_DEVICE void store(int Line, int Position, int Valid) {
     if constexpr (Source::Writes) {
-      if (IsPacked && !Shift && Valid >= Vector) {
-        Words<Bytes> Packed;
-        memcpy(&Packed, Values[Line], IsPacked ? Bytes : 0);
-        IsEdge ? storeWhole(Base + offset(Position), Packed)
-               : storeWords(Base + offset(Position), Packed);
-        return;
-      }
+      if (IsPacked && !Shift && Valid >= Vector)
+        return storeWhole(Base + offset(Position), packed(Line));
 #pragma unroll
       for (int Item = 0; Item < Vector; ++Item)
         if (Item < Valid)
@@ -145,6 +184,12 @@ public:
 private:
   static CULOOM_DEVICE std::ptrdiff_t offset(int Position) {
     return std::ptrdiff_t(Position) * Size;
+  }
+
+  CULOOM_DEVICE Words<Bytes> packed(int Line) const {
+    Words<Bytes> Packed = {};
+    memcpy(&Packed, Values[Line], IsPacked ? Bytes : 0);
+    return Packed;
   }
 
   CULOOM_DEVICE auto *locate(int Position) const {
@@ -194,38 +239,52 @@ private:
   Index Begin;
   char *Base = nullptr;
   int Shift = 0;
-  Words<Bytes> Raw[Batch], Carry = {};
+  Words<Bytes> Raw[Batch] = {}, Carry = {};
 };
 
 /// Runs \p Body on \p Length positions, of the \p Remaining that the row has
 /// left.
-/// \p EndLine is called by all lanes after each line.
+/// All lanes call \p EndLine after each line, with the line's number in its batch and whether it is the last.
 template <int Vector, int Batch, class Action, class Hook, class... Cursors>
 CULOOM_DEVICE void walkChunk(const LaneGroup &Group, int Length, int Remaining,
                              Action Body, Hook EndLine, Cursors... Accesses) {
   const int Pitch = int(Group.Width) * Vector, Own = int(Group.Lane) * Vector;
-  const int Whole = (Accesses.readsAhead() || ...)
-                        ? least(Length, Remaining - Vector)
-                        : Length;
-  if (Batch * Pitch <= Whole)
-    (Accesses.start(Group), ...);
-
   int Done = 0;
+  const auto WalkBatches = [&](auto IsAligned, int Whole) {
 #pragma unroll 1
-  for (; Done + Batch * Pitch <= Whole; Done += Batch * Pitch) {
+    for (; Done <= Whole - Batch * Pitch; Done += Batch * Pitch) {
 #pragma unroll
-    for (int Line = 0; Line < Batch; ++Line)
-      (Accesses.fetch(Line, Done + Line * Pitch + Own), ...);
+      for (int Line = 0; Line < Batch; ++Line)
+        if constexpr (decltype(IsAligned)::value)
+          (Accesses.fetchAligned(Line, Done + Line * Pitch + Own), ...);
+        else
+          (Accesses.fetch(Line, Done + Line * Pitch + Own), ...);
+      if constexpr (!decltype(IsAligned)::value)
+        (Accesses.unpack(Group), ...);
 #pragma unroll
-    for (int Line = 0; Line < Batch; ++Line) {
-      const int Position = Done + Line * Pitch + Own;
-      (Accesses.unpack(Line, Group), ...);
+      for (int Line = 0; Line < Batch; ++Line) {
+        const int Position = Done + Line * Pitch + Own;
 #pragma unroll
-      for (int Item = 0; Item < Vector; ++Item)
-        Body(Position + Item, Accesses.Values[Line][Item]...);
-      (Accesses.store(Line, Position, Vector), ...);
-      EndLine();
+        for (int Item = 0; Item < Vector; ++Item)
+          Body(Position + Item, Accesses.Values[Line][Item]...);
+        if constexpr (decltype(IsAligned)::value)
+          (Accesses.storeAligned(Line, Position), ...);
+        else
+          (Accesses.store(Line, Position, Vector), ...);
+        EndLine(Line, Line == Batch - 1);
+      }
     }
+  };
+  // Aligned rows have a loop of their own, with no test and no carry.
+  if ((Accesses.isAligned() && ...)) {
+    WalkBatches(std::true_type(), Length);
+  } else if constexpr ((Cursors::MayShift || ...)) {
+    const int Whole = (Accesses.readsAhead() || ...)
+                          ? least(Length, Remaining - Vector)
+                          : Length;
+    if (Batch * Pitch <= Whole)
+      (Accesses.start(Group), ...);
+    WalkBatches(std::false_type(), Whole);
   }
 #pragma unroll 1
   for (; Done < Length; Done += Batch * Pitch) {
@@ -245,10 +304,25 @@ CULOOM_DEVICE void walkChunk(const LaneGroup &Group, int Length, int Remaining,
       for (int Item = 0; Item < Vector; ++Item)
         if (Item < Valid)
           Body(Position + Item, Accesses.Values[Line][Item]...);
-      (Accesses.storeEdge(Line, Position, Valid), ...);
-      EndLine();
+      (Accesses.store(Line, Position, Valid), ...);
+      EndLine(0, true);
     }
   }
+}
+
+/// Runs \p Body on every \p Lanes-th trip. A sparse row starts anywhere, so
+/// elements move one by one.
+template <class Index, class Action, class... Sources>
+CULOOM_DEVICE void walkStrided(unsigned Lane, unsigned Lanes, Index Trips, Action Body, const Sources &...Rows) {
+  Index Trip = Lane;
+  // Two trips a turn let their loads overlap, with no division for a count.
+#pragma unroll 1
+  for (; Trip + Lanes < Trips; Trip += 2 * Lanes) {
+    Body(Trip, *Rows.Locate(Trip)...);
+    Body(Trip + Lanes, *Rows.Locate(Trip + Lanes)...);
+  }
+  if (Trip < Trips)
+    Body(Trip, *Rows.Locate(Trip)...);
 }
 
 /// The trips before the first packed store is aligned.

@@ -21,6 +21,8 @@
 #define CULOOM_RUNTIME_DEVICE_SCAN_CUH
 
 #include "RowWalk.cuh"
+#include "Schedule.cuh"
+#include "StagedStores.cuh"
 
 namespace culoom {
 
@@ -34,30 +36,15 @@ CULOOM_DEVICE auto loadFirst(const LoopNest &Loops, const Source &Access) {
 
 namespace detail {
 
-/// A thread's trips in a tile.
-inline constexpr int FewestScanTrips = 4, MostScanTrips = 16;
-
-template <class Part, class... Sources>
+/// A team's tiles are shorter than the grid's, so that short rows fill them.
+template <bool IsGrid, class Part, class... Sources>
 CULOOM_SHARED constexpr int scanLines() {
   constexpr int Vector = vectorLength<Sources...>();
   constexpr int Bytes =
-      int(sizeof(Part)) / Vector + (0 + ... + int(sizeof(ElementOf<Sources>)));
-  return most(1, (Bytes <= 12   ? MostScanTrips
-                  : Bytes <= 24 ? 8
-                                : FewestScanTrips) /
-                     Vector);
+      int(sizeof(Part)) / Vector + (0 + ... + (IsStaged<ElementOf<Sources>> ? 0 : int(sizeof(ElementOf<Sources>))));
+  constexpr int Most = IsGrid ? MostScanTrips : MostScanTrips / 2;
+  return most(1, (Bytes <= 12 ? Most : Bytes <= 24 ? Most / 2 : FewestScanTrips) / Vector);
 }
-
-/// What one launch of a grid's scan works on.
-struct ScanPass {
-  Count Begin = 0, End = 0;
-  /// Zero at the launch: a word with the next tile's number in its low half and
-  /// the finished blocks in its high half, and then each tile's state. Null if
-  /// one block takes all.
-  Count *States = nullptr;
-  /// The sum of the earlier launches.
-  void *Carry = nullptr;
-};
 
 /// What tiles have published. Each 32 bits of a sum share a 64-bit word with
 /// its kind, so the sum itself needs no fence. With \p Orders, what a block did
@@ -78,41 +65,48 @@ public:
       __threadfence();
 #pragma unroll
     for (unsigned Word = 0; Word < Length; ++Word)
-      Words[Tile * Length + Word] = Count(Holds) << 32 | Own[Word];
+      asm volatile("st.relaxed.gpu.b64 [%0], %1;" ::"l"(Words + Tile * Length + Word), "l"(Count(Holds) << 32 | Own[Word]) : "memory");
   }
 
   /// Returns, in all of a warp's lanes, the sum of the tiles before \p Tile.
   template <class Reducer>
   CULOOM_DEVICE Part lookBack(Count Tile, Reducer &Reduce, Part Sum) const {
-    const unsigned Lane = threadIdx.x % WarpLanes;
-    Part Own = Sum;
-    // Waits for the 32 tiles before End, and returns a mask of those that have
-    // a prefix. Tile 0 always has one, so the search ends.
-    const auto Read = [&](Count End) {
-      const bool Exists = End + Lane >= WarpLanes;
+    // Each lane keeps a tile of each window of 32. In the farthest window the
+    // warp waits for a prefix, which the tiles before it don't depend on.
+    constexpr int Windows = sizeof(Part) <= 8 ? 4 : sizeof(Part) <= 16 ? 2 : 1;
+    Uninitialized<Part> Own[Windows];
+    unsigned Known = 0;
+    int Farthest = 0;
+#pragma unroll
+    for (int Window = 0; Window < Windows; ++Window) {
+      Own[Window].Value = Sum;
+      if (Known)
+        continue;
+      Farthest = Window;
+      // Tile 0 always has a prefix, so no window is wholly before it.
+      const Count Back = Count(Window + 1) * WarpLanes - threadIdx.x % WarpLanes;
       Kind Holds = Aggregate;
-      while (__any_sync(~0u, Exists && (Holds = read(End + Lane - WarpLanes,
-                                                     Own)) == Missing)) {
-      }
-      return __ballot_sync(~0u, Holds == Prefix);
-    };
-    Count End = Tile;
-    unsigned Known = Read(End);
-    while (!Known)
-      Known = Read(End -= WarpLanes);
-    while (true) {
-      const int First = 31 - __clz(int(Known));
+      do {
+        if (Back <= Tile)
+          Holds = read(Tile - Back, Own[Window].Value);
+        Known = __ballot_sync(~0u, Holds == Prefix);
+      } while (__any_sync(~0u, Holds == Missing) || (Window == Windows - 1 && !Known));
+    }
+#pragma unroll
+    for (int Window = Windows - 1; Window >= 0; --Window) {
+      if (Window > Farthest)
+        continue;
+      const auto Of = [&](int Lane) {
+        return shuffled(Own[Window].Value, [&](unsigned Word) { return __shfl_sync(~0u, Word, Lane); });
+      };
+      int From = 0;
+      if (Window == Farthest)
+        Sum = Of((From = 32 - __clz(int(Known))) - 1);
 #ifdef __NVCC__ // Clang can't, and would warn.
-#pragma unroll 8
+#pragma unroll 4
 #endif
-      for (int From = most(First, 0); From < int(WarpLanes); ++From) {
-        const Part Next = shuffled(
-            Own, [&](unsigned Word) { return __shfl_sync(~0u, Word, From); });
-        Sum = From == First ? Next : Reduce.combine(Sum, Next);
-      }
-      if (End == Tile)
-        break;
-      Known = Read(End += WarpLanes);
+      for (; From < int(WarpLanes); ++From)
+        Sum = Reduce.combine(Sum, Of(From));
     }
     if constexpr (Orders) {
       __threadfence();
@@ -126,7 +120,8 @@ public:
     bool IsTorn = false;
 #pragma unroll
     for (unsigned Word = 0; Word < Length; ++Word) {
-      const Count Both = Words[Tile * Length + Word];
+      Count Both;
+      asm volatile("ld.relaxed.gpu.b64 %0, [%1];" : "=l"(Both) : "l"(Words + Tile * Length + Word) : "memory");
       IsTorn |= Word > 0 && Kinds != unsigned(Both >> 32);
       Kinds = unsigned(Both >> 32);
       Own[Word] = unsigned(Both);
@@ -136,7 +131,7 @@ public:
   }
 
 private:
-  volatile Count *Words;
+  Count *Words;
 };
 
 /// The first run gets copies of the elements, so that its stores have no
@@ -147,12 +142,12 @@ forFirstRun(Element &Own) {
   return Own;
 }
 
-/// Scans \p Length trips, which may be none, with a lane group. \p Link takes
-/// the group's aggregate, and returns its exclusive prefix.
-template <int Vector, int Lines, class Reducer, class Updates, class Action,
+/// Scans \p Length trips, which may be none, of the \p Remaining that the loop
+/// has left, with a lane group. \p Link takes the group's aggregate, and returns its exclusive prefix.
+template <bool IsGrid, int Vector, int Lines, class Reducer, class Updates, class Action,
           class Linker, class... Cursors>
 CULOOM_DEVICE void
-scanChunk(const LaneGroup &Group, int Length, Reducer &Reduce,
+scanChunk(const LaneGroup &Group, int Length, int Remaining, Reducer &Reduce,
           const typename Reducer::Part &Identity, Updates Update, Action Body,
           Linker Link, Cursors... Accesses) {
   using Part = typename Reducer::Part;
@@ -162,57 +157,81 @@ scanChunk(const LaneGroup &Group, int Length, Reducer &Reduce,
       return __shfl_up_sync(Group.Mask, Word, Distance, int(Group.Width));
     });
   };
-#pragma unroll
-  for (int Line = 0; Line < Lines; ++Line)
-    (Accesses.fetchEdge(Line, Line * Pitch + Own, Length - Line * Pitch - Own),
-     ...);
-
   Part Sum = Identity;
   Uninitialized<Part> Before[Lines];
-#pragma unroll
-  for (int Line = 0; Line < Lines; ++Line) {
-    if (Line * Pitch >= Length)
-      break;
-    const int Position = Line * Pitch + Own;
-    Reduce.set(Identity);
-#pragma unroll
-    for (int Item = 0; Item < Vector; ++Item)
-      if (Position + Item < Length)
-        [&](auto &&...Copies) {
-          Update(Position + Item, Copies...);
-        }(forFirstRun(Accesses.Values[Line][Item])...);
-    Part Inclusive = Reduce.get();
-    for (unsigned Distance = 1; Distance < Group.Width; Distance *= 2)
-      if (const Part Left = Up(Inclusive, Distance); Group.Lane >= Distance)
-        Inclusive = Reduce.combine(Left, Inclusive);
-    const Part Left = Up(Inclusive, 1);
-    Before[Line].Value = Group.Lane ? Reduce.combine(Sum, Left) : Part(Sum);
-    Sum = Reduce.combine(Sum, shuffled(Inclusive, [&](unsigned Word) {
-                           return __shfl_sync(Group.Mask, Word,
-                                              int(Group.Width - 1),
-                                              int(Group.Width));
-                         }));
-  }
 
+  // Most of a grid's chunks are full, and have code of their own with no tests.
+  const auto RunUpdates = [&](auto Fullness) {
+    constexpr bool IsFull = decltype(Fullness)::value;
+    if constexpr (IsFull)
+      (Accesses.start(Group), ...);
+#pragma unroll
+    for (int Line = 0; Line < Lines; ++Line) {
+      [[maybe_unused]] const int Position = Line * Pitch + Own;
+      Before[Line].Value = Identity;
+      if constexpr (IsFull)
+        (Accesses.fetch(Line, Position), ...);
+      else
+        (Accesses.fetchEdge(Line, Position, Length - Position), ...);
+    }
+    if constexpr (IsFull)
+      (Accesses.unpack(Group), ...);
+#pragma unroll
+    for (int Line = 0; Line < Lines; ++Line) {
+      if (!IsFull && Line * Pitch >= Length)
+        break;
+      const int Position = Line * Pitch + Own;
+      Reduce.set(Identity);
+#pragma unroll
+      for (int Item = 0; Item < Vector; ++Item)
+        if (IsFull || Position + Item < Length)
+          [&](auto &&...Copies) {
+            Update(Position + Item, Copies...);
+          }(forFirstRun(Accesses.Values[Line][Item])...);
+      Part Inclusive = Reduce.get();
+      for (unsigned Distance = 1; Distance < Group.Width; Distance *= 2)
+        if (const Part Left = Up(Inclusive, Distance); Group.Lane >= Distance)
+          Inclusive = Reduce.combine(Left, Inclusive);
+      const Part Left = Up(Inclusive, 1);
+      Before[Line].Value = Group.Lane ? Reduce.combine(Sum, Left) : Part(Sum);
+      Sum = Reduce.combine(Sum, shuffled(Inclusive, [&](unsigned Word) {
+                             return __shfl_sync(Group.Mask, Word,
+                                                int(Group.Width - 1),
+                                                int(Group.Width));
+                           }));
+    }
+  };
+  const auto RunBody = [&](auto Fullness, const Part &Start) {
+    constexpr bool IsFull = decltype(Fullness)::value;
+#pragma unroll
+    for (int Line = 0; Line < Lines; ++Line) {
+      if (!IsFull && Line * Pitch >= Length)
+        break;
+      const int Position = Line * Pitch + Own;
+      Reduce.set(Reduce.combine(Start, Before[Line].Value));
+#pragma unroll
+      for (int Item = 0; Item < Vector; ++Item)
+        if (IsFull || Position + Item < Length)
+          Body(Position + Item, Accesses.Values[Line][Item]...);
+      if constexpr (IsFull)
+        (Accesses.storeLine(Line, Position), ...);
+      else
+        (Accesses.store(Line, Position, Length - Position), ...);
+      (storeStaged(Accesses.Values[Line]), ...);
+    }
+  };
+
+  const std::bool_constant<IsGrid> MayBeFull{};
+  const bool IsFull = IsGrid && Remaining >= Lines * Pitch + ((Accesses.readsAhead() || ...) ? Vector : 0);
+  IsFull ? RunUpdates(MayBeFull) : RunUpdates(std::false_type());
   const Part Start = Link(Sum);
-#pragma unroll
-  for (int Line = 0; Line < Lines; ++Line) {
-    const int Position = Line * Pitch + Own;
-    if (Position >= Length)
-      break;
-    Reduce.set(Reduce.combine(Start, Before[Line].Value));
-#pragma unroll
-    for (int Item = 0; Item < Vector; ++Item)
-      if (Position + Item < Length)
-        Body(Position + Item, Accesses.Values[Line][Item]...);
-    (Accesses.storeEdge(Line, Position, Length - Position), ...);
-  }
+  IsFull ? RunBody(MayBeFull, Start) : RunBody(std::false_type(), Start);
 }
 
 /// Scans tiles with \p Threads threads. \p Next gives each tile's first trip,
 /// until that reaches \p End. \p Join takes a tile's aggregate, and returns its
 /// exclusive prefix.
-template <bool IsBlock, unsigned PartBytes, class LoopNest, class Reducer,
+template <bool IsBlock, bool IsGrid, unsigned PartBytes, class LoopNest, class Reducer,
           class Updates, class Action, class TileSource, class Joiner,
           class... Sources>
 CULOOM_DEVICE void scanTiles(unsigned Threads, const LoopNest &Loops, Count End,
@@ -222,7 +241,7 @@ CULOOM_DEVICE void scanTiles(unsigned Threads, const LoopNest &Loops, Count End,
   using Part = typename Reducer::Part;
   using Index = typename LoopNest::Index;
   constexpr int Vector = vectorLength<Sources...>(),
-                Lines = scanLines<Part, Sources...>();
+                Lines = scanLines<IsGrid, Part, Sources...>();
   const LaneGroup Group(IsBlock ? WarpLanes : Threads);
   const unsigned Warp = IsBlock ? threadIdx.x / WarpLanes : 0,
                  Share = Group.Width * Vector * Lines,
@@ -254,8 +273,8 @@ CULOOM_DEVICE void scanTiles(unsigned Threads, const LoopNest &Loops, Count End,
                     [&](auto... Counters) { Run(Counters..., Values...); });
       };
     };
-    scanChunk<Vector, Lines>(
-        Group, int(least(End - Begin, Count(Share))), Reduce, Identity,
+    scanChunk<IsGrid, Vector, Lines>(
+        Group, int(least(End - Begin, Count(Share))), int(least(End - Begin, Count(Share + Vector))), Reduce, Identity,
         At(Update), At(Body), Link,
         RowCursor<Vector, Lines, Index, Sources>(Rows, Index(Begin))...);
   }
@@ -270,7 +289,7 @@ CULOOM_DEVICE void scanInTeam(unsigned Threads, const LoopNest &Loops,
   using Part = typename Reducer::Part;
   Part Running = Reduce.get();
   Count Done = 0;
-  scanTiles<IsBlock, PartBytes>(
+  scanTiles<IsBlock, false, PartBytes>(
       Threads, Loops, Loops.size(), Reduce, Update, Body,
       [&](unsigned Trips) { return (Done += Trips) - Trips; },
       [&](Count, unsigned, const Part &Sum) {
@@ -297,7 +316,7 @@ CULOOM_DEVICE bool scanInGrid(const ScanPass &Pass, const LoopNest &Loops,
   Part Running = Reduce.get();
   const States All(Pass.States + 1);
   unsigned Taken = 0, TileTrips = 1;
-  scanTiles<true, PartBytes>(
+  scanTiles<true, true, PartBytes>(
       BlockThreads, Loops, Pass.End, Reduce, Update, Body,
       [&](unsigned Trips) {
         TileTrips = Trips;

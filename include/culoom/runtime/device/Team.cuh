@@ -20,39 +20,29 @@
 
 #include "BlockLayout.cuh"
 #include "ColumnWalk.cuh"
+#include "HeldRows.cuh"
 #include "Reducers.cuh"
+#include "RunWalk.cuh"
 #include "Scan.cuh"
 #include "Schedule.cuh"
 
 namespace culoom::detail {
 
-/// Global memory in which a kernel's blocks combine their partial results, and
-/// leave the scalars that the host reads.
-struct KernelScratch {
-  /// Counters of the blocks that have finished: the first for the grid's
-  /// totals, then one for each team.
-  unsigned *Tickets;
-  /// Each block's part of the grid's totals, and of its team's reduction.
-  char *Totals, *Parts;
-  /// Receives the leader's copy of the generated struct.
-  void *Result;
-  ScanPass Pass = {};
-};
-
 /// \p MayPeel says that the grid has no totals, which loop peeling would
 /// regroup. \p PartBytes is the size of the kernel's largest partial result.
 template <TeamKind Kind, bool MayPeel, unsigned PartBytes> class Team {
-  static constexpr bool HasBlock = Kind == ByBlocks || Kind == ByColumns;
+  static constexpr bool HasBlock = Kind & (ByBlocks | ByWideBlocks | ByColumns),
+                        IsOneThread = Kind & (ByThreads | ByRuns);
   template <class Reducer>
   static constexpr bool Fits =
       Reducer::IsEmpty || sizeof(typename Reducer::Part) <= PartBytes;
 
 public:
-  static constexpr bool HasPrivateArrays = Kind != ByColumns;
+  static constexpr bool HasPrivateArrays = !(Kind & (ByColumns | ByRegisters)), HoldsRows = Kind == ByRegisters;
 
   CULOOM_DEVICE Team(const Schedule &Chosen, const KernelScratch &Memory,
                      const BlockLayout *Placed = nullptr)
-      : Chosen(Chosen), Memory(Memory), Placed(Placed) {
+      : Chosen(Chosen), Memory(Memory), Placed(Placed), Threads(Chosen.Threads) {
     if constexpr (HasBlock) {
       // Blocks that run together take neighbouring memory.
       if (Kind == ByColumns) {
@@ -71,31 +61,33 @@ public:
 
   /// Orders the team's earlier memory accesses before its later ones.
   CULOOM_DEVICE void sync() const {
-    if constexpr (HasBlock)
+    if (spansWarps())
       __syncthreads();
-    else if constexpr (Kind == ByLanes)
-      __syncwarp(LaneGroup(Chosen.Threads).Mask);
+    else if constexpr (!IsOneThread)
+      __syncwarp(LaneGroup(Threads).Mask);
   }
 
   /// Runs \p Body for this team's share of \p Loops. \p Totals are accumulated
   /// over all outputs, and end in the grid's one leader.
-  template <class LoopNest, class Reducer, class Action>
+  /// \p Length gives the trips of an output's loop, where those are data.
+  template <class LoopNest, class Reducer, class Action, class Measure = std::nullptr_t>
   CULOOM_DEVICE void outputs(const LoopNest &Loops, Reducer Totals,
-                             Action Body) {
+                             Action Body, [[maybe_unused]] Measure Length = {}) {
     static_assert(!Reducer::InOrder && Fits<Reducer>);
     if (blockIdx.x || threadIdx.x)
       Totals.clear();
     if constexpr (Kind == ByColumns) {
       visitColumns(Loops, Body);
+    } else if constexpr (Kind == ByLengths) {
+      visitByLengths(Loops, Body, Length);
     } else {
-      const unsigned Threads = Kind == ByThreads ? 1 : Chosen.Threads;
-      const unsigned PerBlock = HasBlock ? 1 : quotient(blockDim.x, Threads);
+      const unsigned PerBlock = HasBlock ? 1 : quotient(blockDim.x, size());
       const Count Step = Count(gridDim.x / parts()) * PerBlock;
       const Count Size = Loops.size();
 #pragma unroll 1
       for (Count Output = HasBlock ? TeamNumber
                                    : Count(blockIdx.x) * PerBlock +
-                                         quotient(threadIdx.x, Threads);
+                                         quotient(threadIdx.x, size());
            Output < Size; Output += Step) {
         IsLeader = leads();
         Loops.visit(Output, Body);
@@ -116,6 +108,8 @@ public:
       Reduce.clear();
     if constexpr (Kind == ByColumns)
       walkColumns(Loops, Reduce, Body, Accesses...);
+    else if constexpr (Kind & (ByRuns | ByLengths | ByRegisters) && LoopNest::IsFlat)
+      walkFlat(Loops.Last, Reduce, Body, Accesses...);
     else
       walkRows(Loops, Reduce, Body, Accesses...);
     if constexpr (!Reducer::IsEmpty)
@@ -151,7 +145,7 @@ public:
   CULOOM_DEVICE void scan(const LoopNest &Loops, Reducer Reduce,
                           [[maybe_unused]] Updates Update, Action Body,
                           Sources... Accesses) {
-    if constexpr (Kind == ByThreads) {
+    if constexpr (IsOneThread) {
       auto Nothing = reducing();
       walkRows(Loops, Nothing, Body, Accesses...);
     } else {
@@ -183,15 +177,13 @@ public:
 
   /// The number of the team's threads in this block.
   CULOOM_DEVICE unsigned size() const {
-    return Kind == ByThreads ? 1 : Chosen.Threads;
+    return IsOneThread ? 1 : Threads;
   }
   CULOOM_DEVICE unsigned rank() const {
     if constexpr (Kind == ByColumns)
       return quotient(threadIdx.x, Chosen.Width);
-    else if constexpr (Kind == ByLanes)
-      return threadIdx.x & (Chosen.Threads - 1);
     else
-      return Kind == ByThreads ? 0 : threadIdx.x;
+      return HasBlock ? threadIdx.x : threadIdx.x & (size() - 1);
   }
 
   CULOOM_DEVICE Count privateBytes(unsigned Number) const {
@@ -206,6 +198,11 @@ public:
     return Block + quotient(threadIdx.x, size()) * Bytes +
            Placed->Starts[Number];
   }
+  /// Loads a row cache that is in registers, or stores it.
+  template <bool Loads, class Element>
+  CULOOM_DEVICE void moveRow(unsigned Number, const Element *Row, unsigned Length) {
+    Held.template move<Loads>(Number, const_cast<Element *>(Row), {rank(), Threads, Length});
+  }
   CULOOM_DEVICE const BlockLayout::BinWindow &bins(unsigned Number) const {
     return Placed->Bins[Number];
   }
@@ -217,6 +214,10 @@ private:
   }
 
   CULOOM_DEVICE unsigned parts() const { return HasBlock ? Chosen.Parts : 1; }
+
+  CULOOM_DEVICE bool spansWarps() const {
+    return HasBlock || (Kind == ByRegisters && Threads > WarpLanes);
+  }
 
   CULOOM_DEVICE bool leads() const {
     return Active && Part == 0 && rank() == 0;
@@ -244,6 +245,45 @@ private:
       IsLeader = leads();
       Loops.Lead.visit(least(Row, Rows - 1), Body,
                        Loops.Last.at(Index(Active ? Column : Columns - 1)));
+    }
+  }
+
+  /// A warp takes some outputs at a time, and sizes their teams by their mean
+  /// length. One long row among short ones so gets many lanes.
+  template <class LoopNest, class Action, class Measure>
+  CULOOM_DEVICE void visitByLengths(const LoopNest &Loops, Action &Body, Measure Length) {
+    constexpr Count Longest = 1 << 20;
+    const unsigned Lane = threadIdx.x % WarpLanes, Share = Chosen.Width;
+    const Count Size = Loops.size(), Warps = BlockThreads / WarpLanes;
+#pragma unroll 1
+    for (Count First = (blockIdx.x * Warps + threadIdx.x / WarpLanes) * Share; First < Size;
+         First += gridDim.x * Warps * Share) {
+      const unsigned Rows = unsigned(least(Size - First, Count(Share)));
+      unsigned Trips = 0;
+      if (Lane < Rows)
+        Loops.visit(First + Lane, [&](auto... Counters) { Trips = unsigned(least(Length(Counters...), Longest)); });
+      const unsigned Wanted = most(quotient(sumInWarp(Trips), Share * Chosen.Grains), quotient(WarpLanes, Share));
+      Threads = least(1u << (31 - __clz(int(Wanted))), WarpLanes);
+#pragma unroll 1
+      for (unsigned Row = quotient(Lane, Threads); Row < Rows; Row += quotient(WarpLanes, Threads)) {
+        IsLeader = leads();
+        Loops.visit(First + Row, Body);
+      }
+    }
+  }
+
+  /// The walks that need no chunks.
+  template <class Counter, class Reducer, class Action, class... Sources>
+  CULOOM_DEVICE void walkFlat(const Range<Counter> &Loop, [[maybe_unused]] Reducer &Reduce, Action &Body, const Sources &...Accesses) {
+    using Index = typename Range<Counter>::Index;
+    const auto Step = [&](Index Trip, auto &...Values) { Body(Loop.at(Trip), Values...); };
+    if constexpr (Kind == ByRuns) {
+      walkRun(Loop.Trips, Chosen.RunBytes, Step, inRow(Accesses, Loop)...);
+    } else if constexpr (Kind == ByRegisters) {
+      walkHeld(Held, {rank(), Threads, unsigned(Loop.Trips)}, Reduce, Step, inRow(Accesses, Loop)...);
+    } else {
+      static_assert(!Reducer::InOrder);
+      walkStrided(rank(), Threads, Loop.Trips, Step, inRow(Accesses, Loop)...);
     }
   }
 
@@ -282,13 +322,16 @@ private:
                               Action &Body, const Sources &...Accesses) const {
     using Index = typename LoopNest::Index;
     // Shuffles are quicker with a mask that is a constant.
-    const LaneGroup Group(Kind == ByThreads ? 1
-                          : Kind == ByBlocks && LoopNest::IsFlat
+    const LaneGroup Group(IsOneThread ? 1
+                          : HasBlock && LoopNest::IsFlat
                               ? WarpLanes
                               : Chosen.Width);
     const unsigned PerBlock =
-        Kind == ByThreads ? 1 : quotient(Chosen.Threads, Group.Width);
-    const auto EndLine = [&] { Reduce.endLine(Group); };
+        IsOneThread ? 1 : quotient(Threads, Group.Width);
+    const auto EndLine = [&](int Line, bool IsLast) {
+      if constexpr (!IsOneThread)
+        Reduce.endLine(Group, Line, IsLast);
+    };
     const auto Walk = [&](Index Begin, Index Length, auto... Lead) {
       walkRow<Reducer::IsEmpty && MayPeel>(
           Group, Begin, Length, Loops.Last.Trips, Chosen.Grains,
@@ -300,6 +343,7 @@ private:
     distribute<Reducer::InOrder>(
         Loops, Part * PerBlock + quotient(rank(), Group.Width),
         parts() * PerBlock, Group.Width, Walk);
+    Reduce.endWalk(Group);
   }
 
   template <class LoopNest, class Reducer, class Action, class... Sources>
@@ -324,25 +368,28 @@ private:
   template <class Reducer>
   static CULOOM_DEVICE bool finishBlocks(const PartialResults &Place,
                                          Reducer &Reduce) {
-    shareInBlock<PartBytes>(Reduce);
+    shareInBlock<PartBytes, MostThreads<Kind>>(Reduce);
     if (Place.Blocks > 1) {
       if (!publishPart(Place, 1, Reduce))
         return false;
-      shareInBlock<PartBytes>(Reduce);
+      shareInBlock<PartBytes, MostThreads<Kind>>(Reduce);
     }
     return threadIdx.x == 0;
   }
 
   template <class Reducer> CULOOM_DEVICE void finish(Reducer &Reduce) {
-    if constexpr (Kind == ByLanes) {
-      shareInLanes(LaneGroup(Chosen.Threads), Reduce);
+    if constexpr (Kind & (ByLanes | ByLengths | ByRegisters)) {
+      if constexpr (Kind == ByRegisters)
+        if (spansWarps())
+          return shareInBlock<PartBytes, BlockThreads>(Reduce);
+      shareInLanes(LaneGroup(Threads), Reduce);
     } else if constexpr (HasBlock) {
       const unsigned Columns = Kind == ByColumns ? Chosen.Width : 1;
       const PartialResults Place{
           Memory.Parts + Count(TeamNumber) * Chosen.Parts * Columns *
                              sizeof(typename Reducer::Part),
           Memory.Tickets + 1 + TeamNumber, Part, Chosen.Parts};
-      if constexpr (Kind == ByBlocks) {
+      if constexpr (Kind != ByColumns) {
         IsLeader = finishBlocks(Place, Reduce);
       } else {
         shareInColumns<PartBytes>(Columns, Reduce);
@@ -358,7 +405,8 @@ private:
   const Schedule &Chosen;
   const KernelScratch &Memory;
   const BlockLayout *Placed;
-  unsigned TeamNumber = 0, Part = 0;
+  std::conditional_t<HoldsRows, HeldRows, bool> Held;
+  unsigned Threads, TeamNumber = 0, Part = 0;
   bool Active = true, InFullQuad = false, IsLeader;
 };
 

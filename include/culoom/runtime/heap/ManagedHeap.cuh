@@ -213,7 +213,7 @@ private:
   }
 
   static bool isTraced() {
-    return detail::traceMode() != detail::TraceMode::Off;
+    return detail::Environment::read().Trace != detail::TraceMode::Off;
   }
 
   static void trace(const char *Event, std::size_t Length) {

@@ -53,7 +53,7 @@ public:
   /// Reads only what the region wrote before.
   Array &rereads(bool Happens, Box Axes, Fit Bounds = Tight) {
     if (Happens)
-      ReadElements += touch(Axes, Bounds);
+      touch(Axes, Bounds, Reads);
     return *this;
   }
   /// Writes some elements of the box.
@@ -61,15 +61,14 @@ public:
     HasGaps |= Happens;
     NeedsOldValues |= Happens;
     if (Happens)
-      touch(Axes, Bounds);
+      touch(Axes, Bounds, WritesSome);
     return *this;
   }
   /// Writes all elements of the box.
   Array &fills(bool Happens, Box Axes) {
-    if (Happens) {
-      Filled.add(Axes);
-      touch(Axes, Tight);
-    }
+    HasFilledBoxes |= Happens;
+    if (Happens)
+      touch(Axes, Tight, WritesAll);
     return *this;
   }
   /// Lists the offsets of the loose accesses. It takes time, so it is called
@@ -161,7 +160,7 @@ public:
   bool isTouched() const { return !Reach.isEmpty(); }
   /// Without \p HasBounds, any array but a null pointer may be touched.
   bool isUsed(bool HasBounds) const { return HasBounds ? isTouched() : Base; }
-  bool isWritten() const { return HasGaps || !Filled.isEmpty(); }
+  bool isWritten() const { return HasGaps || HasFilledBoxes; }
   bool isTight() const {
     return !IsOpen && Reach.Low == Certain.Low && Reach.High == Certain.High;
   }
@@ -175,7 +174,27 @@ public:
   /// kernels' own reads. Boxes that overlap, as a stencil's do, show reuse.
   bool isWorthCopying() const {
     constexpr double Overlap = 1.5;
-    return IsReused || ReadElements >= double(length()) * Overlap;
+    double Read = 0;
+    for (const Section &Each : Boxes) {
+      double Elements = Each.Use == Reads;
+      for (std::size_t At = Each.Begin; At < Each.End; ++At)
+        if (const auto &[Stride, Index] = AllAxes[At]; Stride)
+          Elements *= double(Index.High - Index.Low + 1);
+      Read += Elements;
+    }
+    return IsReused || Read >= double(length()) * Overlap;
+  }
+
+  /// The boxes of which all elements are written.
+  CULOOM_COLD detail::Vector<detail::Vector<Axis>> filledBoxes() const {
+    detail::Vector<detail::Vector<Axis>> Found;
+    for (const Section &Each : Boxes)
+      if (Each.Use == WritesAll) {
+        detail::Vector<Axis> &Own = Found.emplace();
+        for (std::size_t At = Each.Begin; At < Each.End; ++At)
+          Own.add(AllAxes[At]);
+      }
+    return Found;
   }
 
   /// Whether the addresses could be those of real memory.
@@ -202,7 +221,7 @@ public:
   /// Adds the offsets of subscripts from data.
   void extend(Hull Offsets) {
     if (!Offsets.isEmpty())
-      touch({{1, {Offsets.Low, Offsets.High}}}, Tight);
+      touch({{1, {Offsets.Low, Offsets.High}}}, Tight, WritesSome);
   }
 
   bool overlaps(Int Begin, Int End) const {
@@ -210,25 +229,37 @@ public:
   }
 
   bool overlaps(const Array &Other) const {
-    if (!Other.isTouched() || !overlaps(Other.begin(), Other.end()))
-      return false;
-    // Two blocks of one matrix, or two sections of packed records, interleave
-    // without overlapping.
-    for (std::size_t Own = 0; Own < BoxEnds.size(); ++Own)
-      for (std::size_t Theirs = 0; Theirs < Other.BoxEnds.size(); ++Theirs) {
-        detail::ZeroSearch Search;
-        addBytes(Search, Own, 1);
-        Other.addBytes(Search, Theirs, -1);
-        if (Search.mayBeZero())
-          return true;
-      }
-    return false;
+    return Other.isTouched() && overlaps(Other.begin(), Other.end()) &&
+           sharesBytes(Other);
   }
 
-  /// False for some offsets within the bounds that the region doesn't touch.
-  bool mayTouch(Int Offset) const {
-    return Period <= 0 || ((Offset - Window.Low) % Period + Period) % Period <=
-                              Window.High - Window.Low;
+  /// Says which offsets within the bounds the region may touch: those in Window
+  /// plus a multiple of Period, or all if that is 0.
+  struct Lattice {
+    Int Period = 0;
+    Hull Window = {};
+
+    bool has(Int Offset) const {
+      return Period <= 0 || ((Offset - Window.Low) % Period + Period) % Period <=
+                                Window.High - Window.Low;
+    }
+  };
+  CULOOM_COLD Lattice lattice() const {
+    Lattice Found;
+    for (const Section &Each : Boxes) {
+      const Axis *First = AllAxes.begin() + Each.Begin, *Widest = nullptr;
+      Span Offsets = 0;
+      for (const Axis *Own = First; Own != AllAxes.begin() + Each.End; ++Own) {
+        Offsets = Offsets + Own->offsets();
+        if (!Widest || detail::magnitude(Own->Stride) > detail::magnitude(Widest->Stride))
+          Widest = Own;
+      }
+      const Int Stride = Widest ? detail::magnitude(Widest->Stride) : 0;
+      Found.Period = &Each == Boxes.begin() || Found.Period == Stride ? Stride : 0;
+      if (Widest)
+        Found.Window.add({Offsets.Low - Widest->offsets().Low, Offsets.High - Widest->offsets().High});
+    }
+    return Found;
   }
 
   /// Points the kernel's copy of the pointer to \p Distance bytes further on.
@@ -283,7 +314,6 @@ public:
   bool IsOpen = false, HasInspectors = false;
   /// Whether other arrays' bounds rest on this array's values.
   bool HoldsIndices = false;
-  detail::Vector<detail::Vector<Axis>> Filled;
 
   /// Where the memory is.
   bool DeviceReaches = false, HostReaches = true, IsPinned = false;
@@ -291,53 +321,49 @@ public:
   bool IsCached = false;
 
 private:
-  /// Returns the number of elements in the box.
-  double touch(Box Axes, Fit Bounds) {
+  enum Effect { Reads, WritesSome, WritesAll };
+  /// A box, as its place in AllAxes.
+  struct Section {
+    std::size_t Begin, End;
+    Effect Use;
+  };
+
+  __attribute__((__noinline__)) void touch(Box Axes, Fit Bounds, Effect Use) {
+    Boxes.add({AllAxes.size(), AllAxes.size() + Axes.size(), Use});
+    for (const Axis &Each : Axes)
+      AllAxes.emplace(Each);
     const Span Offsets = spanOf(Axes);
-    const Axis *Widest = nullptr;
-    for (const Axis &Each : Axes)
-      if (!Widest ||
-          detail::magnitude(Each.Stride) > detail::magnitude(Widest->Stride))
-        Widest = &Each;
-    const Int Stride = Widest ? detail::magnitude(Widest->Stride) : 0;
-    Period = !isTouched() || Period == Stride ? Stride : 0;
-    if (Widest) {
-      const Span Rows = Span(Widest->Stride) * Widest->Index;
-      Window.add({Offsets.Low - Rows.Low, Offsets.High - Rows.High});
-    }
-    for (const Axis &Each : Axes)
-      AllAxes.add(Each);
-    BoxEnds.add(AllAxes.size());
     Reach.add(Offsets);
     if (Bounds == Tight)
       Certain.add(Offsets);
-    double Elements = 1;
-    for (const Axis &Each : Axes)
-      if (Each.Stride)
-        Elements *= double(Each.Index.High - Each.Index.Low + 1);
-    return Elements;
   }
 
-  /// Adds the addresses of the box numbered \p Number, times \p Sign.
-  void addBytes(detail::ZeroSearch &Search, std::size_t Number,
-                Int Sign) const {
+  /// Two blocks of one matrix, or two sections of packed records, interleave
+  /// without overlapping.
+  CULOOM_COLD bool sharesBytes(const Array &Other) const {
+    for (const Section &Own : Boxes)
+      for (const Section &Theirs : Other.Boxes) {
+        detail::ZeroSearch Search;
+        addBytes(Search, Own, 1);
+        Other.addBytes(Search, Theirs, -1);
+        if (Search.mayBeZero())
+          return true;
+      }
+    return false;
+  }
+
+  /// Adds the addresses of a box, times \p Sign.
+  void addBytes(detail::ZeroSearch &Search, const Section &Of, Int Sign) const {
     Search.add({Sign, {Int(Base), Int(Base) + ElementBytes - 1}});
-    for (std::size_t At = Number ? BoxEnds[Number - 1] : 0;
-         At < BoxEnds[Number]; ++At)
+    for (std::size_t At = Of.Begin; At < Of.End; ++At)
       Search.add({Sign * ElementBytes * AllAxes[At].Stride, AllAxes[At].Index});
   }
 
   /// The offsets that may be touched, and the part that surely is.
   Hull Reach, Certain;
-  /// The axes of all boxes, and where each box's axes end.
-  detail::Vector<Axis> AllAxes;
-  detail::Vector<std::size_t> BoxEnds;
-  /// The sum of the sizes of the boxes that are read.
-  double ReadElements = 0;
-  bool IsReused = false;
-  /// If it isn't 0, every offset is in Window plus a multiple of Period.
-  Int Period = 0;
-  Hull Window;
+  bool IsReused = false, HasFilledBoxes = false;
+  detail::SmallVector<Axis, 12> AllAxes;
+  detail::SmallVector<Section, 6> Boxes;
   void (*Inspector)(const void *, Hull &) = nullptr;
   detail::Vector<char> Closure;
 };

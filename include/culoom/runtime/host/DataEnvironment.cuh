@@ -74,8 +74,8 @@ inline bool shouldCopyPinned(Array &Pinned, Vector<Array> &Arrays) {
 
 class DataEnvironment {
 public:
-  DataEnvironment(Device &Gpu, const Vector<Origin> &Origins, DataCache *Around)
-      : Indirect(Origins), Gpu(Gpu), Around(Around) {}
+  DataEnvironment(Device &Gpu, Vector<Array> &Arrays, const Vector<Origin> &Origins, DataCache *Around)
+      : Arrays(Arrays), Indirect(Origins), Gpu(Gpu), Around(Around) {}
 
   /// Fails \p InOrder if an array needs a copy and can't have one.
   void locate(Fallback &InOrder) {
@@ -226,7 +226,7 @@ public:
   }
 
   // Generated code fills these two.
-  Vector<Array> Arrays;
+  Vector<Array> &Arrays;
   Vector<MovingPointer> Pointers;
 
   IndirectScalars Indirect;

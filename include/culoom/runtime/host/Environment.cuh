@@ -1,32 +1,54 @@
 //===- Environment.cuh - The variables that steer a run -------------------===//
+//
+// A program may change them between regions, so each run reads them. It does so
+// in one pass, since each `getenv` would walk all the variables.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CULOOM_RUNTIME_HOST_ENVIRONMENT_CUH
 #define CULOOM_RUNTIME_HOST_ENVIRONMENT_CUH
 
-#include <cstdlib>
+#include "../Libc.cuh"
 #include <cstring>
 
 namespace culoom::detail {
 
-inline bool isSwitchedOn(const char *Variable) {
-  const char *Given = std::getenv(Variable);
-  return Given && *Given && std::strcmp(Given, "0") != 0;
-}
-
 enum class TraceMode { Off, Lines, Summary };
+enum class FallbackMode { Warn, Quiet, Error, Always };
 
-inline TraceMode traceMode() {
-  const char *Given = std::getenv("CULOOM_TRACE");
-  if (!Given || !*Given || std::strcmp(Given, "0") == 0)
-    return TraceMode::Off;
-  return std::strcmp(Given, "summary") == 0 ? TraceMode::Summary
-                                            : TraceMode::Lines;
-}
+struct Environment {
+  TraceMode Trace = TraceMode::Off;
+  FallbackMode Fallback = FallbackMode::Warn;
+  bool Verifies = false;
 
-inline bool fallbackIs(const char *Mode) {
-  const char *Given = std::getenv("CULOOM_FALLBACK");
-  return Given && std::strcmp(Given, Mode) == 0;
-}
+  static Environment read() {
+    Environment Found;
+    if (char **Each = ProcessVariables)
+      for (; *Each; ++Each)
+        if (**Each == 'C' && (*Each)[1] == 'U')
+          Found.take(*Each);
+    return Found;
+  }
+
+private:
+  __attribute__((__cold__, __noinline__)) void take(const char *Entry) {
+    const auto ValueOf = [Entry](const char *Prefix) {
+      const std::size_t Length = std::strlen(Prefix);
+      return std::strncmp(Entry, Prefix, Length) ? nullptr : Entry + Length;
+    };
+    const auto IsOn = [](const char *Value) {
+      return Value && *Value && std::strcmp(Value, "0") != 0;
+    };
+    if (const char *Value = ValueOf("CULOOM_TRACE="); IsOn(Value))
+      Trace = std::strcmp(Value, "summary") ? TraceMode::Lines : TraceMode::Summary;
+    if (const char *Value = ValueOf("CULOOM_FALLBACK="))
+      Fallback = !std::strcmp(Value, "quiet")    ? FallbackMode::Quiet
+                 : !std::strcmp(Value, "error")  ? FallbackMode::Error
+                 : !std::strcmp(Value, "always") ? FallbackMode::Always
+                                                 : FallbackMode::Warn;
+    Verifies |= IsOn(ValueOf("CULOOM_VERIFY="));
+  }
+};
 
 } // namespace culoom::detail
 

@@ -20,7 +20,7 @@
 #ifndef CULOOM_RUNTIME_HOST_ERASEDLOOP_CUH
 #define CULOOM_RUNTIME_HOST_ERASEDLOOP_CUH
 
-#include "../device/Kernels.cuh"
+#include "../device/Schedule.cuh"
 #include "../verify/Results.cuh"
 
 namespace culoom {
@@ -39,6 +39,21 @@ struct ErasedLoop {
   Results (*ListResults)(void *);
 };
 
+/// One of a region's kernels. Its arrays have an entry for each of TeamKinds.
+struct ErasedKernel {
+  static constexpr unsigned Kinds = sizeof TeamKinds / sizeof *TeamKinds;
+
+  unsigned Flags, PartBytes;
+  /// Null for a kind that the kernel doesn't allow.
+  const void *Functions[Kinds];
+  /// The last answer of CUDA's occupancy calculator, and its question.
+  Count Occupancies[Kinds];
+};
+
+/// Defined with the kernels, which the host's side doesn't see.
+template <class Loop> ErasedLoop eraseType(Loop &Work);
+template <class Name, class Loop> ErasedKernel &eraseKernel(const Loop &Work);
+
 template <class Loop>
 auto resultsOf(Loop &Work, int) -> decltype(&Loop::describeResults, Results()) {
   Results Listed;
@@ -51,22 +66,6 @@ template <class Loop> Results resultsOf(Loop &, long) {
   return Listed;
 }
 
-template <class Loop> ErasedLoop eraseType(Loop &Work) {
-  return {&Work,
-          sizeof Work,
-          Loop::NeedsScratch,
-          Loop::ReturnsScalars,
-          detail::inOrderKernel(detail::packed(Work, 0)),
-          [](void *Erased, Region &Running) {
-            static_cast<Loop *>(Erased)->describeArrays(Running);
-          },
-          [](void *Erased, Region &Running) {
-            static_cast<Loop *>(Erased)->launchKernels(Running);
-          },
-          [](void *Erased) {
-            return detail::resultsOf(*static_cast<Loop *>(Erased), 0);
-          }};
-}
 
 } // namespace detail
 } // namespace culoom

@@ -15,108 +15,32 @@
 
 #include "../heap/Shared.cuh"
 #include "DataEnvironment.cuh"
-#include "Environment.cuh"
+#include "Inspection.cuh"
 
-namespace culoom {
-
-/// Keeps the host's compiler from fusing a product into a sum.
-template <class Value> Value rounded(Value Given) {
-  const volatile Value Stored = Given;
-  return Stored;
-}
-
-namespace detail {
-
-class Inspectors;
-
-/// The elements within an array's bounds. An inspector may evaluate an operand
-/// that the loop would skip, so any other element is zero.
-template <class Element> struct IndexReader {
-  const Element &operator[](Int Offset) const {
-    alignas(Element) static const char Zeros[sizeof(Element)] = {};
-    return *reinterpret_cast<const Element *>(
-        First && Low <= Offset && Offset <= High
-            ? First + std::size_t(Offset - Low) * sizeof(Element)
-            : Zeros);
-  }
-
-  const char *First;
-  Int Low, High;
-};
-
-} // namespace detail
-
-/// One run of one inspector.
-class Inspection {
-public:
-  template <class Pointer> auto reader(const Pointer &Field) {
-    using Element = std::remove_cv_t<
-        std::remove_all_extents_t<std::remove_pointer_t<Pointer>>>;
-    Span Offsets;
-    const char *First = open(&Field, Offsets);
-    return detail::IndexReader<Element>{First, Offsets.Low, Offsets.High};
-  }
-  void touch(Int Offset) {
-    if (Rows)
-      Rows->add(Offset);
-    else
-      Touched.add(Offset);
-  }
-
-private:
-  friend detail::Inspectors;
-
-  Inspection(detail::Inspectors &All, std::size_t Number)
-      : All(All), Number(Number) {}
-
-  inline const char *open(const void *Field, Span &Offsets);
-
-  detail::Inspectors &All;
-  std::size_t Number;
-  Hull Touched;
-  detail::RowExtents *Rows = nullptr;
-  detail::Vector<std::size_t> Sources;
-};
-
-namespace detail {
+namespace culoom::detail {
 
 class Inspectors {
 public:
   explicit Inspectors(DataEnvironment &Data) : Data(Data) {}
 
   /// An inspector must come after those of the arrays that it reads.
-  template <class Lambda>
-  void add(const void *Field, const Lambda &Walk, bool ListsRows) {
-    static_assert(std::is_trivially_copyable_v<Lambda>);
-    Pending &Own = Queue.add({Field, ListsRows, Vector<char>(sizeof Walk),
-                              [](const void *Closure, Inspection &Run) {
-                                (*static_cast<const Lambda *>(Closure))(Run);
-                              }});
-    new (Own.Closure.begin()) Lambda(Walk);
-  }
+  void add(ErasedInspector Next) { Queue.add(std::move(Next)); }
 
   /// Adds to the values on which the inspectors' results depend, beside the
   /// index arrays. Only with those are the results kept.
-  template <class Value> void dependOn(const Value &Variable) {
-    const char *Bytes = reinterpret_cast<const char *>(&Variable);
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer.
-    for (std::size_t At = 0; At < sizeof(Value); ++At)
-      Variables.add(Bytes[At]);
+  void dependOn(const void *Variable, std::size_t Bytes) {
+    for (std::size_t At = 0; At < Bytes; ++At)
+      Variables.add(static_cast<const char *>(Variable)[At]);
   }
 
   /// Gives bounds to each array that has subscripts from data, or fails \p
-  /// InOrder.
-  void closeBounds(const Vector<ExposedScalar> &Scalars, Fallback &InOrder) {
-    bool IsAnyOpen = false;
-    for (const Array &Each : Data.Arrays)
-      IsAnyOpen |= Each.IsOpen;
-    if (!IsAnyOpen || !InOrder.HasBounds)
+  /// InOrder. Unless it \p WantsExact bounds, an allocation's may serve.
+  void closeBounds(const Vector<ExposedScalar> &Scalars, bool WantsExact, Fallback &InOrder) {
+    if (!InOrder.HasBounds)
       return;
     Vector<Hull> Allocations;
     for (const Array &Each : Data.Arrays)
       Allocations.add(Each.IsOpen ? allocationAround(Each) : Hull());
-    // CULOOM_VERIFY copies all within the bounds.
-    const bool WantsExact = isSwitchedOn("CULOOM_VERIFY");
     for (std::size_t At = 0; At < Allocations.size(); ++At)
       if (Array &Each = Data.Arrays[At];
           Each.HasInspectors &&
@@ -135,9 +59,9 @@ public:
   /// Finds what the region touches of the rows of \p Table.
   void inspectRows(const Array &Table, RowExtents &Extents, Fallback &InOrder) {
     for (std::size_t Number = 0; Number < Queue.size(); ++Number)
-      if (const Pending &Each = Queue[Number];
+      if (const ErasedInspector &Each = Queue[Number];
           Each.Field == Table.Field && Each.ListsRows) {
-        Inspection Run(*this, Number);
+        Visit Run(*this, Number);
         Run.Rows = &Extents;
         Each.Walk(Each.Closure.begin(), Run);
       }
@@ -146,8 +70,27 @@ public:
     Views = {};
   }
 
+private:
+  struct Visit final : Inspection {
+    Visit(Inspectors &All, std::size_t Number) : All(All), Number(Number) {}
+
+    const char *open(const void *Field, Span &Offsets) override {
+      return All.open(Field, *this, Offsets);
+    }
+
+    Inspectors &All;
+    std::size_t Number;
+    /// The arrays that it has read.
+    Vector<std::size_t> Sources;
+  };
+  struct View {
+    Int Begin, End;
+    const char *First = nullptr;
+    Vector<char> Buffer = {};
+  };
+
   /// The elements of an array that \p Run may read.
-  const char *open(const void *Field, Inspection &Run, Span &Offsets) {
+  const char *open(const void *Field, Visit &Run, Span &Offsets) {
     const Array &Source = arrayOf(Data.Arrays, Field);
     boundSource(Run.Sources.add(&Source - Data.Arrays.begin()), Run.Number);
     if (Unread || !Source.isTouched())
@@ -165,23 +108,10 @@ public:
     return Own.First;
   }
 
-private:
-  struct Pending {
-    const void *Field;
-    bool ListsRows;
-    Vector<char> Closure;
-    void (*Walk)(const void *, Inspection &);
-  };
-  struct View {
-    Int Begin, End;
-    const char *First = nullptr;
-    Vector<char> Buffer = {};
-  };
-
   /// Runs the inspectors of \p Target that come before the one numbered \p End.
   void inspect(Array &Target, std::size_t End) {
     for (std::size_t Number = 0; Number < End && !Unread; ++Number)
-      if (Pending &Each = Queue[Number];
+      if (ErasedInspector &Each = Queue[Number];
           Each.Field == Target.Field && !Each.ListsRows) {
         Each.Field = nullptr;
         Target.extend(offsetsOf(Number));
@@ -201,7 +131,7 @@ private:
   /// A solver multiplies by one sparse matrix again and again, and a walk on
   /// the host would take longer than the kernel. So results are memoized.
   Hull offsetsOf(std::size_t Number) {
-    const Pending &Each = Queue[Number];
+    const ErasedInspector &Each = Queue[Number];
     const void *Key = reinterpret_cast<const void *>(Each.Walk);
     Vector<InspectionRecord> *Known =
         Variables.isEmpty() ? nullptr : Data.inspections();
@@ -217,7 +147,7 @@ private:
           boundSource(Source, Number);
         return Own.Touched;
       }
-    Inspection Run(*this, Number);
+    Visit Run(*this, Number);
     Each.Walk(Each.Closure.begin(), Run);
     if (Known && !Unread && Known->size() < MaxRecords)
       Known->add({Key, Variables, Run.Sources, Run.Touched});
@@ -275,18 +205,12 @@ private:
 
   DataEnvironment &Data;
   Vector<char> Variables;
-  Vector<Pending> Queue;
+  Vector<ErasedInspector> Queue;
   Vector<View> Views;
   /// An index array that can't be read.
   const Array *Unread = nullptr;
 };
 
-} // namespace detail
-
-const char *Inspection::open(const void *Field, Span &Offsets) {
-  return All.open(Field, *this, Offsets);
-}
-
-} // namespace culoom
+} // namespace culoom::detail
 
 #endif // CULOOM_RUNTIME_HOST_INSPECTORS_CUH

@@ -8,10 +8,11 @@
 #ifndef CULOOM_RUNTIME_HOST_LAUNCHER_CUH
 #define CULOOM_RUNTIME_HOST_LAUNCHER_CUH
 
-#include "../device/Kernels.cuh"
+#include "../device/BlockLayout.cuh"
+#include "../verify/ClauseChecker.cuh"
 #include "Array.cuh"
 #include "Device.cuh"
-#include "ErasedLoop.cuh"
+#include "Region.cuh"
 #include "Scheduler.cuh"
 
 namespace culoom::detail {
@@ -23,7 +24,7 @@ inline void placePrivateArrays(BlockLayout &Placed, const Shape &Work,
                                Count SpillBytes) {
   const Count Teams = Chosen.BlockSize / Chosen.Threads;
   const unsigned Used =
-      Work.arraysWithin(Chosen.Kind == ByColumns ? 0 : Shared / Teams);
+      Work.arraysWithin(Chosen.Kind & (ByColumns | ByRegisters) ? 0 : Shared / Teams);
   for (unsigned Number = 0; Number <= MaxPrivateArrays; ++Number)
     Placed.Starts[Number] = Work.bytes(least(Number, Used));
   if (const Count Bytes = Teams * Placed.Starts[MaxPrivateArrays];
@@ -79,55 +80,53 @@ public:
                : cudaSuccess;
   }
 
-  /// Schedules and launches the kernel \p Name of a generated struct. If its
+  /// Schedules and launches a kernel of the generated struct \p Work. If its
   /// results stay on the device, returns their address.
-  template <class Name, class Loop>
-  const void *launch(Loop &Work, const Shape &Sizes,
-                     const Vector<Array> &Arrays, bool MayDefer = false) {
+  const void *launch(ErasedKernel &Table, void *Work, std::size_t Bytes, const Shape &Sizes,
+                     const Vector<Array> &Arrays, bool MayDefer) {
     if (!Sizes.Outputs)
       return nullptr;
+    const unsigned Flags = Table.Flags;
     // Double buffering: other blocks may still be loading the last results when
     // the leader stores the new ones.
     char *Deferred = MayDefer ? Temporary.Deferred : nullptr;
     if (Deferred)
-      Latest = Deferred += Latest == Deferred ? sizeof Work : 0;
+      Latest = Deferred += Latest == Deferred ? Bytes : 0;
     // Half the scratch is for the grid's totals, and half for its teams' parts.
     const std::size_t Half = Temporary.PartBytes / 32 * 16;
-    Schedule Chosen =
-        Scheduler(Sizes, Name::Flags, Name::PartBytes > 0, Gpu.processors(),
-                  Half / most(Name::PartBytes, 1u), Temporary.TicketCount,
-                  Name::Flags & HasRooms ? sharedLimit() : 0)
-            .choose();
-    if (Name::Flags & Scans)
-      Chosen = {ByBlocks, 1, BlockThreads, BlockThreads};
+    Scheduler Planner(Sizes, Flags, Table.PartBytes > 0, Gpu.processors(),
+                  Half / most(Table.PartBytes, 1u), Temporary.TicketCount,
+                  Flags & HasRooms ? sharedLimit() : 0);
+    Schedule Chosen = Planner.chooseTeam();
+    unsigned Number = 0;
+    while (TeamKinds[Number] != Chosen.Kind)
+      ++Number;
+    const void *Function = Table.Functions[Number];
+    const unsigned Resident = Planner.needsOccupancy(Chosen) ? occupancy(Table, Number) : 0;
+    Planner.sizeGrid(Chosen, Resident);
+
     KernelScratch Memory{Temporary.Tickets, Temporary.Parts,
                          Temporary.Parts + Half,
                          Deferred ? Deferred : Temporary.Result};
-    const void *Function = nullptr;
-    selectKernel<Loop, Name, ByThreads>(Work, Chosen, Function);
-    selectKernel<Loop, Name, ByLanes>(Work, Chosen, Function);
-    selectKernel<Loop, Name, ByBlocks>(Work, Chosen, Function);
-    selectKernel<Loop, Name, ByColumns>(Work, Chosen, Function);
-    BlockLayoutOf<Name> Placed;
-    unsigned SharedBytes = 0;
-    if constexpr ((Name::Flags & HasRooms) != 0) {
-      Placed = layOutBlock(Sizes, Arrays, Chosen, Function);
-      SharedBytes = Placed.SharedBytes;
-    }
-    void *Arguments[] = {&Work, &Chosen, &Memory, &Placed};
+    // A kernel that has no rooms takes an empty struct in its place.
+    alignas(BlockLayout) char Placed[sizeof(BlockLayout)];
+    Placed[0] = 0;
+    const unsigned SharedBytes =
+        Flags & HasRooms ? (new (Placed) BlockLayout(layOutBlock(Sizes, Arrays, Chosen, Function)))->SharedBytes
+                         : Chosen.BlockSize / WarpLanes * Chosen.RunBytes;
+    void *Arguments[] = {Work, &Chosen, &Memory, Placed};
     const Count Trips = Sizes.Rows * Sizes.Trips;
     do {
-      if constexpr ((Name::Flags & Scans) != 0)
-        Chosen.Blocks = advanceScan(Memory.Pass, Trips, Name::PartBytes);
+      if (Flags & Scans)
+        Chosen.Blocks = advanceScan(Memory.Pass, Trips, Table.PartBytes, Resident);
       Gpu.check(cudaLaunchKernel(Function, Chosen.Blocks, Chosen.BlockSize,
                                  Arguments, SharedBytes, Gpu.queue()));
-    } while (Name::Flags & Scans && Memory.Pass.End < Trips);
-    noteLaunch(/*IsSerial=*/!(Name::Flags & OnlyScalars) &&
-               Sizes.Outputs == 1 &&
+    } while (Flags & Scans && Memory.Pass.End < Trips);
+    noteLaunch(/*IsSerial=*/!(Flags & OnlyScalars) && Sizes.Outputs == 1 &&
                (Chosen.Threads * Chosen.Parts == 1 ||
                 (Trips == 1 && Sizes.InnerTrips == 1)));
-    if (Name::Flags & HasResults && !Deferred)
-      fetchResults(&Work, sizeof Work);
+    if (Flags & HasResults && !Deferred)
+      fetchResults(Work, Bytes);
     return Deferred;
   }
 
@@ -144,6 +143,8 @@ public:
   /// Launches a kernel that has chosen its grid, and returns no scalars.
   void launchGrid(const void *Function, dim3 Grid, dim3 Block,
                   std::size_t SharedBytes, void **Arguments) {
+    if (SharedBytes > UsualSharedBytes)
+      Gpu.check(cudaFuncSetAttribute(Function, cudaFuncAttributeMaxDynamicSharedMemorySize, int(SharedBytes)));
     Gpu.check(cudaLaunchKernel(Function, Grid, Block, Arguments, SharedBytes,
                                Gpu.queue()));
     noteLaunch(/*IsSerial=*/Grid.x * Grid.y * Grid.z == 1 &&
@@ -169,6 +170,13 @@ public:
       fetchResults(Loop.Work, Loop.Bytes);
   }
 
+  Buffer scratch() const { return {Temporary.Parts, Temporary.PartBytes}; }
+  void noteCublasCall() {
+    noteLaunch(/*IsSerial=*/false);
+    ++CublasCalls;
+  }
+
+  Count cublasCalls() const { return CublasCalls; }
   Count launches() const { return Launches; }
   /// The launches in which one thread had all the work.
   Count serialLaunches() const { return SerialLaunches; }
@@ -181,18 +189,22 @@ public:
 private:
   /// The most static shared memory that a kernel's reductions take.
   static constexpr Count StaticSharedBytes = 8192;
-  /// More dynamic shared memory than this, with the static, may pass the 48 KiB
-  /// that a kernel gets without opting in.
+  /// What a kernel gets without opting in.
+  static constexpr Count UsualSharedBytes = 48 << 10;
+  /// More dynamic shared memory than this, with the static, may pass that.
   static constexpr Count UnaskedSharedBytes = 4096;
   static constexpr Count MaxSpillBytes = Count(256) << 20;
 
-  /// Instantiates only the kinds of team that the kernel allows.
-  template <class Loop, class Name, TeamKind Kind>
-  static void selectKernel(const Loop &Work, const Schedule &Chosen,
-                           const void *&Function) {
-    if constexpr (Name::Flags & Kind)
-      if (Chosen.Kind == Kind)
-        Function = detail::teamKernel<Kind>(detail::packed(Work, 0), Name());
+  /// The blocks of BlockThreads that a multiprocessor runs at once.
+  unsigned occupancy(ErasedKernel &Table, unsigned Number) const {
+    Count Known = __atomic_load_n(&Table.Occupancies[Number], __ATOMIC_RELAXED);
+    if (const Count Question = Count(Gpu.number()) + 1; Known >> 32 != Question) {
+      int Blocks = 0;
+      Gpu.check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&Blocks, Table.Functions[Number], BlockThreads, 0));
+      Known = Question << 32 | unsigned(most(Blocks, 1));
+      __atomic_store_n(&Table.Occupancies[Number], Known, __ATOMIC_RELAXED);
+    }
+    return unsigned(Known);
   }
 
   /// The dynamic shared memory that a block may have.
@@ -222,7 +234,7 @@ private:
 
   /// Moves \p Pass on to as many of a scan's \p Trips as the scratch memory has
   /// tile states for, and clears the states. Returns the blocks to launch.
-  unsigned advanceScan(ScanPass &Pass, Count Trips, Count PartBytes) const {
+  unsigned advanceScan(ScanPass &Pass, Count Trips, Count PartBytes, unsigned Resident) const {
     constexpr Count SmallTile = Count(BlockThreads) * FewestScanTrips,
                     LargeTile = Count(BlockThreads) * MostScanTrips;
     const Count Head = PartBytes + sizeof(Count), StateBytes = 2 * PartBytes,
@@ -241,7 +253,7 @@ private:
         Pass.States, 0,
         sizeof(Count) + divideUp(Length, SmallTile) * StateBytes, Gpu.queue()));
     return unsigned(least(divideUp(Length, LargeTile),
-                          Count(Gpu.processors()) * Tuned.CombiningBlocks));
+                          Count(Gpu.processors()) * Resident));
   }
 
   void noteLaunch(bool IsSerial) {
@@ -267,13 +279,13 @@ private:
   Count BlockBytes = 0;
   char *Spill = nullptr;
   Count SpillBytes = 0;
-  Count Launches = 0, SerialLaunches = 0;
+  Count Launches = 0, SerialLaunches = 0, CublasCalls = 0;
   bool IsBusy = false, Defers = false;
   /// The last deferred results, and their copy where no pinned memory is at
   /// hand.
   const char *Latest = nullptr;
   std::size_t DeferredBytes = 0;
-  alignas(64) char Fetched[Scratch::MaxResultBytes];
+  alignas(64) char Fetched[MaxResultBytes];
 };
 
 } // namespace culoom::detail

@@ -39,8 +39,8 @@ struct Request {
   bool IsWanted = true;
   /// The data of the region around this one, if that keeps any on the device.
   DataCache *Cache = nullptr;
-  Vector<ExposedScalar> Scalars;
-  Vector<Origin> Origins;
+  SmallVector<ExposedScalar, 8> Scalars;
+  SmallVector<Origin, 16> Origins;
 };
 
 } // namespace detail
@@ -49,6 +49,8 @@ struct Request {
 /// pointers could reach.
 class Options {
 public:
+  Options() {} // NOLINT(modernize-use-equals-default): that zeroes the buffers.
+
   Options &onStream(cudaStream_t Given) {
     Asked.Queue = Given;
     Asked.HasStream = true;

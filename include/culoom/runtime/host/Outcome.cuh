@@ -3,6 +3,7 @@
 #ifndef CULOOM_RUNTIME_HOST_OUTCOME_CUH
 #define CULOOM_RUNTIME_HOST_OUTCOME_CUH
 
+#include "../device/Kernels.cuh"
 #include "Region.cuh"
 
 namespace culoom {
@@ -17,9 +18,7 @@ public:
   ~Verdict() noexcept(false) {
     if (!Reference)
       return;
-    const cudaError_t Code = Reference->compare();
-    delete Reference;
-    if (Code)
+    if (const cudaError_t Code = detail::conclude(Reference))
       Where.OnError(Code, Where.File, Where.Line);
   }
 
@@ -47,7 +46,7 @@ public:
       : Verdict(Place), Work(Work) {
     if constexpr (Loop::ReturnsScalars)
       std::memcpy(Initial, static_cast<void *>(&Work), sizeof Work);
-    HasRun = Region(Place, Clauses, DefaultQueue, Tracer).run(Work, &Reference);
+    HasRun = detail::execute(detail::eraseType(Work), Place, Clauses.request(), DefaultQueue, Tracer, &Reference);
   }
 
   explicit operator bool() const { return HasRun; }

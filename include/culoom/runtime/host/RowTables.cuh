@@ -14,27 +14,11 @@
 #define CULOOM_RUNTIME_HOST_ROWTABLES_CUH
 
 #include "Fallback.cuh"
+#include "Inspection.cuh"
 #include "Options.cuh"
 #include "Staging.cuh"
 
-namespace culoom {
-
-/// How far apart the proofs take rows to be.
-inline constexpr Int RowPitch = Int(1) << 64;
-
-namespace detail {
-
-/// What the region touches of each row of a table, from its first on.
-struct RowExtents {
-  Int FirstRow;
-  Vector<Hull> Columns;
-
-  void add(Int Offset) {
-    const Int Row = (Offset + RowPitch / 2) >> 64;
-    if (Row >= FirstRow && Row - FirstRow < Int(Columns.size()))
-      Columns[std::size_t(Row - FirstRow)].add(Offset - Row * RowPitch);
-  }
-};
+namespace culoom::detail {
 
 class RowTables {
 public:
@@ -347,7 +331,6 @@ private:
   bool HasWaited = false, IsAnyOnDevice = false;
 };
 
-} // namespace detail
-} // namespace culoom
+} // namespace culoom::detail
 
 #endif // CULOOM_RUNTIME_HOST_ROWTABLES_CUH

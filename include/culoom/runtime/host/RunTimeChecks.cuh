@@ -10,16 +10,10 @@
 
 #include "Array.cuh"
 #include "Fallback.cuh"
-#include "Options.cuh"
+#include "Region.cuh"
 #include "Snapshots.cuh"
 
 namespace culoom::detail {
-
-/// The fields of two arrays that may be the same array, as in `y[i] = f(x[i])`.
-/// Any other overlap, such as `y == x + 1`, would carry a dependence.
-struct AllowedAlias {
-  const void *First, *Second;
-};
 
 /// Checks that each array's bounds could be memory that a kernel can use.
 inline void checkBounds(Vector<Array> &Arrays, Fallback &InOrder) {

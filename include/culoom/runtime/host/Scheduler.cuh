@@ -1,8 +1,8 @@
 //===- Scheduler.cuh - From a launch's sizes to its schedule --------------===//
 //
 // Chooses how many threads share an output, and the grid. The choice depends on
-// sizes, strides and the number of multiprocessors, and never on addresses, so
-// a floating-point reduction is grouped alike in every run.
+// sizes, strides, the GPU and the kernel's code, and never on addresses, so a
+// floating-point reduction is grouped alike in every run.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,12 +15,11 @@
 
 namespace culoom::detail {
 
-/// The largest power of two up to \p Amount, within [1, Limit].
+/// The largest power of two up to \p Amount, within [1, Limit]. The limit is one too.
 inline unsigned floorPowerOfTwo(Count Amount, unsigned Limit) {
-  unsigned Power = 1;
-  while (Power < Limit && Count(Power) * 2 <= Amount)
-    Power *= 2;
-  return Power;
+  if (Amount >= Limit)
+    return Limit;
+  return 1u << (31 - __builtin_clz(unsigned(Amount) | 1));
 }
 inline unsigned ceilPowerOfTwo(Count Amount, unsigned Limit) {
   return floorPowerOfTwo(Amount ? 2 * Amount - 1 : 0, Limit);
@@ -36,10 +35,36 @@ public:
       : Work(Work), Flags(Flags), Reduces(Reduces), Processors(Processors),
         MaxParts(MaxParts), Tickets(Tickets), Shared(Shared) {}
 
-  Schedule choose() const {
+  Schedule chooseTeam() {
+    if (Flags & Scans)
+      return {ByBlocks, 1, BlockThreads, BlockThreads};
     const bool HasRows = Flags & (ByThreads | ByLanes | ByBlocks);
-    return Flags & ByColumns && (Work.IsColumnMajor || !HasRows) ? columns()
-                                                                 : rows();
+    if (Flags & ByColumns && (Work.IsColumnMajor || !HasRows))
+      return columns();
+    Row = measureRows();
+    Schedule Result;
+    if (!(Flags & ByLengths && byLengths(Result)) && !(Flags & ByRegisters && byRegisters(Result)) &&
+        !(Flags & ByRuns && byRuns(Result))) {
+      sizeTeam(Result);
+      chooseKind(Result);
+    }
+    return Result;
+  }
+
+  /// Whether the grid is to be one wave, so that no block runs alone at the
+  /// end. That is where blocks leave partial results.
+  bool needsOccupancy(const Schedule &Chosen) const {
+    return Flags & (HasTotals | Scans) ||
+           (Flags & Splits && Chosen.Kind & (ByBlocks | ByColumns) && (Reduces || Work.Histograms));
+  }
+
+  /// Sets the blocks, their size, and a thread's chunk. \p Fitting blocks run on a multiprocessor at once.
+  void sizeGrid(Schedule &Result, unsigned Fitting) {
+    Resident = Fitting;
+    if (Result.Kind == ByColumns)
+      sizeColumnGrid(Result);
+    else if (!(Flags & Scans))
+      sizeRowGrid(Result);
   }
 
 private:
@@ -74,17 +99,46 @@ private:
             Work.bytes(Work.arraysWithin(Shared))};
   }
 
-  Schedule rows() const {
-    const RowWork Row = measureRows();
-    Schedule Result;
-    sizeTeam(Row, Result);
-    chooseKind(Result);
-    sizeGrid(Row, Result);
-    return Result;
+  /// For rows whose lengths are data. Only if they are few does each get a block.
+  bool byLengths(Schedule &Result) const {
+    const Count Fill = Count(Processors) * Tuned.FullBlocks;
+    if (Work.Outputs <= Fill) {
+      Result = {ByBlocks, 1, BlockThreads, BlockThreads, 1, WarpLanes};
+      return true;
+    }
+    Result.Kind = ByLengths;
+    Result.Width = floorPowerOfTwo(Work.Outputs / (Fill * BlockThreads / WarpLanes), WarpLanes);
+    Result.Grains = Tuned.SparseTrips;
+    return true;
+  }
+
+  /// A row fills more than half of its team's registers, in whole vectors.
+  bool byRegisters(Schedule &Result) const {
+    constexpr Count PerThread = Count(HeldLines) * HeldVector;
+    if (Row.Least == 1 || Work.Trips % HeldVector || Work.Trips <= 2 * PerThread ||
+        Work.Trips > least(BlockThreads * PerThread, Count(Tuned.HeldRow)))
+      return false;
+    Result.Kind = ByRegisters;
+    Result.Threads = ceilPowerOfTwo(divideUp(Work.Trips, PerThread), BlockThreads);
+    return true;
+  }
+
+  /// Lanes would spread over the sectors of short rows that aren't whole vectors.
+  bool byRuns(Schedule &Result) const {
+    const Count Bytes = Work.Trips * Work.TripBytes;
+    if (Row.Vector == 1 || !Work.HasKnownTrips || Work.Rows * Work.InnerTrips > 1 ||
+        Work.Trips % Row.Vector == 0 || Work.Trips == 1 || Bytes > least(Tuned.RunRowBytes, MostRunRowBytes) ||
+        Work.Outputs < Count(Processors) * WarpLanes)
+      return false;
+    Result.Kind = ByRuns;
+    Result.BlockSize = BlockThreads / 2;
+    // Each of a few runs starts at its own phase within a vector.
+    Result.RunBytes = unsigned(WarpLanes * Bytes) + 8 * VectorBytes;
+    return true;
   }
 
   /// Sets the threads that would best share an output, whatever is allowed.
-  void sizeTeam(const RowWork &Row, Schedule &Result) const {
+  void sizeTeam(Schedule &Result) const {
     // Neighbouring lanes should at least cover a sector together.
     const Count Sector = Row.Vector > 1 ? 2 : 8;
     Result.Width = most(
@@ -132,13 +186,27 @@ private:
       Result.Kind = ByLanes;
     else
       Result.Kind = ByBlocks;
+
+    // A long row leaves room for few blocks, whose threads must fill the multiprocessor.
+    if (Flags & ByWideBlocks && Result.Threads == BlockThreads &&
+        Row.PrivateBytes * (WideThreads / BlockThreads) > Shared) {
+      Result.Kind = ByWideBlocks;
+      Result.Threads = WideThreads;
+    }
   }
 
-  /// Sets the blocks, their size, and a thread's chunk.
-  void sizeGrid(const RowWork &Row, Schedule &Result) const {
+  void sizeRowGrid(Schedule &Result) const {
     Count Teams = Work.Outputs;
+    if (Result.Kind == ByLengths) {
+      Result.Blocks = blocks(divideUp(Teams, Count(Result.Width) * BlockThreads / WarpLanes), 1);
+      return;
+    }
     const Count Chunk = Reduces ? Tuned.ReduceChunk : Tuned.MapChunk;
-    if (Result.Kind == ByBlocks) {
+    if (Result.Kind == ByRegisters) {
+      if (Result.Threads > WarpLanes)
+        Result.BlockSize = Result.Threads;
+      Teams = divideUp(Teams, Count(Result.BlockSize / Result.Threads));
+    } else if (Result.Kind & (ByBlocks | ByWideBlocks)) {
       Result.BlockSize = Result.Threads;
       const Count Each = Row.Vectors / Result.Threads;
       Result.Parts = split(Teams, 1, Tuned.CombiningBlocks,
@@ -168,18 +236,20 @@ private:
     Schedule Result;
     Result.Kind = ByColumns;
     const Count Items = Work.Rows * Work.Trips;
-    const Count Padded =
-        Work.Outputs / Work.Columns *
-        paddedColumns(Work.Columns, Work.Outputs < 3 ? 1 : Quad);
     // A block is as wide as it can be while all its threads have enough to do.
     Result.Threads =
         Flags & Serial
             ? 1
             : most(floorPowerOfTwo(Items / Tuned.FewTrips,
                                    BlockThreads / Tuned.TileColumns),
-                   BlockThreads / ceilPowerOfTwo(Padded, BlockThreads));
+                   BlockThreads / ceilPowerOfTwo(paddedOutputs(), BlockThreads));
     Result.Width = BlockThreads / Result.Threads;
-    const Count Teams = divideUp(Padded, Count(Result.Width));
+    return Result;
+  }
+
+  void sizeColumnGrid(Schedule &Result) const {
+    const Count Items = Work.Rows * Work.Trips;
+    const Count Teams = divideUp(paddedOutputs(), Count(Result.Width));
     const Count Each = Items / Result.Threads;
     Result.Parts = split(Teams, Result.Width, Tuned.ColumnBlocks,
                          Each / Tuned.ColumnChunk, Each / Tuned.FewTrips);
@@ -187,12 +257,20 @@ private:
         ceilPowerOfTwo(divideUp(Items, Count(Result.Threads) * Result.Parts),
                        Tuned.ColumnChunk);
     Result.Blocks = blocks(Teams, Result.Parts);
-    return Result;
+  }
+
+  Count paddedOutputs() const {
+    return Work.Outputs / Work.Columns * paddedColumns(Work.Columns, Work.Outputs < 3 ? 1 : Quad);
+  }
+
+  /// The blocks in one wave, with at most \p Wanted on a multiprocessor.
+  Count wave(unsigned Wanted) const {
+    return Count(Processors) * (Resident ? least(Wanted, Resident) : Wanted);
   }
 
   /// How many blocks share each of \p Teams. With \p Possible blocks each would
   /// have a little work, and with \p Busy blocks each would have plenty.
-  unsigned split(Count Teams, Count Columns, Count PerProcessor, Count Possible,
+  unsigned split(Count Teams, Count Columns, unsigned PerProcessor, Count Possible,
                  Count Busy) const {
     if (!(Flags & Splits))
       return 1;
@@ -201,10 +279,10 @@ private:
     if (Flags & Forced)
       Parts = most(Parts, Count(2));
     Count Limit =
-        Work.Histograms ? Count(Processors) * Tuned.FullBlocks : MaxBlocks;
+        Work.Histograms ? wave(Tuned.FullBlocks) : MaxBlocks;
     if (Reduces) {
       Limit =
-          least(Limit, least(Processors * PerProcessor, MaxParts / Columns));
+          least(Limit, least(wave(PerProcessor), MaxParts / Columns));
       if (Teams >= Tickets)
         return 1;
     }
@@ -216,7 +294,7 @@ private:
       return unsigned(Teams * Parts);
     const Count Limit =
         Flags & HasTotals
-            ? least(Count(Processors) * Tuned.CombiningBlocks,
+            ? least(wave(Tuned.CombiningBlocks),
                     Tickets ? MaxParts : 1)
             : Count(Processors) *
                   (Work.Histograms ? Tuned.FullBlocks : Tuned.StridingBlocks);
@@ -224,12 +302,16 @@ private:
   }
 
   static constexpr Count MaxBlocks = Count(1) << 23;
+  /// The runs of a block then fit in the shared memory that any kernel gets.
+  static constexpr unsigned MostRunRowBytes = 320;
 
   const Shape &Work;
   unsigned Flags;
   bool Reduces;
   unsigned Processors;
   Count MaxParts, Tickets, Shared;
+  RowWork Row = {};
+  unsigned Resident = 0;
 };
 
 } // namespace culoom::detail

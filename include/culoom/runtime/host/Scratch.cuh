@@ -18,6 +18,7 @@
 #ifndef CULOOM_RUNTIME_HOST_SCRATCH_CUH
 #define CULOOM_RUNTIME_HOST_SCRATCH_CUH
 
+#include "../device/Schedule.cuh"
 #include "Error.cuh"
 #include "System.cuh"
 #include "Vector.cuh"
@@ -116,9 +117,6 @@ private:
 
 class Scratch {
 public:
-  /// A kernel's parameters are at most this large, and its results are a copy.
-  static constexpr std::size_t MaxResultBytes = 4096;
-
   Scratch() = default;
   Scratch(const Scratch &) = delete;
   Scratch &operator=(const Scratch &) = delete;

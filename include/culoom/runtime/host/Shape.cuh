@@ -10,7 +10,6 @@
 
 #include "../Contract.h"
 #include "../Span.cuh"
-#include "../device/BatchedAccess.cuh"
 
 namespace culoom {
 
@@ -27,8 +26,10 @@ inline Count paddedBytes(Int Bytes) {
 /// Rows by Trips iterations.
 struct Shape {
   Count Outputs = 1, Columns = 1, Rows = 1, Trips = 1, ElementBytes = 0;
-  bool IsColumnMajor = false;
+  bool IsColumnMajor = false, HasKnownTrips = true;
   Count InnerTrips = 1;
+  /// What one trip reads or writes of the arrays that move in vectors.
+  Count TripBytes = 0;
   /// Where each of a team's private arrays ends. The first Required arrays must
   /// exist, and the rest are row caches, which may be left out.
   Count PrivateEnds[detail::MaxPrivateArrays] = {};
@@ -61,6 +62,7 @@ struct Shape {
   /// For a loop whose length only the device knows.
   Shape &loopOfAbout(Int Estimate) {
     Trips = Count(detail::least(detail::most(Estimate, Int(1)), Int(1) << 40));
+    HasKnownTrips = false;
     return *this;
   }
   /// The arrays that move in vectors.
@@ -69,8 +71,10 @@ struct Shape {
     return *this;
   }
   Shape &packingBytes(Count Bytes) {
-    if (detail::VectorBytes % Bytes == 0)
+    if (detail::VectorBytes % Bytes == 0) {
       ElementBytes = detail::most(ElementBytes, Bytes);
+      TripBytes += Bytes;
+    }
     return *this;
   }
   /// The trips of a loop that lanes share within each iteration.

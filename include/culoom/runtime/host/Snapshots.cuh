@@ -13,23 +13,9 @@
 #include "Device.cuh"
 #include "Fallback.cuh"
 #include "MemoryMap.cuh"
+#include "Region.cuh"
 
-namespace culoom {
-
-/// A generated struct's field, which leads from an element to its old value.
-struct Snapshot {
-  /// In bytes. It stays 0 if no copy is needed.
-  std::uintptr_t Distance = 0;
-
-  template <class Element>
-  CULOOM_DEVICE Element &operator()(Element &Given) const {
-    return *reinterpret_cast<Element *>(
-        const_cast<char *>(reinterpret_cast<const char *>(&Given)) +
-        std::intptr_t(Distance));
-  }
-};
-
-namespace detail {
+namespace culoom::detail {
 
 class Snapshots {
 public:
@@ -84,7 +70,7 @@ public:
     }
   }
 
-  static Span everything() { return {-(Int(1) << 64), Int(1) << 64}; }
+  bool isEmpty() const { return All.isEmpty(); }
 
 private:
   /// A copy has its array's address modulo this, and so any alignment of its
@@ -99,7 +85,6 @@ private:
   Vector<Copy> All;
 };
 
-} // namespace detail
-} // namespace culoom
+} // namespace culoom::detail
 
 #endif // CULOOM_RUNTIME_HOST_SNAPSHOTS_CUH

@@ -131,7 +131,7 @@ public:
                     });
       return Code;
     }
-    for (const Vector<Axis> &Given : Written.Filled) {
+    for (const Vector<Axis> &Given : Written.filledBoxes()) {
       const Vector<Axis> Axes = simplified(Given);
       forEachRow(Axes, Axes.size() - 1, 0, [&](Int Offset) {
         Put(Written.address(Offset),
@@ -245,9 +245,9 @@ private:
 
   cudaError_t copyBack(Segment &Holder, const Array &Written,
                        cudaStream_t Queue) {
-    if (!Written.HasGaps && Written.Filled.size() == 1 &&
+    if (const auto Filled = Written.filledBoxes(); !Written.HasGaps && Filled.size() == 1 &&
         Holder.Diverted.isEmpty())
-      if (const Vector<Axis> Axes = simplified(Written.Filled[0]);
+      if (const Vector<Axis> Axes = simplified(Filled[0]);
           Axes.size() == 1)
         return Holder.Map.forEach(
             Written.address(Axes[0].Index.Low),

@@ -27,9 +27,7 @@ public:
         Pitch * Int(sizeof(Element)) < MinRowBytes ||
         Length < MinRows * Pitch || Length > INT32_MAX / 2)
       return;
-    // Bounds under `device` may run past the allocation.
-    if (!Copy && (!Source.IsAsserted ||
-                  detail::deviceReaches(Source.begin(), Source.end()))) {
+    if (!Copy && Running.canReadAll(Source)) {
       Rows = detail::Divider(unsigned(Pitch));
       Height = unsigned(detail::divideUp(detail::divideUp(Length, Pitch),
                                          Int(detail::WarpLanes)) *

@@ -35,6 +35,12 @@ struct Tuning {
   unsigned MapChunk = 4;
   /// A map of at most this many elements gives a thread one element.
   unsigned ThinMap = 4096;
+  /// The most elements of a row that stays in registers.
+  unsigned HeldRow = 8192;
+  /// The most bytes of a row that is copied with its warp's others, as one run.
+  unsigned RunRowBytes = 256;
+  /// The fewest trips of a sparse row that are worth another lane.
+  unsigned SparseTrips = 4;
 
   // Teams that walk columns.
 

@@ -38,14 +38,17 @@ public:
   ~Vector() {
     for (Element &Each : *this)
       Each.~Element();
-    ::operator delete(static_cast<void *>(Elements));
+    if (OwnsMemory)
+      ::operator delete(static_cast<void *>(Elements));
   }
 
-  Element &add(Element Last) {
+  Element &add(Element Last) { return emplace(std::move(Last)); }
+  /// No argument may refer to an element.
+  template <class... Arguments> Element &emplace(Arguments &&...Given) {
     if (Length == Capacity)
       reserve(2 * Capacity + 4);
     return *new (static_cast<void *>(Elements + Length++))
-        Element(std::move(Last));
+        Element(std::forward<Arguments>(Given)...);
   }
 
   /// Sorts by the member \p Key.
@@ -70,34 +73,53 @@ public:
   const Element &operator[](std::size_t Index) const { return Elements[Index]; }
   Element &last() { return Elements[Length - 1]; }
 
-private:
+protected:
+  Vector(void *Buffer, std::size_t Room)
+      : Elements(static_cast<Element *>(Buffer)), Capacity(Room) {}
+
   template <class Source> void addAll(const Source &Given) {
     reserve(Given.size());
     for (const Element &Each : Given)
-      add(Each);
+      emplace(Each);
   }
 
-  void reserve(std::size_t Wanted) {
+private:
+  __attribute__((__cold__, __noinline__)) void reserve(std::size_t Wanted) {
     if (Wanted <= Capacity)
       return;
-    Vector Old(std::move(*this));
     // Only the host reads these buffers, and copies treat them as pageable.
     const heap::Bypass Unmanaged;
     // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer.
-    Elements = static_cast<Element *>(::operator new(Wanted * sizeof(Element)));
-    Capacity = Wanted;
-    for (Element &Each : Old)
-      new (static_cast<void *>(Elements + Length++)) Element(std::move(Each));
+    Vector Fresh(::operator new(Wanted * sizeof(Element)), Wanted);
+    Fresh.OwnsMemory = true;
+    for (Element &Each : *this)
+      new (static_cast<void *>(Fresh.Elements + Fresh.Length++)) Element(std::move(Each));
+    swap(Fresh);
   }
 
   void swap(Vector &Other) noexcept {
     std::swap(Elements, Other.Elements);
     std::swap(Length, Other.Length);
     std::swap(Capacity, Other.Capacity);
+    std::swap(OwnsMemory, Other.OwnsMemory);
   }
 
   Element *Elements = nullptr;
   std::size_t Length = 0, Capacity = 0;
+  bool OwnsMemory = false;
+};
+
+/// Holds its first \p Room elements itself, so that a warm call allocates
+/// nothing. Don't move from it as a Vector, which would point into it.
+template <class Element, std::size_t Room>
+class SmallVector : public Vector<Element> {
+public:
+  SmallVector() : Vector<Element>(Buffer, Room) {}
+  SmallVector(const SmallVector &Other) : SmallVector() { this->addAll(Other); }
+  SmallVector &operator=(const SmallVector &) = delete;
+
+private:
+  alignas(Element) char Buffer[Room * sizeof(Element)];
 };
 
 } // namespace culoom::detail

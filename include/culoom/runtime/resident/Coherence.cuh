@@ -222,7 +222,7 @@ private:
   static bool hasGaps(const Array &Each) {
     if (!Each.isWritten())
       return false;
-    for (const Vector<Axis> &Box : Each.Filled)
+    for (const Vector<Axis> &Box : Each.filledBoxes())
       if (const Vector<Axis> Axes = Staging::simplified(Box);
           Axes.size() == 1 &&
           Axes[0].Index.High - Axes[0].Index.Low + 1 == Each.length())

@@ -59,7 +59,7 @@ public:
         IsWanted(Clauses.request().IsWanted), Tracer(Where),
         Cache(Where, Queue ? Queue : DefaultQueue),
         // Each subregion is then checked against its own loop, on the host.
-        Suspensions(detail::isSwitchedOn("CULOOM_VERIFY")) {
+        Suspensions(Tracer.settings().Verifies) {
     if (IsWanted)
       return;
     if (HasStream && !detail::Residence(Count(this)).Error)

@@ -10,7 +10,9 @@
 #define CULOOM_RUNTIME_TILE_GRID_CUH
 
 #include "../device/AsyncCopy.cuh"
+#include "../device/Kernels.cuh"
 #include "../host/Region.cuh"
+#include "../host/Tuning.cuh"
 
 namespace culoom {
 

@@ -15,12 +15,6 @@
 
 namespace culoom::detail {
 
-/// Neighbouring elements that move together.
-template <class Element, unsigned Size>
-struct alignas(least<unsigned>(sizeof(Element) * Size, VectorBytes)) Bundle {
-  Element Item[Size];
-};
-
 /// \p Slice describes the slice in shared memory:
 ///
 ///   Span, Depth, Threads

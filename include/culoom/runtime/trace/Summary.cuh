@@ -14,16 +14,9 @@
 #include "../host/Error.cuh"
 #include "../host/System.cuh"
 #include "../host/Vector.cuh"
+#include "Trace.cuh"
 
 namespace culoom::detail {
-
-/// What one run of a region did, or the sum of many.
-struct RunCounts {
-  /// SerialLaunches are those in which one thread had all the work.
-  Count Launches = 0, SerialLaunches = 0;
-  Count BytesIn = 0, BytesOut = 0;
-  double Milliseconds = 0;
-};
 
 class Summary {
 public:

@@ -11,21 +11,40 @@
 #ifndef CULOOM_RUNTIME_TRACE_TRACE_CUH
 #define CULOOM_RUNTIME_TRACE_TRACE_CUH
 
+#include "../Span.cuh"
 #include "../host/Environment.cuh"
-#include "Summary.cuh"
+#include "../host/Error.cuh"
+#include <utility>
 
 namespace culoom::detail {
 
+/// What one run of a region did, or the sum of many.
+struct RunCounts {
+  /// SerialLaunches are those in which one thread had all the work.
+  Count Launches = 0, SerialLaunches = 0;
+  Count BytesIn = 0, BytesOut = 0;
+  /// The launches that were calls of cuBLAS.
+  Count CublasCalls = 0;
+  double Milliseconds = 0;
+};
+
+/// Report.cuh defines the members.
 class Trace {
 public:
+  struct Run {
+    Site Where;
+    Environment Settings;
+    double Start = 0, InOrderStart = 0;
+    /// Null, and Reason is empty, if the region passed its checks.
+    const char *InOrderPath = nullptr;
+    Phrase Reason;
+    bool MayWarn = false;
+    Count UntimedElements = 0;
+  };
+
   /// Reports nothing, unless it is swapped with another.
   Trace() = default;
-  explicit Trace(const Site &Where) {
-    Current.Where = Where;
-    Current.Mode = traceMode();
-    if (Current.Mode != TraceMode::Off)
-      Current.Start = milliseconds();
-  }
+  explicit Trace(const Site &Where) { start(Where); }
   Trace(const Trace &) = delete;
   Trace &operator=(const Trace &) = delete;
   ~Trace() {
@@ -35,103 +54,30 @@ public:
 
   void swap(Trace &Other) noexcept { std::swap(Current, Other.Current); }
 
+  /// The environment when the run started.
+  const Environment &settings() const { return Current.Settings; }
+  /// Whether `end` has anything to do.
+  bool isActive() const {
+    return settings().Trace != TraceMode::Off || Current.InOrderPath;
+  }
+
   /// Says that the region's statements are about to run in order. \p
   /// IsUnwanted says that there is a GPU, and the user didn't ask for this.
-  void startInOrder(const char *Path, const Phrase &Reason, bool IsUnwanted) {
-    Current.InOrderPath = Path;
-    Current.Reason = Reason;
-    Current.MayWarn = IsUnwanted && !fallbackIs("quiet");
-    if (Current.MayWarn)
-      Current.InOrderStart = milliseconds();
-  }
+  CULOOM_HOST void startInOrder(const char *Path, const Phrase &Reason, bool IsUnwanted);
   /// For a run in order that the host doesn't wait for, and so can't time.
   void estimateFrom(Count Elements) { Current.UntimedElements = Elements; }
 
-  void noteUpload(const char *Name, Int Address, std::size_t Bytes) const {
-    if (Current.Mode == TraceMode::Summary)
-      summary().addUpload(Current.Where, Name, Address, Bytes);
-  }
+  CULOOM_HOST void noteUpload(const char *Name, Int Address, std::size_t Bytes) const;
 
   /// \p Verified ends the path's name under CULOOM_VERIFY.
-  void end(RunCounts Counts, const char *Verified = "") {
-    const Run Ended = std::exchange(Current, {});
-    if (Ended.Mode != TraceMode::Off)
-      Counts.Milliseconds = milliseconds() - Ended.Start;
-    if (Ended.Mode == TraceMode::Lines)
-      print(Ended, Counts, Verified);
-    else if (Ended.Mode == TraceMode::Summary)
-      summary().addRun(Ended.Where, Counts, Ended.Reason);
-    if (Ended.MayWarn)
-      warnIfLong(Ended);
-  }
+  CULOOM_HOST void end(RunCounts Counts, const char *Verified = "");
 
   /// For a region with host statements, whose subregions report their own runs.
   /// Its time would count theirs again.
-  void endHostStatements(const RunCounts &Counts) {
-    const Run Ended = std::exchange(Current, {});
-    if (Ended.Mode == TraceMode::Lines)
-      std::fprintf(
-          stderr,
-          "%s:%d: culoom: host statements, %llu bytes in, %llu bytes out\n",
-          Ended.Where.File, Ended.Where.Line, Counts.BytesIn, Counts.BytesOut);
-    else if (Ended.Mode == TraceMode::Summary)
-      summary().addRun(Ended.Where, Counts, {});
-  }
+  CULOOM_HOST void endHostStatements(const RunCounts &Counts);
 
 private:
-  /// A region is warned of once its runs in order have taken this long in all.
-  static constexpr double LongMilliseconds = 250;
-  /// What an element adds to that if the run is untimed. So a million elements
-  /// are long.
-  static constexpr double ElementMilliseconds = LongMilliseconds / 1e6;
-
-  struct Run {
-    Site Where;
-    TraceMode Mode = TraceMode::Off;
-    double Start = 0, InOrderStart = 0;
-    /// Null, and Reason is empty, if the region passed its checks.
-    const char *InOrderPath = nullptr;
-    Phrase Reason;
-    bool MayWarn = false;
-    Count UntimedElements = 0;
-  };
-
-  static void print(const Run &Ended, const RunCounts &Counts,
-                    const char *Verified) {
-    const char *Path = Ended.InOrderPath;
-    char Serial[40] = "";
-    if (!Path && !Counts.SerialLaunches) {
-      Path = "in parallel";
-    } else if (!Path && Counts.SerialLaunches == Counts.Launches) {
-      Path = "on one GPU thread";
-    } else if (!Path) {
-      Path = "partly on one GPU thread";
-      std::snprintf(Serial, sizeof Serial, " (%llu of one thread)",
-                    Counts.SerialLaunches);
-    }
-    const bool HasReason = !Ended.Reason.isEmpty();
-    const auto &[First, Second, Third, Fourth] = Ended.Reason.Parts;
-    std::fprintf(stderr,
-                 "%s:%d: culoom: %s%s%s%s%s%s%s%s, %llu launches%s, %llu bytes "
-                 "in, %llu bytes out, %.3f ms\n",
-                 Ended.Where.File, Ended.Where.Line, Path, Verified,
-                 HasReason ? " (" : "", First, Second, Third, Fourth,
-                 HasReason ? ")" : "", Counts.Launches, Serial, Counts.BytesIn,
-                 Counts.BytesOut, Counts.Milliseconds);
-  }
-
-  static void warnIfLong(const Run &Ended) {
-    const double Time = milliseconds() - Ended.InOrderStart +
-                        double(Ended.UntimedElements) * ElementMilliseconds;
-    if (!summary().passesLimit(Ended.Where, Time, LongMilliseconds))
-      return;
-    const auto &[First, Second, Third, Fourth] = Ended.Reason.Parts;
-    std::fprintf(stderr,
-                 "%s:%d: culoom: warning: this region is slow, because it runs "
-                 "%s: %s%s%s%s (CULOOM_FALLBACK=quiet hides this)\n",
-                 Ended.Where.File, Ended.Where.Line, Ended.InOrderPath, First,
-                 Second, Third, Fourth);
-  }
+  CULOOM_HOST void start(const Site &Where);
 
   Run Current;
 };

@@ -42,7 +42,7 @@ public:
           if (const Count At =
                   Index * Pitch + Part.Offset + Number * Part.Bytes;
               !agree(Part, Got + At, Wanted + At, *Margin) &&
-              (!Own || Own->mayTouch(First + Index))) {
+              (!Own || Own->lattice().has(First + Index))) {
             std::fprintf(stderr, "%s:%d: culoom: %s", File, Line,
                          Own ? Own->Name : Each.Name);
             if (Own)
