@@ -33,6 +33,14 @@ target_compile_definitions(culoomManagedHeap INTERFACE CULOOM_MANAGED_HEAP)
 target_compile_features(culoomManagedHeap INTERFACE cxx_std_17)
 target_link_libraries(culoomManagedHeap INTERFACE -ldl -lpthread)
 
+# CMake's own target for cuBLAS would need a find_package in each project that imports this one.
+# culoom_rewrite puts the toolkit's own library here.
+add_library(culoomCublas INTERFACE)
+add_library(culoom::cublas ALIAS culoomCublas)
+set_target_properties(culoomCublas PROPERTIES EXPORT_NAME cublas)
+target_compile_definitions(culoomCublas INTERFACE CULOOM_CUBLAS)
+target_link_libraries(culoomCublas INTERFACE -lcublas)
+
 # For a project that takes culoom in with add_subdirectory or FetchContent.
 include(cmake/culoomRewrite.cmake)
 
@@ -41,7 +49,8 @@ if(NOT PROJECT_IS_TOP_LEVEL)
 endif()
 
 set(PackageDirectory lib/cmake/culoom)
-install(TARGETS culoom culoomRuntime culoomManagedHeap EXPORT culoomTargets RUNTIME DESTINATION bin)
+install(TARGETS culoom culoomRuntime culoomManagedHeap culoomCublas
+  EXPORT culoomTargets RUNTIME DESTINATION bin)
 install(EXPORT culoomTargets NAMESPACE culoom:: DESTINATION ${PackageDirectory})
 # The other folders, whose names start with a capital, hold the tool's own headers.
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/culoom DESTINATION include

@@ -7,8 +7,8 @@ using namespace culoom;
 
 namespace {
 
-/// The values of Severity, in the same order, then two more kinds of error.
-enum Level { Note, Remark, Warning, Error, Limitation, Obstacle };
+/// The values of Severity, in the same order, then two more kinds of error, and one of warning.
+enum Level { Note, Remark, Warning, Error, Limitation, Obstacle, Advice };
 
 struct Entry {
   Level Kind;
@@ -49,7 +49,9 @@ std::string Message::advice() const {
 }
 
 Severity Message::severity() const {
-  return static_cast<Severity>(std::min(entryOf(*this).Kind, Error));
+  return isAdvice() ? Severity::Warning : static_cast<Severity>(std::min(entryOf(*this).Kind, Error));
 }
+
+bool Message::isAdvice() const { return entryOf(*this).Kind == Advice; }
 
 bool Message::isLimitation() const { return entryOf(*this).Kind == Limitation; }

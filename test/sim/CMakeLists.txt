@@ -1,4 +1,5 @@
 set(soname libcudart.so.${CUDAToolkit_VERSION_MAJOR})
+set(cublas_soname libcublas.so.${CUDAToolkit_VERSION_MAJOR})
 set(library_dir lib/culoom-sim)
 get_filename_component(real_cudart "${CUDA_cudart_LIBRARY}" REALPATH)
 
@@ -11,7 +12,11 @@ list(TRANSFORM functions REPLACE " T (.*)" "CUDA_FUNCTION(\\1)\n")
 string(JOIN "" functions ${functions})
 file(CONFIGURE OUTPUT CudaFunctions.inc CONTENT "${functions}")
 file(CONFIGURE OUTPUT cudart.map
-  CONTENT "${soname} { global: cu*; __cuda*; local: *; };\n")
+  CONTENT "${cublas_soname} { global: cublas*; };
+${soname} { global: cuda*; cu[A-Z]*; __cuda*; local: *; };\n")
+
+# Debian keeps the reference BLAS in a folder of its own, beside any faster one.
+find_library(REFERENCE_BLAS blas PATH_SUFFIXES blas REQUIRED)
 
 add_library(culoom-sim-cudart SHARED
   Device/Access.cpp
@@ -45,6 +50,7 @@ add_library(culoom-sim-cudart SHARED
   Runtime/Capture.cpp
   Runtime/Context.cpp
   Runtime/Copy.cpp
+  Runtime/Cublas.cpp
   Runtime/Driver.cpp
   Runtime/Launch.cpp
   Runtime/Missing.cpp
@@ -70,9 +76,11 @@ set_source_files_properties(Runtime/Query.cpp PROPERTIES
 target_link_options(culoom-sim-cudart PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/cudart.map
   LINKER:-Bsymbolic,--as-needed,--gc-sections,--no-undefined)
-target_link_libraries(culoom-sim-cudart PRIVATE LLVMSupport ${CMAKE_DL_LIBS})
-add_custom_command(TARGET culoom-sim-cudart POST_BUILD COMMAND ${CMAKE_COMMAND} -E
-  create_symlink ${soname} ${PROJECT_BINARY_DIR}/${library_dir}/libcuda.so.1)
+target_link_libraries(culoom-sim-cudart PRIVATE LLVMSupport ${REFERENCE_BLAS} ${CMAKE_DL_LIBS})
+foreach(other_name libcuda.so.1 ${cublas_soname})
+  add_custom_command(TARGET culoom-sim-cudart POST_BUILD COMMAND ${CMAKE_COMMAND} -E
+    create_symlink ${soname} ${PROJECT_BINARY_DIR}/${library_dir}/${other_name})
+endforeach()
 
 add_library(culoom-sim-transfers SHARED Transfers.cpp)
 set_target_properties(culoom-sim-transfers PROPERTIES

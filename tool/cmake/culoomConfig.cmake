@@ -1,3 +1,4 @@
-# Gives the targets culoom::culoom, culoom::runtime and culoom::managed_heap, and culoom_rewrite.
+# Gives culoom_rewrite, and the targets culoom::culoom, culoom::runtime, culoom::managed_heap and
+# culoom::cublas.
 include("${CMAKE_CURRENT_LIST_DIR}/culoomTargets.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/culoomRewrite.cmake")

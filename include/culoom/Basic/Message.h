@@ -44,7 +44,9 @@ struct Message {
   bool isError() const { return severity() == Severity::Error; }
   /// Whether the code is valid, and only culoom falls short.
   bool isLimitation() const;
-  bool isExplanation() const { return Id == Diag::Explain || Id == Diag::Gain; }
+  /// Whether it only warns that a right rewrite is slow.
+  bool isAdvice() const;
+  bool isExplanation() const { return Id == Diag::Explain || Id == Diag::Gain || Id == Diag::ParallelWork; }
 
   bool operator==(const Message &) const = default;
 };

@@ -82,14 +82,16 @@ static void print(const Finding &Shown, Severity Level) {
 }
 
 bool Reporter::report(ArrayRef<Finding> Findings) {
-  const Severity Worst =
-      WarningsAreErrors ? Severity::Warning : Severity::Error;
+  const auto Fails = [&](const Finding &Each) {
+    return Each.Level == Severity::Error ||
+           (WarningsAreErrors && Each.Level == Severity::Warning && !(Each.Id && Message{*Each.Id, {}}.isAdvice()));
+  };
   for (const Finding &Each : Findings) {
     if ((Each.IsExplanation && !Explains) || !Shown.insert(Each.key()).second)
       continue;
-    print(Each, Each.Level >= Worst ? Severity::Error : Each.Level);
+    print(Each, Fails(Each) ? Severity::Error : Each.Level);
     for (const Finding &Note : Each.Notes)
       print(Note, Note.Level);
   }
-  return !anyOf(Findings, Worst);
+  return llvm::none_of(Findings, Fails);
 }

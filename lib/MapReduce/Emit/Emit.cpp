@@ -22,7 +22,7 @@ static std::string kernelType(const Region &R, const Kernel &K, size_t Number) {
        {std::pair(K.Teams.ByThreads, "ByThreads"),
         {K.Teams.ByLanes, "ByLanes"},
         {K.Teams.ByBlocks, "ByBlocks"},
-        {K.Teams.ByColumns, "ByColumns"},
+        {K.Teams.ByColumns, "ByColumns"}, {K.Teams.ByLengths, "ByLengths"}, {K.Teams.ByRegisters, "ByRegisters"}, {K.Teams.ByWideBlocks, "ByWideBlocks"},
         {K.Teams.SpansBlocks, "Splits"},
         {K.Teams.IsForced, "Forced"},
         {K.Teams.IsSerial, "Serial"},
@@ -39,6 +39,11 @@ static std::string kernelType(const Region &R, const Kernel &K, size_t Number) {
   return "culoom::Kernel<" + std::to_string(Number) + ", " +
          llvm::join(Flags, " | ") +
          (Bytes ? ", " + std::to_string(Bytes) : "") + ">";
+}
+
+static bool tilesUseScratch(const Kernel &K) {
+  const Contraction *Form = K.Faster.contraction();
+  return Form && (Form->MaySplit || Form->Blas);
 }
 
 static std::string members(const Emitter &Out, ResultsWriter &Results,
@@ -67,7 +72,7 @@ static std::string members(const Emitter &Out, ResultsWriter &Results,
   Kernels += Out.Deferred->members(TeamType);
   const bool NeedsScratch = llvm::any_of(P.kernels(), [&](const Kernel &K) {
     return K.hasResults() || !K.Totals.empty() || K.scansGrid() ||
-           (K.Teams.SpansBlocks && partBytes(Out.R, K));
+           (K.Teams.SpansBlocks && partBytes(Out.R, K)) || tilesUseScratch(K);
   });
   const bool Returns =
       llvm::any_of(Out.R.Variables, std::mem_fn(&Variable::IsLiveOut));
@@ -103,6 +108,11 @@ static void reserveClauseNames(Outline &Struct, const Site &At) {
 }
 
 static void declareCopies(Emitter &Out) {
+  for (const Kernel &K : Out.P.kernels())
+    if (const Contraction *Form = K.Faster.contraction())
+      for (const Variable *Var : Form->Speculated)
+        if (!Out.Bounds.contains(Var))
+          Out.Struct.addField("culoom::Readable", Out.Bounds[Var] = Out.Struct.fresh(Var->Name + "_bounds"));
   for (const Kernel &K : Out.P.kernels())
     for (const Snapshot &Each : K.Memory.Snapshots)
       if (const Variable *Var = Each.Reads[0]->Var;

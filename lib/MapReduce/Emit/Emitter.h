@@ -25,6 +25,8 @@ struct Emitter {
   std::map<const Variable *, std::string> Transposed = {};
   /// The fields that hold snapshots.
   std::map<const Variable *, std::string> Snapshots = {};
+  /// The fields that hold the bounds of arrays which tiles read ahead.
+  std::map<const Variable *, std::string> Bounds = {};
   const DeferralWriter *Deferred = nullptr;
 
   /// Forward substitution: \p Text, with the variables that \p Scope declares

@@ -11,7 +11,7 @@
 #ifndef CULOOM_LIB_MAPREDUCE_PLAN_ALTERNATIVES_H
 #define CULOOM_LIB_MAPREDUCE_PLAN_ALTERNATIVES_H
 
-#include "Plan/Nest.h"
+#include "Plan/Patterns.h"
 #include <array>
 #include <variant>
 
@@ -37,8 +37,53 @@ struct TileOperand {
   /// text for its address is valid before the loop's body. Otherwise the
   /// address is printed from the model.
   bool IsBatched = false;
+  /// Whether the loop may skip some of the elements that a tile loads. The tile
+  /// then keeps within the array's bounds.
+  bool IsSpeculated = false;
+  /// For `flag ? b[x] : b[y]`: one access that stands for both.
+  std::shared_ptr<const Access> Merged = {};
 
-  const Access &first() const { return *Accesses[0]; }
+  const Access &first() const { return Merged ? *Merged : *Accesses[0]; }
+};
+
+/// The part of a box that a contraction's loops cover, as in a triangle.
+struct Coverage {
+  /// The bounding box of each loop whose bounds move.
+  std::vector<std::pair<const Node *, Interval>> Boxes;
+  /// In the outputs' counters: whether an output exists, and its first and last trips, counted from the box's first. Without those, it has all trips.
+  Poly Exists = 1;
+  std::optional<Poly> FirstTrip = {}, LastTrip = {};
+
+  bool limitsTrips() const { return FirstTrip || LastTrip; }
+};
+
+/// A product of invariants.
+struct Scale {
+  bool IsNegative = false;
+  std::vector<const clang::Expr *> Factors = {};
+};
+
+/// An affine subscript as a batch of matrices: its first element, and its steps between planes, rows and columns. An operand's rows are its output's, and its columns are the trips.
+struct MatrixLayout {
+  const Variable *Array;
+  Poly First;
+  std::array<Poly, 3> Steps;
+  /// The condition under which each dimension that has several loops steps evenly.
+  Poly IsEven;
+};
+
+/// A contraction that is BLAS's general matrix product.
+struct Gemm {
+  /// Scales each term of the sum.
+  Scale OfTerms;
+  /// All that an output does with its sum: `c = Alpha * sum + Beta * c`.
+  struct Update {
+    MatrixLayout Target;
+    Scale Alpha;
+    std::optional<Scale> Beta;
+  };
+  /// Without it, a kernel runs the statements before and after the sum.
+  std::optional<Update> Whole = {};
 };
 
 /// The type of the factors, if tensor cores can compute a sum of products.
@@ -54,6 +99,13 @@ enum class TensorType { None, Half, Bfloat };
 ///   }
 struct Contraction {
   TileGrid Grid;
+  /// The loops of the grid and the inner loops, in the order of the source.
+  Nest Loops;
+  /// Whether the match is of the nest as written, and not of the kernel's own loops.
+  bool IsReshaped = false;
+  std::optional<Coverage> Cover;
+  /// The elements that are in registers.
+  std::vector<PromotedScalar> Promotions;
   /// The declarations between the output loops.
   std::vector<const Node *> OutputPrelude;
   std::vector<const Node *> Opening, Closing;
@@ -77,6 +129,14 @@ struct Contraction {
   /// rows or the columns.
   bool LeftRunsAlong = false, RightRunsAlong = false;
   TensorType Tensor = TensorType::None;
+  /// Whether all that the inner loops carry is a sum, which blocks may share.
+  bool MaySplit = false;
+  /// Set if the host needs the operands' strides: for Blas, or since a direction isn't known before the launch.
+  std::optional<std::array<MatrixLayout, 2>> Layouts;
+  bool LeftMayTurn = false, RightMayTurn = false;
+  std::optional<Gemm> Blas;
+  /// The arrays that must be readable over all their bounds.
+  llvm::SetVector<const Variable *> Speculated;
 };
 
 /// A read that is a few rows and columns from an output's centre.
@@ -107,9 +167,12 @@ struct Stencil {
   /// The grid's loops, in the order of the source.
   Nest Outputs;
   Window Input;
-  /// The reads of an element that is the same for all outputs and never
-  /// written, such as a filter's coefficient.
-  AccessGroup Weights;
+  /// The other reads that no store of the kernel can change, such as a filter's coefficient.
+  AccessGroup Steady;
+  /// Whether the taps are few and near, so that a thread keeps them in registers and needs no window in shared memory.
+  bool UsesRegisters = false;
+  /// A store that is contiguous along the columns, to which they are aligned.
+  const Access *Store = nullptr;
 };
 
 /// A map that stores along one loop and loads along another, as a transpose
@@ -139,6 +202,10 @@ struct TransposedCopy {
 struct Alternatives {
   std::optional<TiledForm> Tiles;
   std::vector<TransposedCopy> TransposedCopies;
+
+  const Contraction *contraction() const {
+    return Tiles ? std::get_if<Contraction>(&*Tiles) : nullptr;
+  }
 };
 
 } // namespace culoom

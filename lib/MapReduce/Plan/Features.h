@@ -76,6 +76,9 @@ enum class Optimization {
   Columns,          ///< Neighbouring lanes take neighbouring outputs.
   Fusion,           ///< Neighbouring nests become one kernel.
   Tiles,            ///< Tiled contractions, stencils and permutations.
+  ReshapedTiles,    ///< Contractions whose loops aren't the kernel's.
+  HeldRows,         ///< Cached rows in registers, or in a wide block.
+  Lengths,          ///< Teams that are sized on the device.
   TransposedCopies, ///< Reads go to a transposed copy of an array.
   AllowedAliases    ///< Two arrays of the kernel may be the same array.
 };

@@ -2,7 +2,7 @@
 //
 // No result depends on these values: they trade speed of the output, or of the
 // tool, against something else. The constants that choose a launch's shape at
-// run time are in the runtime's Schedule.cuh.
+// run time are in the runtime's Tuning.cuh.
 //
 //===----------------------------------------------------------------------===//
 
@@ -38,6 +38,11 @@ inline constexpr size_t MaxFusedNests = 6;
 /// A value that a scan memoizes takes a register for each iteration that a
 /// thread holds.
 inline constexpr size_t MaxMemoized = 4;
+/// The bytes that a thread holds in registers for each position of its rows.
+inline constexpr uint64_t MaxHeldBytes = 8;
+/// The stores that a compaction stages in shared memory, and the size of each.
+inline constexpr size_t MaxStagedStores = 2;
+inline constexpr uint64_t MaxStagedBytes = 8;
 
 // Tiles.
 /// A thread of a contraction holds 32 outputs or more in its registers, and two
@@ -48,6 +53,8 @@ inline constexpr unsigned FewOperations = 12;
 /// The farthest that a stencil's lone tap may be from the centre, and the
 /// longest step of a loop of taps.
 inline constexpr Integer MaxTapDistance = 16, MaxTapDilation = 2;
+/// A stencil whose taps span no more rows and columns than this keeps them in registers.
+inline constexpr Integer MaxRegisterSpan = 5;
 /// A window for fewer taps gains nothing. A loop of taps counts as this many.
 inline constexpr unsigned FewTaps = 3;
 /// The bytes of a permutation's iteration that fit in shared memory, even if a

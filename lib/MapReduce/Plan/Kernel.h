@@ -44,6 +44,8 @@ struct BatchedAccess {
   AccessGroup Accesses;
   bool Reads, Writes;
   Direction Runs = Scattered;
+  /// The storage of the cached row that it walks, if that may be in registers.
+  std::optional<unsigned> HeldRow = {};
 };
 
 /// A perfect nest whose iterations are dealt out to the threads of a team.
@@ -122,6 +124,10 @@ struct KernelMemory {
 /// The kinds of team from which the runtime picks, by the sizes.
 struct TeamChoice {
   bool ByThreads = false, ByLanes = false, ByBlocks = false, ByColumns = false;
+  /// Whether each warp sizes its teams by its rows' lengths, which are data.
+  bool ByLengths = false;
+  /// For cached rows: a team with the rows in registers, and a block with more threads.
+  bool ByRegisters = false, ByWideBlocks = false;
   /// Whether several blocks may share one output.
   bool SpansBlocks = false;
   /// Whether a `schedule` clause chose the team.

@@ -56,6 +56,26 @@ std::optional<Poly> culoom::stepOf(const Access &A, const Loop &L) {
   return *Stride * (L.IndexFalls ? -L.Stride : L.Stride);
 }
 
+Poly culoom::tripCount(const Region &R, const Loop &L) {
+  return 1 + (L.Stride == 1 ? L.High - L.Low : R.Math.apply(Atom::FloorQuotient, {L.High - L.Low, L.Stride}));
+}
+
+Poly culoom::atFirstTrip(const Region &R, const Poly &Value, const Loop &L) {
+  return R.Math.substitute(Value, L.Index, L.IndexFalls ? L.High : L.Low);
+}
+
+bool culoom::variesIn(const Poly &Value, const Nest &Loops) {
+  return llvm::any_of(Loops, [&](const Node *N) { return Value.variesIn(N->Repeats); });
+}
+
+bool culoom::holdsLoop(const Node &N) {
+  return N.Repeats || llvm::any_of(N.Children, holdsLoop);
+}
+
+uint64_t culoom::sizeInBytes(const Region &R, QualType Type) {
+  return R.Context->getTypeSizeInChars(Type).getQuantity();
+}
+
 static bool hasOwnBreak(const Stmt &S) {
   return isa<BreakStmt>(S) ||
          (!isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt, SwitchStmt>(S) &&

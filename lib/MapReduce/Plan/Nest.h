@@ -26,6 +26,17 @@ std::optional<Integer> constantTrips(const Region &R, const Nest &Loops);
 /// How far \p A moves in one iteration of \p L, if that is fixed.
 std::optional<Poly> stepOf(const Access &A, const Loop &L);
 
+/// The number of iterations of \p L, if that is positive.
+Poly tripCount(const Region &R, const Loop &L);
+/// \p Value in the first iteration of \p L.
+Poly atFirstTrip(const Region &R, const Poly &Value, const Loop &L);
+bool variesIn(const Poly &Value, const Nest &Loops);
+
+/// Whether \p N is a loop, or has one in its own text.
+bool holdsLoop(const Node &N);
+
+uint64_t sizeInBytes(const Region &R, clang::QualType Type);
+
 /// Whether \p N has a `break` or a `continue` for a loop around it.
 bool jumpsOut(const Node &N);
 

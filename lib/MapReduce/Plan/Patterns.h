@@ -77,6 +77,8 @@ struct Scan {
   std::vector<std::shared_ptr<const Update>> Recurrences;
   /// Whether an iteration may overwrite what an earlier iteration has read.
   bool IsInPlace = false;
+  /// A compaction's stores that a warp gathers, and makes side by side.
+  AccessGroup Staged = {};
 };
 
 /// An array that is updated with atomics. Each block has private bins where

@@ -241,7 +241,7 @@ static bool isInHeader(const Stmt &S, const Loop &L) {
   return For && For->getInit() == &S;
 }
 
-bool culoom::isHidden(const Region &R, const Kernel &K, const Poly &Value,
+bool culoom::isHidden(const Region &R, const Node &Scope, const Poly &Value,
                       const Access &Read) {
   // A counter is harmless if the atom means it, or if its scope is a loop that
   // the read is outside of.
@@ -255,7 +255,7 @@ bool culoom::isHidden(const Region &R, const Kernel &K, const Poly &Value,
            });
   };
   return !Value.asConstant() &&
-         anySubStmt(*K.Source->Source, [&](const Stmt &S) {
+         anySubStmt(*Scope.Source, [&](const Stmt &S) {
            const auto *Declarations = dyn_cast<DeclStmt>(&S);
            return Declarations &&
                   llvm::any_of(Declarations->decls(), [&](const Decl *Each) {

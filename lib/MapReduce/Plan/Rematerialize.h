@@ -37,9 +37,9 @@ bool isSpellable(const Poly &Value);
 /// counters that \p K uses, and divides only by powers of two.
 bool isSpellableInTile(const Region &R, const Kernel &K, const Poly &Value);
 
-/// Whether a declaration in \p K may hide a name in \p Value where \p Read
+/// Whether a declaration in \p Scope may hide a name in \p Value where \p Read
 /// stands.
-bool isHidden(const Region &R, const Kernel &K, const Poly &Value,
+bool isHidden(const Region &R, const Node &Scope, const Poly &Value,
               const Access &Read);
 
 /// Turns the divisions of \p Value, which is spellable in a tile, into shifts.

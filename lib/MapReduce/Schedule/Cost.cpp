@@ -11,30 +11,32 @@
 
 using namespace culoom;
 
-static double tripsOf(const Region &R, const Loop &L) {
+static double usualTrips(const Region &R, const Loop &L) {
   const std::optional<Integer> Known =
       L.Counter ? constantTrips(R, L) : std::nullopt;
   return Known ? std::max(double(*Known), 1.) : UsualTrips;
 }
 
 double culoom::timeOf(const Region &R, const Kernel &K) {
-  const std::vector<const Loop *> Parallel = loopsOf(K.parallelLoops()),
+  const Contraction *Product = K.Faster.contraction();
+  const bool IsReshaped = Product && Product->IsReshaped;
+  const std::vector<const Loop *> Parallel = loopsOf(IsReshaped ? Product->Grid.loops() : K.parallelLoops()),
                                   HostLoops = loopsOf(K.Loops.Host);
   double Launches = 1;
   for (const Loop *L :
        llvm::concat<const Loop *const>(K.Source->Loops, HostLoops))
-    Launches *= tripsOf(R, *L);
+    Launches *= usualTrips(R, *L);
 
   const double Width = K.hasNest() ? BusyThreads : BlockThreads,
-               Reuse = K.Faster.Tiles && K.hasOutputs() ? TileReuse : 1,
-               Sync = K.hasNest() && K.Loops.Serial.empty() ? 0 : SyncSteps;
+               Reuse = K.Faster.Tiles && (K.hasOutputs() || Product) ? TileReuse : 1,
+               Sync = Product || (K.hasNest() && K.Loops.Serial.empty()) ? 0 : SyncSteps;
   double Steps = 0;
   for (const Access &A : R.accesses(*K.Source)) {
     double Threads = 1, Serial = 1;
     for (const Loop *L :
          llvm::ArrayRef(A.Loops).drop_front(K.Source->Loops.size()))
       if (!llvm::is_contained(HostLoops, L))
-        (llvm::is_contained(Parallel, L) ? Threads : Serial) *= tripsOf(R, *L);
+        (llvm::is_contained(Parallel, L) ? Threads : Serial) *= usualTrips(R, *L);
     const double Work = Threads / std::min(Threads, Width);
     Steps = std::max(Steps, Serial * (Work / Reuse + Sync));
   }

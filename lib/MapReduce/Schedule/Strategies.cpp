@@ -311,6 +311,7 @@ std::optional<Kernel> culoom::scheduleGridScan(Classification &Nests,
   }
   if (!Scanned)
     return std::nullopt;
+  Scanned->Scans->Staged = findStagedStores(Nests.R, K, *Scanned);
   K.Shared = {std::move(*Scanned)};
   K.Teams.ByBlocks = true;
   K.Strategy = "scan";

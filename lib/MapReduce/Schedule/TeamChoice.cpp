@@ -13,7 +13,9 @@
 #include "Classify/Speculation.h"
 #include "Plan/Features.h"
 #include "Plan/Heuristics.h"
+#include "Plan/Rematerialize.h"
 #include "Schedule/Batches.h"
+#include "Schedule/HeldRows.h"
 #include "Schedule/Teams.h"
 
 using namespace culoom;
@@ -50,6 +52,26 @@ static std::optional<Strides> mainStrides(const Region &R, const Kernel &K) {
 static bool mayUseColumns(const Region &R, const Kernel &K) {
   return isEligible(K, Optimization::Columns) &&
          partBytes(R, K) <= MaxColumnPartBytes && toleratesIdleThreads(R, K);
+}
+
+/// Whether the main loop's length is data, which the device can read before an
+/// output's statements, as in `for (k = start[r]; k < start[r + 1]; ++k)`.
+static bool mayMeasureRows(const Region &R, const Kernel &K) {
+  const Node &Main = *K.Shared.front().Loops[0];
+  const Loop &L = *Main.Repeats;
+  const auto Moves = [&](const clang::Expr *E) {
+    return E && isMovable(R, *E, *K.Source, K.Loops.Outputs, /*MayLoad=*/true);
+  };
+  return isEligible(K, Optimization::Lengths) && (L.High - L.Low).dependsOnData() &&
+         Main.Guard == K.Source->Guard && !L.Step && !L.isCall() && Moves(L.First) && Moves(L.Bound) &&
+         llvm::none_of(K.Loops.Perfect, [](const Node *N) { return !N->Repeats->Inductions.empty(); }) &&
+         llvm::all_of(K.Shared, [](const SharedLoop &Each) {
+           return Each.Loops.size() == 1 && !Each.IsSerial &&
+                  llvm::none_of(Each.Accumulators, std::mem_fn(&Accumulator::needsContiguousRuns));
+         }) &&
+         llvm::none_of(R.accesses(K.Source->Begin, L.Begin), [&](const Access &A) {
+           return A.Var->IsArray && !A.IsWrite && isWrittenIn(R, *A.Var, *K.Source) && !K.isPromoted(A);
+         });
 }
 
 static void force(TeamChoice &Teams, ScheduleKind Wanted) {
@@ -94,5 +116,10 @@ bool culoom::chooseTeams(const Classification &Nests, Kernel &K) {
   Teams.SpansBlocks &= !IsSerial;
   if (Teams.ByColumns && HasRows)
     Teams.Strides = {Steps->Across, Steps->Along};
+  if (Teams.ByLanes && mayMeasureRows(Nests.R, K)) {
+    Teams.ByLengths = true;
+    Teams.ByThreads = Teams.ByLanes = false;
+  }
+  allowHeldRows(Nests.R, K);
   return true;
 }

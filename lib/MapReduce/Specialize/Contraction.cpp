@@ -9,10 +9,12 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Gemm.h"
 #include "Matchers.h"
 #include "Operands.h"
 #include "Plan/Heuristics.h"
 #include "Plan/Rematerialize.h"
+#include "culoom/Model/Division.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Expr.h"
@@ -21,10 +23,6 @@
 
 using namespace clang;
 using namespace culoom;
-
-static uint64_t bytesOf(const Region &R, QualType Type) {
-  return R.Context->getTypeSizeInChars(Type).getQuantity();
-}
 
 /// A rough count of the instructions of \p S, without the parts in \p Free.
 static unsigned costOf(const Stmt &S,
@@ -66,7 +64,7 @@ static const PromotedScalar *promotionOf(const Kernel &K, const Access &A) {
 
 /// Divides an output's statements into the opening, the inner loops and the
 /// closing.
-static bool findSections(const Region &R, const Kernel &K, Contraction &Found) {
+static bool findSections(const Kernel &K, Contraction &Found) {
   const SharedLoop &Main = K.Shared.front();
   if (K.Loops.Outputs.size() < 2 || K.Shared.size() > 1 || !Main.IsUniform ||
       !Main.Inner.empty())
@@ -77,13 +75,20 @@ static bool findSections(const Region &R, const Kernel &K, Contraction &Found) {
   Found.Body = Main.Body;
   Found.Prelude = Main.Prelude;
   Found.IsInBody = K.Work.Body != nullptr;
+  Found.Loops = K.Loops.Perfect;
+  if (Found.IsInBody)
+    llvm::append_range(Found.Loops, Found.Reduced);
   for (const Segment &Part : K.Work.Segments)
     if (Part.Source != Main.Source)
       (Part.Source < Main.Source ? Found.Opening : Found.Closing)
           .push_back(Part.Source);
+  // The declarations between the loops of one perfect nest come before its induction variables have values.
+  return Found.IsInBody || llvm::all_of(Found.Loops, [](const Node *N) { return N->Repeats->Inductions.empty(); });
+}
 
-  // Each thread that loads for an output runs that output's opening again. So
-  // the opening must be quick, and a store in it would be repeated.
+/// Each thread that loads for an output runs that output's opening again. So
+/// the opening must be quick, and a store in it would be repeated.
+static bool hasQuickOpening(const Region &R, const Kernel &K, const Contraction &Found) {
   return llvm::none_of(Found.Opening,
                        [](const Node *N) {
                          return anySubStmt(*N->Source, [](const Stmt &S) {
@@ -91,7 +96,7 @@ static bool findSections(const Region &R, const Kernel &K, Contraction &Found) {
                                       CXXForRangeStmt, ContinueStmt>(S);
                          });
                        }) &&
-         llvm::none_of(R.accesses(K.Source->Begin, Main.Source->End),
+         llvm::none_of(R.accesses(K.Source->Begin, Found.Source->End),
                        [&](const Access &A) {
                          return A.IsWrite && A.Var->IsArray &&
                                 A.Var->From != Variable::Local &&
@@ -110,9 +115,8 @@ static bool findCarried(const Region &R, const Kernel &K, Contraction &Found) {
     const PromotedScalar *Promoted = promotionOf(K, A);
     if (!A.IsWrite || Var.InCall ||
         (Var.From == Variable::Local && Var.DeclaredAt >= Main.Source->Begin) ||
-        llvm::any_of(
-            llvm::concat<const Node *const>(K.Loops.Perfect, Main.Loops),
-            [&](const Node *N) { return N->Repeats->Counter == &Var; }) ||
+        isCounted(&Var, Found.Reduced) ||
+        llvm::any_of(Found.Loops, [&](const Node *N) { return N->Repeats->Counter == &Var; }) ||
         llvm::any_of(Found.Carried, [&](const Access *Other) {
           return Other->Var == &Var && promotionOf(K, *Other) == Promoted;
         }))
@@ -131,7 +135,7 @@ static bool findCarried(const Region &R, const Kernel &K, Contraction &Found) {
       return false;
     Bytes = llvm::alignTo(Bytes,
                           R.Context->getTypeAlignInChars(Type).getQuantity()) +
-            bytesOf(R, Type);
+            sizeInBytes(R, Type);
     Found.Carried.push_back(&A);
   }
   Found.CarriesOneWord = Bytes <= 4;
@@ -169,10 +173,6 @@ static bool divideOutputs(const Region &R, const Kernel &K,
 
   // The general kernel does better where planes are interleaved, or an operand
   // has no reuse.
-  const auto VariesIn = [](const Access &A, const Nest &Loops) {
-    return llvm::any_of(
-        Loops, [&](const Node *N) { return A.Offset.variesIn(N->Repeats); });
-  };
   return !Grid.Rows.empty() && !Grid.Columns.empty() &&
          llvm::none_of(Grid.Planes,
                        [&](const Node *N) {
@@ -180,23 +180,23 @@ static bool divideOutputs(const Region &R, const Kernel &K,
                                 isContiguous(Right.first(), *N);
                        }) &&
          llvm::none_of(Operands, [&](const TileOperand &Each) {
-           const Access &A = Each.first();
-           return VariesIn(A, Grid.Rows) && VariesIn(A, Grid.Columns) &&
-                  VariesIn(A, Found.Reduced);
+           const Poly &Offset = Each.first().Offset;
+           return !Each.IsSpeculated && variesIn(Offset, Grid.Rows) && variesIn(Offset, Grid.Columns) &&
+                  variesIn(Offset, Found.Reduced);
          });
 }
 
 /// Takes the first pair of operands that gives a grid.
 static bool findOperands(const Region &R, const Kernel &K, Contraction &Found) {
-  const std::vector<TileOperand> All = operandsOf(R, K);
+  const std::vector<TileOperand> All = operandsOf(R, K, /*MaySpeculate=*/true);
   std::vector<TileOperand> Inputs;
   for (const TileOperand &Each : All) {
     const Access &A = Each.first();
     const std::optional<Poly> Step = stepOf(A, *Found.Reduced.back()->Repeats);
     if (!Each.Writes && Step && (Step != 0 || Found.Reduced.size() > 1) &&
         !A.Type.isVolatileQualified() &&
-        bytesOf(R, A.Type) <= MaxOperandBytes &&
-        llvm::isPowerOf2_64(bytesOf(R, A.Type)))
+        sizeInBytes(R, A.Type) <= MaxOperandBytes &&
+        llvm::isPowerOf2_64(sizeInBytes(R, A.Type)))
       Inputs.push_back(Each);
   }
   for (size_t Second = 1; Second < Inputs.size(); ++Second)
@@ -214,7 +214,10 @@ static bool findOperands(const Region &R, const Kernel &K, Contraction &Found) {
 static bool runsAlong(const Access &A, const Nest &Reduced, const Nest &Span) {
   if (isContiguous(A, *Reduced.back()) || isContiguous(A, *Span.back()))
     return isContiguous(A, *Reduced.back());
-  // Of strides that come at run time, the last is most often the least.
+  const auto Size = [&](const Node *N) { return stepOf(A, *N->Repeats).value_or(0).asConstant(); };
+  if (const auto Along = Size(Reduced.back()), Across = Size(Span.back()); Along && Across)
+    return magnitude(*Along) <= magnitude(*Across);
+  // Of strides that the host can't compute, the last is most often the least.
   const auto Rank = [&](const Node *N) {
     const Poly Step = stepOf(A, *N->Repeats).value_or(0);
     const Monomial Factors =
@@ -225,75 +228,54 @@ static bool runsAlong(const Access &A, const Nest &Reduced, const Nest &Span) {
   return Rank(Reduced.back()) >= Rank(Span.back());
 }
 
-static void findHints(const Region &R, const Kernel &K, Contraction &Found) {
-  const AccessGroup &Left = Found.Left.Accesses, &Right = Found.Right.Accesses;
-  Found.LeftRunsAlong = runsAlong(*Left[0], Found.Reduced, Found.Grid.Rows);
-  Found.RightRunsAlong =
-      runsAlong(*Right[0], Found.Reduced, Found.Grid.Columns);
+/// Where neither of an operand's strides is 1, the launch compares them.
+static void findDirections(const Region &R, Contraction &Found) {
+  const Access &Left = Found.Left.first(), &Right = Found.Right.first();
+  Found.LeftRunsAlong = runsAlong(Left, Found.Reduced, Found.Grid.Rows);
+  Found.RightRunsAlong = runsAlong(Right, Found.Reduced, Found.Grid.Columns);
+  const auto IsUnsure = [&](const Access &A, const Nest &Span) {
+    const auto IsFixed = [&](const Node *N) { return stepOf(A, *N->Repeats).value_or(0).asConstant().has_value(); };
+    return !isContiguous(A, *Found.Reduced.back()) && !isContiguous(A, *Span.back()) &&
+           !(IsFixed(Found.Reduced.back()) && IsFixed(Span.back()));
+  };
+  const bool LeftIsUnsure = IsUnsure(Left, Found.Grid.Rows), RightIsUnsure = IsUnsure(Right, Found.Grid.Columns);
+  if ((LeftIsUnsure || RightIsUnsure) && !Found.Layouts)
+    Found.Layouts = layoutsOf(R, Found);
+  Found.LeftMayTurn = LeftIsUnsure && Found.Layouts;
+  Found.RightMayTurn = RightIsUnsure && Found.Layouts;
+}
 
+static void findHints(const Region &R, Contraction &Found) {
+  const AccessGroup &Left = Found.Left.Accesses, &Right = Found.Right.Accesses;
   // These are in registers, so their subscripts cost nothing.
   llvm::DenseSet<const Stmt *> Free;
   for (const Access *A : llvm::concat<const Access *const>(Left, Right))
     Free.insert(siteOf(R, *A));
-  for (const PromotedScalar &Each : K.Memory.Promotions)
+  for (const PromotedScalar &Each : Found.Promotions)
     for (const Access *A : Each.Accesses)
       Free.insert(A->Source);
   Found.HasCheapBody = costOf(*Found.Body->Source, Free) <= FewOperations;
-
-  if (Found.Carried.size() == 1)
-    Found.Tensor = tensorTypeOf(R, K.Shared.front(), Left, Right);
 }
 
-/// The schedule leaves a loop with a few constant iterations in the body of a
-/// map. This is the same map, with that loop as its shared loop.
-static std::optional<Kernel> withShortLoop(const Region &R, const Kernel &K) {
-  const SharedLoop &Map = K.Shared.front();
-  const ArrayRef<Node> Statements = Map.Body->statements();
-  const Node *Short = std::ranges::find(Statements, Node::Repeat, &Node::Shape);
-  if (K.hasOutputs() || !Map.Inner.empty() || Short == Statements.end())
-    return std::nullopt;
-  const Loop &L = *Short->Repeats;
-  const auto IsFixed = [&](const Expr *E) {
-    return !E || E->isIntegerConstantExpr(*R.Context);
-  };
-  const bool DeclaresConstants =
-      anySubStmt(*K.Source->Source, [](const Stmt &S) {
-        const auto *Declarations = dyn_cast<DeclStmt>(&S);
-        return Declarations &&
-               llvm::any_of(Declarations->decls(), [](const Decl *Each) {
-                 const auto *Var = dyn_cast<VarDecl>(Each);
-                 return !Var || Var->isUsableInConstantExpressions(
-                                    Var->getASTContext());
-               });
-      });
-  if (!L.Counter || L.Break || !L.HasPlainHeader || !L.Bound ||
-      needsHeader(R, *Short) ||
-      !llvm::all_of(std::array{L.First, L.Bound, L.Step}, IsFixed) ||
-      DeclaresConstants || Short->Guard != K.Source->Guard ||
-      R.isLiveAfter(*L.Counter, *Short))
-    return std::nullopt;
-  Kernel Result = K;
-  Result.Kind = KernelKind::PerOutput;
-  Result.Loops.Outputs = Map.Loops;
-  Result.Loops.Prelude = Map.Prelude;
-  Result.Work.Body = Map.Body;
-  for (const Node &Each : Statements)
-    Result.Work.Segments.push_back({&Each});
-  SharedLoop &Reduction = Result.Shared.front() = {};
-  Reduction.Source = Short;
-  Reduction.Loops = Reduction.Whole = {Short};
-  Reduction.Body = &Short->Children[0];
-  return Result;
+bool culoom::completeContraction(const Plan &P, const Kernel &K, Contraction &Found) {
+  const Region &R = *P.Model;
+  Found.Promotions = K.Memory.Promotions;
+  if (!hasQuickOpening(R, K, Found) || !findOperands(R, K, Found) || !findCarried(R, K, Found))
+    return false;
+  for (TileOperand *Each : {&Found.Left, &Found.Right}) {
+    Each->IsSpeculated |= Found.Cover.has_value();
+    if (Each->IsSpeculated)
+      Found.Speculated.insert(Each->first().Var);
+  }
+  findHints(R, Found);
+  classifySum(P, K, Found);
+  findDirections(R, Found);
+  return true;
 }
 
-std::optional<Contraction> culoom::matchContraction(const Region &R,
-                                                    const Kernel &Scheduled) {
-  const std::optional<Kernel> Reshaped = withShortLoop(R, Scheduled);
-  const Kernel &K = Reshaped ? *Reshaped : Scheduled;
+std::optional<Contraction> culoom::matchContraction(const Plan &P, const Kernel &K) {
   Contraction Found;
-  if (!findSections(R, K, Found) || !findOperands(R, K, Found) ||
-      !findCarried(R, K, Found))
+  if (!findSections(K, Found) || !completeContraction(P, K, Found))
     return std::nullopt;
-  findHints(R, K, Found);
   return Found;
 }

@@ -55,35 +55,88 @@ static bool isBatched(const SharedLoop &Shared, const Access &A) {
   });
 }
 
-/// Whether \p A can be loaded before the body of \p Innermost runs. Under a
-/// guard the element might not exist, and an array that the kernel writes might
-/// change in between.
+/// Whether the effects of \p Site, such as `*p++`, can be dropped: they move
+/// induction variables that the rest of an iteration of \p L doesn't use.
+static bool onlySteps(const Region &R, const Expr &Site, const Loop &L) {
+  llvm::SmallPtrSet<const Variable *, 2> Moved;
+  for (const Access &A : R.accesses(L))
+    if (A.IsWrite && A.Source && hasSubStmt(Site, A.Source))
+      Moved.insert(A.Var);
+  return !Moved.empty() && !anySubStmt(Site, llvm::IsaPred<CallExpr>) &&
+         llvm::none_of(R.accesses(L), [&](const Access &A) {
+           return Moved.contains(A.Var) && !(L.inductionOf(A.Var) && A.Source && hasSubStmt(Site, A.Source));
+         });
+}
+
+/// Whether \p A can be loaded before the body of \p Loops runs. An array that the kernel writes might change in between.
 static bool canLoadAhead(const Region &R, const Kernel &K, const Access &A,
-                         const Loop &Innermost) {
-  return A.Var->IsArray && A.Var->From == Variable::Captured &&
-         A.Var->Alternates.empty() && !A.Var->Table && A.isWhole() &&
-         A.Type.isTrivialType(*R.Context) && A.Guard == Innermost.Guard &&
-         !A.Loops.empty() && A.Loops.back() == &Innermost && siteOf(R, A) &&
-         !siteOf(R, A)->HasSideEffects(*R.Context, false) &&
-         isSpellableInTile(R, K, A.Offset) && !isHidden(R, K, A.Offset, A) &&
+                         const Nest &Loops) {
+  if (!A.Var->IsArray || A.Var->From != Variable::Captured ||
+      !A.Var->Alternates.empty() || A.Var->Table || !A.isWhole() ||
+      !A.Type.isTrivialType(*R.Context) || A.Loops.empty() ||
+      !llvm::is_contained(loopsOf(Loops), A.Loops.back()))
+    return false;
+  const Expr *Site = siteOf(R, A);
+  return Site && (!Site->HasSideEffects(*R.Context, false) || onlySteps(R, *Site, *A.Loops.back())) &&
+         isSpellableInTile(R, K, A.Offset) && !isHidden(R, *K.Source, A.Offset, A) &&
          !isWritten(R, K, *A.Var);
 }
 
-std::vector<TileOperand> culoom::operandsOf(const Region &R, const Kernel &K) {
+/// The conjuncts of \p A's guard that \p K's statement doesn't have.
+static Poly ownGuard(const Region &R, const Kernel &K, const Access &A) {
+  Poly Own = 1;
+  for (const Poly &Each : conjunctsBeyond(A.Guard, K.Source->Guard))
+    Own = R.Math.both(Own, Each);
+  return Own;
+}
+
+/// Joins the two arms of `flag ? b[x] : b[y]`, if the flag is invariant.
+static void mergeArms(const Region &R, const Kernel &K, std::vector<TileOperand> &All) {
+  for (size_t Second = 1; Second < All.size(); ++Second)
+    for (TileOperand &Then : MutableArrayRef(All).take_front(Second)) {
+      const TileOperand &Else = All[Second];
+      const Poly Flag = ownGuard(R, K, Then.first());
+      if (!Then.IsSpeculated || !Else.IsSpeculated || Then.Merged || Then.first().Var != Else.first().Var ||
+          Then.Accesses.size() + Else.Accesses.size() > 2 || !Flag.isKnown() || !isSpellableInTile(R, K, Flag) ||
+          isHidden(R, *K.Source, Flag, Then.first()) || ownGuard(R, K, Else.first()) != R.Math.negate(Flag))
+        continue;
+      Access Either = Then.first();
+      Either.Offset = Flag * Either.Offset + (1 - Flag) * Else.first().Offset;
+      Either.Guard = K.Source->Guard;
+      Then.Merged = std::make_shared<Access>(std::move(Either));
+      Then.Accesses.push_back(&Else.first());
+      Then.IsSpeculated = false;
+      All.erase(All.begin() + std::ptrdiff_t(Second));
+      return mergeArms(R, K, All);
+    }
+}
+
+std::vector<TileOperand> culoom::operandsOf(const Region &R, const Kernel &K, bool MaySpeculate) {
   const SharedLoop &Main = K.Shared.front();
   std::vector<TileOperand> All;
   All.reserve(Main.Batches.size() + 1);
   for (const BatchedAccess &Each : Main.Batches)
     All.push_back({Each.Accesses, Each.Reads, Each.Writes, /*IsBatched=*/true});
+  const Loop &Innermost = *Main.Whole.back()->Repeats;
+  // Under a guard the element might not exist.
+  const auto IsSure = [&](const Access *A) {
+    return MaySpeculate ? A->Guard == K.Source->Guard : A->Guard == Innermost.Guard && A->Loops.back() == &Innermost;
+  };
   AccessGroup Others;
-  for (const Access &A : R.accesses(*Main.Source))
-    if (!isBatched(Main, A) &&
-        canLoadAhead(R, K, A, *Main.Whole.back()->Repeats))
+  for (const Access &A : R.accesses(*Main.Source->Repeats))
+    if (!isBatched(Main, A) && canLoadAhead(R, K, A, Main.Whole) && (MaySpeculate || IsSure(&A)))
       Others.push_back(&A);
   for (const AccessGroup &Group : groupsOf(Others))
-    All.push_back(
-        {Group, /*Reads=*/true, /*Writes=*/false, /*IsBatched=*/false});
+    All.push_back({Group, /*Reads=*/true, /*Writes=*/false, /*IsBatched=*/false, llvm::none_of(Group, IsSure)});
+  mergeArms(R, K, All);
   return All;
+}
+
+std::vector<Poly> culoom::conjunctsBeyond(const Poly &Guard, const Poly &Given) {
+  std::vector<Poly> Own = conjuncts(Guard);
+  const std::vector<Poly> Known = conjuncts(Given);
+  std::erase_if(Own, [&](const Poly &Each) { return Each == 1 || llvm::is_contained(Known, Each); });
+  return Own;
 }
 
 bool culoom::isWritten(const Region &R, const Kernel &K, const Variable &Var) {
@@ -108,10 +161,9 @@ const Node *culoom::storeDirection(const Region &R, const Kernel &K,
 }
 
 bool culoom::needsHeader(const Region &R, const Node &N) {
-  return !isa<ForStmt>(N.Source) || !N.Repeats->Inductions.empty() ||
-         N.Repeats->HasOtherSteps ||
+  return !isa<ForStmt>(N.Source) || N.Repeats->HasOtherSteps ||
          llvm::any_of(R.accesses(*N.Repeats), [&](const Access &A) {
-           return A.Var != N.Repeats->Counter && !A.Var->InCall &&
+           return A.Var != N.Repeats->Counter && !N.Repeats->inductionOf(A.Var) && !A.Var->InCall &&
                   A.Var->From == Variable::Local &&
                   A.Var->DeclaredAt >= N.Begin &&
                   A.Var->DeclaredAt < N.Repeats->Begin;

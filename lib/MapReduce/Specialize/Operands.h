@@ -15,8 +15,11 @@
 namespace culoom {
 
 /// The batched accesses of \p K's first shared loop, and then the other reads
-/// that all iterations of that loop make.
-std::vector<TileOperand> operandsOf(const Region &R, const Kernel &K);
+/// that all iterations of that loop make, or if tiles \p MaySpeculate, that some make.
+std::vector<TileOperand> operandsOf(const Region &R, const Kernel &K, bool MaySpeculate = false);
+
+/// The conditions in \p Guard that \p Given doesn't have.
+std::vector<Poly> conjunctsBeyond(const Poly &Guard, const Poly &Given);
 
 /// The expression in the kernel's own text that has the element's value: the
 /// access, or the call of an accessor. Null if there is none.
@@ -27,8 +30,8 @@ bool isWritten(const Region &R, const Kernel &K, const Variable &Var);
 bool isContiguous(const Access &A, const Node &N);
 /// The loop of \p Loops along which \p K's stores are contiguous, or null.
 const Node *storeDirection(const Region &R, const Kernel &K, const Nest &Loops);
-/// Whether the header of the loop \p N gives the body more than its counter. A
-/// tile drops the header, and passes only the counter.
+/// Whether the header of the loop \p N gives the body more than its counter and its induction variables. A
+/// tile drops the header.
 bool needsHeader(const Region &R, const Node &N);
 
 } // namespace culoom

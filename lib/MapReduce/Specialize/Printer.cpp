@@ -40,6 +40,19 @@ static void printForm(raw_ostream &OS, const Contraction &Form) {
      << (Form.RightRunsAlong ? Along : "") << "\n";
   for (const Access *Each : Form.Carried)
     OS << "  carries " << printAccess(*Each) << "\n";
+  if (Form.Cover) {
+    OS << "  outputs where " << printPlain(Form.Cover->Exists) << "\n";
+    if (Form.Cover->FirstTrip)
+      OS << "  trips from " << printPlain(*Form.Cover->FirstTrip) << "\n";
+    if (Form.Cover->LastTrip)
+      OS << "  trips up to " << printPlain(*Form.Cover->LastTrip) << "\n";
+  }
+  for (const Variable *Each : Form.Speculated)
+    OS << "  reads ahead in " << Each->Spelling << "\n";
+  if (Form.MaySplit)
+    OS << "  a sum\n";
+  if (Form.Blas)
+    OS << "  general matrix product" << (Form.Blas->Whole ? "" : ", with an epilogue") << "\n";
   if (Form.HasCheapBody)
     OS << "  cheap body\n";
   if (Form.Tensor != TensorType::None)
@@ -61,8 +74,10 @@ static void printForm(raw_ostream &OS, const Stencil &Form) {
   for (const Tap &Each : Input.Taps)
     OS << "  tap (" << printPlain(Each.Down) << ", " << printPlain(Each.Right)
        << ")" << (Each.IsExact ? "" : ", except at an edge") << "\n";
-  for (const Access *Each : Form.Weights)
-    OS << "  weight " << printAccess(*Each) << "\n";
+  for (const Access *Each : Form.Steady)
+    OS << "  steady " << printAccess(*Each) << "\n";
+  if (Form.UsesRegisters)
+    OS << "  taps in registers\n";
 }
 
 static void printForm(raw_ostream &OS, const Permutation &Form) {

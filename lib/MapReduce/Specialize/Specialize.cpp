@@ -10,13 +10,13 @@ using namespace clang;
 using namespace culoom;
 
 /// A tile runs a loop's body with nothing but the counters, so it can't supply
-/// an induction variable, a range's element or a library call's iterator.
-static bool hasOnlyCounters(const Region &R, const Kernel &K) {
+/// a range's element or a library call's iterator. Only a contraction's tile supplies induction variables.
+static bool hasOnlyCounters(const Region &R, const Kernel &K, bool MayStep) {
   return llvm::none_of(R.Loops,
                        [&](const Loop &L) {
                          return K.Source->Begin <= L.Begin &&
                                 L.End <= K.Source->End &&
-                                (!L.Inductions.empty() || L.isCall() ||
+                                ((!MayStep && !L.Inductions.empty()) || L.isCall() ||
                                  isa<CXXForRangeStmt>(L.Source));
                        }) &&
          llvm::none_of(llvm::concat<const Node *const>(K.Loops.Perfect,
@@ -26,22 +26,27 @@ static bool hasOnlyCounters(const Region &R, const Kernel &K) {
 
 /// Whether one thread can compute each output of \p K, with nothing to combine
 /// across outputs afterwards.
-static bool canTile(const Region &R, const Kernel &K) {
-  if (!isEligible(K, Optimization::Tiles) || K.Shared.empty())
-    return false;
+static bool canTile(const Kernel &K) {
   // In a flat kernel each iteration is an output, so the kernel must be a map.
   const SharedLoop &Main = K.Shared.front();
-  if (!K.hasOutputs() && (Main.IsSerial || !Main.Accumulators.empty() ||
-                          !K.Memory.Promotions.empty()))
-    return false;
-  return hasOnlyCounters(R, K);
+  return isEligible(K, Optimization::Tiles) &&
+         (K.hasOutputs() || (!Main.IsSerial && Main.Accumulators.empty() && K.Memory.Promotions.empty()));
 }
 
 /// The shapes are tried in the order of the reuse that their tiles find.
-static std::optional<TiledForm> match(const Region &R, const Kernel &K) {
-  if (std::optional<Contraction> Found = matchContraction(R, K))
+static std::optional<TiledForm> match(const Plan &P, const Kernel &K) {
+  const Region &R = *P.Model;
+  if (K.Shared.empty() || !hasOnlyCounters(R, K, /*MayStep=*/true))
+    return std::nullopt;
+  if (std::optional<Contraction> Found = canTile(K) ? matchContraction(P, K) : std::nullopt)
     return std::move(*Found);
-  if (std::optional<Stencil> Found = matchStencil(R, K))
+  if (!hasOnlyCounters(R, K, /*MayStep=*/false))
+    return std::nullopt;
+  if (std::optional<Contraction> Found = matchReshapedContraction(P, K))
+    return std::move(*Found);
+  if (!canTile(K))
+    return std::nullopt;
+  if (std::optional<Stencil> Found = matchStencil(P, K))
     return std::move(*Found);
   if (std::optional<Permutation> Found = matchPermutation(R, K))
     return std::move(*Found);
@@ -49,11 +54,9 @@ static std::optional<TiledForm> match(const Region &R, const Kernel &K) {
 }
 
 void culoom::specialize(Plan &P) {
-  const Region &R = *P.Model;
   // A `schedule` clause asks for a team, which tiles would override.
   if (!P.Rules.Schedule)
     for (Kernel &K : P.kernels())
-      if (canTile(R, K))
-        K.Faster.Tiles = match(R, K);
+      K.Faster.Tiles = match(P, K);
   findTransposedCopies(P);
 }

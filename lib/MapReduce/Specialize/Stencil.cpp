@@ -2,15 +2,17 @@
 
 #include "Matchers.h"
 #include "Operands.h"
+#include "Plan/Heuristics.h"
+#include "Plan/Rematerialize.h"
 
 using namespace clang;
 using namespace culoom;
 
-/// Whether all of \p Found's outputs read the same element in \p A, and none
-/// writes it.
-static bool isWeight(const Region &R, const Kernel &K, const Stencil &Found,
+/// Whether no store of \p K can change what \p A reads. A window's kernel asks that only of a weight, which is the same for all outputs.
+static bool isSteady(const Plan &P, const Kernel &K, const Stencil &Found,
                      const Access &A) {
-  return A.Var->IsArray && A.Var != Found.Input.Taps[0].Read->Var &&
+  const Region &R = *P.Model;
+  return A.Var->IsArray && llvm::none_of(Found.Input.Taps, [&](const Tap &Each) { return Each.Read->Source == A.Source; }) &&
          !A.Offset.dependsOnData() &&
          llvm::all_of(A.Loops,
                       [](const Loop *L) {
@@ -18,13 +20,26 @@ static bool isWeight(const Region &R, const Kernel &K, const Stencil &Found,
                       }) &&
          A.Var->From == Variable::Captured && A.IsDirect && A.isWhole() &&
          A.Type->isArithmeticType() && !A.Type.isVolatileQualified() &&
-         llvm::none_of(
-             Found.Outputs,
-             [&](const Node *N) { return A.Offset.variesIn(N->Repeats); }) &&
-         !isWritten(R, K, *A.Var);
+         (Found.UsesRegisters || !variesIn(A.Offset, Found.Outputs)) &&
+         llvm::none_of(R.accesses(*K.Source), [&](const Access &Other) {
+           return Other.IsWrite && (Other.Var == A.Var || P.Data.mayAlias(Other.Var, A.Var));
+         });
 }
 
-std::optional<Stencil> culoom::matchStencil(const Region &R, const Kernel &K) {
+/// Only speed depends on the answer, so a named constant may change.
+static bool hasFewTaps(const Region &R, const Window &Input) {
+  const auto IsShort = [&](const Poly &Before, const Poly &After) {
+    const Poly Span = R.Math.substitute(Before + After, [](const Atom &A) {
+      return A.Value ? std::optional<Poly>(*A.Value) : std::nullopt;
+    });
+    return Span.asConstant().value_or(MaxRegisterSpan) < MaxRegisterSpan;
+  };
+  return IsShort(Input.Margins[0], Input.Margins[1]) && IsShort(Input.Margins[2], Input.Margins[3]) &&
+         (!Input.Row || Input.Centre.strideOf(Input.Row->Repeats->Index));
+}
+
+std::optional<Stencil> culoom::matchStencil(const Plan &P, const Kernel &K) {
+  const Region &R = *P.Model;
   const Nest &Parallel = !K.hasOutputs() ? K.Shared[0].Loops : K.Loops.Outputs;
   Stencil Found;
   Found.Outputs = ArrayRef(K.Loops.Perfect).take_front(Parallel.size());
@@ -39,9 +54,15 @@ std::optional<Stencil> culoom::matchStencil(const Region &R, const Kernel &K) {
      : N == Found.Input.Row  ? Found.Grid.Rows
                              : Found.Grid.Planes)
         .push_back(N);
+  Found.UsesRegisters = hasFewTaps(R, Found.Input);
+  for (const Access &A : R.accesses(*Found.Outputs.back()->Repeats))
+    if (!Found.Store && A.IsWrite && A.Var->From == Variable::Captured && !A.Var->Table && A.Var->Alternates.empty() &&
+        A.Loops.back() == Found.Outputs.back()->Repeats && stepOf(A, *Found.Input.Column->Repeats) == 1 &&
+        isSpellableInTile(R, K, A.Offset) && !isHidden(R, *K.Source, A.Offset, A))
+      Found.Store = &A;
   llvm::SmallPtrSet<const Expr *, 8> Seen;
   for (const Access &A : R.accesses(*Found.Outputs.back()->Repeats))
-    if (isWeight(R, K, Found, A) && Seen.insert(A.Source).second)
-      Found.Weights.push_back(&A);
+    if (isSteady(P, K, Found, A) && Seen.insert(A.Source).second)
+      Found.Steady.push_back(&A);
   return Found;
 }

@@ -11,18 +11,12 @@ using namespace culoom;
 
 static const char *findFlaw(const Region &R, const Kernel &,
                             const Contraction &Form) {
-  const auto Follows = [](const TileOperand &Operand, const Nest &Loops) {
-    return llvm::any_of(Loops, [&](const Node *N) {
-      return Operand.first().Offset.variesIn(N->Repeats);
-    });
-  };
   if (Form.Grid.Rows.empty() || Form.Reduced.empty() || Form.Carried.empty())
     return "a contraction has no rows, no reduced loop or no accumulator";
   if (Form.Left.Writes || Form.Right.Writes || !siteOf(R, Form.Left.first()) ||
       !siteOf(R, Form.Right.first()))
     return "a contraction's operand can't be loaded ahead";
-  if (Follows(Form.Left, Form.Grid.Columns) ||
-      Follows(Form.Right, Form.Grid.Rows))
+  if (variesIn(Form.Left.first().Offset, Form.Grid.Columns) || variesIn(Form.Right.first().Offset, Form.Grid.Rows))
     return "a contraction's operand differs among the outputs that share it";
   return nullptr;
 }
@@ -58,10 +52,12 @@ static const char *findFlaw(const Region &R, const Kernel &K) {
   if (!K.Faster.Tiles)
     return nullptr;
   const TileGrid &Grid = gridOf(*K.Faster.Tiles);
+  const Contraction *Product = K.Faster.contraction();
   const Nest &Outputs =
       K.hasOutputs() ? K.Loops.Outputs : K.Shared.front().Loops;
+  const auto IsParallel = [&](const Node *N) { return llvm::is_contained(K.parallelLoops(), N); };
   if (Grid.Columns.empty() ||
-      !std::ranges::is_permutation(Grid.loops(), Outputs))
+      !(Product && Product->IsReshaped ? llvm::all_of(Grid.loops(), IsParallel) : std::ranges::is_permutation(Grid.loops(), Outputs)))
     return "a grid of tiles isn't the kernel's outputs";
   return std::visit([&](const auto &Form) { return findFlaw(R, K, Form); },
                     *K.Faster.Tiles);

@@ -280,7 +280,7 @@ private:
       if ((!A->IsDirect && Offset != A->Offset) ||
           llvm::is_contained(Ends, std::nullopt) ||
           !isSpellableInTile(R, K, Down) || !isSpellableInTile(R, K, Right) ||
-          isHidden(R, K, Down, *A) || isHidden(R, K, Right, *A))
+          isHidden(R, *K.Source, Down, *A) || isHidden(R, *K.Source, Right, *A))
         continue;
       for (const auto [Side, Margin] : llvm::enumerate(Found.Margins))
         Margin = Math.max(Margin, Side % 2 ? *Ends[Side] : -*Ends[Side]);

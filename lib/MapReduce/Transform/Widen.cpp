@@ -71,7 +71,7 @@ std::vector<Proposal> culoom::proposeWidenings(const Plan &P) {
   for (const Kernel &K : P.kernels()) {
     const Node *Inner = findTriangle(R, K);
     const std::optional<size_t> Part = numberOfPart(R.Root, *K.Source);
-    if (!Inner || (K.Source->Restructured && !Part))
+    if (!Inner || K.Faster.Tiles || (K.Source->Restructured && !Part))
       continue;
     Proposal &Own = Found.emplace_back(Proposal{Proposal::Widen});
     Own.Nests = {K.Source->Source};

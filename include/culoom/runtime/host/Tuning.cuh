@@ -67,10 +67,14 @@ struct Tuning {
   /// The fewest trips that are tiled.
   unsigned TiledTrips = 4;
   /// The most trips that are tiled if the tiles occupy under an eighth of the
-  /// GPU. Teams share longer sums among blocks.
+  /// GPU, and can't share them. Teams share longer reductions among blocks.
   unsigned LoneTileTrips = 2048;
-  /// The fewest large tiles for each 100 multiprocessors. Fewer become small.
-  unsigned LargeTiles = 90;
+  /// The blocks for each multiprocessor that share the sums of a few tiles.
+  unsigned SplitBlocks = 2;
+  /// The fewest trips of a sum that are worth another block.
+  unsigned SplitTrips = 128;
+  /// The time of an output in a large tile, if that in a small one is 100.
+  unsigned LargeTileCost = 80;
   /// The rows of tiles that run together, and so share inputs in the L2 cache.
   unsigned TileBand = 8;
 

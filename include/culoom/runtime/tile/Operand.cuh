@@ -11,7 +11,7 @@
 #ifndef CULOOM_RUNTIME_TILE_OPERAND_CUH
 #define CULOOM_RUNTIME_TILE_OPERAND_CUH
 
-#include "Grid.cuh"
+#include "Cover.cuh"
 
 namespace culoom::detail {
 
@@ -24,12 +24,12 @@ namespace culoom::detail {
 ///   Pads          whether trips past the last are zeros
 ///   offset(position, trip)
 ///
-/// \p Locator goes from a position and a trip to an element's address. It is
+/// \p Locator goes from a position and a trip to a Guarded address. It is
 /// no member, or nvcc would keep the region's variables in local memory.
 template <class Slice, class Locator> class Operand {
 public:
   using Element = std::remove_const_t<
-      std::remove_pointer_t<decltype(detail::anyValue<Locator>()(0u, 0u))>>;
+      std::remove_pointer_t<decltype(detail::anyValue<Locator>()(0u, 0u).Address)>>;
   using Vector = Bundle<Element, Slice::Vector>;
 
   /// \p IsEven says that the trips are evenly spaced. All threads must call it.
@@ -37,18 +37,22 @@ public:
       : Trips(Trips) {
     bool Suits = IsEven && Trips >= Slice::Depth;
     if (Suits) {
-      const std::ptrdiff_t Stride = Locate(0, 1) - Locate(0, 0);
+      const std::ptrdiff_t Stride = Locate(0, 1).Address - Locate(0, 0).Address;
       Advance = int(PassDepth * Stride);
       Suits = Slice::AlongDepth ? Stride == 1 : Advance == PassDepth * Stride;
 #pragma unroll
       for (unsigned Pass = 0; Pass < SpanPasses; ++Pass) {
-        From[Pass] = Locate(position(Pass), trip(0));
+        From[Pass] = Locate(position(Pass), trip(0)).Address;
+        // The addresses between these are readable too.
+        const unsigned Last = position(Pass) + (Slice::AlongDepth ? 0 : Slice::Vector - 1);
+        Suits &= Locate(position(Pass), 0).IsReadable && Locate(Last, 0).IsReadable &&
+                 Locate(position(Pass), Trips - 1).IsReadable && Locate(Last, Trips - 1).IsReadable;
         Suits &= std::uintptr_t(From[Pass]) % alignof(Vector) == 0;
       }
 #pragma unroll 1
       for (unsigned Item = 1; !Slice::AlongDepth && Item < Slice::Vector;
            ++Item)
-        Suits &= Locate(position(0) + Item, trip(0)) == From[0] + Item;
+        Suits &= Locate(position(0) + Item, trip(0)).Address == From[0] + Item;
     }
     IsWide = __syncthreads_and(Suits);
   }
@@ -56,8 +60,12 @@ public:
   /// Starts to move the slice whose first trip is \p First. Slices come in
   /// order.
   CULOOM_DEVICE void fetch(Locator Locate, Element *Into, unsigned First) {
-    if (!inVectors(First))
-      return fetchElements(Locate, Into, First);
+    inVectors(First) ? fetchVectors(Into) : fetchElements(Locate, Into, First);
+  }
+  CULOOM_DEVICE bool inVectors(unsigned First) const {
+    return IsWide && First + Slice::Depth <= Trips;
+  }
+  CULOOM_DEVICE void fetchVectors(Element *Into) {
 #pragma unroll
     for (unsigned Deep = 0; Deep < DepthPasses; ++Deep)
 #pragma unroll
@@ -97,10 +105,6 @@ private:
                             SpanPasses = Slice::Span / PassSpan,
                             DepthPasses = Slice::Depth / PassDepth;
 
-  CULOOM_DEVICE bool inVectors(unsigned First) const {
-    return IsWide && First + Slice::Depth <= Trips;
-  }
-
   static CULOOM_DEVICE unsigned coordinate(bool IsAlong) {
     return IsAlong ? threadIdx.x % Slice::Line * Slice::Vector
                    : threadIdx.x / Slice::Line;
@@ -127,10 +131,11 @@ private:
       const unsigned Position = Slice::AlongDepth ? Other : Fixed;
       const unsigned Trip = Slice::AlongDepth ? Fixed : Other;
       Element *Target = Into + Slice::offset(Position, Trip);
+      const auto Source = Trip <= Last ? Locate(Position, First + Trip) : Guarded<Element>{};
       if constexpr (Slice::Pads)
-        *Target = Trip <= Last ? *Locate(Position, First + Trip) : Element();
-      else if (Trip <= Last)
-        startCopy(Target, Locate(Position, First + Trip));
+        *Target = Source.IsReadable ? *Source.Address : Element();
+      else if (Source.IsReadable)
+        startCopy(Target, Source.Address);
     }
   }
 

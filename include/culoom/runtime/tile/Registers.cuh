@@ -45,11 +45,13 @@ struct RegisterSlice {
   }
 };
 
-/// \p Unrolled trips are written out together.
+/// \p Unrolled trips are written out together. If the launch has \p DynamicBytes of shared memory, the slices are there.
 template <unsigned Span, bool LeftAlongDepth, bool RightAlongDepth,
-          int Unrolled, class Problem>
-CULOOM_DEVICE void multiplyInRegisters(const Problem &Tile) {
+          int Unrolled, unsigned DynamicBytes = 0, class Problem>
+CULOOM_DEVICE void multiplyInRegisters(Problem Tile) {
   using Fragment = RegisterFragment<Span>;
+  if (!Tile.template narrow<Fragment>())
+    return;
   using First = typename Problem::template Element<true>;
   using Second = typename Problem::template Element<false>;
   using State = decltype(Tile.start(0, 0));
@@ -57,10 +59,12 @@ CULOOM_DEVICE void multiplyInRegisters(const Problem &Tile) {
   using LeftSlice = RegisterSlice<Span, Depth, LeftAlongDepth>;
   using RightSlice = RegisterSlice<Span, Depth, RightAlongDepth>;
   constexpr unsigned Size = LeftSlice::Size;
-  __shared__ __align__(16) char Memory[most(
-      (sizeof(First) + sizeof(Second)) * 2 * Size,
-      Span / 16 * sizeof(State) * Fragment::LaneRows * Fragment::Pitch)];
-  auto *Lefts = reinterpret_cast<First *>(Memory);
+  constexpr unsigned Bytes = most((sizeof(First) + sizeof(Second)) * 2 * Size,
+      Span / 16 * sizeof(State) * Fragment::LaneRows * Fragment::Pitch);
+  void *Memory = dynamicShared();
+  if constexpr (Bytes > DynamicBytes)
+    Memory = sharedBytes<Bytes>();
+  auto *Lefts = static_cast<First *>(Memory);
   auto *Rights = reinterpret_cast<Second *>(Lefts + 2 * std::size_t(Size));
 
   State Sums[Fragment::Height][Fragment::Width];
@@ -68,7 +72,7 @@ CULOOM_DEVICE void multiplyInRegisters(const Problem &Tile) {
   auto Left = Tile.template operand<LeftSlice, true>();
   auto Right = Tile.template operand<RightSlice, false>();
 
-  const auto Step = [&](unsigned Buffer, unsigned Base, unsigned Trip) {
+  const auto Step = [&](bool IsSure, unsigned Buffer, unsigned Base, unsigned Trip) {
     const auto Row = [](unsigned Item) {
       return Fragment::top() + Fragment::row(Item, Fragment::laneRow());
     };
@@ -89,6 +93,7 @@ CULOOM_DEVICE void multiplyInRegisters(const Problem &Tile) {
     for (unsigned Down = 0; Down < Fragment::Height; ++Down)
 #pragma unroll
       for (unsigned Across = 0; Across < Fragment::Width; ++Across)
+        if (IsSure || Tile.takes(Row(Down), Column(Across), Base + Trip))
         Tile.step(Row(Down), Column(Across), Base + Trip, Sums[Down][Across],
                   OfRows[Down / 4].Item[Down % 4],
                   OfColumns[Across / 4].Item[Across % 4]);
@@ -102,14 +107,14 @@ CULOOM_DEVICE void multiplyInRegisters(const Problem &Tile) {
       Left.fetch({Tile}, Lefts + Free, Next);
       Right.fetch({Tile}, Rights + Free, Next);
     }
-    if (Unrolled > 1 && Next && Next <= Trips) {
+    if (Unrolled > 1 && Next && Next <= Trips && Tile.areSure(Next - Depth, Next)) {
 #pragma unroll Unrolled
       for (unsigned Trip = 0; Trip < Depth; ++Trip)
-        Step(Size - Free, Next - Depth, Trip);
+        Step(true, Size - Free, Next - Depth, Trip);
     } else if (Next) {
 #pragma unroll 1
       for (unsigned Trip = 0; Trip < least(Depth, Trips + Depth - Next); ++Trip)
-        Step(Size - Free, Next - Depth, Trip);
+        Step(false, Size - Free, Next - Depth, Trip);
     }
     Left.commit(Lefts + Free, Next);
     Right.commit(Rights + Free, Next);

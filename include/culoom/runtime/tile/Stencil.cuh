@@ -23,16 +23,6 @@ struct Margins {
   Int Above, Below, Before, After;
 };
 
-/// Reads an element that no thread of the kernel writes, so that one load can
-/// serve several outputs.
-template <class Element> CULOOM_DEVICE Element steady(const Element &Original) {
-  if constexpr (std::is_same_v<Element, float> ||
-                std::is_same_v<Element, double> || std::is_same_v<Element, int>)
-    return __ldg(&Original);
-  else
-    return Original;
-}
-
 namespace detail {
 
 /// What an output's taps read through. \p Locator goes from a row and a column

@@ -1,7 +1,8 @@
 //===- TensorCores.cuh - Products of 16-bit floats ------------------------===//
 //
 // Four warps each have a quarter of Span by Span outputs, which are floats. One
-// slice of 32 trips is used while the next two arrive. A slice keeps the
+// slice of 32 trips is used while the next three arrive, and half a slice is
+// multiplied while the next half is loaded. A slice keeps the
 // input's own direction, which `ldmatrix` can transpose.
 //
 //===----------------------------------------------------------------------===//
@@ -13,7 +14,9 @@
 
 namespace culoom::detail {
 
-inline constexpr unsigned TensorThreads = 128;
+inline constexpr unsigned TensorThreads = 128, TensorStages = 4;
+/// The dynamic shared memory of a tile.
+template <unsigned Span> inline constexpr unsigned TensorBytes = 2 * TensorStages * SliceTrips * Span * 2;
 
 /// As `mma.sync` lays out its sums.
 template <unsigned Span> struct TensorFragment {
@@ -37,7 +40,7 @@ template <unsigned Span> struct TensorFragment {
 template <unsigned Positions, bool IsAlongDepth> struct TensorSlice {
   static constexpr bool AlongDepth = IsAlongDepth, IsTransposed = false,
                         Pads = true;
-  static constexpr unsigned Span = Positions, Depth = 32,
+  static constexpr unsigned Span = Positions, Depth = SliceTrips,
                             Threads = TensorThreads, Vector = 8,
                             Line = (AlongDepth ? Depth : Span) / Vector,
                             Size = Depth * Span;
@@ -49,16 +52,18 @@ template <unsigned Positions, bool IsAlongDepth> struct TensorSlice {
                       : Trip * Span + (Position ^ Trip % 8 * Vector);
   }
 
-  /// Loads 16 positions by 16 trips, in the order in which `mma.sync` takes its
+  /// The byte that a lane names, to load 16 positions by 16 trips in the order in which `mma.sync` takes its
   /// registers: the left input's positions change first, and the right's trips.
-  template <bool IsLeft, class Element>
-  static CULOOM_DEVICE void load(unsigned (&Word)[4], const Element *Memory,
-                                 unsigned Position, unsigned Trip) {
-    const unsigned Odd = threadIdx.x & 8, Late = (threadIdx.x & 16) / 2;
-    (AlongDepth ? Position : Trip) += threadIdx.x % 8;
-    const unsigned Address =
-        sharedAddress(Memory + offset(Position + (IsLeft ? Odd : Late),
-                                      Trip + (IsLeft ? Late : Odd)));
+  template <bool IsLeft>
+  static CULOOM_DEVICE unsigned laneByte(unsigned Corner, unsigned Square, unsigned Half) {
+    const unsigned Odd = threadIdx.x & 8, Late = (threadIdx.x & 16) / 2, Own = threadIdx.x % 8;
+    const unsigned Position = Corner + (IsLeft ? Odd : Late), Trip = IsLeft ? Late : Odd;
+    // The swizzle repeats every 8 lines, so the compiler sees a constant there.
+    return 2 * (AlongDepth ? offset(Position + Own, Trip + Half * 16) + Square * 16 * Depth
+                           : offset(Position + Square * 16, Trip + Own) + Half * 16 * Span);
+  }
+
+  static CULOOM_DEVICE void load(unsigned (&Word)[4], unsigned Address) {
     // NOLINTNEXTLINE(bugprone-branch-clone): it ignores the instructions' text
     if constexpr (AlongDepth)
       asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 "
@@ -101,57 +106,82 @@ multiplyAdd(CarriedScalars<float> *Upper, CarriedScalars<float> *Lower,
 
 template <unsigned Span, bool LeftAlongDepth, bool RightAlongDepth,
           bool IsBfloat, class Problem>
-CULOOM_DEVICE void multiplyOnTensorCores(const Problem &Tile) {
+CULOOM_DEVICE void multiplyOnTensorCores(Problem Tile) {
   using Fragment = TensorFragment<Span>;
   using LeftSlice = TensorSlice<Span, LeftAlongDepth>;
   using RightSlice = TensorSlice<Span, RightAlongDepth>;
   using Element = typename Problem::template Element<true>;
-  constexpr unsigned Depth = LeftSlice::Depth, Size = LeftSlice::Size,
-                     Stages = 3, Squares = Fragment::Columns / 16;
-  __shared__ __align__(16) char Memory[sizeof(Element) * 2 * Stages * Size];
-  auto *Lefts = reinterpret_cast<Element *>(Memory);
-  Element *Rights = Lefts + std::size_t(Stages) * Size;
+  constexpr unsigned Depth = LeftSlice::Depth, Size = LeftSlice::Size, Squares = Fragment::Columns / 16,
+                     Ahead = (TensorStages - 1) * Depth;
+  if (!Tile.template narrow<Fragment>())
+    return;
+  auto *Lefts = reinterpret_cast<Element *>(dynamicShared());
+  Element *Rights = Lefts + std::size_t(TensorStages) * Size;
 
   CarriedScalars<float> Sums[Fragment::Height][Fragment::Width];
   Tile.template begin<Fragment>(Sums);
   auto Left = Tile.template operand<LeftSlice, true>();
   auto Right = Tile.template operand<RightSlice, false>();
-
-  constexpr unsigned Ahead = (Stages - 1) * Depth;
   const unsigned Trips = Tile.trips();
-#pragma unroll 1
-  for (unsigned Next = 0, Free = 0; Next < Trips + Ahead; Next += Depth) {
-    if (Next < Trips) {
-      Left.fetch({Tile}, Lefts + Free, Next);
-      Right.fetch({Tile}, Rights + Free, Next);
+
+  const auto StageOf = [](unsigned Trip) { return Trip / Depth % TensorStages * Size; };
+  unsigned OfRows[2][Squares][4], OfColumns[2][Squares][4];
+  const auto Load = [&](unsigned Trip, unsigned Half) {
+#pragma unroll
+    for (unsigned Square = 0; Square < Squares; ++Square) {
+      LeftSlice::load(OfRows[Half][Square], sharedAddress(Lefts) + 2 * StageOf(Trip) +
+                      LeftSlice::template laneByte<true>(Fragment::top(), Square, Half));
+      RightSlice::load(OfColumns[Half][Square], sharedAddress(Rights) + 2 * StageOf(Trip) +
+                       RightSlice::template laneByte<false>(Fragment::left(), Square, Half));
     }
-    // The oldest slice is used now, and is the next to be replaced.
-    Free = Free == (Stages - 1) * Size ? 0 : Free + Size;
-    if (Next >= Ahead)
+  };
+  const auto Multiply = [&](unsigned Half) {
 #pragma unroll
-      for (unsigned Trip = 0; Trip < Depth; Trip += 16) {
-        unsigned OfRows[Squares][4], OfColumns[Squares][4];
+    for (unsigned Down = 0; Down < Fragment::Height; Down += 2)
 #pragma unroll
-        for (unsigned Square = 0; Square < Squares; ++Square) {
-          LeftSlice::template load<true>(OfRows[Square], Lefts + Free,
-                                         Fragment::top() + Square * 16, Trip);
-          RightSlice::template load<false>(OfColumns[Square], Rights + Free,
-                                           Fragment::left() + Square * 16,
-                                           Trip);
-        }
-#pragma unroll
-        for (unsigned Down = 0; Down < Fragment::Height; Down += 2)
-#pragma unroll
-          for (unsigned Across = 0; Across < Fragment::Width; Across += 2)
-            multiplyAdd<IsBfloat>(&Sums[Down][Across], &Sums[Down + 1][Across],
-                                  OfRows[Down / 2],
-                                  OfColumns[Across / 4][Across % 4],
-                                  OfColumns[Across / 4][Across % 4 + 1]);
-      }
-    awaitCopies<Stages - 2>();
+      for (unsigned Across = 0; Across < Fragment::Width; Across += 2)
+        multiplyAdd<IsBfloat>(&Sums[Down][Across], &Sums[Down + 1][Across], OfRows[Half][Down / 2],
+                              OfColumns[Half][Across / 4][Across % 4], OfColumns[Half][Across / 4][Across % 4 + 1]);
+  };
+  const auto Fetch = [&](unsigned Trip) {
+    if (Trip < Trips) {
+      Left.fetch({Tile}, Lefts + StageOf(Trip), Trip);
+      Right.fetch({Tile}, Rights + StageOf(Trip), Trip);
+    }
+  };
+  // Uses the slice at \p Trip, whose first half is loaded.
+  const auto Use = [&](unsigned Trip) {
+    Load(Trip, 1);
+    Multiply(0);
+    awaitCopies<TensorStages - 2>();
     __syncthreads();
+    Load(Trip + Depth, 0);
+    Multiply(1);
+  };
+
+#pragma unroll 1
+  for (unsigned Trip = 0; Trip < Ahead; Trip += Depth) {
+    Fetch(Trip);
+    awaitCopies<TensorStages - 2>();
   }
-  Tile.template finish<Fragment>(Sums, Memory);
+  __syncthreads();
+  Load(0, 0);
+  unsigned Trip = 0;
+  // Whole, aligned slices have a loop of their own, with no tests.
+  const unsigned Steady = Left.inVectors(Ahead) && Right.inVectors(Ahead) ? Trips - Ahead - Depth + 1 : 0;
+#pragma unroll 1
+  for (; Trip < Steady; Trip += Depth) {
+    Left.fetchVectors(Lefts + StageOf(Trip + Ahead));
+    Right.fetchVectors(Rights + StageOf(Trip + Ahead));
+    Use(Trip);
+  }
+#pragma unroll 1
+  for (; Trip < Trips; Trip += Depth) {
+    Fetch(Trip + Ahead);
+    Use(Trip);
+  }
+  __syncthreads();
+  Tile.template finish<Fragment>(Sums, Lefts);
 }
 
 } // namespace culoom::detail

@@ -33,6 +33,7 @@ private:
   std::string inOrder(const Nest &Loops, ArrayRef<const Node *> Prelude,
                       const std::string &Body) const;
   std::string batch(const SharedLoop &Shared, const BatchedAccess &Each) const;
+  std::string rowLength() const;
   SourceRewriter firstPass(const SharedLoop &Shared) const;
   std::string sharedLoop(const Kernel &Level, const SharedLoop &Shared,
                          const std::string &Team);
@@ -47,6 +48,8 @@ private:
   ReducerWriter Reducers;
   /// The parameter that memoizes each expression between a scan's passes.
   llvm::DenseMap<const Expr *, std::string> Memos;
+  /// The parameter through which each staged store goes.
+  llvm::DenseMap<const Access *, std::string> Stages;
   /// For the perfect nest at the top of the kernel.
   InductionText Inductions;
 };
@@ -96,7 +99,7 @@ std::string TeamWriter::write() {
                   nestOf(Out, K.Loops.Outputs, Text.Plain, *K.Source) + ", " +
                   Reducers.reducing(K.Totals) + ", " +
                   Reducers.captures(K.Totals) + "(" +
-                  Text.counters(K.Loops.Outputs) + ") {\n" + Body + "});\n" +
+                  Text.counters(K.Loops.Outputs) + ") {\n" + Body + "}" + rowLength() + ");\n" +
                   (K.Memory.KernelPromotions.empty()
                        ? ""
                        : leaveToLeader(Out.Team) +
@@ -128,6 +131,10 @@ void TeamWriter::prepare(const Kernel &Level) {
     for (const Expr *Each : Out.Rounding.memoizedIn(Shared))
       Text.Edited.surround(Each->getSourceRange(),
                            (Memos[Each] = Out.Struct.fresh("once")) + "(", ")");
+    if (Shared.Scans)
+      for (const Access *A : Shared.Scans->Staged)
+        Text.Edited.surround(A->Source->getSourceRange(),
+                             (Stages[A] = Out.Struct.fresh(A->Var->Name + "_staged")) + "(", ")");
     inlineHeaderVariables(Shared.Loops);
     if (Shared.Nested)
       prepare(*Shared.Nested);
@@ -304,6 +311,12 @@ std::string TeamWriter::sharedLoop(const Kernel &Level,
         spellCanonical(Each->getType().getUnqualifiedType(), *Out.R.Context) +
         ">()";
   }
+  if (Shared.Scans)
+    for (const Access *A : Shared.Scans->Staged) {
+      Parameters += ", auto &" + Stages.at(A);
+      Copies += ", [[maybe_unused]] auto &" + Stages.at(A);
+      Batches += ", culoom::staging(" + A->Var->Name + ")";
+    }
   const std::string Opening =
       Own.Inside + (llvm::is_contained(Shared.Loops, Shared.Whole.back())
                         ? elementVariable(*Shared.Whole.back())
@@ -420,16 +433,28 @@ std::string TeamWriter::output(const Kernel &Level, const std::string &Team,
                        ? "if (" + Team + ".leader()) {\n" + Stores + "}\n"
                        : Stores);
 }
+
 /// The argument that gives a batched access's address in any iteration.
 std::string TeamWriter::batch(const SharedLoop &Shared,
                               const BatchedAccess &Each) const {
-  static constexpr const char *Layouts[] = {"", "<culoom::Along>",
-                                            "<culoom::Across>"};
+  static constexpr const char *Layouts[] = {"<culoom::Scattered", "<culoom::Along", "<culoom::Across"};
+  const std::string Arguments =
+      Each.HeldRow ? Layouts[Each.Runs] + (", " + std::to_string(*Each.HeldRow) + ">")
+      : Each.Runs == BatchedAccess::Scattered ? "" : Layouts[Each.Runs] + std::string(">");
   return std::string(!Each.Writes ? ", culoom::reading"
                      : Each.Reads ? ", culoom::updating"
                                   : ", culoom::writing") +
-         Layouts[Each.Runs] + "([&](" + Text.counters(Shared.Loops) +
+         Arguments + "([&](" + Text.counters(Shared.Loops) +
          ") { return &" + Text.element(Each.Accesses, *Shared.Source) + "; })";
+}
+
+/// The argument that gives the trips of an output's main loop, if teams are
+/// sized by them.
+std::string TeamWriter::rowLength() const {
+  if (!K.Teams.ByLengths)
+    return "";
+  return ", [&](" + Text.counters(K.Loops.Outputs) + ") { return culoom::Count(" +
+         rangeOf(Out, *K.Shared[0].Loops[0], Text.Plain, *K.Source) + ".Trips); }";
 }
 
 std::string culoom::emitTeamKernel(const Emitter &Out, const Kernel &K) {

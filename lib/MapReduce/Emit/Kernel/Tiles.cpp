@@ -11,9 +11,23 @@
 using namespace clang;
 using namespace culoom;
 
-static std::string nestIn(const Emitter &Out, const Kernel &K,
-                          const Nest &Loops) {
-  return nestOf(Out, Loops, Out.Struct.text(), *K.Source);
+static std::string printInTile(const Emitter &Out, const Poly &Value) {
+  return printValue(withShifts(Out.R.Math, Value), Out.Int);
+}
+
+/// A loop whose bounds move runs over its bounding box.
+static std::string nestIn(const Emitter &Out, const Kernel &K, const Nest &Loops) {
+  const Contraction *Form = K.Faster.contraction();
+  if (!Form || !Form->IsReshaped)
+    return nestOf(Out, Loops, Out.Struct.text(), *K.Source);
+  return "culoom::nest(" + listOf(Loops, [&](const Node *N) {
+    if (Form->Cover)
+      for (const auto &[Moving, Box] : Form->Cover->Boxes)
+        if (Moving == N)
+          return "culoom::spanning<" + Out.Struct.spellOrExpand(N->Repeats->Counter->Type) + ">(" +
+                 printInTile(Out, Box.Low) + ", " + printInTile(Out, Box.High) + ")";
+    return rangeOf(Out, *N, Out.Struct.text(), *K.Source);
+  }) + ")";
 }
 
 static std::string printGrid(const Emitter &Out, const Kernel &K,
@@ -40,14 +54,17 @@ namespace {
 /// For each shape, writes the arguments of the tile's `run` after the grid.
 class TileWriter {
 public:
-  TileWriter(const Emitter &Out, const Kernel &K) : Out(Out), K(K), Text(Out) {
-    for (const PromotedScalar &Each : K.Memory.Promotions)
+  TileWriter(const Emitter &Out, const Kernel &K) : Out(Out), K(K), Text(Out), Promotions(K.Faster.contraction() ? K.Faster.contraction()->Promotions : K.Memory.Promotions) {
+    for (const PromotedScalar &Each : Promotions)
       Text.replaceByScalar(Each.Accesses, "tiled");
   }
 
   std::vector<std::string> operator()(const Contraction &Form);
   std::vector<std::string> operator()(const Stencil &Form);
   std::vector<std::string> operator()(const Permutation &Form);
+
+  /// The statements that those arguments need first.
+  std::string Before;
 
 private:
   /// The start of a lambda whose parameters are the counters of \p Loops, and
@@ -69,6 +86,9 @@ private:
   std::string locator(const Nest &Loops, const TileOperand &Operand,
                       const Node &Scope) const {
     const Access &A = Operand.first();
+    if (Operand.IsSpeculated)
+      return lambda(Loops) + "return " + Out.Bounds.at(A.Var) + "(culoom::elementOf(" + A.Var->Name + ", " +
+             printInTile(Out, A.Offset) + "));\n}";
     return Operand.IsBatched
                ? lambda(Loops) + "return &" +
                      Text.element(Operand.Accesses, Scope) + ";\n}"
@@ -86,12 +106,16 @@ private:
                            : statements(Prelude) + "{\n" + Inner + "}\n";
   }
 
-  std::string loads() { return Text.loads(K.Memory.Promotions, *K.Source); }
-  std::string stores() { return Text.stores(K.Memory.Promotions, *K.Source); }
+  std::string trip(const Contraction &Form);
+  std::string cover(const Contraction &Form) const;
+
+  std::string loads() { return Text.loads(Promotions, *K.Source); }
+  std::string stores() { return Text.stores(Promotions, *K.Source); }
 
   const Emitter &Out;
   const Kernel &K;
   KernelText Text;
+  const ArrayRef<PromotedScalar> Promotions;
 };
 
 /// The runtime's function for a shape, and its arguments after the grid.
@@ -104,6 +128,34 @@ struct TileCall {
 
 } // namespace
 
+/// The statements of one trip. In a reshaped nest those are the body of the
+/// first inner loop, without the headers of the loops in it.
+std::string TileWriter::trip(const Contraction &Form) {
+  if (!Form.IsReshaped)
+    return after(Form.Prelude, statements(statementsOf(*Form.Body)));
+  for (const Node *N : llvm::reverse(Form.Loops)) {
+    const std::string Body = statements(statementsOf(N->Children[0]));
+    if (N == Form.Source)
+      return Body;
+    Text.Edited.replace(N->Source->getSourceRange(), "{\n" + Body + "}");
+  }
+  llvm_unreachable("the inner loops aren't in the nest");
+}
+
+/// The argument that says which outputs exist, which trips they take, and where their operands are.
+std::string TileWriter::cover(const Contraction &Form) const {
+  const Coverage &Cover = *Form.Cover;
+  std::string Own = "culoom::Cover(" + printCondition(withShifts(Out.R.Math, Cover.Exists), Out.Int) + ")";
+  if (Cover.FirstTrip)
+    Own += ".from(" + printInTile(Out, *Cover.FirstTrip) + ")";
+  if (Cover.LastTrip)
+    Own += ".upTo(" + printInTile(Out, *Cover.LastTrip) + ")";
+  Nest All = Form.Grid.loops();
+  llvm::append_range(All, Form.Reduced);
+  return "culoom::covering(" + lambda(Form.Grid.loops()) + "return " + Own + ";\n}, " +
+         locator(All, Form.Left, *Form.Source) + ", " + locator(All, Form.Right, *Form.Source) + ")";
+}
+
 // The opening runs twice: before the inner loops, where it hands them to
 // `next`, and again before the closing, so that the closing sees its variables.
 std::vector<std::string> TileWriter::operator()(const Contraction &Form) {
@@ -113,28 +165,34 @@ std::vector<std::string> TileWriter::operator()(const Contraction &Form) {
                     Result = Out.Struct.fresh("kept");
   const std::string Carried =
       listOf(Form.Carried, [&](const Access *A) { return Text.nameOf(A); });
-  Text.returnForContinue(*K.Loops.Perfect.back()->Repeats);
-  if (Form.IsInBody)
-    Text.returnForContinue(*Form.Reduced.back()->Repeats);
+  for (const Node *N : Form.Loops)
+    Text.returnForContinue(*N->Repeats);
+  const InductionText Outer = inductionsOf(Out, K.Loops.Perfect, Text.Plain, *K.Source),
+                      Inner = inductionsOf(Out, Form.Reduced, Text.Edited, *Form.Source);
+  Before = Outer.Before;
 
   const std::string Step =
-      lambda(Form.Reduced, "const auto &" + Left + ", const auto &" + Right) +
-      after(Form.Prelude, statements(statementsOf(*Form.Body))) + "}";
+      lambda(Form.Reduced, "const auto &" + Left + ", const auto &" + Right) + Inner.Inside +
+      (Inner.Inside.empty() ? trip(Form) : "{\n" + trip(Form) + "}\n") + "}";
   const auto Section = [&](const std::string &Parameter,
                            const std::string &Rest) {
-    return lambda(Form.Grid.loops(), "auto " + Parameter) + loads() +
+    return lambda(Form.Grid.loops(), "auto " + Parameter) + Outer.Inside + loads() +
            after(Form.OutputPrelude, statements(Form.Opening) + Rest);
   };
-  const std::string Reduced = nestIn(Out, K, Form.Reduced),
-                    LeftAt = locator(Form.Reduced, Form.Left, *Form.Source),
-                    RightAt = locator(Form.Reduced, Form.Right, *Form.Source);
-  return {Reduced,
-          Section(Next, "return " + Next + "(" + LeftAt + ", " + RightAt +
-                            ", " + Step + ", " + Carried + ");\n") +
-              "}",
-          Section(Result, Result + ".restore(" + Carried + ");\n" +
-                              statements(Form.Closing)) +
-              stores() + "}"};
+  // A cover's outputs may not exist, so their addresses don't wait for the opening.
+  const std::string Handed = Form.Cover ? Next + ".trip("
+      : Next + "(" + locator(Form.Reduced, Form.Left, *Form.Source) + ", " +
+            locator(Form.Reduced, Form.Right, *Form.Source) + ", ";
+  std::vector<std::string> Arguments = {
+      nestIn(Out, K, Form.Reduced),
+      Section(Next, Inner.Before + "return " + Handed + Step + ", " + Carried + ");\n") + "}",
+      // A reshaped nest's closing finds its elements in memory.
+      Section(Result, Result + ".restore(" + Carried + ");\n" + Inner.After +
+                          (Form.IsReshaped ? stores() : "") + statements(Form.Closing)) +
+          (Form.IsReshaped ? "" : stores()) + "}"};
+  if (Form.Cover)
+    Arguments.push_back(cover(Form));
+  return Arguments;
 }
 
 std::vector<std::string> TileWriter::operator()(const Stencil &Form) {
@@ -147,17 +205,21 @@ std::vector<std::string> TileWriter::operator()(const Stencil &Form) {
                              printValue(Each.Down, Out.Int) + ", " +
                              printValue(Each.Right, Out.Int) + ", ",
                          ")");
-  for (const Access *A : Form.Weights)
+  for (const Access *A : Form.Steady)
     Text.Edited.surround(A->Source->getSourceRange(), "culoom::steady(", ")");
   std::string Body = statements(statementsOf(Form.Outputs.back()->Children[0]));
   for (const Node *N : llvm::reverse(ArrayRef(Form.Outputs).drop_back()))
     Body = after(
         ArrayRef<const Node *>(statementsOf(N->Children[0])).drop_back(), Body);
   const Nest Loops = Form.Grid.loops();
-  return {printMargins(Out, Input), locator(Loops, *Input.Base, Input.Centre),
+  const std::string Centre = locator(Loops, *Input.Base, Input.Centre),
+                    Whole = lambda(Loops, "auto " + Through) + loads() + Body + stores() + "}";
+  if (Form.UsesRegisters)
+    return {Centre, Form.Store ? locator(Loops, *Form.Store->Var, withShifts(Out.R.Math, Form.Store->Offset)) : Centre, Whole};
+  return {printMargins(Out, Input), Centre,
           lambda(Loops) + "return " + printCondition(Input.IsRead, Out.Int) +
               ";\n}",
-          lambda(Loops, "auto " + Through) + loads() + Body + stores() + "}"};
+Whole};
 }
 
 std::vector<std::string> TileWriter::operator()(const Permutation &Form) {
@@ -183,15 +245,36 @@ std::vector<std::string> TileWriter::operator()(const Permutation &Form) {
 
 std::string culoom::emitTiledKernel(const Emitter &Out, const Kernel &K,
                                     const std::string &Name) {
-  const std::vector<std::string> Arguments =
-      std::visit(TileWriter(Out, K), *K.Faster.Tiles);
+  TileWriter Writer(Out, K);
+  const std::vector<std::string> Arguments = std::visit(Writer, *K.Faster.Tiles);
   const std::string Type = Out.Struct.fresh("Tile"),
                     Tile = Out.Struct.fresh("tile");
   return Out.member("template <class " + Type + "> __device__ void runTile(" +
                         Type + " " + Tile + ", " + Name + ")",
-                    Out.Deferred->prologue() + Tile + ".run(" +
+                    Out.Deferred->prologue() + Writer.Before + Tile + ".run(" +
                         printGrid(Out, K, gridOf(*K.Faster.Tiles)) + ",\n" +
                         llvm::join(Arguments, ",\n") + ");");
+}
+
+static std::string printLayout(const Emitter &Out, const MatrixLayout &Of) {
+  return "culoom::strided(" + Of.Array->Name + ", " + printValue(Of.First, Out.Int) + ", {" +
+         listOf(Of.Steps, [&](const Poly &Each) { return printValue(Each, Out.Int); }) + "}" +
+         (Of.IsEven == 1 ? "" : ", " + printCondition(Of.IsEven, Out.Int)) + ")";
+}
+
+static std::string printScale(const Emitter &Out, const Scale &Of) {
+  return (Of.IsNegative ? "-" : "") +
+         (Of.Factors.empty() ? "1" : listOf(Of.Factors, [&](const Expr *E) {
+           return (E->getType()->isRecordType() ? "float(" : "double(") + Out.Struct.text().copy(E->getSourceRange()) + ")";
+         }, " * "));
+}
+
+static std::string printGemm(const Emitter &Out, const Gemm &Form) {
+  std::string Text = "culoom::gemm(" + printScale(Out, Form.OfTerms);
+  if (const auto &Whole = Form.Whole)
+    Text += ", " + printLayout(Out, Whole->Target) + ", " + printScale(Out, Whole->Alpha) +
+            (Whole->Beta ? ", " + printScale(Out, *Whole->Beta) : "");
+  return Text + ")";
 }
 
 static TileCall callFor(const Emitter &Out, const Kernel &K,
@@ -199,14 +282,17 @@ static TileCall callFor(const Emitter &Out, const Kernel &K,
   std::vector<std::string> Flags;
   for (const auto &[IsSet, Flag] :
        {std::pair(Form.CarriesOneWord, "OneWordKept"),
-        {Form.LeftRunsAlong, "LeftAlongTrips"},
-        {Form.RightRunsAlong, "RightAlongTrips"},
+        {Form.LeftRunsAlong && !Form.LeftMayTurn, "LeftAlongTrips"},
+        {Form.RightRunsAlong && !Form.RightMayTurn, "RightAlongTrips"},
+        {Form.LeftMayTurn, "LeftEitherWay"}, {Form.RightMayTurn, "RightEitherWay"}, {Form.MaySplit, "SumsTrips"},
         {Form.HasCheapBody, "CheapTrips"},
         {Form.Tensor == TensorType::Half, "SumsHalves"},
         {Form.Tensor == TensorType::Bfloat, "SumsBfloats"}})
     if (IsSet)
       Flags.push_back(std::string("culoom::") + Flag);
   std::string Condition;
+  for (const Variable *Each : Form.Speculated)
+    Condition += Out.Bounds.at(Each) + ".update(" + Out.Running + ", " + Each->Name + ") && ";
   const auto Operand = [&](const TileOperand &Each) {
     const Variable &Array = *Each.first().Var;
     if (Array.Table)
@@ -215,14 +301,21 @@ static TileCall callFor(const Emitter &Out, const Kernel &K,
                ? "culoom::RowPointer<decltype(" + Array.Table->Name + ")>()"
                : Array.Name;
   };
-  return {"contract<" + (Flags.empty() ? "0" : llvm::join(Flags, " | ")) + ">",
-          {nestIn(Out, K, Form.Reduced) + ".size()", Operand(Form.Left),
-           Operand(Form.Right)},
-          Condition};
+  std::vector<std::string> Arguments = {nestIn(Out, K, Form.Reduced) + ".size()"};
+  if (Form.Layouts)
+    for (const MatrixLayout &Each : *Form.Layouts)
+      Arguments.push_back(printLayout(Out, Each));
+  else
+    Arguments.insert(Arguments.end(), {Operand(Form.Left), Operand(Form.Right)});
+  if (Form.Blas)
+    Arguments.push_back(printGemm(Out, *Form.Blas));
+  return {"contract<" + (Flags.empty() ? "0" : llvm::join(Flags, " | ")) + ">", Arguments, Condition};
 }
 
 static TileCall callFor(const Emitter &Out, const Kernel &,
                         const Stencil &Form) {
+  if (Form.UsesRegisters)
+    return {"sweep<" + std::to_string(Form.Grid.Rows.size() + 1) + ">", {}};
   return {"slide<" + std::to_string(Form.Grid.Rows.size() + 1) + ">",
           {printMargins(Out, Form.Input), Form.Input.Base->Name}};
 }
@@ -243,6 +336,6 @@ std::string culoom::emitTiledLaunch(const Emitter &Out, const Kernel &K,
   const std::string Launch = "culoom::" + Call.Function + "(" + Out.Running +
                              ", " + Name + "(), *this, culoom::Planes(" +
                              printGrid(Out, K, gridOf(*K.Faster.Tiles)) +
-                             "), " + llvm::join(Call.Arguments, ", ") + ")";
+                             ")" + listOf(Call.Arguments, [](const std::string &Each) { return ", " + Each; }, "") + ")";
   return Call.Condition.empty() ? Launch : "(" + Call.Condition + Launch + ")";
 }

@@ -16,6 +16,7 @@
 #include "Lower/Dependences/Candidate.h"
 #include "Lower/Hoist.h"
 #include "Lower/LoopTrial.h"
+#include "Lower/Products/Products.h"
 #include "Lower/Steps.h"
 #include "Plan/Heuristics.h"
 #include "Schedule/Placement.h"
@@ -86,10 +87,11 @@ public:
 
   bool run() {
     return !Deps.hasRunOut() &&
-           (visit(R.Root) || groupSmallKernels(R, Quick, In));
+           (reshapeProducts(R.Root) || visit(R.Root) || groupSmallKernels(R, Quick, In));
   }
 
 private:
+  bool reshapeProducts(const Node &N);
   bool visit(const Node &N);
   bool transform(const Node &N);
   const ProgramNode &fullPlan();
@@ -171,6 +173,22 @@ bool Survey::transform(const Node &N) {
         return true;
       }
   return false;
+}
+
+/// A `schedule` clause asks for a team, and so for no tiles.
+bool Survey::reshapeProducts(const Node &N) {
+  if (Rules.Schedule || isParallelTest(*N.Source))
+    return false;
+  if (N.Repeats && !Rules.IsAsserted && rangeWithSemicolon(*N.Source, In.Context))
+    for (Transformation *Try : {mergeBlocks, unjam, uncollapse, separateReductions})
+      if (const std::optional<Replacement> New = Try({In, Nests, R, N})) {
+        apply(N, *New);
+        return true;
+      }
+  bool IsAny = false;
+  for (const Node &Child : N.Children)
+    IsAny |= reshapeProducts(Child);
+  return IsAny;
 }
 
 bool Survey::visit(const Node &N) {
