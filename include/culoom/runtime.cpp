@@ -12,5 +12,5 @@
 #pragma GCC diagnostic ignored "-Wshadow"
 #pragma GCC diagnostic ignored "-Wunknown-pragmas"
 #ifndef __CUDA_ARCH__
-#include "runtime/host/Execution.cuh"
+#include "runtime/host/HostSide.cuh"
 #endif

@@ -34,7 +34,7 @@
 #include "runtime/host/TransposedCopy.cuh"
 #include "runtime/tile/Tiles.cuh"
 #ifdef CULOOM_DEFINES_HOST
-#include "runtime/host/Execution.cuh"
+#include "runtime/host/HostSide.cuh"
 #endif
 #pragma GCC diagnostic pop
 

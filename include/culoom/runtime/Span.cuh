@@ -61,6 +61,7 @@ struct Span {
   Span(Int Value = 0) : Low(Value), High(Value) {}
   Span(Int Low, Int High) : Low(Low), High(High) {}
 
+  Span ordered() const { return Low <= High ? *this : Span(High, Low); }
   bool isWithin(Span Other) const {
     return Other.Low <= Low && High <= Other.High;
   }
@@ -154,7 +155,7 @@ struct Axis {
 };
 using Box = std::initializer_list<Axis>;
 
-inline Span spanOf(Box Axes) {
+__attribute__((__noinline__)) inline Span spanOf(Box Axes) {
   Span Sum = 0;
   for (const Axis &Each : Axes)
     Sum = Sum + Each.offsets();

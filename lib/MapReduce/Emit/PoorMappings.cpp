@@ -50,12 +50,12 @@ static std::optional<Message> findUntiledProduct(const Plan &P, const Kernel &K)
   AccessGroup Reads;
   for (const Access &A : R.accesses(*K.Source))
     if (!A.IsWrite && A.Var->IsArray && A.Var->From == Variable::Captured && !A.Offset.dependsOnData() &&
-        loopsWithin(K, A).size() >= ContractionDepth && Reads.size() < MaxCentres)
+        loopsWithin(K, A).size() + 1 >= ContractionDepth && Reads.size() < MaxCentres)
       Reads.push_back(&A);
   for (const auto [Number, Left] : llvm::enumerate(Reads))
     for (const Access *Right : ArrayRef(Reads).drop_front(Number + 1)) {
       // The loop that both follow is a sum's, so no store follows it.
-      const bool SharesSum = Left->Loops == Right->Loops && llvm::any_of(loopsWithin(K, *Left), [&](const Loop *L) {
+      const bool SharesSum = Right->isIn(Left->Loops.back()) && llvm::any_of(loopsWithin(K, *Left), [&](const Loop *L) {
         return isLong(R, *L) && Left->Offset.variesIn(L) && Right->Offset.variesIn(L) &&
                llvm::none_of(R.accesses(*L), [&](const Access &A) { return A.IsWrite && A.Offset.variesIn(L); });
       });

@@ -25,13 +25,7 @@ bool culoom::isCounted(const Variable *Var, const Nest &Loops) {
 
 std::optional<Integer> culoom::constantTrips(const Region &R, const Loop &L) {
   const std::optional<Integer> Width =
-      R.Math
-          .substitute(L.High - L.Low,
-                      [](const Atom &A) -> std::optional<Poly> {
-                        return A.Value ? std::optional<Poly>(*A.Value)
-                                       : std::nullopt;
-                      })
-          .asConstant();
+withValues(R, L.High - L.Low).asConstant();
   if (!Width)
     return std::nullopt;
   return *Width < 0 ? 0 : *Width / L.Stride + 1;
@@ -62,6 +56,12 @@ Poly culoom::tripCount(const Region &R, const Loop &L) {
 
 Poly culoom::atFirstTrip(const Region &R, const Poly &Value, const Loop &L) {
   return R.Math.substitute(Value, L.Index, L.IndexFalls ? L.High : L.Low);
+}
+
+Poly culoom::withValues(const Region &R, const Poly &Value) {
+  return R.Math.substitute(Value, [](const Atom &A) {
+    return A.Value ? std::optional<Poly>(*A.Value) : std::nullopt;
+  });
 }
 
 bool culoom::variesIn(const Poly &Value, const Nest &Loops) {

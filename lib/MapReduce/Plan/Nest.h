@@ -30,6 +30,8 @@ std::optional<Poly> stepOf(const Access &A, const Loop &L);
 Poly tripCount(const Region &R, const Loop &L);
 /// \p Value in the first iteration of \p L.
 Poly atFirstTrip(const Region &R, const Poly &Value, const Loop &L);
+/// \p Value, with each named constant as it is in this build.
+Poly withValues(const Region &R, const Poly &Value);
 bool variesIn(const Poly &Value, const Nest &Loops);
 
 /// Whether \p N is a loop, or has one in its own text.

@@ -220,7 +220,7 @@ bool Reshaper::addBox(const Node &N) {
   const Loop &L = *N.Repeats;
   const bool LowMoves = variesIn(L.Low, Found.Loops), HighMoves = variesIn(L.High, Found.Loops);
   if (!LowMoves && !HighMoves)
-    return hasMovableHeader(R, N, Top, /*MayLoad=*/false) && !mayFault(R, L);
+    return hasMovableHeader(R, N, Top, /*MayLoad=*/false) && (&N == &Top || !mayFault(R, L));
   const Interval Moving = intervalOf(R, LowMoves ? L.Low : L.High);
   const Interval Box{LowMoves ? Moving.Low : L.Low, HighMoves ? Moving.High : L.High};
   const Poly Index(L.Index);

@@ -29,10 +29,7 @@ static bool isSteady(const Plan &P, const Kernel &K, const Stencil &Found,
 /// Only speed depends on the answer, so a named constant may change.
 static bool hasFewTaps(const Region &R, const Window &Input) {
   const auto IsShort = [&](const Poly &Before, const Poly &After) {
-    const Poly Span = R.Math.substitute(Before + After, [](const Atom &A) {
-      return A.Value ? std::optional<Poly>(*A.Value) : std::nullopt;
-    });
-    return Span.asConstant().value_or(MaxRegisterSpan) < MaxRegisterSpan;
+    return withValues(R, Before + After).asConstant().value_or(MaxRegisterSpan) < MaxRegisterSpan;
   };
   return IsShort(Input.Margins[0], Input.Margins[1]) && IsShort(Input.Margins[2], Input.Margins[3]) &&
          (!Input.Row || Input.Centre.strideOf(Input.Row->Repeats->Index));

@@ -38,11 +38,11 @@ template <class> constexpr bool hasTerminator(long) { return false; }
 class Array {
 public:
   template <class Pointer>
-  Array(const char *Name, Pointer &Field)
+  Array(const char *Name, Pointer &Field, bool KeepsBoxes = true)
       : Name(Name), Field(&Field),
         ElementBytes(
             sizeof(std::remove_all_extents_t<std::remove_pointer_t<Pointer>>)),
-        Alignment(alignof(std::remove_pointer_t<Pointer>)) {
+        Alignment(alignof(std::remove_pointer_t<Pointer>)), KeepsBoxes(KeepsBoxes) {
     std::memcpy(&Base, &Field, sizeof Base);
   }
 
@@ -202,6 +202,16 @@ public:
     return !isTouched() || (begin() > 0 && end() < (Int(1) << 63));
   }
 
+  /// The bounds as addresses, in 64-bit arithmetic. False if they are far from the pointer.
+  bool findNearBytes(std::uintptr_t &Begin, std::uintptr_t &End) const {
+    constexpr Int Far = Int(1) << 40;
+    if (Reach.Low < -Far || Reach.High > Far || Count(ElementBytes) >> 20)
+      return false;
+    Begin = Base + Count(Reach.Low) * Count(ElementBytes);
+    End = Base + Count(Reach.High + 1) * Count(ElementBytes);
+    return std::intptr_t(Begin) > 0 && std::intptr_t(End) > 0;
+  }
+
   /// Narrows the bounds to what the loop really touches, if that is known.
   void tighten() {
     if (!IsOpen)
@@ -328,14 +338,19 @@ private:
     Effect Use;
   };
 
-  __attribute__((__noinline__)) void touch(Box Axes, Fit Bounds, Effect Use) {
-    Boxes.add({AllAxes.size(), AllAxes.size() + Axes.size(), Use});
-    for (const Axis &Each : Axes)
-      AllAxes.emplace(Each);
-    const Span Offsets = spanOf(Axes);
+  /// The usual box has one axis with a constant stride, which the compiler then folds.
+  __attribute__((__always_inline__)) void touch(Box Axes, Fit Bounds, Effect Use) {
+    const Span Offsets = !Axes.size() ? Span(0) : Axes.size() == 1 && Axes.begin()->Stride == 1 ? Axes.begin()->Index.ordered() : spanOf(Axes);
     Reach.add(Offsets);
     if (Bounds == Tight)
       Certain.add(Offsets);
+    if (KeepsBoxes)
+      keep(Axes, Use);
+  }
+  CULOOM_COLD void keep(Box Axes, Effect Use) {
+    Boxes.add({AllAxes.size(), AllAxes.size() + Axes.size(), Use});
+    for (const Axis &Each : Axes)
+      AllAxes.emplace(Each);
   }
 
   /// Two blocks of one matrix, or two sections of packed records, interleave
@@ -361,9 +376,9 @@ private:
 
   /// The offsets that may be touched, and the part that surely is.
   Hull Reach, Certain;
-  bool IsReused = false, HasFilledBoxes = false;
-  detail::SmallVector<Axis, 12> AllAxes;
-  detail::SmallVector<Section, 6> Boxes;
+  bool KeepsBoxes, IsReused = false, HasFilledBoxes = false;
+  detail::Vector<Axis> AllAxes;
+  detail::Vector<Section> Boxes;
   void (*Inspector)(const void *, Hull &) = nullptr;
   detail::Vector<char> Closure;
 };

@@ -1,7 +1,8 @@
 //===- Environment.cuh - The variables that steer a run -------------------===//
 //
-// A program may change them between regions, so each run reads them. It does so
-// in one pass, since each `getenv` would walk all the variables.
+// A program may change them between regions, and `getenv` walks all variables.
+// So a thread keeps what it read, while the list of variables has the same
+// pointers. Setting or unsetting one changes those.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,6 +10,7 @@
 #define CULOOM_RUNTIME_HOST_ENVIRONMENT_CUH
 
 #include "../Libc.cuh"
+#include <cstdlib>
 #include <cstring>
 
 namespace culoom::detail {
@@ -22,31 +24,45 @@ struct Environment {
   bool Verifies = false;
 
   static Environment read() {
-    Environment Found;
-    if (char **Each = ProcessVariables)
-      for (; *Each; ++Each)
-        if (**Each == 'C' && (*Each)[1] == 'U')
-          Found.take(*Each);
-    return Found;
+    const Memo &Last = memo();
+    if (Last.List && Last.List == ProcessVariables && !std::memcmp(Last.List, Last.Entries, Last.Bytes))
+      return {Last.Trace, Last.Fallback, Last.Verifies};
+    return readAgain();
   }
 
 private:
-  __attribute__((__cold__, __noinline__)) void take(const char *Entry) {
-    const auto ValueOf = [Entry](const char *Prefix) {
-      const std::size_t Length = std::strlen(Prefix);
-      return std::strncmp(Entry, Prefix, Length) ? nullptr : Entry + Length;
-    };
-    const auto IsOn = [](const char *Value) {
-      return Value && *Value && std::strcmp(Value, "0") != 0;
-    };
-    if (const char *Value = ValueOf("CULOOM_TRACE="); IsOn(Value))
-      Trace = std::strcmp(Value, "summary") ? TraceMode::Lines : TraceMode::Summary;
-    if (const char *Value = ValueOf("CULOOM_FALLBACK="))
-      Fallback = !std::strcmp(Value, "quiet")    ? FallbackMode::Quiet
-                 : !std::strcmp(Value, "error")  ? FallbackMode::Error
-                 : !std::strcmp(Value, "always") ? FallbackMode::Always
-                                                 : FallbackMode::Warn;
-    Verifies |= IsOn(ValueOf("CULOOM_VERIFY="));
+  struct Memo {
+    static constexpr std::size_t Room = 256;
+
+    /// Null if there are too many variables.
+    char **List;
+    char *Entries[Room];
+    std::size_t Bytes;
+    TraceMode Trace;
+    FallbackMode Fallback;
+    bool Verifies;
+  };
+  static Memo &memo() {
+    static thread_local Memo Own;
+    return Own;
+  }
+
+  __attribute__((__cold__, __noinline__)) static Environment readAgain() {
+    const auto IsOn = [](const char *Value) { return Value && *Value && std::strcmp(Value, "0") != 0; };
+    const auto Is = [](const char *Value, const char *Wanted) { return Value && !std::strcmp(Value, Wanted); };
+    const char *Traced = std::getenv("CULOOM_TRACE"), *InOrder = std::getenv("CULOOM_FALLBACK");
+    Memo &Last = memo();
+    Last.Trace = Is(Traced, "summary") ? TraceMode::Summary : IsOn(Traced) ? TraceMode::Lines : TraceMode::Off;
+    Last.Fallback = Is(InOrder, "quiet") ? FallbackMode::Quiet : Is(InOrder, "error") ? FallbackMode::Error
+                    : Is(InOrder, "always") ? FallbackMode::Always : FallbackMode::Warn;
+    Last.Verifies = IsOn(std::getenv("CULOOM_VERIFY"));
+    Last.List = nullptr;
+    for (std::size_t At = 0; ProcessVariables && !Last.List && At < Memo::Room; ++At) {
+      Last.Entries[At] = ProcessVariables[At];
+      Last.Bytes = (At + 1) * sizeof(char *);
+      Last.List = Last.Entries[At] ? nullptr : ProcessVariables;
+    }
+    return {Last.Trace, Last.Fallback, Last.Verifies};
   }
 };
 

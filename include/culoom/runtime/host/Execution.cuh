@@ -20,18 +20,16 @@
 #include "../verify/Verifier.cuh"
 #include "DataEnvironment.cuh"
 #include "Inspectors.cuh"
-#include "Launcher.cuh"
-#include "Region.cuh"
+#include "LaunchingRegion.cuh"
 #include "RunTimeChecks.cuh"
 
 namespace culoom::detail {
 
-class Execution final : Region {
+class Execution final : LaunchingRegion {
 public:
   Execution(const Site &Where, const Request &Asked, cudaStream_t DefaultQueue, Trace &Tracer)
-      : Asked(Asked), Tracer(Tracer), Settings(Tracer.settings()),
-        Gpu(Where, Asked, DefaultQueue), Data(Gpu, Arrays, Asked.Origins, Asked.Cache),
-        Ranges(Data), Kernels(Gpu) {}
+      : LaunchingRegion(Where, Asked, DefaultQueue), Tracer(Tracer), Settings(Tracer.settings()), Data(Gpu, Arrays, Asked.Origins, Asked.Cache),
+        Ranges(Data) {}
 
   bool run(const ErasedLoop &Loop,
                  HostReference **Pending) {
@@ -88,46 +86,14 @@ private:
     if (IsNeeded)
       OldValues.reserve(&Reader, Field);
   }
-  void reserve(std::initializer_list<Int> Sizes, unsigned Teams) override {
-    Count Bytes = 0;
-    for (const Int Each : Sizes)
-      Bytes += paddedBytes(Each);
-    Kernels.reserve(Bytes * Teams);
-  }
   void reserveInOrder(char *&Field, Int Bytes) override {
     Kernels.InOrderArrays.add({&Field, paddedBytes(Bytes)});
   }
-  void reserveDeferred() override { Kernels.reserveDeferred(); }
 
-  const void *launchTeams(ErasedKernel &Table, void *Work, std::size_t Bytes, const Shape &Sizes, bool MayDefer) override {
-    return Kernels.launch(Table, Work, Bytes, Sizes, Arrays, MayDefer);
-  }
-  void launchFunction(const void *Function, dim3 Grid, dim3 Block, std::size_t SharedBytes, void **Arguments) override {
-    Kernels.launchGrid(Function, Grid, Block, SharedBytes, Arguments);
-  }
-  const void *fetchDeferred() override { return Kernels.fetchDeferred(); }
+
   void takeSnapshot(Snapshot &Reader, Span Elements) override {
     OldValues.take(&Reader, Elements, Arrays, Gpu);
   }
-  unsigned processors() const override { return Gpu.processors(); }
-  bool canReadAll(const Array &Whole) const override {
-    return !Whole.IsAsserted || deviceReaches(Whole.begin(), Whole.end());
-  }
-  char *tryToAllocate(std::size_t Bytes) override { return Gpu.tryToAllocate(Bytes); }
-  char *temporary(std::size_t Bytes) override {
-    if (Bytes > Temporary.Bytes) {
-      char *Fresh = tryToAllocate(Bytes);
-      if (!Fresh)
-        return nullptr;
-      Temporary = {Fresh, Bytes};
-    }
-    return Temporary.First;
-  }
-  Buffer scratch() const override { return Kernels.scratch(); }
-  cudaStream_t queue() const override { return Gpu.queue(); }
-  const Site &site() const override { return Gpu.site(); }
-  void noteCublasCall() override { Kernels.noteCublasCall(); }
-
   /// Locates the arrays, and checks what the proofs assumed of them.
   void check() {
     InOrder.require(Settings.Fallback != FallbackMode::Always, "CULOOM_FALLBACK is always");
@@ -329,15 +295,11 @@ private:
                           Each.Map.size());
   }
 
-  const Request &Asked;
   Trace &Tracer;
   const Environment Settings;
-  Device Gpu;
   DataEnvironment Data;
   Inspectors Ranges;
-  Launcher Kernels;
   Snapshots OldValues;
-  Buffer Temporary;
   /// Set while a subregion uses the data of the region around it.
   DataCache *Cache = nullptr;
   RunCounts Cached;
@@ -345,19 +307,9 @@ private:
   bool LeavesWaiting = false;
 };
 
-// NOLINTBEGIN(misc-definitions-in-headers): see CULOOM_HOST.
-
-CULOOM_HOST bool execute(const ErasedLoop &Loop, const Site &Where, const Request &Asked, cudaStream_t DefaultQueue, Trace &Tracer, HostReference **Pending) {
+CULOOM_COLD inline bool runInGeneral(const ErasedLoop &Loop, const Site &Where, const Request &Asked, cudaStream_t DefaultQueue, Trace &Tracer, HostReference **Pending) {
   return Execution(Where, Asked, DefaultQueue, Tracer).run(Loop, Pending);
 }
-
-CULOOM_HOST cudaError_t conclude(HostReference *Pending) {
-  const cudaError_t Code = Pending->compare();
-  delete Pending;
-  return Code;
-}
-
-// NOLINTEND(misc-definitions-in-headers)
 
 } // namespace culoom::detail
 

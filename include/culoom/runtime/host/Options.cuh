@@ -34,7 +34,7 @@ struct Request {
   bool HasStream = false, HasWorkspace = false;
   /// False under `async`.
   bool Waits = true;
-  bool HasResults = true;
+  bool HasResults = true, HasIndirectScalars = false;
   /// The `if` clause.
   bool IsWanted = true;
   /// The data of the region around this one, if that keeps any on the device.
@@ -118,6 +118,7 @@ public:
   template <class Value>
   Options &fetching(Value &Field, const volatile void *Member) {
     Asked.Origins.add({bytesAt(&Field), bytesAt(Member), sizeof(Value)});
+    Asked.HasIndirectScalars = true;
     return *this;
   }
 

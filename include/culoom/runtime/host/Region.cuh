@@ -1,6 +1,6 @@
 //===- Region.cuh - What generated code asks of a run ---------------------===//
 //
-// This is the interface, and Execution implements it. So a file that is built
+// This is the interface, which Execution and DirectRun implement. So a file that is built
 // with CULOOM_LINK_RUNTIME compiles next to nothing of the host's side.
 //
 //===----------------------------------------------------------------------===//
@@ -56,7 +56,7 @@ public:
 
   /// The reference is valid until the next call.
   template <class Pointer> Array &array(const char *Name, Pointer &Field) {
-    return Arrays.emplace(Name, Field);
+    return Arrays.emplace(Name, Field, KeepsBoxes);
   }
   /// Adds an inspector, which finds offsets that data picks in an array.
   template <class Lambda> void inspect(const void *Field, const Lambda &Walk) {
@@ -163,7 +163,11 @@ protected:
   Region() = default;
   ~Region() = default;
 
-  detail::SmallVector<Array, 8> Arrays;
+  static constexpr std::size_t InlineArrays = 8;
+
+  /// Whether arrays keep more than their bounds.
+  bool KeepsBoxes = true;
+  detail::SmallVector<Array, InlineArrays> Arrays;
   detail::SmallVector<detail::AllowedAlias, 16> Aliases;
   int Direction = 0;
   detail::Fallback InOrder;

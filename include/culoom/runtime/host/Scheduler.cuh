@@ -43,6 +43,9 @@ public:
       return columns();
     Row = measureRows();
     Schedule Result;
+    // The grid is one team, whose warps each walk a long row.
+    if (Work.Outputs == 1 && Flags & ByBlocks && !(Flags & HasRooms) && Work.InnerTrips == 1 && Row.PerRow >= WarpLanes * Row.Few)
+      return {ByBlocks, 1, BlockThreads, BlockThreads, 1, WarpLanes};
     if (!(Flags & ByLengths && byLengths(Result)) && !(Flags & ByRegisters && byRegisters(Result)) &&
         !(Flags & ByRuns && byRuns(Result))) {
       sizeTeam(Result);
@@ -96,7 +99,7 @@ private:
             Vectors,
             Few,
             IsSmall ? 1 : Few,
-            Work.bytes(Work.arraysWithin(Shared))};
+            Work.PrivateArrays ? Work.bytes(Work.arraysWithin(Shared)) : 0};
   }
 
   /// For rows whose lengths are data. Only if they are few does each get a block.

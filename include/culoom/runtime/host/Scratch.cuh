@@ -121,10 +121,8 @@ public:
   Scratch(const Scratch &) = delete;
   Scratch &operator=(const Scratch &) = delete;
   ~Scratch() {
-    if (Borrowed) {
-      const LockGuard Guard(cache().Lock);
-      Borrowed->IsFree = true;
-    }
+    if (Borrowed)
+      __atomic_store_n(&Borrowed->IsFree, true, __ATOMIC_RELEASE);
   }
 
   cudaError_t acquire(Arena &Memory, cudaStream_t Queue, bool Waits,
@@ -214,18 +212,21 @@ private:
       if (cudaError_t Code = cudaStreamGetId(Queue, &Wanted.Stream))
         return Code;
 
-    const LockGuard Guard(cache().Lock);
-    int Streams = 0;
-    for (Entry *Each = cache().First; Each; Each = Each->Next) {
-      if (Each->Context != Wanted.Context)
-        continue;
-      if (Each->IsFree && Waits == bool(Each->Result) &&
-          Each->Stream == Wanted.Stream) {
+    // Entries are never removed, so the search needs no lock.
+    for (Entry *Each = __atomic_load_n(&cache().First, __ATOMIC_ACQUIRE); Each; Each = Each->Next)
+      if (Each->Context == Wanted.Context && Each->Stream == Wanted.Stream && Waits == bool(Each->Result) &&
+          __atomic_exchange_n(&Each->IsFree, false, __ATOMIC_ACQUIRE)) {
         take(*Each);
         return cudaSuccess;
       }
-      Streams += !Each->Result;
-    }
+    return add(Wanted, Queue, Waits);
+  }
+
+  CULOOM_COLD cudaError_t add(Entry Wanted, cudaStream_t Queue, bool Waits) {
+    const LockGuard Guard(cache().Lock);
+    int Streams = 0;
+    for (const Entry *Each = cache().First; Each; Each = Each->Next)
+      Streams += Each->Context == Wanted.Context && !Each->Result;
     if (!Waits && Streams >= MaxStreams)
       return cudaSuccess;
     // A system that maps no host memory gets by without the cache.
@@ -234,7 +235,8 @@ private:
                  ? cudaSuccess
                  : Code;
     Wanted.Next = cache().First;
-    take(*(cache().First = new Entry(Wanted)));
+    take(*new Entry(Wanted));
+    __atomic_store_n(&cache().First, Borrowed, __ATOMIC_RELEASE);
     return cudaSuccess;
   }
 
@@ -263,7 +265,6 @@ private:
 
   void take(Entry &Cached) {
     adopt(Cached.Memory, FullBytes);
-    Cached.IsFree = false;
     Borrowed = &Cached;
     Result = Cached.Result;
     HostReachesResult = Cached.Result;

@@ -136,12 +136,19 @@ std::string KernelText::counters(const Nest &Loops) const {
   });
 }
 
+static void allowUnusedWithin(SourceRewriter &Text, const Node &N) {
+  allowUnusedIn(Text, *N.Source);
+  if (N.Shape == Node::Block || N.Shape == Node::Branch)
+    for (const Node &Each : N.Children)
+      allowUnusedWithin(Text, Each);
+}
+
 std::string culoom::copyStatements(SourceRewriter Text,
                                    ArrayRef<const Node *> Statements) {
   return listOf(
       Statements,
       [&](const Node *N) {
-        allowUnusedIn(Text, *N->Source);
+        allowUnusedWithin(Text, *N);
         return Text.copyStatement(*N->Source) + "\n";
       },
       "");

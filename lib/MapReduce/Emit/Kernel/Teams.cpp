@@ -175,7 +175,7 @@ void TeamWriter::allowUnused(const Node &Body) {
     });
   };
   for (const Node &Each : Body.statements())
-    if (Body.Shape == Node::Fused)
+    if (Body.Shape == Node::Fused || Each.Shape == Node::Block)
       allowUnused(Each);
     else if (isa<DeclStmt>(Each.Source) &&
              llvm::any_of(Out.R.accesses(Each), [&](const Access &Made) {

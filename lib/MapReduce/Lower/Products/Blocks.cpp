@@ -13,8 +13,10 @@
 
 #include "Classify/Parallelism.h"
 #include "Decompose/StatementText.h"
+#include "Lower/Dependences/SourceValues.h"
 #include "Lower/Products/Products.h"
 #include "Plan/Heuristics.h"
+#include "culoom/Edit/Provenance.h"
 #include "culoom/Syntax/Syntax.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -27,6 +29,8 @@ struct StripMined {
   const Node *Blocks, *Within;
   /// Whether the last block is cut off at the bound.
   bool IsClamped;
+  /// The length of a block, as the loop within has it.
+  Poly Size;
 };
 
 } // namespace
@@ -37,14 +41,37 @@ static std::optional<StripMined> pairOf(const Region &R, const Nest &Loops, cons
   if (!Start || !countsUp(Blocks) || Start->getDecl() != Outer.Counter->Decl || !Outer.Bound || Inner.Step || Inner.Stride != 1 ||
       !R.Context->hasSameUnqualifiedType(Outer.Counter->Type, Inner.Counter->Type) ||
       R.isLiveAfter(*Outer.Counter, *Loops[0]) || R.isLiveAfter(*Inner.Counter, Within) ||
-      variesIn(Outer.Low + Outer.High, Loops) || Outer.BoundValue.dependsOnData())
+      variesIn(Outer.Low + Outer.High, Loops) || Outer.High.dependsOnData())
     return std::nullopt;
-  const Poly End = Inner.Low + Inner.Low.strideOf(Outer.Index).value_or(0) * Outer.Stride, &Bound = Outer.BoundValue;
-  if (llvm::is_contained({R.Math.min(End, Bound) - 1, R.Math.min(End - 1, Bound - 1)}, Inner.High))
-    return StripMined{&Blocks, &Within, true};
-  if (Inner.High == End - 1 && atFirstTrip(R, Inner.Low, Outer) == 0)
-    return StripMined{&Blocks, &Within, false};
+  const Poly Step = Inner.Low.strideOf(Outer.Index).value_or(0) * Outer.Stride, Bound = Outer.BoundValue + 1;
+  std::vector<Poly> Ends = {Inner.High, Inner.High + 1};
+  Inner.High.mentions([&](const Atom &A) {
+    if (A.Op == Atom::Min)
+      for (const Poly &Each : A.Operands)
+        Ends.insert(Ends.end(), {Each, Each + 1});
+    return false;
+  });
+  for (const Poly &End : Ends) {
+    // The model has a constant step by its value, and a constant in a bound by its name.
+    const Poly Size = End - Inner.Low;
+    if (Size != Step && (Outer.Step || withValues(R, Size) != Step))
+      continue;
+    if (llvm::is_contained({R.Math.min(End, Bound) - 1, R.Math.min(End - 1, Bound - 1)}, Inner.High))
+      return StripMined{&Blocks, &Within, true, Size};
+    if (Inner.High == End - 1 && atFirstTrip(R, Inner.Low, Outer) == 0)
+      return StripMined{&Blocks, &Within, false, Size};
+  }
   return std::nullopt;
+}
+
+/// The `B` of `ii += B` or `ii = ii + B`, or null.
+static const Expr *writtenStep(const Node &N) {
+  const auto *Step = dyn_cast_or_null<BinaryOperator>(cast<ForStmt>(N.Source)->getInc());
+  if (!Step || Step->getOpcode() == BO_AddAssign)
+    return Step ? Step->getRHS() : nullptr;
+  const auto *Sum = dyn_cast<BinaryOperator>(Step->getRHS()->IgnoreParenImpCasts());
+  const auto *Old = Sum && Sum->getOpcode() == BO_Add ? dyn_cast<DeclRefExpr>(Sum->getLHS()->IgnoreParenImpCasts()) : nullptr;
+  return Step->getOpcode() == BO_Assign && Old && Old->getDecl() == N.Repeats->Counter->Decl ? Sum->getRHS() : nullptr;
 }
 
 /// Whether \p Body, which has the loop \p Sum, does the same for the whole sum
@@ -151,15 +178,21 @@ std::optional<Replacement> culoom::mergeBlocks(const Candidate &C) {
 
   // What stands between the loops ran only if there was a block.
   std::vector<std::string> Reached;
+  std::string Pins;
   SourceRewriter Text = C.In.Text;
   for (const Node *Each : *Dropped)
     Text.replace(Each->Source->getSourceRange(), "");
-  for (const auto &[Blocks, Within, IsClamped] : Pairs) {
+  for (const auto &[Blocks, Within, IsClamped, Length] : Pairs) {
     const Loop &Outer = *Blocks->Repeats;
     const std::optional<std::string> Type = C.In.spell(Outer.Counter->Type.getUnqualifiedType());
-    if (!Type)
+    const Expr *Step = writtenStep(*Blocks);
+    const std::optional<std::string> Wanted = spellValue(Length, C);
+    if (!Type || !Step || !Wanted)
       return std::nullopt;
-    const std::string Size = Outer.Step ? parenthesized(C.In.copy(*Outer.Step)) : printInteger(Outer.Stride);
+    const std::string Size = parenthesized(C.In.copy(*Step));
+    if (const std::string Pin = "static_assert(long" + ("(" + Size + ") == ") + *Wanted + ", \"the region was generated for another block size: run culoom again\");\n";
+        !Outer.Step && !StringRef(untagged(Pins)).contains(untagged(Pin)))
+      Pins += Pin;
     std::string Bound = C.In.copy(*Outer.Bound);
     Reached.push_back("static_cast<" + *Type + ">(" + C.In.copy(*Outer.First) + ") < " + parenthesized(Bound));
     if (!IsClamped)
@@ -168,5 +201,5 @@ std::optional<Replacement> culoom::mergeBlocks(const Candidate &C) {
     Text.replace(HeaderOf(Blocks), "");
     Text.replace(HeaderOf(Within), headerFor(*Within, *Type, Within->Repeats->Counter->Decl->getNameAsString(), C.In.copy(*Outer.First), Bound));
   }
-  return Replacement{"if (" + llvm::join(Reached, " && ") + ") {\n" + copyStatements(*C.N.Source, C.In.Context, Text) + "}\n"};
+  return Replacement{Pins + "if (" + llvm::join(Reached, " && ") + ") {\n" + copyStatements(*C.N.Source, C.In.Context, Text) + "}\n"};
 }

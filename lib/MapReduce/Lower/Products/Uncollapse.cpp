@@ -58,9 +58,9 @@ static std::optional<Replacement> uncollapseLoop(const Candidate &C, const Node 
     });
     return Split.mentions([&](const Atom &A) { return &A == Part.asAtom(); });
   };
-  const Poly Uneven = R.Math.apply(Atom::Remainder, {L.BoundValue, Width});
+  const Poly Uneven = R.Math.apply(Atom::Remainder, {L.High + 1, Width});
   const std::optional<std::string> Type = C.In.spell(L.Counter->Type.getUnqualifiedType());
-  const std::optional<std::string> IsPositive = spellValue(R.Math.either(R.Math.atLeast(Width, 1), R.Math.atLeast(0, L.BoundValue)), C);
+  const std::optional<std::string> IsPositive = spellValue(R.Math.either(R.Math.atLeast(Width, 1), R.Math.atLeast(0, L.High + 1)), C);
   if (!Type || !IsPositive || N.Guard.mentions([&](const Atom &A) { return &A == Uneven.asAtom(); }) ||
       !holdsProduct(R, N, [&](const Poly &Left, const Poly &Right) {
         return Follows(Left, Row) && !Follows(Left, Column) && Follows(Right, Column);
@@ -92,13 +92,13 @@ static std::optional<Replacement> uncollapseLoop(const Candidate &C, const Node 
     return std::nullopt;
 
   const std::string Bound = parenthesized(C.In.copy(*L.Bound)), Body = copyStatements(*N.Children[0].Source, C.In.Context, Text);
-  const PolyDivision Whole = dividePolynomials(L.BoundValue, Width);
+  const PolyDivision Whole = dividePolynomials(L.High + 1, Width);
   const std::optional<std::string> Rows = Whole.Remainder == 0 ? spellValue(Whole.Quotient, C) : std::nullopt;
   Text = C.In.Text;
   replaceStatement(*N.Source, C.In.Context, Text, [&](const SourceRewriter &) {
     return "{\n" + headerFor(N, *Type, RowName, "0", Rows ? "static_cast<" + *Type + ">(" + *Rows + ")" : Bound + " / " + Divisor) + "\n" +
            headerFor(N, *Type, ColumnName, "0", Divisor) + " {\n[[maybe_unused]] const " + *Type + " " + Counter + " = " + RowName + " * " +
-           Divisor + " + " + ColumnName + ";\n{\n" + Body + "}\n}\n}";
+           Divisor + " + " + ColumnName + ";\n" + Body + "}\n}";
   });
   const std::string New = copyStatements(*C.N.Source, C.In.Context, Text);
   if (Rows)
@@ -111,7 +111,7 @@ static std::optional<Replacement> uncollapseLoop(const Candidate &C, const Node 
 std::optional<Replacement> culoom::uncollapse(const Candidate &C) {
   for (const Node *N : loopsFrom(C.N)) {
     const Loop &L = *N->Repeats;
-    if (!countsUp(*N) || !L.Bound || L.Step || L.Stride != 1 || L.Low != 0 || !L.BoundValue.isKnown() ||
+    if (!countsUp(*N) || !L.Bound || L.Step || L.Stride != 1 || L.Low != 0 || !L.High.isKnown() ||
         C.R.isLiveAfter(*L.Counter, *N) || !isMovable(C.R, *L.Bound, C.N, {}) || mayFault(C.R, L) ||
         !C.In.Context.hasSameUnqualifiedType(L.Bound->getType(), L.Counter->Type))
       continue;
