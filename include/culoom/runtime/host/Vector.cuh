@@ -36,10 +36,8 @@ public:
     return *this;
   }
   ~Vector() {
-    for (Element &Each : *this)
-      Each.~Element();
     if (OwnsMemory)
-      ::operator delete(static_cast<void *>(Elements));
+      release();
   }
 
   Element &add(Element Last) { return emplace(std::move(Last)); }
@@ -77,6 +75,12 @@ protected:
   Vector(void *Buffer, std::size_t Room)
       : Elements(static_cast<Element *>(Buffer)), Capacity(Room) {}
 
+  void destroyAll() noexcept {
+    for (Element &Each : *this)
+      Each.~Element();
+    Length = 0;
+  }
+
   template <class Source> void addAll(const Source &Given) {
     reserve(Given.size());
     for (const Element &Each : Given)
@@ -94,7 +98,13 @@ private:
     Fresh.OwnsMemory = true;
     for (Element &Each : *this)
       new (static_cast<void *>(Fresh.Elements + Fresh.Length++)) Element(std::move(Each));
+    destroyAll();
     swap(Fresh);
+  }
+
+  __attribute__((__noinline__)) void release() noexcept {
+    destroyAll();
+    ::operator delete(static_cast<void *>(Elements));
   }
 
   void swap(Vector &Other) noexcept {
@@ -117,6 +127,7 @@ public:
   SmallVector() : Vector<Element>(Buffer, Room) {}
   SmallVector(const SmallVector &Other) : SmallVector() { this->addAll(Other); }
   SmallVector &operator=(const SmallVector &) = delete;
+  ~SmallVector() { this->destroyAll(); }
 
 private:
   alignas(Element) char Buffer[Room * sizeof(Element)];
