@@ -1,7 +1,7 @@
 //===- runtime.cpp - The host's side of the runtime, built once -----------===//
 //
-// For programs that are built with CULOOM_LINK_RUNTIME. This is plain C++17, and
-// needs the CUDA Toolkit's headers.
+// For programs that are built with CULOOM_LINK_RUNTIME. This is plain C++17,
+// and needs the CUDA Toolkit's headers.
 //
 //===----------------------------------------------------------------------===//
 

@@ -70,7 +70,8 @@ static bool run(Loop &Work, const char *File, int Line,
                 const Options &Clauses = {}) {
   const detail::Site Where{File, Line, detail::raise};
   detail::Trace Tracer(Where);
-  return detail::execute(detail::eraseType(Work), Where, Clauses.request(), detail::defaultStream(), Tracer, nullptr);
+  return detail::execute(detail::eraseType(Work), Where, Clauses.request(),
+                         detail::defaultStream(), Tracer, nullptr);
 }
 
 namespace {

@@ -7,7 +7,8 @@ using namespace culoom;
 
 namespace {
 
-/// The values of Severity, in the same order, then two more kinds of error, and one of warning.
+/// The values of Severity, in the same order, then two more kinds of error, and
+/// one of warning.
 enum Level { Note, Remark, Warning, Error, Limitation, Obstacle, Advice };
 
 struct Entry {
@@ -49,7 +50,9 @@ std::string Message::advice() const {
 }
 
 Severity Message::severity() const {
-  return isAdvice() ? Severity::Warning : static_cast<Severity>(std::min(entryOf(*this).Kind, Error));
+  return isAdvice()
+             ? Severity::Warning
+             : static_cast<Severity>(std::min(entryOf(*this).Kind, Error));
 }
 
 bool Message::isAdvice() const { return entryOf(*this).Kind == Advice; }

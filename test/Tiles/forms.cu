@@ -8,11 +8,13 @@
 #include <algorithm>
 #include <tuple>
 
-#define PARAMETERS int m, int n, int depth, const float *a, const float *b, float *c
+#define PARAMETERS                                                             \
+  int m, int n, int depth, const float *a, const float *b, float *c
 
 namespace triangles {
 
-void covariance(int, int n, int depth, const float *a, const float *, float *c) {
+void covariance(int, int n, int depth, const float *a, const float *,
+                float *c) {
 #pragma culoom map_reduce
   for (int i = 0; i < n; i++)
     for (int j = i; j < n; j++) {
@@ -59,7 +61,8 @@ void upper(PARAMETERS) {
 }
 
 // As llm.c has it: the row's maximum is taken with the scores.
-void attention(int m, int, int depth, const float *a, const float *b, float *c) {
+void attention(int m, int, int depth, const float *a, const float *b,
+               float *c) {
 #pragma culoom map_reduce
   for (int h = 0; h < 2; h++)
     for (int t = 0; t < m / 2; t++) {
@@ -205,7 +208,8 @@ void eitherWay(PARAMETERS) {
     for (int j = 0; j < n; j++) {
       float sum = 0;
       for (int k = 0; k < depth; k++)
-        sum += a[i * depth + k] * (isTransposed ? b[j * depth + k] : b[k * n + j]);
+        sum +=
+            a[i * depth + k] * (isTransposed ? b[j * depth + k] : b[k * n + j]);
       c[i * n + j] = sum;
     }
 }
@@ -239,12 +243,16 @@ void betweenMaps(PARAMETERS) {
 int main() {
   using namespace triangles;
   for (const auto product :
-       {covariance, syrk, strictlyLower, upper, attention, blockedForCache, blockedWithSums, blockedForRegisters, movingPointers,
-        numbered, numberedUpTo, skipsZeros, shifted, eitherWay, throughHelper, betweenMaps})
+       {covariance, syrk, strictlyLower, upper, attention, blockedForCache,
+        blockedWithSums, blockedForRegisters, movingPointers, numbered,
+        numberedUpTo, skipsZeros, shifted, eitherWay, throughHelper,
+        betweenMaps})
     // The second size shares its sums among blocks, and the last two get no tiles.
-    for (const auto &[m, n, depth] : {std::tuple(136, 132, 40), {66, 68, 259}, {5, 7, 3}, {0, 0, 0}}) {
+    for (const auto &[m, n, depth] :
+         {std::tuple(136, 132, 40), {66, 68, 259}, {5, 7, 3}, {0, 0, 0}}) {
       const int side = std::max(m, n);
-      Remote<float> a(randoms<float>(side * depth + 1, -3, 3, 1)), b(randoms<float>(side * depth + 1, -3, 3, 2)),
+      Remote<float> a(randoms<float>(side * depth + 1, -3, 3, 1)),
+          b(randoms<float>(side * depth + 1, -3, 3, 2)),
           c(randoms<float>(side * side + 1, 1, 9, 3));
       product(m, n, depth, a.data, b.data, c.data);
       // A sum that cancels has a zero of either sign.

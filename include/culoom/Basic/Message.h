@@ -46,7 +46,9 @@ struct Message {
   bool isLimitation() const;
   /// Whether it only warns that a right rewrite is slow.
   bool isAdvice() const;
-  bool isExplanation() const { return Id == Diag::Explain || Id == Diag::Gain || Id == Diag::ParallelWork; }
+  bool isExplanation() const {
+    return Id == Diag::Explain || Id == Diag::Gain || Id == Diag::ParallelWork;
+  }
 
   bool operator==(const Message &) const = default;
 };

@@ -84,7 +84,8 @@ static void print(const Finding &Shown, Severity Level) {
 bool Reporter::report(ArrayRef<Finding> Findings) {
   const auto Fails = [&](const Finding &Each) {
     return Each.Level == Severity::Error ||
-           (WarningsAreErrors && Each.Level == Severity::Warning && !(Each.Id && Message{*Each.Id, {}}.isAdvice()));
+           (WarningsAreErrors && Each.Level == Severity::Warning &&
+            !(Each.Id && Message{*Each.Id, {}}.isAdvice()));
   };
   for (const Finding &Each : Findings) {
     if ((Each.IsExplanation && !Explains) || !Shown.insert(Each.key()).second)

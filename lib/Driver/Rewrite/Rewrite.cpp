@@ -84,8 +84,8 @@ static std::vector<FileChange> runGroup(Unit &Parsed,
   for (const Message &Each : Messages) {
     Result.Findings.push_back(makeFinding(
         Each, [&](SourceLocation Loc) { return SoFar.place(Parsed, Loc); }));
-    if ((Each.Directive.isValid() && !Each.isAdvice()) || Each.Id == Diag::InternalError ||
-        Each.Id == Diag::CannotEdit)
+    if ((Each.Directive.isValid() && !Each.isAdvice()) ||
+        Each.Id == Diag::InternalError || Each.Id == Diag::CannotEdit)
       SoFar.Tries.noteComplaint(Parsed.place(Each.Directive), Each.severity());
   }
   if (!Made)

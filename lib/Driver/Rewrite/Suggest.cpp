@@ -180,7 +180,8 @@ static std::optional<std::string> gainOf(Unit &Trial, const Candidate &Own) {
   for (const Finding &Each : Tried.Files.at(Own.path()).Findings) {
     if (Each.Level >= Severity::Warning)
       return std::nullopt;
-    if ((Each.Id == Diag::Gain || Each.Id == Diag::ParallelWork) && Each.At.Offset == Own.offset() && !Gain)
+    if ((Each.Id == Diag::Gain || Each.Id == Diag::ParallelWork) &&
+        Each.At.Offset == Own.offset() && !Gain)
       Gain = Each.Text;
   }
   return Gain;

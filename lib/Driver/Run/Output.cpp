@@ -24,7 +24,8 @@ static Expected<std::string> flatten(const std::string &Path,
     return Text.takeError();
   Revision Flat(*Text);
   std::vector<Change> Changes;
-  // What is pasted under an #if, other than the include guard, may be needed again after it.
+  // What is pasted under an #if, other than the include guard, may be needed
+  // again after it.
   std::vector<std::set<std::string>> Outside;
   for (const SourceLine &Line : sourceLines(Flat.base())) {
     if (Line.Keyword.starts_with("if")) {

@@ -22,7 +22,10 @@ static std::string kernelType(const Region &R, const Kernel &K, size_t Number) {
        {std::pair(K.Teams.ByThreads, "ByThreads"),
         {K.Teams.ByLanes, "ByLanes"},
         {K.Teams.ByBlocks, "ByBlocks"},
-        {K.Teams.ByColumns, "ByColumns"}, {K.Teams.ByLengths, "ByLengths"}, {K.Teams.ByRegisters, "ByRegisters"}, {K.Teams.ByWideBlocks, "ByWideBlocks"},
+        {K.Teams.ByColumns, "ByColumns"},
+        {K.Teams.ByLengths, "ByLengths"},
+        {K.Teams.ByRegisters, "ByRegisters"},
+        {K.Teams.ByWideBlocks, "ByWideBlocks"},
         {K.Teams.SpansBlocks, "Splits"},
         {K.Teams.IsForced, "Forced"},
         {K.Teams.IsSerial, "Serial"},
@@ -112,7 +115,9 @@ static void declareCopies(Emitter &Out) {
     if (const Contraction *Form = K.Faster.contraction())
       for (const Variable *Var : Form->Speculated)
         if (!Out.Bounds.contains(Var))
-          Out.Struct.addField("culoom::Readable", Out.Bounds[Var] = Out.Struct.fresh(Var->Name + "_bounds"));
+          Out.Struct.addField("culoom::Readable",
+                              Out.Bounds[Var] =
+                                  Out.Struct.fresh(Var->Name + "_bounds"));
   for (const Kernel &K : Out.P.kernels())
     for (const Snapshot &Each : K.Memory.Snapshots)
       if (const Variable *Var = Each.Reads[0]->Var;

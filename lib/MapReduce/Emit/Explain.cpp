@@ -30,7 +30,9 @@ static std::string describeTiles(const Contraction &Form) {
          " share " + arrayOf(&Form.Left.first()) + " and " +
          arrayOf(&Form.Right.first()) +
          (Form.Tensor != TensorType::None ? ", on the tensor cores"
-          : Form.MaySplit ? ", in the loop's own order unless blocks share a long sum" : ", in the loop's own order") +
+          : Form.MaySplit
+              ? ", in the loop's own order unless blocks share a long sum"
+              : ", in the loop's own order") +
          (Form.Cover ? "; tiles outside the loops' bounds are skipped" : "");
 }
 
@@ -38,7 +40,8 @@ static std::string describeTiles(const Stencil &Form) {
   return "a stencil: where the sizes suit, tiles of " +
          (Form.Grid.Rows.empty() ? "" : namesOf(Form.Grid.Rows) + " by ") +
          namesOf(Form.Grid.Columns) + " read '" + Form.Input.Base->Spelling +
-         (Form.UsesRegisters ? "' into registers, which a thread's rows share" : "' through a window in shared memory");
+         (Form.UsesRegisters ? "' into registers, which a thread's rows share"
+                             : "' through a window in shared memory");
 }
 
 static std::string describeTiles(const Permutation &Form) {
@@ -95,7 +98,8 @@ static std::string scheduleOf(const Kernel &K) {
   if (K.Teams.ByLanes)
     Teams.emplace_back(K.Teams.IsForced ? "a warp" : "a lane group");
   if (K.Teams.ByLengths)
-    Teams.emplace_back("up to a warp, by the mean length of 32 neighbouring rows");
+    Teams.emplace_back(
+        "up to a warp, by the mean length of 32 neighbouring rows");
   if (K.Teams.ByBlocks && !(K.Teams.IsForced && K.Teams.SpansBlocks))
     Teams.emplace_back("a block");
   if (K.Teams.ByColumns)
@@ -127,7 +131,8 @@ static void explainWork(const Plan &P, const Directive &D,
                    " iterations over " + namesOf(Parallel));
   }
   if (!Work.empty())
-    Messages.push_back({Diag::ParallelWork, D.Loc, {llvm::join(Work, ", then ")}});
+    Messages.push_back(
+        {Diag::ParallelWork, D.Loc, {llvm::join(Work, ", then ")}});
 }
 
 static void explainLoops(const Nest &Loops, const std::string &Kind,
@@ -156,28 +161,38 @@ static void explainShared(const Kernel &K, std::vector<Message> &Messages) {
   }
 }
 
-/// As the runtime's walks do it. The widest elements of a loop set its vectors' length.
-static std::string describeVectors(const Region &R, const Kernel &K, const SharedLoop &Shared, const BatchedAccess &Each) {
+/// As the runtime's walks do it. The widest elements of a loop set its vectors'
+/// length.
+static std::string describeVectors(const Region &R, const Kernel &K,
+                                   const SharedLoop &Shared,
+                                   const BatchedAccess &Each) {
   constexpr uint64_t VectorBytes = 16, WordBytes = 4;
   const auto Packed = [&](const BatchedAccess &Of) {
     const uint64_t Bytes = sizeInBytes(R, Of.Accesses[0]->Type);
-    return Of.Runs == BatchedAccess::Along && VectorBytes % Bytes == 0 ? Bytes : 0;
+    return Of.Runs == BatchedAccess::Along && VectorBytes % Bytes == 0 ? Bytes
+                                                                       : 0;
   };
   const std::string Where = K.Faster.Tiles ? "without tiles, " : "";
   if (const uint64_t Bytes = sizeInBytes(R, Each.Accesses[0]->Type);
-      Each.Runs == BatchedAccess::Across && K.Teams.ByColumns && Each.Reads && (Bytes == 4 || Bytes == 8))
-    return "is loaded in 16-byte vectors across the outputs, " + Where + "where its rows are aligned";
+      Each.Runs == BatchedAccess::Across && K.Teams.ByColumns && Each.Reads &&
+      (Bytes == 4 || Bytes == 8))
+    return "is loaded in 16-byte vectors across the outputs, " + Where +
+           "where its rows are aligned";
   uint64_t Widest = 1;
   for (const BatchedAccess &Other : Shared.Batches)
     Widest = std::max(Widest, Packed(Other));
   const uint64_t Bytes = VectorBytes / Widest * Packed(Each);
   if (Bytes < WordBytes || (Bytes == Packed(Each) && Bytes < VectorBytes))
     return "moves an element at a time";
-  return "moves in " + std::to_string(Bytes) + "-byte vectors along the loop, " + Where +
-         (Each.Writes ? "but is stored an element at a time where it is misaligned" : "but for the ends of its rows");
+  return "moves in " + std::to_string(Bytes) +
+         "-byte vectors along the loop, " + Where +
+         (Each.Writes
+              ? "but is stored an element at a time where it is misaligned"
+              : "but for the ends of its rows");
 }
 
-static void explainKernel(const Region &R, const Kernel &K, std::vector<Message> &Messages) {
+static void explainKernel(const Region &R, const Kernel &K,
+                          std::vector<Message> &Messages) {
   const auto Say = [&](SourceLocation Loc, const Twine &Text) {
     Messages.push_back({Diag::Explain, Loc, {Text.str()}});
   };
@@ -207,14 +222,17 @@ static void explainKernel(const Region &R, const Kernel &K, std::vector<Message>
     Say(Loc, std::visit([](const auto &Form) { return describeTiles(Form); },
                         *K.Faster.Tiles));
   if (const Contraction *Form = K.Faster.contraction(); Form && Form->Blas)
-    Say(Loc, Twine("with CULOOM_CUBLAS it goes to cuBLAS, where the strides suit") +
-                 (Form->Blas->Whole ? "" : ", and a kernel runs the statements around the sum"));
+    Say(Loc,
+        Twine("with CULOOM_CUBLAS it goes to cuBLAS, where the strides suit") +
+            (Form->Blas->Whole
+                 ? ""
+                 : ", and a kernel runs the statements around the sum"));
   for (const SharedLoop &Shared : K.Shared)
     for (const BatchedAccess &Each : Shared.Batches)
       if (Each.Runs != BatchedAccess::Scattered && !K.Teams.ByLengths)
-        Say(Each.Accesses[0]->Loc,
-            "'" + Each.Accesses[0]->Var->Spelling +
-                "' " + describeVectors(R, K, Shared, Each));
+        Say(Each.Accesses[0]->Loc, "'" + Each.Accesses[0]->Var->Spelling +
+                                       "' " +
+                                       describeVectors(R, K, Shared, Each));
   for (const Histogram &Each : K.Memory.Histograms)
     Say(Each.Accesses[0]->Loc,
         "'" + Each.Accesses[0]->Var->Spelling + "' is a histogram: " +
@@ -233,11 +251,15 @@ static void explainKernel(const Region &R, const Kernel &K, std::vector<Message>
                                    "' is read from a transposed copy, which "
                                    "is kept until the array is written");
   for (const PrivateArray &Each : K.Memory.PrivateArrays)
-    Say(Loc, "'" + Each.Var->Spelling +
-                 (Each.Holds == PrivateArray::Cached
-                      ? K.Teams.ByRegisters ? "' has its row kept in registers or in shared memory, where it fits" : "' has its row kept in shared memory, where it fits"
-                      : "' is private to each team, in shared memory where "
-                        "it fits and otherwise in scratch memory"));
+    Say(Loc,
+        "'" + Each.Var->Spelling +
+            (Each.Holds == PrivateArray::Cached
+                 ? K.Teams.ByRegisters
+                       ? "' has its row kept in registers or in shared memory, "
+                         "where it fits"
+                       : "' has its row kept in shared memory, where it fits"
+                 : "' is private to each team, in shared memory where "
+                   "it fits and otherwise in scratch memory"));
 }
 
 static const char *describeCopies(const ArrayUse &Use) {

@@ -1,4 +1,5 @@
-//===- PoorMappings.h - Warnings of kernels that are known to be slow *- C++ -*-===//
+//===- PoorMappings.h - Warnings of kernels that are known to be slow *- C++
+//-*-===//
 
 #ifndef CULOOM_LIB_MAPREDUCE_EMIT_POORMAPPINGS_H
 #define CULOOM_LIB_MAPREDUCE_EMIT_POORMAPPINGS_H

@@ -107,7 +107,10 @@ static std::string printTeams(const TeamChoice &Teams) {
   for (const auto &[IsSet, Name] : {std::pair(Teams.ByThreads, "thread"),
                                     {Teams.ByLanes, "lanes"},
                                     {Teams.ByBlocks, "block"},
-                                    {Teams.ByColumns, "column"}, {Teams.ByLengths, "by lengths"}, {Teams.ByRegisters, "registers"}, {Teams.ByWideBlocks, "wide block"},
+                                    {Teams.ByColumns, "column"},
+                                    {Teams.ByLengths, "by lengths"},
+                                    {Teams.ByRegisters, "registers"},
+                                    {Teams.ByWideBlocks, "wide block"},
                                     {Teams.SpansBlocks, "several blocks"}})
     if (IsSet)
       Names.emplace_back(Name);

@@ -50,7 +50,8 @@ struct TileOperand {
 struct Coverage {
   /// The bounding box of each loop whose bounds move.
   std::vector<std::pair<const Node *, Interval>> Boxes;
-  /// In the outputs' counters: whether an output exists, and its first and last trips, counted from the box's first. Without those, it has all trips.
+  /// In the outputs' counters: whether an output exists, and its first and last
+  /// trips, counted from the box's first. Without those, it has all trips.
   Poly Exists = 1;
   std::optional<Poly> FirstTrip = {}, LastTrip = {};
 
@@ -63,12 +64,15 @@ struct Scale {
   std::vector<const clang::Expr *> Factors = {};
 };
 
-/// An affine subscript as a batch of matrices: its first element, and its steps between planes, rows and columns. An operand's rows are its output's, and its columns are the trips.
+/// An affine subscript as a batch of matrices: its first element, and its steps
+/// between planes, rows and columns. An operand's rows are its output's, and
+/// its columns are the trips.
 struct MatrixLayout {
   const Variable *Array;
   Poly First;
   std::array<Poly, 3> Steps;
-  /// The condition under which each dimension that has several loops steps evenly.
+  /// The condition under which each dimension that has several loops steps
+  /// evenly.
   Poly IsEven;
 };
 
@@ -101,7 +105,8 @@ struct Contraction {
   TileGrid Grid;
   /// The loops of the grid and the inner loops, in the order of the source.
   Nest Loops;
-  /// Whether the match is of the nest as written, and not of the kernel's own loops.
+  /// Whether the match is of the nest as written, and not of the kernel's own
+  /// loops.
   bool IsReshaped = false;
   std::optional<Coverage> Cover;
   /// The elements that are in registers.
@@ -131,7 +136,8 @@ struct Contraction {
   TensorType Tensor = TensorType::None;
   /// Whether all that the inner loops carry is a sum, which blocks may share.
   bool MaySplit = false;
-  /// Set if the host needs the operands' strides: for Blas, or since a direction isn't known before the launch.
+  /// Set if the host needs the operands' strides: for Blas, or since a
+  /// direction isn't known before the launch.
   std::optional<std::array<MatrixLayout, 2>> Layouts;
   bool LeftMayTurn = false, RightMayTurn = false;
   std::optional<Gemm> Blas;
@@ -167,9 +173,11 @@ struct Stencil {
   /// The grid's loops, in the order of the source.
   Nest Outputs;
   Window Input;
-  /// The other reads that no store of the kernel can change, such as a filter's coefficient.
+  /// The other reads that no store of the kernel can change, such as a filter's
+  /// coefficient.
   AccessGroup Steady;
-  /// Whether the taps are few and near, so that a thread keeps them in registers and needs no window in shared memory.
+  /// Whether the taps are few and near, so that a thread keeps them in
+  /// registers and needs no window in shared memory.
   bool UsesRegisters = false;
   /// A store that is contiguous along the columns, to which they are aligned.
   const Access *Store = nullptr;

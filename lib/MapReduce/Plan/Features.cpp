@@ -64,7 +64,8 @@ struct AllowList {
 
 } // namespace
 
-/// The optimizations that are decided while a kernel is scheduled never see the features of later stages.
+/// The optimizations that are decided while a kernel is scheduled never see the
+/// features of later stages.
 static AllowList allowListOf(Optimization Wanted) {
   using enum KernelKind;
   using enum KernelFeature;
@@ -105,18 +106,21 @@ static AllowList allowListOf(Optimization Wanted) {
              VaryingBounds, NestedTeams}};
   case Optimization::ReshapedTiles:
     return {{Flat, PerOutput},
-            {SerialLoops, Continues, OutputPromotions, LoopPromotions, CachedRows, SeveralSharedLoops,
-             EnclosedSharedLoops, RepeatedSharedLoops, VaryingBounds, NestedTeams}};
+            {SerialLoops, Continues, OutputPromotions, LoopPromotions,
+             CachedRows, SeveralSharedLoops, EnclosedSharedLoops,
+             RepeatedSharedLoops, VaryingBounds, NestedTeams}};
   // Scans and nested teams assume blocks of the usual size.
   case Optimization::HeldRows:
     return {{PerOutput},
-            {Continues, Fused, Totals, Results, KernelPromotions, OutputPromotions, LoopPromotions, CachedRows,
-             SeveralSharedLoops, EnclosedSharedLoops, RepeatedSharedLoops, VaryingBounds}};
+            {Continues, Fused, Totals, Results, KernelPromotions,
+             OutputPromotions, LoopPromotions, CachedRows, SeveralSharedLoops,
+             EnclosedSharedLoops, RepeatedSharedLoops, VaryingBounds}};
   // A team's size changes from row to row, so it can have no memory of its own.
   case Optimization::Lengths:
     return {{PerOutput},
-            {Continues, Fused, Totals, Results, KernelPromotions, OutputPromotions, LoopPromotions, Histograms,
-             SeveralSharedLoops, VaryingBounds}};
+            {Continues, Fused, Totals, Results, KernelPromotions,
+             OutputPromotions, LoopPromotions, Histograms, SeveralSharedLoops,
+             VaryingBounds}};
   // A copy pays where each lane walks a row of global memory alone. Tiles,
   // scans and private arrays have their own layouts.
   case Optimization::TransposedCopies:

@@ -53,7 +53,8 @@ inline constexpr unsigned FewOperations = 12;
 /// The farthest that a stencil's lone tap may be from the centre, and the
 /// longest step of a loop of taps.
 inline constexpr Integer MaxTapDistance = 16, MaxTapDilation = 2;
-/// A stencil whose taps span no more rows and columns than this keeps them in registers.
+/// A stencil whose taps span no more rows and columns than this keeps them in
+/// registers.
 inline constexpr Integer MaxRegisterSpan = 5;
 /// A window for fewer taps gains nothing. A loop of taps counts as this many.
 inline constexpr unsigned FewTaps = 3;

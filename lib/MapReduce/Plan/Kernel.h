@@ -126,7 +126,8 @@ struct TeamChoice {
   bool ByThreads = false, ByLanes = false, ByBlocks = false, ByColumns = false;
   /// Whether each warp sizes its teams by its rows' lengths, which are data.
   bool ByLengths = false;
-  /// For cached rows: a team with the rows in registers, and a block with more threads.
+  /// For cached rows: a team with the rows in registers, and a block with more
+  /// threads.
   bool ByRegisters = false, ByWideBlocks = false;
   /// Whether several blocks may share one output.
   bool SpansBlocks = false;

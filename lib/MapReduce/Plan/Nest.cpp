@@ -25,7 +25,7 @@ bool culoom::isCounted(const Variable *Var, const Nest &Loops) {
 
 std::optional<Integer> culoom::constantTrips(const Region &R, const Loop &L) {
   const std::optional<Integer> Width =
-withValues(R, L.High - L.Low).asConstant();
+      withValues(R, L.High - L.Low).asConstant();
   if (!Width)
     return std::nullopt;
   return *Width < 0 ? 0 : *Width / L.Stride + 1;
@@ -51,7 +51,9 @@ std::optional<Poly> culoom::stepOf(const Access &A, const Loop &L) {
 }
 
 Poly culoom::tripCount(const Region &R, const Loop &L) {
-  return 1 + (L.Stride == 1 ? L.High - L.Low : R.Math.apply(Atom::FloorQuotient, {L.High - L.Low, L.Stride}));
+  return 1 + (L.Stride == 1 ? L.High - L.Low
+                            : R.Math.apply(Atom::FloorQuotient,
+                                           {L.High - L.Low, L.Stride}));
 }
 
 Poly culoom::atFirstTrip(const Region &R, const Poly &Value, const Loop &L) {
@@ -65,7 +67,8 @@ Poly culoom::withValues(const Region &R, const Poly &Value) {
 }
 
 bool culoom::variesIn(const Poly &Value, const Nest &Loops) {
-  return llvm::any_of(Loops, [&](const Node *N) { return Value.variesIn(N->Repeats); });
+  return llvm::any_of(
+      Loops, [&](const Node *N) { return Value.variesIn(N->Repeats); });
 }
 
 bool culoom::holdsLoop(const Node &N) {

@@ -254,15 +254,14 @@ bool culoom::isHidden(const Region &R, const Node &Scope, const Poly &Value,
                      (!Read.isIn(&L) && isInHeader(Declaration, L)));
            });
   };
-  return !Value.asConstant() &&
-         anySubStmt(*Scope.Source, [&](const Stmt &S) {
-           const auto *Declarations = dyn_cast<DeclStmt>(&S);
-           return Declarations &&
-                  llvm::any_of(Declarations->decls(), [&](const Decl *Each) {
-                    const auto *Named = dyn_cast<NamedDecl>(Each);
-                    return Named && Value.mentions([&](const Atom &A) {
-                      return Hides(S, *Named, A);
-                    });
-                  });
-         });
+  return !Value.asConstant() && anySubStmt(*Scope.Source, [&](const Stmt &S) {
+    const auto *Declarations = dyn_cast<DeclStmt>(&S);
+    return Declarations &&
+           llvm::any_of(Declarations->decls(), [&](const Decl *Each) {
+             const auto *Named = dyn_cast<NamedDecl>(Each);
+             return Named && Value.mentions([&](const Atom &A) {
+               return Hides(S, *Named, A);
+             });
+           });
+  });
 }

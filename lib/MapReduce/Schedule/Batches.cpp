@@ -148,7 +148,8 @@ std::vector<BatchedAccess> culoom::findBatches(Classification &Nests,
 }
 
 // The store is all that the body does with its array, so nothing misses it.
-AccessGroup culoom::findStagedStores(const Region &R, const Kernel &K, const SharedLoop &Scanned) {
+AccessGroup culoom::findStagedStores(const Region &R, const Kernel &K,
+                                     const SharedLoop &Scanned) {
   const auto IsBatched = [&](const Access *A) {
     return llvm::any_of(Scanned.Batches, [&](const BatchedAccess &Each) {
       return llvm::is_contained(Each.Accesses, A);
@@ -156,13 +157,18 @@ AccessGroup culoom::findStagedStores(const Region &R, const Kernel &K, const Sha
   };
   AccessGroup Staged;
   for (const Access &A : R.accesses(*Scanned.Body))
-    if (Staged.size() < MaxStagedStores && A.IsWrite && A.Var->IsArray && A.Var->From == Variable::Captured &&
-        !A.Var->Table && A.Var->Alternates.empty() && A.IsDirect && A.isWhole() && A.Offset.dependsOnData() &&
-        A.Type->isScalarType() && !A.Type.isVolatileQualified() && sizeInBytes(R, A.Type) <= MaxStagedBytes &&
-        A.Loops.back() == Scanned.Loops.back()->Repeats && !K.isPromoted(A) && !IsBatched(&A) &&
-        llvm::all_of(accessesTo(R, *A.Var, *Scanned.Body), [&](const Access *Other) {
-          return Other == &A || (!Other->IsWrite && IsBatched(Other));
-        }))
+    if (Staged.size() < MaxStagedStores && A.IsWrite && A.Var->IsArray &&
+        A.Var->From == Variable::Captured && !A.Var->Table &&
+        A.Var->Alternates.empty() && A.IsDirect && A.isWhole() &&
+        A.Offset.dependsOnData() && A.Type->isScalarType() &&
+        !A.Type.isVolatileQualified() &&
+        sizeInBytes(R, A.Type) <= MaxStagedBytes &&
+        A.Loops.back() == Scanned.Loops.back()->Repeats && !K.isPromoted(A) &&
+        !IsBatched(&A) &&
+        llvm::all_of(
+            accessesTo(R, *A.Var, *Scanned.Body), [&](const Access *Other) {
+              return Other == &A || (!Other->IsWrite && IsBatched(Other));
+            }))
       Staged.push_back(&A);
   return Staged;
 }

@@ -18,8 +18,10 @@ std::vector<BatchedAccess> findBatches(Classification &Nests,
                                        const Exemptions &Exempt,
                                        std::vector<Check> &Checks);
 
-/// The stores of the grid's scan \p Scanned that may wait until a warp has run several iterations.
-AccessGroup findStagedStores(const Region &R, const Kernel &K, const SharedLoop &Scanned);
+/// The stores of the grid's scan \p Scanned that may wait until a warp has run
+/// several iterations.
+AccessGroup findStagedStores(const Region &R, const Kernel &K,
+                             const SharedLoop &Scanned);
 
 } // namespace culoom
 

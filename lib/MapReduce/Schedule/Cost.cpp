@@ -20,7 +20,9 @@ static double usualTrips(const Region &R, const Loop &L) {
 double culoom::timeOf(const Region &R, const Kernel &K) {
   const Contraction *Product = K.Faster.contraction();
   const bool IsReshaped = Product && Product->IsReshaped;
-  const std::vector<const Loop *> Parallel = loopsOf(IsReshaped ? Product->Grid.loops() : K.parallelLoops()),
+  const std::vector<const Loop *> Parallel =
+                                      loopsOf(IsReshaped ? Product->Grid.loops()
+                                                         : K.parallelLoops()),
                                   HostLoops = loopsOf(K.Loops.Host);
   double Launches = 1;
   for (const Loop *L :
@@ -28,15 +30,19 @@ double culoom::timeOf(const Region &R, const Kernel &K) {
     Launches *= usualTrips(R, *L);
 
   const double Width = K.hasNest() ? BusyThreads : BlockThreads,
-               Reuse = K.Faster.Tiles && (K.hasOutputs() || Product) ? TileReuse : 1,
-               Sync = Product || (K.hasNest() && K.Loops.Serial.empty()) ? 0 : SyncSteps;
+               Reuse = K.Faster.Tiles && (K.hasOutputs() || Product) ? TileReuse
+                                                                     : 1,
+               Sync = Product || (K.hasNest() && K.Loops.Serial.empty())
+                          ? 0
+                          : SyncSteps;
   double Steps = 0;
   for (const Access &A : R.accesses(*K.Source)) {
     double Threads = 1, Serial = 1;
     for (const Loop *L :
          llvm::ArrayRef(A.Loops).drop_front(K.Source->Loops.size()))
       if (!llvm::is_contained(HostLoops, L))
-        (llvm::is_contained(Parallel, L) ? Threads : Serial) *= usualTrips(R, *L);
+        (llvm::is_contained(Parallel, L) ? Threads : Serial) *=
+            usualTrips(R, *L);
     const double Work = Threads / std::min(Threads, Width);
     Steps = std::max(Steps, Serial * (Work / Reuse + Sync));
   }

@@ -1,4 +1,5 @@
-//===- HeldRows.h - Cached rows that may stay in registers -------*- C++ -*-===//
+//===- HeldRows.h - Cached rows that may stay in registers -------*- C++
+//-*-===//
 
 #ifndef CULOOM_LIB_MAPREDUCE_SCHEDULE_HELDROWS_H
 #define CULOOM_LIB_MAPREDUCE_SCHEDULE_HELDROWS_H

@@ -62,16 +62,25 @@ static bool mayMeasureRows(const Region &R, const Kernel &K) {
   const auto Moves = [&](const clang::Expr *E) {
     return E && isMovable(R, *E, *K.Source, K.Loops.Outputs, /*MayLoad=*/true);
   };
-  return isEligible(K, Optimization::Lengths) && (L.High - L.Low).dependsOnData() &&
-         Main.Guard == K.Source->Guard && !L.Step && !L.isCall() && Moves(L.First) && Moves(L.Bound) &&
-         llvm::none_of(K.Loops.Perfect, [](const Node *N) { return !N->Repeats->Inductions.empty(); }) &&
-         llvm::all_of(K.Shared, [](const SharedLoop &Each) {
-           return Each.Loops.size() == 1 && !Each.IsSerial &&
-                  llvm::none_of(Each.Accumulators, std::mem_fn(&Accumulator::needsContiguousRuns));
-         }) &&
-         llvm::none_of(R.accesses(K.Source->Begin, L.Begin), [&](const Access &A) {
-           return A.Var->IsArray && !A.IsWrite && isWrittenIn(R, *A.Var, *K.Source) && !K.isPromoted(A);
-         });
+  return isEligible(K, Optimization::Lengths) &&
+         (L.High - L.Low).dependsOnData() && Main.Guard == K.Source->Guard &&
+         !L.Step && !L.isCall() && Moves(L.First) && Moves(L.Bound) &&
+         llvm::none_of(
+             K.Loops.Perfect,
+             [](const Node *N) { return !N->Repeats->Inductions.empty(); }) &&
+         llvm::all_of(
+             K.Shared,
+             [](const SharedLoop &Each) {
+               return Each.Loops.size() == 1 && !Each.IsSerial &&
+                      llvm::none_of(
+                          Each.Accumulators,
+                          std::mem_fn(&Accumulator::needsContiguousRuns));
+             }) &&
+         llvm::none_of(
+             R.accesses(K.Source->Begin, L.Begin), [&](const Access &A) {
+               return A.Var->IsArray && !A.IsWrite &&
+                      isWrittenIn(R, *A.Var, *K.Source) && !K.isPromoted(A);
+             });
 }
 
 static void force(TeamChoice &Teams, ScheduleKind Wanted) {

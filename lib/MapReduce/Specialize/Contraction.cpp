@@ -82,13 +82,17 @@ static bool findSections(const Kernel &K, Contraction &Found) {
     if (Part.Source != Main.Source)
       (Part.Source < Main.Source ? Found.Opening : Found.Closing)
           .push_back(Part.Source);
-  // The declarations between the loops of one perfect nest come before its induction variables have values.
-  return Found.IsInBody || llvm::all_of(Found.Loops, [](const Node *N) { return N->Repeats->Inductions.empty(); });
+  // The declarations between the loops of one perfect nest come before its
+  // induction variables have values.
+  return Found.IsInBody || llvm::all_of(Found.Loops, [](const Node *N) {
+           return N->Repeats->Inductions.empty();
+         });
 }
 
 /// Each thread that loads for an output runs that output's opening again. So
 /// the opening must be quick, and a store in it would be repeated.
-static bool hasQuickOpening(const Region &R, const Kernel &K, const Contraction &Found) {
+static bool hasQuickOpening(const Region &R, const Kernel &K,
+                            const Contraction &Found) {
   return llvm::none_of(Found.Opening,
                        [](const Node *N) {
                          return anySubStmt(*N->Source, [](const Stmt &S) {
@@ -116,7 +120,9 @@ static bool findCarried(const Region &R, const Kernel &K, Contraction &Found) {
     if (!A.IsWrite || Var.InCall ||
         (Var.From == Variable::Local && Var.DeclaredAt >= Main.Source->Begin) ||
         isCounted(&Var, Found.Reduced) ||
-        llvm::any_of(Found.Loops, [&](const Node *N) { return N->Repeats->Counter == &Var; }) ||
+        llvm::any_of(
+            Found.Loops,
+            [&](const Node *N) { return N->Repeats->Counter == &Var; }) ||
         llvm::any_of(Found.Carried, [&](const Access *Other) {
           return Other->Var == &Var && promotionOf(K, *Other) == Promoted;
         }))
@@ -181,7 +187,8 @@ static bool divideOutputs(const Region &R, const Kernel &K,
                        }) &&
          llvm::none_of(Operands, [&](const TileOperand &Each) {
            const Poly &Offset = Each.first().Offset;
-           return !Each.IsSpeculated && variesIn(Offset, Grid.Rows) && variesIn(Offset, Grid.Columns) &&
+           return !Each.IsSpeculated && variesIn(Offset, Grid.Rows) &&
+                  variesIn(Offset, Grid.Columns) &&
                   variesIn(Offset, Found.Reduced);
          });
 }
@@ -214,8 +221,11 @@ static bool findOperands(const Region &R, const Kernel &K, Contraction &Found) {
 static bool runsAlong(const Access &A, const Nest &Reduced, const Nest &Span) {
   if (isContiguous(A, *Reduced.back()) || isContiguous(A, *Span.back()))
     return isContiguous(A, *Reduced.back());
-  const auto Size = [&](const Node *N) { return stepOf(A, *N->Repeats).value_or(0).asConstant(); };
-  if (const auto Along = Size(Reduced.back()), Across = Size(Span.back()); Along && Across)
+  const auto Size = [&](const Node *N) {
+    return stepOf(A, *N->Repeats).value_or(0).asConstant();
+  };
+  if (const auto Along = Size(Reduced.back()), Across = Size(Span.back());
+      Along && Across)
     return magnitude(*Along) <= magnitude(*Across);
   // Of strides that the host can't compute, the last is most often the least.
   const auto Rank = [&](const Node *N) {
@@ -234,11 +244,15 @@ static void findDirections(const Region &R, Contraction &Found) {
   Found.LeftRunsAlong = runsAlong(Left, Found.Reduced, Found.Grid.Rows);
   Found.RightRunsAlong = runsAlong(Right, Found.Reduced, Found.Grid.Columns);
   const auto IsUnsure = [&](const Access &A, const Nest &Span) {
-    const auto IsFixed = [&](const Node *N) { return stepOf(A, *N->Repeats).value_or(0).asConstant().has_value(); };
-    return !isContiguous(A, *Found.Reduced.back()) && !isContiguous(A, *Span.back()) &&
+    const auto IsFixed = [&](const Node *N) {
+      return stepOf(A, *N->Repeats).value_or(0).asConstant().has_value();
+    };
+    return !isContiguous(A, *Found.Reduced.back()) &&
+           !isContiguous(A, *Span.back()) &&
            !(IsFixed(Found.Reduced.back()) && IsFixed(Span.back()));
   };
-  const bool LeftIsUnsure = IsUnsure(Left, Found.Grid.Rows), RightIsUnsure = IsUnsure(Right, Found.Grid.Columns);
+  const bool LeftIsUnsure = IsUnsure(Left, Found.Grid.Rows),
+             RightIsUnsure = IsUnsure(Right, Found.Grid.Columns);
   if ((LeftIsUnsure || RightIsUnsure) && !Found.Layouts)
     Found.Layouts = layoutsOf(R, Found);
   Found.LeftMayTurn = LeftIsUnsure && Found.Layouts;
@@ -257,10 +271,12 @@ static void findHints(const Region &R, Contraction &Found) {
   Found.HasCheapBody = costOf(*Found.Body->Source, Free) <= FewOperations;
 }
 
-bool culoom::completeContraction(const Plan &P, const Kernel &K, Contraction &Found) {
+bool culoom::completeContraction(const Plan &P, const Kernel &K,
+                                 Contraction &Found) {
   const Region &R = *P.Model;
   Found.Promotions = K.Memory.Promotions;
-  if (!hasQuickOpening(R, K, Found) || !findOperands(R, K, Found) || !findCarried(R, K, Found))
+  if (!hasQuickOpening(R, K, Found) || !findOperands(R, K, Found) ||
+      !findCarried(R, K, Found))
     return false;
   for (TileOperand *Each : {&Found.Left, &Found.Right}) {
     Each->IsSpeculated |= Found.Cover.has_value();
@@ -273,7 +289,8 @@ bool culoom::completeContraction(const Plan &P, const Kernel &K, Contraction &Fo
   return true;
 }
 
-std::optional<Contraction> culoom::matchContraction(const Plan &P, const Kernel &K) {
+std::optional<Contraction> culoom::matchContraction(const Plan &P,
+                                                    const Kernel &K) {
   Contraction Found;
   if (!findSections(K, Found) || !completeContraction(P, K, Found))
     return std::nullopt;

@@ -14,7 +14,8 @@ std::optional<Stencil> matchStencil(const Plan &P, const Kernel &K);
 std::optional<Permutation> matchPermutation(const Region &R, const Kernel &K);
 
 /// Takes any kernel, and matches its nest as it is written.
-std::optional<Contraction> matchReshapedContraction(const Plan &P, const Kernel &K);
+std::optional<Contraction> matchReshapedContraction(const Plan &P,
+                                                    const Kernel &K);
 /// Finds the operands and the rest of \p Found, whose sections are known. The
 /// one shared loop of \p K is its inner loops.
 bool completeContraction(const Plan &P, const Kernel &K, Contraction &Found);
@@ -24,8 +25,8 @@ bool completeContraction(const Plan &P, const Kernel &K, Contraction &Found);
 std::optional<Window> findWindow(const Region &R, const Kernel &K,
                                  const Nest &Outputs);
 
-/// Finds whether \p Found is a sum, which blocks may share, and which tensor cores
-/// or cuBLAS may compute.
+/// Finds whether \p Found is a sum, which blocks may share, and which tensor
+/// cores or cuBLAS may compute.
 void classifySum(const Plan &P, const Kernel &K, Contraction &Found);
 
 /// Finds the arrays that are worth a transposed copy, which kernels then share.

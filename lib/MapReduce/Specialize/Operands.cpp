@@ -64,11 +64,13 @@ static bool onlySteps(const Region &R, const Expr &Site, const Loop &L) {
       Moved.insert(A.Var);
   return !Moved.empty() && !anySubStmt(Site, llvm::IsaPred<CallExpr>) &&
          llvm::none_of(R.accesses(L), [&](const Access &A) {
-           return Moved.contains(A.Var) && !(L.inductionOf(A.Var) && A.Source && hasSubStmt(Site, A.Source));
+           return Moved.contains(A.Var) && !(L.inductionOf(A.Var) && A.Source &&
+                                             hasSubStmt(Site, A.Source));
          });
 }
 
-/// Whether \p A can be loaded before the body of \p Loops runs. An array that the kernel writes might change in between.
+/// Whether \p A can be loaded before the body of \p Loops runs. An array that
+/// the kernel writes might change in between.
 static bool canLoadAhead(const Region &R, const Kernel &K, const Access &A,
                          const Nest &Loops) {
   if (!A.Var->IsArray || A.Var->From != Variable::Captured ||
@@ -77,9 +79,11 @@ static bool canLoadAhead(const Region &R, const Kernel &K, const Access &A,
       !llvm::is_contained(loopsOf(Loops), A.Loops.back()))
     return false;
   const Expr *Site = siteOf(R, A);
-  return Site && (!Site->HasSideEffects(*R.Context, false) || onlySteps(R, *Site, *A.Loops.back())) &&
-         isSpellableInTile(R, K, A.Offset) && !isHidden(R, *K.Source, A.Offset, A) &&
-         !isWritten(R, K, *A.Var);
+  return Site &&
+         (!Site->HasSideEffects(*R.Context, false) ||
+          onlySteps(R, *Site, *A.Loops.back())) &&
+         isSpellableInTile(R, K, A.Offset) &&
+         !isHidden(R, *K.Source, A.Offset, A) && !isWritten(R, K, *A.Var);
 }
 
 /// The conjuncts of \p A's guard that \p K's statement doesn't have.
@@ -91,14 +95,18 @@ static Poly ownGuard(const Region &R, const Kernel &K, const Access &A) {
 }
 
 /// Joins the two arms of `flag ? b[x] : b[y]`, if the flag is invariant.
-static void mergeArms(const Region &R, const Kernel &K, std::vector<TileOperand> &All) {
+static void mergeArms(const Region &R, const Kernel &K,
+                      std::vector<TileOperand> &All) {
   for (size_t Second = 1; Second < All.size(); ++Second)
     for (TileOperand &Then : MutableArrayRef(All).take_front(Second)) {
       const TileOperand &Else = All[Second];
       const Poly Flag = ownGuard(R, K, Then.first());
-      if (!Then.IsSpeculated || !Else.IsSpeculated || Then.Merged || Then.first().Var != Else.first().Var ||
-          Then.Accesses.size() + Else.Accesses.size() > 2 || !Flag.isKnown() || !isSpellableInTile(R, K, Flag) ||
-          isHidden(R, *K.Source, Flag, Then.first()) || ownGuard(R, K, Else.first()) != R.Math.negate(Flag))
+      if (!Then.IsSpeculated || !Else.IsSpeculated || Then.Merged ||
+          Then.first().Var != Else.first().Var ||
+          Then.Accesses.size() + Else.Accesses.size() > 2 || !Flag.isKnown() ||
+          !isSpellableInTile(R, K, Flag) ||
+          isHidden(R, *K.Source, Flag, Then.first()) ||
+          ownGuard(R, K, Else.first()) != R.Math.negate(Flag))
         continue;
       Access Either = Then.first();
       Either.Offset = Flag * Either.Offset + (1 - Flag) * Else.first().Offset;
@@ -111,7 +119,8 @@ static void mergeArms(const Region &R, const Kernel &K, std::vector<TileOperand>
     }
 }
 
-std::vector<TileOperand> culoom::operandsOf(const Region &R, const Kernel &K, bool MaySpeculate) {
+std::vector<TileOperand> culoom::operandsOf(const Region &R, const Kernel &K,
+                                            bool MaySpeculate) {
   const SharedLoop &Main = K.Shared.front();
   std::vector<TileOperand> All;
   All.reserve(Main.Batches.size() + 1);
@@ -120,22 +129,29 @@ std::vector<TileOperand> culoom::operandsOf(const Region &R, const Kernel &K, bo
   const Loop &Innermost = *Main.Whole.back()->Repeats;
   // Under a guard the element might not exist.
   const auto IsSure = [&](const Access *A) {
-    return MaySpeculate ? A->Guard == K.Source->Guard : A->Guard == Innermost.Guard && A->Loops.back() == &Innermost;
+    return MaySpeculate
+               ? A->Guard == K.Source->Guard
+               : A->Guard == Innermost.Guard && A->Loops.back() == &Innermost;
   };
   AccessGroup Others;
   for (const Access &A : R.accesses(*Main.Source->Repeats))
-    if (!isBatched(Main, A) && canLoadAhead(R, K, A, Main.Whole) && (MaySpeculate || IsSure(&A)))
+    if (!isBatched(Main, A) && canLoadAhead(R, K, A, Main.Whole) &&
+        (MaySpeculate || IsSure(&A)))
       Others.push_back(&A);
   for (const AccessGroup &Group : groupsOf(Others))
-    All.push_back({Group, /*Reads=*/true, /*Writes=*/false, /*IsBatched=*/false, llvm::none_of(Group, IsSure)});
+    All.push_back({Group, /*Reads=*/true, /*Writes=*/false, /*IsBatched=*/false,
+                   llvm::none_of(Group, IsSure)});
   mergeArms(R, K, All);
   return All;
 }
 
-std::vector<Poly> culoom::conjunctsBeyond(const Poly &Guard, const Poly &Given) {
+std::vector<Poly> culoom::conjunctsBeyond(const Poly &Guard,
+                                          const Poly &Given) {
   std::vector<Poly> Own = conjuncts(Guard);
   const std::vector<Poly> Known = conjuncts(Given);
-  std::erase_if(Own, [&](const Poly &Each) { return Each == 1 || llvm::is_contained(Known, Each); });
+  std::erase_if(Own, [&](const Poly &Each) {
+    return Each == 1 || llvm::is_contained(Known, Each);
+  });
   return Own;
 }
 
@@ -163,7 +179,8 @@ const Node *culoom::storeDirection(const Region &R, const Kernel &K,
 bool culoom::needsHeader(const Region &R, const Node &N) {
   return !isa<ForStmt>(N.Source) || N.Repeats->HasOtherSteps ||
          llvm::any_of(R.accesses(*N.Repeats), [&](const Access &A) {
-           return A.Var != N.Repeats->Counter && !N.Repeats->inductionOf(A.Var) && !A.Var->InCall &&
+           return A.Var != N.Repeats->Counter &&
+                  !N.Repeats->inductionOf(A.Var) && !A.Var->InCall &&
                   A.Var->From == Variable::Local &&
                   A.Var->DeclaredAt >= N.Begin &&
                   A.Var->DeclaredAt < N.Repeats->Begin;

@@ -15,8 +15,10 @@
 namespace culoom {
 
 /// The batched accesses of \p K's first shared loop, and then the other reads
-/// that all iterations of that loop make, or if tiles \p MaySpeculate, that some make.
-std::vector<TileOperand> operandsOf(const Region &R, const Kernel &K, bool MaySpeculate = false);
+/// that all iterations of that loop make, or if tiles \p MaySpeculate, that
+/// some make.
+std::vector<TileOperand> operandsOf(const Region &R, const Kernel &K,
+                                    bool MaySpeculate = false);
 
 /// The conditions in \p Guard that \p Given doesn't have.
 std::vector<Poly> conjunctsBeyond(const Poly &Guard, const Poly &Given);
@@ -30,8 +32,8 @@ bool isWritten(const Region &R, const Kernel &K, const Variable &Var);
 bool isContiguous(const Access &A, const Node &N);
 /// The loop of \p Loops along which \p K's stores are contiguous, or null.
 const Node *storeDirection(const Region &R, const Kernel &K, const Nest &Loops);
-/// Whether the header of the loop \p N gives the body more than its counter and its induction variables. A
-/// tile drops the header.
+/// Whether the header of the loop \p N gives the body more than its counter and
+/// its induction variables. A tile drops the header.
 bool needsHeader(const Region &R, const Node &N);
 
 } // namespace culoom

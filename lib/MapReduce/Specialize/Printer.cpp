@@ -52,7 +52,8 @@ static void printForm(raw_ostream &OS, const Contraction &Form) {
   if (Form.MaySplit)
     OS << "  a sum\n";
   if (Form.Blas)
-    OS << "  general matrix product" << (Form.Blas->Whole ? "" : ", with an epilogue") << "\n";
+    OS << "  general matrix product"
+       << (Form.Blas->Whole ? "" : ", with an epilogue") << "\n";
   if (Form.HasCheapBody)
     OS << "  cheap body\n";
   if (Form.Tensor != TensorType::None)

@@ -38,9 +38,11 @@ struct Chain {
 static bool isSkip(const Region &R, const Node &N) {
   const auto *If = dyn_cast<IfStmt>(N.Source);
   const Stmt *Then = If && !If->getElse() ? If->getThen() : nullptr;
-  if (const auto *Block = dyn_cast_or_null<CompoundStmt>(Then); Block && Block->size() == 1)
+  if (const auto *Block = dyn_cast_or_null<CompoundStmt>(Then);
+      Block && Block->size() == 1)
     Then = Block->body_front();
-  return isa_and_nonnull<ContinueStmt>(Then) && llvm::none_of(R.accesses(N), std::mem_fn(&Access::IsWrite));
+  return isa_and_nonnull<ContinueStmt>(Then) &&
+         llvm::none_of(R.accesses(N), std::mem_fn(&Access::IsWrite));
 }
 
 static Chain chainAt(const Region &R, const Node &Top) {
@@ -49,9 +51,11 @@ static Chain chainAt(const Region &R, const Node &Top) {
     const Node &Last = Found.Body.back();
     const auto *If = dyn_cast<IfStmt>(Last.Source);
     const bool Descends = holdsLoop(Last) &&
-        (Last.Repeats || Last.Shape == Node::Block ||
-         (Last.Shape == Node::Branch && If && !If->getElse() && !hasWrite(ownAccesses(R, Last))));
-    if (!Descends || !llvm::all_of(Found.Body.drop_back(), [&](const Node &Each) {
+                          (Last.Repeats || Last.Shape == Node::Block ||
+                           (Last.Shape == Node::Branch && If &&
+                            !If->getElse() && !hasWrite(ownAccesses(R, Last))));
+    if (!Descends ||
+        !llvm::all_of(Found.Body.drop_back(), [&](const Node &Each) {
           return isa<DeclStmt>(Each.Source) || isSkip(R, Each);
         }))
       break;
@@ -60,7 +64,8 @@ static Chain chainAt(const Region &R, const Node &Top) {
         Found.Declarations.push_back(&Each);
     if (Last.Repeats)
       Found.Loops.push_back(&Last);
-    Found.Body = Last.Shape == Node::Block ? Last.statements() : Last.Children[0].statements();
+    Found.Body = Last.Shape == Node::Block ? Last.statements()
+                                           : Last.Children[0].statements();
   }
   return Found;
 }
@@ -69,19 +74,22 @@ namespace {
 
 class Reshaper {
 public:
-  Reshaper(const Plan &P, const Kernel &Scheduled) : P(P), R(*P.Model), Scheduled(Scheduled), Top(*Scheduled.Source) {}
+  Reshaper(const Plan &P, const Kernel &Scheduled)
+      : P(P), R(*P.Model), Scheduled(Scheduled), Top(*Scheduled.Source) {}
 
   std::optional<Contraction> match() && {
     Found.IsReshaped = true;
-    if (!findSections() || !hasPlainLoops() || !hasIndependentOutputs() || !hasPrivateScalars() ||
-        !findCover() || !findPromotions())
+    if (!findSections() || !hasPlainLoops() || !hasIndependentOutputs() ||
+        !hasPrivateScalars() || !findCover() || !findPromotions())
       return std::nullopt;
     K.Loops.Perfect = Found.Loops;
     SharedLoop &Inner = K.Shared.emplace_back();
     Inner.Source = Found.Source;
     Inner.Body = Found.Body;
     Inner.Loops = Found.Reduced;
-    Inner.Whole = ArrayRef(Found.Loops).drop_until([&](const Node *N) { return N == Found.Source; });
+    Inner.Whole = ArrayRef(Found.Loops).drop_until([&](const Node *N) {
+      return N == Found.Source;
+    });
     if (!completeContraction(P, K, Found))
       return std::nullopt;
     return std::move(Found);
@@ -121,8 +129,13 @@ bool Reshaper::findSections() {
   if (Inner == Outer.Body.end()) {
     // One perfect nest, whose stores tell its outputs from its inner loops.
     for (const Node *N : Outer.Loops)
-      (llvm::any_of(R.accesses(Top), [&](const Access &A) { return A.IsWrite && A.Offset.variesIn(N->Repeats); })
-           ? Outputs : Found.Reduced).push_back(N);
+      (llvm::any_of(R.accesses(Top),
+                    [&](const Access &A) {
+                      return A.IsWrite && A.Offset.variesIn(N->Repeats);
+                    })
+           ? Outputs
+           : Found.Reduced)
+          .push_back(N);
   } else {
     const Chain Rest = Inner->Repeats ? chainAt(R, *Inner) : Chain();
     if (llvm::any_of(Rest.Body, holdsLoop))
@@ -135,8 +148,12 @@ bool Reshaper::findSections() {
       if (&Each > Inner)
         Found.Closing.push_back(&Each);
       // The cover stands for a skip that nothing with an effect comes before.
-      else if (&Each < Inner && !(isSkip(R, Each) && llvm::none_of(R.accesses(Top.Begin, Each.Begin), [](const Access &A) {
-                 return A.IsWrite && A.Var->IsArray; })))
+      else if (&Each < Inner &&
+               !(isSkip(R, Each) && llvm::none_of(
+                                        R.accesses(Top.Begin, Each.Begin),
+                                        [](const Access &A) {
+                                          return A.IsWrite && A.Var->IsArray;
+                                        })))
         Found.Opening.push_back(&Each);
   }
   if (Outputs.size() < 2 || Found.Reduced.empty())
@@ -149,17 +166,20 @@ bool Reshaper::findSections() {
   return true;
 }
 
-/// The loops' headers go away, and their counters and the declarations between them come to share a scope.
+/// The loops' headers go away, and their counters and the declarations between
+/// them come to share a scope.
 bool Reshaper::hasPlainLoops() const {
   llvm::StringSet<> Names;
   for (const Node *N : Found.Loops)
     if (const Loop &L = *N->Repeats;
-        !L.Counter || L.Break || L.EndsVaguely || L.IsWidened || !L.HasPlainHeader || needsHeader(R, *N) ||
+        !L.Counter || L.Break || L.EndsVaguely || L.IsWidened ||
+        !L.HasPlainHeader || needsHeader(R, *N) ||
         R.isLiveAfter(*L.Counter, *N) || !Names.insert(L.Counter->Name).second)
       return false;
   for (const Node *N : Found.OutputPrelude)
     for (const Decl *Each : cast<DeclStmt>(N->Source)->decls())
-      if (const auto *Named = dyn_cast<NamedDecl>(Each); !Named || !Names.insert(Named->getNameAsString()).second)
+      if (const auto *Named = dyn_cast<NamedDecl>(Each);
+          !Named || !Names.insert(Named->getNameAsString()).second)
         return false;
   return true;
 }
@@ -167,9 +187,13 @@ bool Reshaper::hasPlainLoops() const {
 bool Reshaper::hasIndependentOutputs() const {
   const Nest Parallel = Scheduled.parallelLoops();
   const auto Combines = [&](const Accumulator *Each) {
-    return llvm::any_of(Each->Position, [&](const Node *N) { return llvm::is_contained(K.Loops.Outputs, N); });
+    return llvm::any_of(Each->Position, [&](const Node *N) {
+      return llvm::is_contained(K.Loops.Outputs, N);
+    });
   };
-  return llvm::all_of(K.Loops.Outputs, [&](const Node *N) { return llvm::is_contained(Parallel, N); }) &&
+  return llvm::all_of(
+             K.Loops.Outputs,
+             [&](const Node *N) { return llvm::is_contained(Parallel, N); }) &&
          llvm::none_of(Scheduled.accumulators(), Combines);
 }
 
@@ -177,7 +201,8 @@ bool Reshaper::hasIndependentOutputs() const {
 /// output and each trip. So any other scalar must get its value within one
 /// trip, or in an output's opening.
 bool Reshaper::hasPrivateScalars() const {
-  const int Output = int(K.Loops.Outputs.back()->Repeats->Begin), Trip = int(Found.Body->Begin);
+  const int Output = int(K.Loops.Outputs.back()->Repeats->Begin),
+            Trip = int(Found.Body->Begin);
   return llvm::all_of(R.accesses(Top), [&](const Access &A) {
     const Variable &Var = *A.Var;
     if (Var.InCall || isCounted(&Var, Found.Loops) || !isWrittenIn(R, Var, Top))
@@ -186,21 +211,26 @@ bool Reshaper::hasPrivateScalars() const {
       return Var.From == Variable::Captured;
     if (A.IsWrite)
       return !R.isLiveAfter(Var, Top);
-    return (Var.From == Variable::Local && Var.Writes == 1 && Var.Decl && Var.Decl->hasInit()) || A.AssignedSince >= Trip ||
-           (A.AssignedSince >= Output && A.AssignedSince < int(Found.Source->Begin));
+    return (Var.From == Variable::Local && Var.Writes == 1 && Var.Decl &&
+            Var.Decl->hasInit()) ||
+           A.AssignedSince >= Trip ||
+           (A.AssignedSince >= Output &&
+            A.AssignedSince < int(Found.Source->Begin));
   });
 }
 
 /// Adds a condition on the outputs, or a bound on the one inner loop.
 bool Reshaper::addToCover(const Poly &Condition) {
-  if (!isSpellableInTile(R, K, Condition) || isHidden(R, Top, Condition, R.Accesses[Found.Body->End - 1]))
+  if (!isSpellableInTile(R, K, Condition) ||
+      isHidden(R, Top, Condition, R.Accesses[Found.Body->End - 1]))
     return false;
   if (!variesIn(Condition, Found.Reduced)) {
     HasTrips = R.Math.both(HasTrips, Condition);
   } else {
     const Loop &Inner = *Found.Reduced[0]->Repeats;
     const Atom *Test = Condition.asAtom();
-    if (Found.Reduced.size() > 1 || Inner.Stride != 1 || Inner.IndexFalls || !Test || Test->Op != Atom::NonNegative)
+    if (Found.Reduced.size() > 1 || Inner.Stride != 1 || Inner.IndexFalls ||
+        !Test || Test->Op != Atom::NonNegative)
       return false;
     const Poly Slope = Test->Operands[0].strideOf(Inner.Index).value_or(0),
                Rest = Test->Operands[0] - Slope * Poly(Inner.Index);
@@ -218,20 +248,26 @@ bool Reshaper::addToCover(const Poly &Condition) {
 /// The box around a band, both of whose ends move, would be mostly empty.
 bool Reshaper::addBox(const Node &N) {
   const Loop &L = *N.Repeats;
-  const bool LowMoves = variesIn(L.Low, Found.Loops), HighMoves = variesIn(L.High, Found.Loops);
+  const bool LowMoves = variesIn(L.Low, Found.Loops),
+             HighMoves = variesIn(L.High, Found.Loops);
   if (!LowMoves && !HighMoves)
-    return hasMovableHeader(R, N, Top, /*MayLoad=*/false) && (&N == &Top || !mayFault(R, L));
+    return hasMovableHeader(R, N, Top, /*MayLoad=*/false) &&
+           (&N == &Top || !mayFault(R, L));
   const Interval Moving = intervalOf(R, LowMoves ? L.Low : L.High);
-  const Interval Box{LowMoves ? Moving.Low : L.Low, HighMoves ? Moving.High : L.High};
+  const Interval Box{LowMoves ? Moving.Low : L.Low,
+                     HighMoves ? Moving.High : L.High};
   const Poly Index(L.Index);
-  if (LowMoves == HighMoves || !Moving.IsBounded || L.Step || L.Stride != 1 || sizeInBytes(R, L.Counter->Type) < 4 ||
+  if (LowMoves == HighMoves || !Moving.IsBounded || L.Step || L.Stride != 1 ||
+      sizeInBytes(R, L.Counter->Type) < 4 ||
       (L.IndexFalls && llvm::is_contained(Found.Reduced, &N)) ||
       llvm::any_of(std::array{Box.Low, Box.High}, [&](const Poly &End) {
-        return !isSpellableInTile(R, K, End) || !End.isKnown() || isHidden(R, R.Root, End, R.Accesses[Found.Body->End - 1]);
+        return !isSpellableInTile(R, K, End) || !End.isKnown() ||
+               isHidden(R, R.Root, End, R.Accesses[Found.Body->End - 1]);
       }))
     return false;
   Cover.Boxes.emplace_back(&N, Box);
-  const Poly Inside = LowMoves ? R.Math.atLeast(Index, L.Low) : R.Math.atLeast(L.High, Index);
+  const Poly Inside =
+      LowMoves ? R.Math.atLeast(Index, L.Low) : R.Math.atLeast(L.High, Index);
   if (!Found.IsInBody || llvm::is_contained(Found.Reduced, &N))
     return addToCover(Inside);
   Cover.Exists = R.Math.both(Cover.Exists, Inside);
@@ -239,40 +275,52 @@ bool Reshaper::addBox(const Node &N) {
 }
 
 bool Reshaper::findCover() {
-  if (Found.Body->Begin == Found.Body->End || !llvm::all_of(Found.Loops, [&](const Node *N) { return addBox(*N); }))
+  if (Found.Body->Begin == Found.Body->End ||
+      !llvm::all_of(Found.Loops, [&](const Node *N) { return addBox(*N); }))
     return false;
   // The conditions before the inner loops are dropped from the text.
   for (const Poly &Each : conjunctsBeyond(Found.Source->Guard, Top.Guard)) {
-    if (!isSpellableInTile(R, K, Each) || isHidden(R, Top, Each, R.Accesses[Found.Body->End - 1]))
+    if (!isSpellableInTile(R, K, Each) ||
+        isHidden(R, Top, Each, R.Accesses[Found.Body->End - 1]))
       return false;
     Cover.Exists = R.Math.both(Cover.Exists, Each);
     Covered = R.Math.both(Covered, Each);
   }
-  // The conditions within them stay. The cover repeats those of all stores, so that tiles skip work.
+  // The conditions within them stay. The cover repeats those of all stores, so
+  // that tiles skip work.
   std::optional<std::vector<Poly>> Common;
   for (const Access &A : R.accesses(*Found.Source->Repeats))
-    if (A.IsWrite && (A.Var->IsArray || !isPrivateTo(*A.Var, *Found.Source)) && !isCounted(A.Var, Found.Loops)) {
+    if (A.IsWrite && (A.Var->IsArray || !isPrivateTo(*A.Var, *Found.Source)) &&
+        !isCounted(A.Var, Found.Loops)) {
       const std::vector<Poly> Own = conjunctsBeyond(A.Guard, Covered);
-      std::erase_if(Common ? *Common : Common.emplace(Own), [&](const Poly &Each) { return !llvm::is_contained(Own, Each); });
+      std::erase_if(
+          Common ? *Common : Common.emplace(Own),
+          [&](const Poly &Each) { return !llvm::is_contained(Own, Each); });
     }
   for (const Poly &Each : Common.value_or(std::vector<Poly>()))
     addToCover(Each);
 
   const Node &Inner = *Found.Reduced[0];
-  const auto Own = std::ranges::find(Cover.Boxes, &Inner, &decltype(Cover.Boxes)::value_type::first);
-  const Interval Box = Own == Cover.Boxes.end() ? Interval{Inner.Repeats->Low, Inner.Repeats->High} : Own->second;
+  const auto Own = std::ranges::find(Cover.Boxes, &Inner,
+                                     &decltype(Cover.Boxes)::value_type::first);
+  const Interval Box = Own == Cover.Boxes.end()
+                           ? Interval{Inner.Repeats->Low, Inner.Repeats->High}
+                           : Own->second;
   // An output of a perfect nest does nothing but take its trips.
   if (!Found.IsInBody)
     Cover.Exists = R.Math.both(Cover.Exists, std::exchange(HasTrips, 1));
   if (Low || High || HasTrips != 1) {
-    if (Found.Reduced.size() > 1 || Inner.Repeats->Stride != 1 || !isSpellableInTile(R, K, Box.Low + Box.High))
+    if (Found.Reduced.size() > 1 || Inner.Repeats->Stride != 1 ||
+        !isSpellableInTile(R, K, Box.Low + Box.High))
       return false;
     if (Low)
       Cover.FirstTrip = *Low - Box.Low;
     if (High || HasTrips != 1)
-      Cover.LastTrip = R.Math.select(HasTrips, High.value_or(Box.High) - Box.Low, -1);
-    HasTrips = R.Math.both(HasTrips, R.Math.atLeast(R.Math.min(High.value_or(Box.High), Box.High),
-                                                    R.Math.max(Low.value_or(Box.Low), Box.Low)));
+      Cover.LastTrip =
+          R.Math.select(HasTrips, High.value_or(Box.High) - Box.Low, -1);
+    HasTrips = R.Math.both(
+        HasTrips, R.Math.atLeast(R.Math.min(High.value_or(Box.High), Box.High),
+                                 R.Math.max(Low.value_or(Box.Low), Box.Low)));
   }
   if (Cover.Exists != 1 || Cover.limitsTrips() || !Cover.Boxes.empty())
     Found.Cover = Cover;
@@ -284,7 +332,8 @@ bool Reshaper::findCover() {
 bool Reshaper::findPromotions() {
   const ArrayRef<Access> Before = R.accesses(Top.Begin, Found.Source->End);
   for (const Access &Write : R.accesses(*Found.Source)) {
-    if (!Write.IsWrite || !Write.Var->IsArray || Write.Var->InCall || isPromoted(Write, K.Memory.Promotions))
+    if (!Write.IsWrite || !Write.Var->IsArray || Write.Var->InCall ||
+        isPromoted(Write, K.Memory.Promotions))
       continue;
     const Variable &Var = *Write.Var;
     PromotedScalar Own{{}, HasTrips, HasTrips, /*MayStay=*/true};
@@ -292,10 +341,14 @@ bool Reshaper::findPromotions() {
     for (const Access &A : Before) {
       if (A.Var != &Var)
         continue;
-      const std::vector<Poly> Beyond = conjunctsBeyond(A.Guard, Found.Source->contains(A) ? Covered : Found.Source->Guard);
-      if (!A.hasSameTarget(Write) || !A.IsDirect || !A.isWhole() || !llvm::all_of(Beyond, std::mem_fn(&Poly::dependsOnData)) ||
+      const std::vector<Poly> Beyond = conjunctsBeyond(
+          A.Guard, Found.Source->contains(A) ? Covered : Found.Source->Guard);
+      if (!A.hasSameTarget(Write) || !A.IsDirect || !A.isWhole() ||
+          !llvm::all_of(Beyond, std::mem_fn(&Poly::dependsOnData)) ||
           !isMovable(R, *A.Source, Top, K.Loops.Outputs) ||
-          (!Found.Source->contains(A) && llvm::none_of(Found.Opening, [&](const Node *N) { return N->contains(A); })))
+          (!Found.Source->contains(A) &&
+           llvm::none_of(Found.Opening,
+                         [&](const Node *N) { return N->contains(A); })))
         return false;
       Own.Accesses.push_back(&A);
       IsSurelyTouched |= Beyond.empty();
@@ -308,7 +361,9 @@ bool Reshaper::findPromotions() {
       }
     }
     if (variesIn(Write.Offset, Found.Reduced) || !Var.Alternates.empty() ||
-        llvm::any_of(P.Data.Arrays, [&](const ArrayUse &Other) { return Other.Var != &Var && P.Data.mayAlias(&Var, Other.Var); }))
+        llvm::any_of(P.Data.Arrays, [&](const ArrayUse &Other) {
+          return Other.Var != &Var && P.Data.mayAlias(&Var, Other.Var);
+        }))
       return false;
     // Under a condition on data, an element may be read if its whole range can.
     if (!IsSurelyTouched) {
@@ -321,7 +376,8 @@ bool Reshaper::findPromotions() {
   return true;
 }
 
-std::optional<Contraction> culoom::matchReshapedContraction(const Plan &P, const Kernel &K) {
+std::optional<Contraction> culoom::matchReshapedContraction(const Plan &P,
+                                                            const Kernel &K) {
   if (!isEligible(K, Optimization::ReshapedTiles) || !K.Source->Repeats)
     return std::nullopt;
   return Reshaper(P, K).match();

@@ -10,14 +10,15 @@ using namespace clang;
 using namespace culoom;
 
 /// A tile runs a loop's body with nothing but the counters, so it can't supply
-/// a range's element or a library call's iterator. Only a contraction's tile supplies induction variables.
+/// a range's element or a library call's iterator. Only a contraction's tile
+/// supplies induction variables.
 static bool hasOnlyCounters(const Region &R, const Kernel &K, bool MayStep) {
   return llvm::none_of(R.Loops,
                        [&](const Loop &L) {
                          return K.Source->Begin <= L.Begin &&
                                 L.End <= K.Source->End &&
-                                ((!MayStep && !L.Inductions.empty()) || L.isCall() ||
-                                 isa<CXXForRangeStmt>(L.Source));
+                                ((!MayStep && !L.Inductions.empty()) ||
+                                 L.isCall() || isa<CXXForRangeStmt>(L.Source));
                        }) &&
          llvm::none_of(llvm::concat<const Node *const>(K.Loops.Perfect,
                                                        K.Shared.front().Loops),
@@ -30,7 +31,8 @@ static bool canTile(const Kernel &K) {
   // In a flat kernel each iteration is an output, so the kernel must be a map.
   const SharedLoop &Main = K.Shared.front();
   return isEligible(K, Optimization::Tiles) &&
-         (K.hasOutputs() || (!Main.IsSerial && Main.Accumulators.empty() && K.Memory.Promotions.empty()));
+         (K.hasOutputs() || (!Main.IsSerial && Main.Accumulators.empty() &&
+                             K.Memory.Promotions.empty()));
 }
 
 /// The shapes are tried in the order of the reuse that their tiles find.
@@ -38,7 +40,8 @@ static std::optional<TiledForm> match(const Plan &P, const Kernel &K) {
   const Region &R = *P.Model;
   if (K.Shared.empty() || !hasOnlyCounters(R, K, /*MayStep=*/true))
     return std::nullopt;
-  if (std::optional<Contraction> Found = canTile(K) ? matchContraction(P, K) : std::nullopt)
+  if (std::optional<Contraction> Found =
+          canTile(K) ? matchContraction(P, K) : std::nullopt)
     return std::move(*Found);
   if (!hasOnlyCounters(R, K, /*MayStep=*/false))
     return std::nullopt;

@@ -8,11 +8,15 @@
 using namespace clang;
 using namespace culoom;
 
-/// Whether no store of \p K can change what \p A reads. A window's kernel asks that only of a weight, which is the same for all outputs.
+/// Whether no store of \p K can change what \p A reads. A window's kernel asks
+/// that only of a weight, which is the same for all outputs.
 static bool isSteady(const Plan &P, const Kernel &K, const Stencil &Found,
                      const Access &A) {
   const Region &R = *P.Model;
-  return A.Var->IsArray && llvm::none_of(Found.Input.Taps, [&](const Tap &Each) { return Each.Read->Source == A.Source; }) &&
+  return A.Var->IsArray &&
+         llvm::none_of(
+             Found.Input.Taps,
+             [&](const Tap &Each) { return Each.Read->Source == A.Source; }) &&
          !A.Offset.dependsOnData() &&
          llvm::all_of(A.Loops,
                       [](const Loop *L) {
@@ -22,16 +26,20 @@ static bool isSteady(const Plan &P, const Kernel &K, const Stencil &Found,
          A.Type->isArithmeticType() && !A.Type.isVolatileQualified() &&
          (Found.UsesRegisters || !variesIn(A.Offset, Found.Outputs)) &&
          llvm::none_of(R.accesses(*K.Source), [&](const Access &Other) {
-           return Other.IsWrite && (Other.Var == A.Var || P.Data.mayAlias(Other.Var, A.Var));
+           return Other.IsWrite &&
+                  (Other.Var == A.Var || P.Data.mayAlias(Other.Var, A.Var));
          });
 }
 
 /// Only speed depends on the answer, so a named constant may change.
 static bool hasFewTaps(const Region &R, const Window &Input) {
   const auto IsShort = [&](const Poly &Before, const Poly &After) {
-    return withValues(R, Before + After).asConstant().value_or(MaxRegisterSpan) < MaxRegisterSpan;
+    return withValues(R, Before + After)
+               .asConstant()
+               .value_or(MaxRegisterSpan) < MaxRegisterSpan;
   };
-  return IsShort(Input.Margins[0], Input.Margins[1]) && IsShort(Input.Margins[2], Input.Margins[3]) &&
+  return IsShort(Input.Margins[0], Input.Margins[1]) &&
+         IsShort(Input.Margins[2], Input.Margins[3]) &&
          (!Input.Row || Input.Centre.strideOf(Input.Row->Repeats->Index));
 }
 
@@ -53,9 +61,12 @@ std::optional<Stencil> culoom::matchStencil(const Plan &P, const Kernel &K) {
         .push_back(N);
   Found.UsesRegisters = hasFewTaps(R, Found.Input);
   for (const Access &A : R.accesses(*Found.Outputs.back()->Repeats))
-    if (!Found.Store && A.IsWrite && A.Var->From == Variable::Captured && !A.Var->Table && A.Var->Alternates.empty() &&
-        A.Loops.back() == Found.Outputs.back()->Repeats && stepOf(A, *Found.Input.Column->Repeats) == 1 &&
-        isSpellableInTile(R, K, A.Offset) && !isHidden(R, *K.Source, A.Offset, A))
+    if (!Found.Store && A.IsWrite && A.Var->From == Variable::Captured &&
+        !A.Var->Table && A.Var->Alternates.empty() &&
+        A.Loops.back() == Found.Outputs.back()->Repeats &&
+        stepOf(A, *Found.Input.Column->Repeats) == 1 &&
+        isSpellableInTile(R, K, A.Offset) &&
+        !isHidden(R, *K.Source, A.Offset, A))
       Found.Store = &A;
   llvm::SmallPtrSet<const Expr *, 8> Seen;
   for (const Access &A : R.accesses(*Found.Outputs.back()->Repeats))

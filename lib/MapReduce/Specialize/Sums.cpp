@@ -40,10 +40,12 @@ static bool isCallOf(const CallExpr &Call, ArrayRef<StringRef> Names) {
          llvm::is_contained(Names, Callee->getName());
 }
 
-const Expr *culoom::originOf(const Region &R, const Node &Scope, const Expr *E, QualType Sum) {
+const Expr *culoom::originOf(const Region &R, const Node &Scope, const Expr *E,
+                             QualType Sum) {
   const auto Follow = [&](const Expr *Inner) {
     const QualType Type = Inner->getType();
-    return R.Context->hasSameUnqualifiedType(Type, Sum) || (isFloat(Sum) && tensorTypeOf(Type) != TensorType::None)
+    return R.Context->hasSameUnqualifiedType(Type, Sum) ||
+                   (isFloat(Sum) && tensorTypeOf(Type) != TensorType::None)
                ? originOf(R, Scope, Inner, Sum)
                : E;
   };
@@ -90,41 +92,55 @@ std::optional<Operation> culoom::operationOf(const Expr &E) {
   if (const auto *Plain = dyn_cast<BinaryOperator>(&E))
     return Operation{Plain->getOpcode(), Plain->getLHS(), Plain->getRHS()};
   const auto *Call = dyn_cast<CXXOperatorCallExpr>(&E);
-  if (!Call || !Call->isInfixBinaryOp() || !Call->getDirectCallee() || !isLibrary(*Call->getDirectCallee()) ||
+  if (!Call || !Call->isInfixBinaryOp() || !Call->getDirectCallee() ||
+      !isLibrary(*Call->getDirectCallee()) ||
       tensorTypeOf(Call->getArg(0)->getType()) == TensorType::None)
     return std::nullopt;
-  return Operation{BinaryOperator::getOverloadedOpcode(Call->getOperator()), Call->getArg(0), Call->getArg(1)};
+  return Operation{BinaryOperator::getOverloadedOpcode(Call->getOperator()),
+                   Call->getArg(0), Call->getArg(1)};
 }
 
 // A scalar that the region assigns may be on the device at the launch.
 bool culoom::isHostFactor(const Region &R, const Kernel &K, const Expr &E) {
-  return !anySubStmt(E, llvm::IsaPred<CallExpr>) && !mayFault(R, &E) && isMovable(R, E, *K.Source, {}) &&
+  return !anySubStmt(E, llvm::IsaPred<CallExpr>) && !mayFault(R, &E) &&
+         isMovable(R, E, *K.Source, {}) &&
          llvm::none_of(R.accesses(*K.Source), [&](const Access &A) {
            return A.Source && hasSubStmt(E, A.Source) &&
-                  (A.Var->IsArray || A.Var->From == Variable::Local || A.Var->Writes);
+                  (A.Var->IsArray || A.Var->From == Variable::Local ||
+                   A.Var->Writes);
          });
 }
 
-/// The update that is all that the inner loops do with what they carry, if it is a sum.
+/// The update that is all that the inner loops do with what they carry, if it
+/// is a sum.
 static const Update *soleSum(const Plan &P, const Contraction &Form) {
   const Access &Write = *Form.Carried[0];
   const Update *Sum = Write.PartOf;
-  if (P.Rules.IsOrdered || Form.Carried.size() > 1 || !Sum || Sum->Op != Update::Sum || !Sum->Flaw.empty() || Sum->IsObserved || !Write.isWhole())
+  if (P.Rules.IsOrdered || Form.Carried.size() > 1 || !Sum ||
+      Sum->Op != Update::Sum || !Sum->Flaw.empty() || Sum->IsObserved ||
+      !Write.isWhole())
     return nullptr;
-  const bool IsAlone = llvm::all_of(P.Model->accesses(*Form.Source), [&](const Access &A) {
-    return !A.hasSameTarget(Write) || (A.PartOf == Sum && llvm::is_contained(Sum->Mentions, A.Source));
-  });
+  const bool IsAlone =
+      llvm::all_of(P.Model->accesses(*Form.Source), [&](const Access &A) {
+        return !A.hasSameTarget(Write) ||
+               (A.PartOf == Sum && llvm::is_contained(Sum->Mentions, A.Source));
+      });
   return IsAlone ? Sum : nullptr;
 }
 
 /// The scale, if \p Sum adds the product of the two operands and of invariants.
-static std::optional<Scale> scaleOfTerms(const Region &R, const Kernel &K, const Contraction &Form, const Update &Sum) {
+static std::optional<Scale> scaleOfTerms(const Region &R, const Kernel &K,
+                                         const Contraction &Form,
+                                         const Update &Sum) {
   const QualType Type = Sum.Target->getType();
-  const auto Origin = [&](const Expr *E) { return originOf(R, *Form.Source, E, Type); };
+  const auto Origin = [&](const Expr *E) {
+    return originOf(R, *Form.Source, E, Type);
+  };
   Scale Found;
   std::vector<const Expr *> Factors = Sum.FusedFactors;
   if (const std::optional<Operation> Whole = operationOf(*Sum.Assignment);
-      Factors.empty() && Whole && (Whole->Kind == BO_AddAssign || Whole->Kind == BO_SubAssign)) {
+      Factors.empty() && Whole &&
+      (Whole->Kind == BO_AddAssign || Whole->Kind == BO_SubAssign)) {
     Factors = {Whole->Right};
     Found.IsNegative = Whole->Kind == BO_SubAssign;
   } else if (Factors.empty() && Sum.Term) {
@@ -140,11 +156,15 @@ static std::optional<Scale> scaleOfTerms(const Region &R, const Kernel &K, const
       // Of `flag ? b[x] : b[y]`, both arms are the operand.
       const auto *Choice = dyn_cast<ConditionalOperator>(Factor);
       const auto Is = [&](const Expr *Part) {
-        return llvm::any_of(Each->Accesses, [&](const Access *A) { return Origin(siteOf(R, *A)) == Origin(Part); });
+        return llvm::any_of(Each->Accesses, [&](const Access *A) {
+          return Origin(siteOf(R, *A)) == Origin(Part);
+        });
       };
-      return Choice ? Is(Choice->getTrueExpr()) && Is(Choice->getFalseExpr()) : Is(Factor);
+      return Choice ? Is(Choice->getTrueExpr()) && Is(Choice->getFalseExpr())
+                    : Is(Factor);
     });
-    if (const std::optional<Operation> Product = operationOf(*Factor); Operand != Missing.end())
+    if (const std::optional<Operation> Product = operationOf(*Factor);
+        Operand != Missing.end())
       Missing.erase(Operand);
     else if (isHostFactor(R, K, *Factor))
       Found.Factors.push_back(Factor);
@@ -163,11 +183,13 @@ void culoom::classifySum(const Plan &P, const Kernel &K, Contraction &Found) {
     return;
   // A part of a signed sum may overflow where the loop's sum doesn't.
   const QualType Type = Sum->Target->getType(), Input = Found.Left.first().Type;
-  Found.MaySplit = Type->isRealFloatingType() || (Type->isUnsignedIntegerType() && sizeInBytes(R, Type) >= 4);
+  Found.MaySplit = Type->isRealFloatingType() ||
+                   (Type->isUnsignedIntegerType() && sizeInBytes(R, Type) >= 4);
 
   const TensorType Narrow = tensorTypeOf(Input);
   const bool IsWidened = Narrow != TensorType::None && isFloat(Type);
-  if (Found.Carried[0]->Guard != Found.Source->Guard || !Found.Carried[0]->Calls.empty() ||
+  if (Found.Carried[0]->Guard != Found.Source->Guard ||
+      !Found.Carried[0]->Calls.empty() ||
       Found.Carried[0]->Loops.back() != Found.Loops.back()->Repeats ||
       !R.Context->hasSameUnqualifiedType(Input, Found.Right.first().Type) ||
       !(IsWidened || R.Context->hasSameUnqualifiedType(Input, Type)))
@@ -175,14 +197,17 @@ void culoom::classifySum(const Plan &P, const Kernel &K, Contraction &Found) {
   const std::optional<Scale> OfTerms = scaleOfTerms(R, K, Found, *Sum);
   if (!OfTerms)
     return;
-  if (IsWidened && !OfTerms->IsNegative && OfTerms->Factors.empty() && !(Found.Cover && Found.Cover->limitsTrips()))
+  if (IsWidened && !OfTerms->IsNegative && OfTerms->Factors.empty() &&
+      !(Found.Cover && Found.Cover->limitsTrips()))
     Found.Tensor = Narrow;
 
   if (!Found.Speculated.empty() ||
-      !(Narrow != TensorType::None || isFloat(Type) || Type->isSpecificBuiltinType(BuiltinType::Double)))
+      !(Narrow != TensorType::None || isFloat(Type) ||
+        Type->isSpecificBuiltinType(BuiltinType::Double)))
     return;
   Gemm Own{*OfTerms, matchUpdate(R, K, Found, Type)};
-  // cuBLAS gives a sum of 16-bit floats as a float, which only its own update rounds.
+  // cuBLAS gives a sum of 16-bit floats as a float, which only its own update
+  // rounds.
   if (!Own.Whole && !Type->isRealFloatingType())
     return;
   Found.Layouts = layoutsOf(R, Found);

@@ -16,7 +16,8 @@ static const char *findFlaw(const Region &R, const Kernel &,
   if (Form.Left.Writes || Form.Right.Writes || !siteOf(R, Form.Left.first()) ||
       !siteOf(R, Form.Right.first()))
     return "a contraction's operand can't be loaded ahead";
-  if (variesIn(Form.Left.first().Offset, Form.Grid.Columns) || variesIn(Form.Right.first().Offset, Form.Grid.Rows))
+  if (variesIn(Form.Left.first().Offset, Form.Grid.Columns) ||
+      variesIn(Form.Right.first().Offset, Form.Grid.Rows))
     return "a contraction's operand differs among the outputs that share it";
   return nullptr;
 }
@@ -55,9 +56,13 @@ static const char *findFlaw(const Region &R, const Kernel &K) {
   const Contraction *Product = K.Faster.contraction();
   const Nest &Outputs =
       K.hasOutputs() ? K.Loops.Outputs : K.Shared.front().Loops;
-  const auto IsParallel = [&](const Node *N) { return llvm::is_contained(K.parallelLoops(), N); };
+  const auto IsParallel = [&](const Node *N) {
+    return llvm::is_contained(K.parallelLoops(), N);
+  };
   if (Grid.Columns.empty() ||
-      !(Product && Product->IsReshaped ? llvm::all_of(Grid.loops(), IsParallel) : std::ranges::is_permutation(Grid.loops(), Outputs)))
+      !(Product && Product->IsReshaped
+            ? llvm::all_of(Grid.loops(), IsParallel)
+            : std::ranges::is_permutation(Grid.loops(), Outputs)))
     return "a grid of tiles isn't the kernel's outputs";
   return std::visit([&](const auto &Form) { return findFlaw(R, K, Form); },
                     *K.Faster.Tiles);

@@ -49,7 +49,8 @@ static bool freesTeams(const Plan &Old, ArrayRef<const Kernel *> Whole,
                   K->Source->Source == Whole[0]->Source->Source &&
                   K->Memory.Histograms.size() <=
                       Whole[0]->Memory.Histograms.size() &&
-                  (K->Loops.Serial.empty() || K->Faster.Tiles || findTriangle(*New.Model, *K));
+                  (K->Loops.Serial.empty() || K->Faster.Tiles ||
+                   findTriangle(*New.Model, *K));
          });
 }
 

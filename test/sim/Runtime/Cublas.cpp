@@ -58,13 +58,15 @@ static uint8_t *deviceBytes(uint64_t Address, uint64_t Bytes) {
   const Allocation *Found = Memory::get().find(Address);
   if (!Found || !Found->Data || !Found->holds(Address, Bytes))
     fault("cuBLAS uses " + Twine(Bytes) + " bytes at " + hex(Address) + ": " +
-          Memory::get().explain(Found && Found->Data ? Address + Bytes - 1 : Address));
+          Memory::get().explain(Found && Found->Data ? Address + Bytes - 1
+                                                     : Address));
   Found->bringToDevice(Address, Bytes);
   return Found->at(Address);
 }
 
 /// Calls \p Visit with the place of each element of one matrix, and its bytes.
-static void forEachElement(const Matrices &Of, int Batch, function_ref<void(size_t, uint8_t *)> Visit) {
+static void forEachElement(const Matrices &Of, int Batch,
+                           function_ref<void(size_t, uint8_t *)> Visit) {
   if (!Of.span())
     return;
   const size_t Size = Of.elementBytes();
@@ -91,7 +93,8 @@ static std::vector<Number> load(const Matrices &From, int Batch) {
 }
 
 template <typename Number>
-static void store(const std::vector<Number> &Values, const Matrices &Into, int Batch) {
+static void store(const std::vector<Number> &Values, const Matrices &Into,
+                  int Batch) {
   forEachElement(Into, Batch, [&](size_t At, uint8_t *Bytes) {
     if (Into.elementBytes() != sizeof(uint16_t))
       return void(std::memcpy(Bytes, &Values[At], sizeof(Number)));
@@ -107,26 +110,34 @@ template <typename Number, typename Routine>
 static void multiply(const Gemm &Call, Routine Reference) {
   for (int Batch = 0; Batch < Call.Batches; ++Batch) {
     std::vector<Number> Result = load<Number>(Call.Result, Batch);
-    Reference(CblasColMajor, Call.UseLeft, Call.UseRight, Call.Result.Rows, Call.Result.Columns, Call.Depth,
-              Number(Call.Alpha), load<Number>(Call.Left, Batch).data(), Call.Left.Lead,
-              load<Number>(Call.Right, Batch).data(), Call.Right.Lead, Number(Call.Beta), Result.data(), Call.Result.Lead);
+    Reference(CblasColMajor, Call.UseLeft, Call.UseRight, Call.Result.Rows,
+              Call.Result.Columns, Call.Depth, Number(Call.Alpha),
+              load<Number>(Call.Left, Batch).data(), Call.Left.Lead,
+              load<Number>(Call.Right, Batch).data(), Call.Right.Lead,
+              Number(Call.Beta), Result.data(), Call.Result.Lead);
     store(Result, Call.Result, Batch);
   }
 }
 
 /// The rows of the manual's table whose sums are floats or doubles.
-static bool isSupported(cublasComputeType_t Sum, cudaDataType Left, cudaDataType Right, cudaDataType Result) {
+static bool isSupported(cublasComputeType_t Sum, cudaDataType Left,
+                        cudaDataType Right, cudaDataType Result) {
   if (Sum != CUBLAS_COMPUTE_32F && Sum != CUBLAS_COMPUTE_64F)
     unimplemented("cuBLAS's compute type " + Twine(int(Sum)));
   if (Left != Right)
     return false;
   if (Sum == CUBLAS_COMPUTE_64F)
     return Left == CUDA_R_64F && Result == CUDA_R_64F;
-  return is_contained({CUDA_R_32F, CUDA_R_16F, CUDA_R_16BF}, Left) && is_contained({CUDA_R_32F, Left}, Result);
+  return is_contained({CUDA_R_32F, CUDA_R_16F, CUDA_R_16BF}, Left) &&
+         is_contained({CUDA_R_32F, Left}, Result);
 }
 
-static Matrices stored(const void *First, cudaDataType Type, cublasOperation_t Use, int Rows, int Columns, int Lead, long long Stride) {
-  return Use == CUBLAS_OP_N ? Matrices{First, Type, Rows, Columns, Lead, Stride} : Matrices{First, Type, Columns, Rows, Lead, Stride};
+static Matrices stored(const void *First, cudaDataType Type,
+                       cublasOperation_t Use, int Rows, int Columns, int Lead,
+                       long long Stride) {
+  return Use == CUBLAS_OP_N
+             ? Matrices{First, Type, Rows, Columns, Lead, Stride}
+             : Matrices{First, Type, Columns, Rows, Lead, Stride};
 }
 
 extern "C" {
@@ -136,7 +147,8 @@ extern "C" {
 cublasStatus_t cublasCreate_v2(cublasHandle_t *Out) {
   void *Pool = nullptr;
   if (const cudaError_t Code = cudaMalloc(&Pool, 1))
-    return Code == cudaErrorMemoryAllocation ? CUBLAS_STATUS_ALLOC_FAILED : CUBLAS_STATUS_NOT_INITIALIZED;
+    return Code == cudaErrorMemoryAllocation ? CUBLAS_STATUS_ALLOC_FAILED
+                                             : CUBLAS_STATUS_NOT_INITIALIZED;
   *Out = new cublasContext{nullptr, Pool};
   return CUBLAS_STATUS_SUCCESS;
 }
@@ -156,7 +168,8 @@ cublasStatus_t cublasSetStream_v2(cublasHandle_t Handle, cudaStream_t Stream) {
   return CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t Handle, void *Workspace, size_t Bytes) {
+cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t Handle, void *Workspace,
+                                     size_t Bytes) {
   if (!Handle)
     return CUBLAS_STATUS_NOT_INITIALIZED;
   if (uint64_t(Workspace) % 256)
@@ -173,27 +186,44 @@ cublasStatus_t cublasSetMathMode(cublasHandle_t Handle, cublasMath_t Mode) {
 }
 
 const char *cublasGetStatusString(cublasStatus_t Status) {
-  return Status == CUBLAS_STATUS_INVALID_VALUE ? "an argument is invalid" : Status ? "the call failed" : "no error";
+  return Status == CUBLAS_STATUS_INVALID_VALUE ? "an argument is invalid"
+         : Status                              ? "the call failed"
+                                               : "no error";
 }
 
-cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t Handle, cublasOperation_t UseLeft, cublasOperation_t UseRight,
-    int Rows, int Columns, int Depth, const void *Alpha, const void *Left, cudaDataType LeftType, int LeftLead, long long LeftStride,
-    const void *Right, cudaDataType RightType, int RightLead, long long RightStride, const void *Beta, void *Result,
-    cudaDataType ResultType, int ResultLead, long long ResultStride, int Batches, cublasComputeType_t Sum, cublasGemmAlgo_t) {
+cublasStatus_t cublasGemmStridedBatchedEx(
+    cublasHandle_t Handle, cublasOperation_t UseLeft,
+    cublasOperation_t UseRight, int Rows, int Columns, int Depth,
+    const void *Alpha, const void *Left, cudaDataType LeftType, int LeftLead,
+    long long LeftStride, const void *Right, cudaDataType RightType,
+    int RightLead, long long RightStride, const void *Beta, void *Result,
+    cudaDataType ResultType, int ResultLead, long long ResultStride,
+    int Batches, cublasComputeType_t Sum, cublasGemmAlgo_t) {
   if (!Handle)
     return CUBLAS_STATUS_NOT_INITIALIZED;
-  if (std::min({Rows, Columns, Depth, Batches}) < 0 || unsigned(UseLeft) > CUBLAS_OP_C || unsigned(UseRight) > CUBLAS_OP_C || !Alpha || !Beta)
+  if (std::min({Rows, Columns, Depth, Batches}) < 0 ||
+      unsigned(UseLeft) > CUBLAS_OP_C || unsigned(UseRight) > CUBLAS_OP_C ||
+      !Alpha || !Beta)
     return CUBLAS_STATUS_INVALID_VALUE;
   if (!isSupported(Sum, LeftType, RightType, ResultType))
     return CUBLAS_STATUS_NOT_SUPPORTED;
   const bool IsDouble = Sum == CUBLAS_COMPUTE_64F;
   const auto ValueAt = [&](const void *Scalar) {
-    return IsDouble ? *static_cast<const double *>(Scalar) : *static_cast<const float *>(Scalar);
+    return IsDouble ? *static_cast<const double *>(Scalar)
+                    : *static_cast<const float *>(Scalar);
   };
-  const Gemm Call{UseLeft == CUBLAS_OP_N ? CblasNoTrans : CblasTrans, UseRight == CUBLAS_OP_N ? CblasNoTrans : CblasTrans, Depth, Batches,
-                  stored(Left, LeftType, UseLeft, Rows, Depth, LeftLead, LeftStride),
-                  stored(Right, RightType, UseRight, Depth, Columns, RightLead, RightStride),
-                  stored(Result, ResultType, CUBLAS_OP_N, Rows, Columns, ResultLead, ResultStride), ValueAt(Alpha), ValueAt(Beta)};
+  const Gemm Call{
+      UseLeft == CUBLAS_OP_N ? CblasNoTrans : CblasTrans,
+      UseRight == CUBLAS_OP_N ? CblasNoTrans : CblasTrans,
+      Depth,
+      Batches,
+      stored(Left, LeftType, UseLeft, Rows, Depth, LeftLead, LeftStride),
+      stored(Right, RightType, UseRight, Depth, Columns, RightLead,
+             RightStride),
+      stored(Result, ResultType, CUBLAS_OP_N, Rows, Columns, ResultLead,
+             ResultStride),
+      ValueAt(Alpha),
+      ValueAt(Beta)};
   for (const Matrices &Each : {Call.Left, Call.Right, Call.Result})
     if (Each.Lead < std::max(Each.Rows, 1))
       return CUBLAS_STATUS_INVALID_VALUE;
@@ -206,20 +236,34 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t Handle, cublasOperation
     return C.submit(Handle->Stream, [Call, IsDouble, Own = *Handle] {
       // cuBLAS may write all of its workspace.
       if (Own.WorkspaceBytes)
-        std::memset(deviceBytes(uint64_t(Own.Workspace), Own.WorkspaceBytes), 0xff, Own.WorkspaceBytes);
-      IsDouble ? multiply<double>(Call, cblas_dgemm) : multiply<float>(Call, cblas_sgemm);
-      stats().Launches.push_back({Call.Batches == 1 ? "cublasGemmEx" : "cublasGemmStridedBatchedEx", {1, 1, 1}, {1, 1, 1}, 0, {}});
+        std::memset(deviceBytes(uint64_t(Own.Workspace), Own.WorkspaceBytes),
+                    0xff, Own.WorkspaceBytes);
+      IsDouble ? multiply<double>(Call, cblas_dgemm)
+               : multiply<float>(Call, cblas_sgemm);
+      stats().Launches.push_back(
+          {Call.Batches == 1 ? "cublasGemmEx" : "cublasGemmStridedBatchedEx",
+           {1, 1, 1},
+           {1, 1, 1},
+           0,
+           {}});
     });
   });
   return Code ? CUBLAS_STATUS_EXECUTION_FAILED : CUBLAS_STATUS_SUCCESS;
 }
 
-cublasStatus_t cublasGemmEx(cublasHandle_t Handle, cublasOperation_t UseLeft, cublasOperation_t UseRight,
-    int Rows, int Columns, int Depth, const void *Alpha, const void *Left, cudaDataType LeftType, int LeftLead,
-    const void *Right, cudaDataType RightType, int RightLead, const void *Beta, void *Result,
-    cudaDataType ResultType, int ResultLead, cublasComputeType_t Sum, cublasGemmAlgo_t Algorithm) {
-  return cublasGemmStridedBatchedEx(Handle, UseLeft, UseRight, Rows, Columns, Depth, Alpha, Left, LeftType, LeftLead, 0, Right, RightType,
-                                    RightLead, 0, Beta, Result, ResultType, ResultLead, 0, 1, Sum, Algorithm);
+cublasStatus_t cublasGemmEx(cublasHandle_t Handle, cublasOperation_t UseLeft,
+                            cublasOperation_t UseRight, int Rows, int Columns,
+                            int Depth, const void *Alpha, const void *Left,
+                            cudaDataType LeftType, int LeftLead,
+                            const void *Right, cudaDataType RightType,
+                            int RightLead, const void *Beta, void *Result,
+                            cudaDataType ResultType, int ResultLead,
+                            cublasComputeType_t Sum,
+                            cublasGemmAlgo_t Algorithm) {
+  return cublasGemmStridedBatchedEx(
+      Handle, UseLeft, UseRight, Rows, Columns, Depth, Alpha, Left, LeftType,
+      LeftLead, 0, Right, RightType, RightLead, 0, Beta, Result, ResultType,
+      ResultLead, 0, 1, Sum, Algorithm);
 }
 
 // NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)

@@ -89,7 +89,8 @@ public:
   /// Whether the clone is to run.
   bool takesClone(const char *Kernel) {
     const auto Settings = detail::Environment::read();
-    require(Settings.Fallback != detail::FallbackMode::Always, "CULOOM_FALLBACK is always");
+    require(Settings.Fallback != detail::FallbackMode::Always,
+            "CULOOM_FALLBACK is always");
     if (Settings.Trace == detail::TraceMode::Lines)
       std::fprintf(stderr, "culoom: %s: %s%s\n", Kernel,
                    Objection ? "as written, since " : "coalesced",

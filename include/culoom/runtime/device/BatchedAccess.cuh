@@ -38,7 +38,8 @@ struct BatchedAccess {
   Locator Locate;
 };
 
-template <Layout Direction, bool Loads, bool Stores, int Cache = -1, class Locator>
+template <Layout Direction, bool Loads, bool Stores, int Cache = -1,
+          class Locator>
 CULOOM_DEVICE auto makeBatchedAccess(Locator Locate) {
   return BatchedAccess<Direction, Loads, Stores, Locator, Cache>{Locate};
 }
@@ -47,7 +48,8 @@ CULOOM_DEVICE auto makeBatchedAccess(Locator Locate) {
 template <class Source, class Counter, class... Counters>
 CULOOM_DEVICE auto inRow(const Source &Whole, const Range<Counter> &Last,
                          Counters... Lead) {
-  return makeBatchedAccess<Source::Runs, Source::Reads, Source::Writes, Source::Cache>(
+  return makeBatchedAccess<Source::Runs, Source::Reads, Source::Writes,
+                           Source::Cache>(
       [&Whole, &Last, Lead...](typename Range<Counter>::Index Trip) {
         return Whole.Locate(Lead..., Last.at(Trip));
       });

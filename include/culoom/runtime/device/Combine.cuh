@@ -84,7 +84,8 @@ template <unsigned Bytes> CULOOM_DEVICE void *sharedBytes() {
 
 /// Passes parts between a block's warps, in a kernel whose largest part has
 /// \p PartBytes. All threads must make each call.
-template <unsigned PartBytes, class Part, unsigned Threads = BlockThreads> class WarpParts {
+template <unsigned PartBytes, class Part, unsigned Threads = BlockThreads>
+class WarpParts {
   static constexpr unsigned Warps = Threads / WarpLanes,
                             Bytes = least((Warps + 1) * PartBytes, 4096u);
   static constexpr bool AllFit = (Warps + 1) * sizeof(Part) <= Bytes;
@@ -224,7 +225,8 @@ CULOOM_DEVICE bool publishPart(const PartialResults &Place, unsigned Columns,
     Uninitialized<Part> Loaded[Batch];
 #pragma unroll
     for (unsigned Each = 0; Each < Batch; ++Each)
-      Loaded[Each].Value = Column[std::size_t(least(From + Each * Step, End - 1) * Columns)];
+      Loaded[Each].Value =
+          Column[std::size_t(least(From + Each * Step, End - 1) * Columns)];
 #pragma unroll
     for (unsigned Each = 0; Each < Batch; ++Each)
       if (From + Each * Step < End)

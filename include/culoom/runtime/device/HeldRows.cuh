@@ -4,11 +4,11 @@
 // of the row: a vector in each of HeldLines lines. The row fills more than half
 // of the lines.
 //
-// The code has no branch around the body, so the compiler can share a value such
-// as `expf(x - top)` between two loops. A thread whose vector is past the row's
-// end repeats the one it has half the lines before, and drops the result. The
-// analysis has shown that the body has no other effect. Lines run backwards, so
-// that such a repeat comes before the true iteration's stores.
+// The code has no branch around the body, so the compiler can share a value
+// such as `expf(x - top)` between two loops. A thread whose vector is past the
+// row's end repeats the one it has half the lines before, and drops the result.
+// The analysis has shown that the body has no other effect. Lines run
+// backwards, so that such a repeat comes before the true iteration's stores.
 //
 //===----------------------------------------------------------------------===//
 
@@ -37,9 +37,11 @@ struct HeldPlaces {
   }
 };
 
-/// Moves the lines [First, First + Lines) between a contiguous row and registers.
+/// Moves the lines [First, First + Lines) between a contiguous row and
+/// registers.
 template <bool Loads, unsigned Lines, class Element>
-CULOOM_DEVICE void moveLines(Element *Row, const HeldPlaces &Places, unsigned First,
+CULOOM_DEVICE void moveLines(Element *Row, const HeldPlaces &Places,
+                             unsigned First,
                              Element (&Values)[Lines][HeldVector]) {
   constexpr int Bytes = int(sizeof(Element) * HeldVector);
   constexpr bool IsPacked = (Bytes & (Bytes - 1)) == 0;
@@ -49,7 +51,9 @@ CULOOM_DEVICE void moveLines(Element *Row, const HeldPlaces &Places, unsigned Fi
     for (unsigned Line = 0; Line < Lines; ++Line)
 #pragma unroll
       for (int Done = 0; Done < Bytes; Done += Piece) {
-        char *Place = reinterpret_cast<char *>(Row + Places.position(First + Line)) + Done,
+        char *Place =
+                 reinterpret_cast<char *>(Row + Places.position(First + Line)) +
+                 Done,
              *Own = reinterpret_cast<char *>(Values[Line]) + Done;
         Words<Piece> Moved;
         if constexpr (Loads) {
@@ -76,7 +80,8 @@ CULOOM_DEVICE void moveLines(Element *Row, const HeldPlaces &Places, unsigned Fi
 class HeldRows {
 public:
   template <bool Loads, class Element>
-  CULOOM_DEVICE void move(unsigned Cache, Element *Row, const HeldPlaces &Places) {
+  CULOOM_DEVICE void move(unsigned Cache, Element *Row,
+                          const HeldPlaces &Places) {
     Element Values[HeldLines][HeldVector];
 #pragma unroll
     for (unsigned Line = 0; !Loads && Line < HeldLines; ++Line)
@@ -88,12 +93,16 @@ public:
   }
 
   template <class Element>
-  CULOOM_DEVICE void get(unsigned Cache, unsigned Line, Element (&Into)[HeldVector]) const {
-    static_assert(sizeof Into <= sizeof **Held, "the kernel was generated for a smaller type: run culoom again");
+  CULOOM_DEVICE void get(unsigned Cache, unsigned Line,
+                         Element (&Into)[HeldVector]) const {
+    static_assert(
+        sizeof Into <= sizeof **Held,
+        "the kernel was generated for a smaller type: run culoom again");
     memcpy(static_cast<void *>(Into), Held[Cache][Line], sizeof Into);
   }
   template <class Element>
-  CULOOM_DEVICE void set(unsigned Cache, unsigned Line, const Element (&From)[HeldVector]) {
+  CULOOM_DEVICE void set(unsigned Cache, unsigned Line,
+                         const Element (&From)[HeldVector]) {
     memcpy(Held[Cache][Line], From, sizeof From);
   }
 
@@ -109,7 +118,8 @@ template <unsigned Lines, class Source> struct HeldCursor {
   Element Values[Lines][HeldVector] = {};
 
   template <bool Loads>
-  CULOOM_DEVICE void move(HeldRows &Held, const HeldPlaces &Places, unsigned First) {
+  CULOOM_DEVICE void move(HeldRows &Held, const HeldPlaces &Places,
+                          unsigned First) {
     if constexpr (!(Loads ? Source::Reads : Source::Writes)) {
       return;
     } else if constexpr (Source::Cache >= 0) {
@@ -118,25 +128,31 @@ template <unsigned Lines, class Source> struct HeldCursor {
         Loads ? Held.get(Source::Cache, First + Line, Values[Line])
               : Held.set(Source::Cache, First + Line, Values[Line]);
     } else if constexpr (Source::Runs == Along) {
-      moveLines<Loads>(const_cast<Element *>(Row.Locate(0)), Places, First, Values);
+      moveLines<Loads>(const_cast<Element *>(Row.Locate(0)), Places, First,
+                       Values);
     } else {
 #pragma unroll
       for (unsigned Line = 0; Line < Lines; ++Line)
 #pragma unroll
         for (unsigned Item = 0; Item < HeldVector; ++Item)
           if constexpr (Loads)
-            Values[Line][Item] = *Row.Locate(Places.position(First + Line) + Item);
+            Values[Line][Item] =
+                *Row.Locate(Places.position(First + Line) + Item);
           else if (Places.exists(First + Line))
-            *Row.Locate(Places.position(First + Line) + Item) = Values[Line][Item];
+            *Row.Locate(Places.position(First + Line) + Item) =
+                Values[Line][Item];
     }
   }
 };
 
 /// Runs \p Body on a thread's trips of a row.
 template <class Reducer, class Action, class... Sources>
-CULOOM_DEVICE void walkHeld(HeldRows &Held, const HeldPlaces &Places, Reducer &Reduce, Action Body, const Sources &...Rows) {
+CULOOM_DEVICE void walkHeld(HeldRows &Held, const HeldPlaces &Places,
+                            Reducer &Reduce, Action Body,
+                            const Sources &...Rows) {
   constexpr int Loaded = (0 + ... + (Sources::Reads && Sources::Cache < 0));
-  constexpr unsigned Lines = Loaded <= 1 ? HeldPlaces::Half : HeldPlaces::Half / 2;
+  constexpr unsigned Lines =
+      Loaded <= 1 ? HeldPlaces::Half : HeldPlaces::Half / 2;
   const auto Walk = [&](unsigned First, auto... Accesses) {
     (Accesses.template move<true>(Held, Places, First), ...);
 #pragma unroll
@@ -144,7 +160,8 @@ CULOOM_DEVICE void walkHeld(HeldRows &Held, const HeldPlaces &Places, Reducer &R
       const auto Before = Reduce.get();
 #pragma unroll
       for (unsigned Item = 0; Item < HeldVector; ++Item)
-        Body(Places.position(First + Line) + Item, Accesses.Values[Line][Item]...);
+        Body(Places.position(First + Line) + Item,
+             Accesses.Values[Line][Item]...);
       Reduce.set(Places.exists(First + Line) ? Reduce.get() : Before);
     }
     (Accesses.template move<false>(Held, Places, First), ...);

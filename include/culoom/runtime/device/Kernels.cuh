@@ -97,11 +97,15 @@ template <class Loop> ErasedLoop eraseType(Loop &Work) {
 
 template <class Name, class Loop, std::size_t... Each>
 ErasedKernel tabulate(const Loop &Work, std::index_sequence<Each...>) {
-  return {withImpliedKinds(Name::Flags), Name::PartBytes,
-          {detail::teamKernel<TeamKinds[Each]>(detail::packed(Work, 0), Name())...}, {}};
+  return {
+      withImpliedKinds(Name::Flags),
+      Name::PartBytes,
+      {detail::teamKernel<TeamKinds[Each]>(detail::packed(Work, 0), Name())...},
+      {}};
 }
 template <class Name, class Loop> ErasedKernel &eraseKernel(const Loop &Work) {
-  static ErasedKernel Table = detail::tabulate<Name>(Work, std::make_index_sequence<ErasedKernel::Kinds>());
+  static ErasedKernel Table = detail::tabulate<Name>(
+      Work, std::make_index_sequence<ErasedKernel::Kinds>());
   return Table;
 }
 

@@ -179,7 +179,8 @@ CULOOM_DEVICE Pointer borrowed(const Threads &Team, unsigned Number,
 }
 
 /// A replacement for \p Whole whose \p Length elements from \p Start are in the
-/// team's buffer, with no values yet. Gives \p Whole if they don't fit, or if the team holds them in registers.
+/// team's buffer, with no values yet. Gives \p Whole if they don't fit, or if
+/// the team holds them in registers.
 template <class Threads, class Pointer>
 CULOOM_DEVICE Pointer buffered(const Threads &Team, unsigned Number,
                                Pointer Whole, Int Start, Int Length) {
@@ -194,7 +195,8 @@ template <class Threads, class Pointer>
 CULOOM_DEVICE Pointer cached(Threads &Team, unsigned Number, Pointer Whole,
                              Int Start, Int Length) {
   if constexpr (Threads::HoldsRows) {
-    Team.template moveRow<true>(Number, detail::flat(Whole, Start), unsigned(Length));
+    Team.template moveRow<true>(Number, detail::flat(Whole, Start),
+                                unsigned(Length));
   } else if constexpr (Threads::HasPrivateArrays) {
     if (const Pointer Own =
             culoom::buffered(Team, Number, Whole, Start, Length);
@@ -213,7 +215,8 @@ CULOOM_DEVICE void flush(Threads &Team, Pointer Whole,
                          std::common_type_t<Pointer> Own, Int Start,
                          Int Length) {
   if constexpr (Threads::HoldsRows) {
-    Team.template moveRow<false>(Number, detail::flat(Whole, Start), unsigned(Length));
+    Team.template moveRow<false>(Number, detail::flat(Whole, Start),
+                                 unsigned(Length));
   } else if constexpr (Threads::HasPrivateArrays) {
     if (Own != Whole) {
       Team.sync();

@@ -165,7 +165,8 @@ template <int Depth> struct Mark {
   }
 
 private:
-  /// The high word is a constant for a 32-bit counter, and so takes no register.
+  /// The high word is a constant for a 32-bit counter, and so takes no
+  /// register.
   template <class Counter> static CULOOM_DEVICE Count rankOf(Counter Value) {
     using Wide = std::conditional_t<sizeof Value <= 4, unsigned, Count>;
     return Wide(Value) + (std::is_signed_v<Counter> ? ~(~Wide(0) >> 1) : 0);
@@ -285,7 +286,9 @@ template <bool LastWins, class Ranking, class Value> struct RestartingExtremum {
 #pragma unroll
     for (int Each = 0; Each <= Line; ++Each) {
       const auto &[Best, Own] = Pending[Each];
-      Loses &= !Own.Any | (!Own.SawNaN & (Ranking()(Running.Best, Best) | !culoom::differs(Running.Best, Best)));
+      Loses &=
+          !Own.Any | (!Own.SawNaN & (Ranking()(Running.Best, Best) |
+                                     !culoom::differs(Running.Best, Best)));
     }
     if (__all_sync(Group.Mask, Loses))
       return;

@@ -43,13 +43,16 @@ template <class... Sources> CULOOM_SHARED constexpr int batchLength() {
                 Vector = vectorLength<Sources...>();
   if (Accesses == 0)
     return 1;
-  const int Lines = MostBatchLines / (Accesses <= 2 ? 1 : Accesses <= 4 ? 2 : 4);
+  const int Lines = MostBatchLines / (Accesses <= 2   ? 1
+                                      : Accesses <= 4 ? 2
+                                                      : 4);
   return Vector == 1 ? Lines : least(Lines / 2, 32 / Vector);
 }
 
 /// A vector of shared memory for each of the warp's lanes.
 CULOOM_DEVICE char *lineBuffer() {
-  __shared__ __align__(16) char Lines[BlockThreads / WarpLanes][WarpLanes * VectorBytes];
+  __shared__ __align__(
+      16) char Lines[BlockThreads / WarpLanes][WarpLanes * VectorBytes];
   return Lines[threadIdx.x / WarpLanes];
 }
 
@@ -97,7 +100,8 @@ public:
   }
 
   /// Stores a whole warp's line. If the row is misaligned, the line passes
-  /// through shared memory, so that neighbouring lanes store neighbouring elements.
+  /// through shared memory, so that neighbouring lanes store neighbouring
+  /// elements.
   CULOOM_DEVICE void storeLine(int Line, int Position) {
     if constexpr (IsPacked && Source::Writes) {
       if (Shift) {
@@ -108,11 +112,14 @@ public:
 #pragma unroll
         for (int Item = 0; Item < Vector; ++Item)
           memcpy(static_cast<void *>(&Values[Line][Item]),
-                 static_cast<char *>(__builtin_assume_aligned(Buffer + (Item * int(WarpLanes) + Lane) * Size, Size)), Size);
+                 static_cast<char *>(__builtin_assume_aligned(
+                     Buffer + (Item * int(WarpLanes) + Lane) * Size, Size)),
+                 Size);
         __syncwarp();
 #pragma unroll
         for (int Item = 0; Item < Vector; ++Item)
-          *locate(Position + Item * int(WarpLanes) - Lane * (Vector - 1)) = Values[Line][Item];
+          *locate(Position + Item * int(WarpLanes) - Lane * (Vector - 1)) =
+              Values[Line][Item];
         return;
       }
     }
@@ -244,7 +251,8 @@ private:
 
 /// Runs \p Body on \p Length positions, of the \p Remaining that the row has
 /// left.
-/// All lanes call \p EndLine after each line, with the line's number in its batch and whether it is the last.
+/// All lanes call \p EndLine after each line, with the line's number in its
+/// batch and whether it is the last.
 template <int Vector, int Batch, class Action, class Hook, class... Cursors>
 CULOOM_DEVICE void walkChunk(const LaneGroup &Group, int Length, int Remaining,
                              Action Body, Hook EndLine, Cursors... Accesses) {
@@ -313,7 +321,8 @@ CULOOM_DEVICE void walkChunk(const LaneGroup &Group, int Length, int Remaining,
 /// Runs \p Body on every \p Lanes-th trip. A sparse row starts anywhere, so
 /// elements move one by one.
 template <class Index, class Action, class... Sources>
-CULOOM_DEVICE void walkStrided(unsigned Lane, unsigned Lanes, Index Trips, Action Body, const Sources &...Rows) {
+CULOOM_DEVICE void walkStrided(unsigned Lane, unsigned Lanes, Index Trips,
+                               Action Body, const Sources &...Rows) {
   Index Trip = Lane;
   // Two trips a turn let their loads overlap, with no division for a count.
 #pragma unroll 1

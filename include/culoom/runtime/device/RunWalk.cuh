@@ -22,12 +22,15 @@ namespace culoom::detail {
 template <bool Fetches>
 CULOOM_DEVICE void copyRun(char *Into, const char *From, unsigned Bytes) {
   const unsigned Lane = threadIdx.x % WarpLanes;
-  const unsigned Head = unsigned(0 - reinterpret_cast<std::uintptr_t>(From)) % VectorBytes,
+  const unsigned Head = unsigned(0 - reinterpret_cast<std::uintptr_t>(From)) %
+                        VectorBytes,
                  Tail = Bytes - (Bytes - Head) % VectorBytes;
 #pragma unroll 1
-  for (unsigned At = Head + Lane * VectorBytes; At < Tail; At += WarpLanes * VectorBytes)
+  for (unsigned At = Head + Lane * VectorBytes; At < Tail;
+       At += WarpLanes * VectorBytes)
     if constexpr (Fetches)
-      startCopy(reinterpret_cast<uint4 *>(Into + At), reinterpret_cast<const uint4 *>(From + At));
+      startCopy(reinterpret_cast<uint4 *>(Into + At),
+                reinterpret_cast<const uint4 *>(From + At));
     else
       storeWords(Into + At, loadWords<VectorBytes>(From + At));
   if (const unsigned At = Lane < Head ? Lane : Tail + Lane - Head; At < Bytes)
@@ -40,23 +43,28 @@ template <class Source> class RunCursor {
 
 public:
   /// Takes its room from the start of [Free, End), if the whole warp is there.
-  CULOOM_DEVICE RunCursor(const Source &Row, Count Trips, bool IsWarpWhole, char *&Free, const char *End)
+  CULOOM_DEVICE RunCursor(const Source &Row, Count Trips, bool IsWarpWhole,
+                          char *&Free, const char *End)
       : Row(Row) {
     if constexpr (IsContiguous) {
       Own = Trips ? const_cast<Element *>(Row.Locate(0)) : nullptr;
       if (!IsWarpWhole)
         return;
       const unsigned Lane = threadIdx.x % WarpLanes;
-      const Count Pitch = __shfl_sync(~0u, unsigned(Trips), 0) * Count(sizeof(Element)),
+      const Count Pitch = __shfl_sync(~0u, unsigned(Trips), 0) *
+                          Count(sizeof(Element)),
                   First = __shfl_sync(~0u, reinterpret_cast<Count>(Own), 0);
-      if (!__all_sync(~0u, Trips * sizeof(Element) == Pitch && reinterpret_cast<Count>(Own) == First + Lane * Pitch) ||
+      if (!__all_sync(~0u, Trips * sizeof(Element) == Pitch &&
+                               reinterpret_cast<Count>(Own) ==
+                                   First + Lane * Pitch) ||
           !Pitch || WarpLanes * Pitch + VectorBytes > Count(End - Free))
         return;
       Run = reinterpret_cast<char *>(First);
       Bytes = WarpLanes * unsigned(Pitch);
       Copy = Free + First % VectorBytes;
       Free += Bytes + VectorBytes;
-      Own = reinterpret_cast<Element *>(Copy + std::size_t(Lane * unsigned(Pitch)));
+      Own = reinterpret_cast<Element *>(Copy +
+                                        std::size_t(Lane * unsigned(Pitch)));
       if constexpr (Source::Reads)
         copyRun<true>(Copy, Run, Bytes);
     }
@@ -85,7 +93,8 @@ private:
 template <class Index, class Action> struct RunWalk {
   /// Braces construct the cursors from left to right.
   template <class... Cursors>
-  CULOOM_DEVICE RunWalk(Index Trips, bool IsWarpWhole, Action &Body, const Cursors &...Accesses) {
+  CULOOM_DEVICE RunWalk(Index Trips, bool IsWarpWhole, Action &Body,
+                        const Cursors &...Accesses) {
     awaitCopies();
     if (IsWarpWhole)
       __syncwarp();
@@ -102,13 +111,18 @@ template <class Index, class Action> struct RunWalk {
 
 /// Runs \p Body on all of a thread's \p Trips. Its warp has \p Room bytes.
 template <class Index, class Action, class... Sources>
-CULOOM_DEVICE void walkRun(Index Trips, unsigned Room, Action Body, const Sources &...Rows) {
+CULOOM_DEVICE void walkRun(Index Trips, unsigned Room, Action Body,
+                           const Sources &...Rows) {
   const bool IsWarpWhole = __activemask() == ~0u;
   // Another lane may have stored this one's row.
   if (IsWarpWhole)
     __syncwarp();
-  [[maybe_unused]] char *Free = dynamicShared() + std::size_t(threadIdx.x / WarpLanes * Room), *End = Free + Room;
-  RunWalk<Index, Action>{Trips, IsWarpWhole, Body, RunCursor<Sources>(Rows, Trips, IsWarpWhole, Free, End)...};
+  [[maybe_unused]] char *Free = dynamicShared() +
+                                std::size_t(threadIdx.x / WarpLanes * Room),
+                        *End = Free + Room;
+  RunWalk<Index, Action>{
+      Trips, IsWarpWhole, Body,
+      RunCursor<Sources>(Rows, Trips, IsWarpWhole, Free, End)...};
 }
 
 } // namespace culoom::detail

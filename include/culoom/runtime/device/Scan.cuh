@@ -41,9 +41,14 @@ template <bool IsGrid, class Part, class... Sources>
 CULOOM_SHARED constexpr int scanLines() {
   constexpr int Vector = vectorLength<Sources...>();
   constexpr int Bytes =
-      int(sizeof(Part)) / Vector + (0 + ... + (IsStaged<ElementOf<Sources>> ? 0 : int(sizeof(ElementOf<Sources>))));
+      int(sizeof(Part)) / Vector +
+      (0 + ... +
+       (IsStaged<ElementOf<Sources>> ? 0 : int(sizeof(ElementOf<Sources>))));
   constexpr int Most = IsGrid ? MostScanTrips : MostScanTrips / 2;
-  return most(1, (Bytes <= 12 ? Most : Bytes <= 24 ? Most / 2 : FewestScanTrips) / Vector);
+  return most(1, (Bytes <= 12   ? Most
+                  : Bytes <= 24 ? Most / 2
+                                : FewestScanTrips) /
+                     Vector);
 }
 
 /// What tiles have published. Each 32 bits of a sum share a 64-bit word with
@@ -65,7 +70,10 @@ public:
       __threadfence();
 #pragma unroll
     for (unsigned Word = 0; Word < Length; ++Word)
-      asm volatile("st.relaxed.gpu.b64 [%0], %1;" ::"l"(Words + Tile * Length + Word), "l"(Count(Holds) << 32 | Own[Word]) : "memory");
+      asm volatile(
+          "st.relaxed.gpu.b64 [%0], %1;" ::"l"(Words + Tile * Length + Word),
+          "l"(Count(Holds) << 32 | Own[Word])
+          : "memory");
   }
 
   /// Returns, in all of a warp's lanes, the sum of the tiles before \p Tile.
@@ -84,20 +92,24 @@ public:
         continue;
       Farthest = Window;
       // Tile 0 always has a prefix, so no window is wholly before it.
-      const Count Back = Count(Window + 1) * WarpLanes - threadIdx.x % WarpLanes;
+      const Count Back =
+          Count(Window + 1) * WarpLanes - threadIdx.x % WarpLanes;
       Kind Holds = Aggregate;
       do {
         if (Back <= Tile)
           Holds = read(Tile - Back, Own[Window].Value);
         Known = __ballot_sync(~0u, Holds == Prefix);
-      } while (__any_sync(~0u, Holds == Missing) || (Window == Windows - 1 && !Known));
+      } while (__any_sync(~0u, Holds == Missing) ||
+               (Window == Windows - 1 && !Known));
     }
 #pragma unroll
     for (int Window = Windows - 1; Window >= 0; --Window) {
       if (Window > Farthest)
         continue;
       const auto Of = [&](int Lane) {
-        return shuffled(Own[Window].Value, [&](unsigned Word) { return __shfl_sync(~0u, Word, Lane); });
+        return shuffled(Own[Window].Value, [&](unsigned Word) {
+          return __shfl_sync(~0u, Word, Lane);
+        });
       };
       int From = 0;
       if (Window == Farthest)
@@ -121,7 +133,10 @@ public:
 #pragma unroll
     for (unsigned Word = 0; Word < Length; ++Word) {
       Count Both;
-      asm volatile("ld.relaxed.gpu.b64 %0, [%1];" : "=l"(Both) : "l"(Words + Tile * Length + Word) : "memory");
+      asm volatile("ld.relaxed.gpu.b64 %0, [%1];"
+                   : "=l"(Both)
+                   : "l"(Words + Tile * Length + Word)
+                   : "memory");
       IsTorn |= Word > 0 && Kinds != unsigned(Both >> 32);
       Kinds = unsigned(Both >> 32);
       Own[Word] = unsigned(Both);
@@ -143,9 +158,10 @@ forFirstRun(Element &Own) {
 }
 
 /// Scans \p Length trips, which may be none, of the \p Remaining that the loop
-/// has left, with a lane group. \p Link takes the group's aggregate, and returns its exclusive prefix.
-template <bool IsGrid, int Vector, int Lines, class Reducer, class Updates, class Action,
-          class Linker, class... Cursors>
+/// has left, with a lane group. \p Link takes the group's aggregate, and
+/// returns its exclusive prefix.
+template <bool IsGrid, int Vector, int Lines, class Reducer, class Updates,
+          class Action, class Linker, class... Cursors>
 CULOOM_DEVICE void
 scanChunk(const LaneGroup &Group, int Length, int Remaining, Reducer &Reduce,
           const typename Reducer::Part &Identity, Updates Update, Action Body,
@@ -222,7 +238,9 @@ scanChunk(const LaneGroup &Group, int Length, int Remaining, Reducer &Reduce,
   };
 
   const std::bool_constant<IsGrid> MayBeFull{};
-  const bool IsFull = IsGrid && Remaining >= Lines * Pitch + ((Accesses.readsAhead() || ...) ? Vector : 0);
+  const bool IsFull =
+      IsGrid && Remaining >= Lines * Pitch +
+                                 ((Accesses.readsAhead() || ...) ? Vector : 0);
   IsFull ? RunUpdates(MayBeFull) : RunUpdates(std::false_type());
   const Part Start = Link(Sum);
   IsFull ? RunBody(MayBeFull, Start) : RunBody(std::false_type(), Start);
@@ -231,9 +249,9 @@ scanChunk(const LaneGroup &Group, int Length, int Remaining, Reducer &Reduce,
 /// Scans tiles with \p Threads threads. \p Next gives each tile's first trip,
 /// until that reaches \p End. \p Join takes a tile's aggregate, and returns its
 /// exclusive prefix.
-template <bool IsBlock, bool IsGrid, unsigned PartBytes, class LoopNest, class Reducer,
-          class Updates, class Action, class TileSource, class Joiner,
-          class... Sources>
+template <bool IsBlock, bool IsGrid, unsigned PartBytes, class LoopNest,
+          class Reducer, class Updates, class Action, class TileSource,
+          class Joiner, class... Sources>
 CULOOM_DEVICE void scanTiles(unsigned Threads, const LoopNest &Loops, Count End,
                              Reducer &Reduce, Updates &Update, Action &Body,
                              TileSource Next, Joiner Join,
@@ -274,7 +292,8 @@ CULOOM_DEVICE void scanTiles(unsigned Threads, const LoopNest &Loops, Count End,
       };
     };
     scanChunk<IsGrid, Vector, Lines>(
-        Group, int(least(End - Begin, Count(Share))), int(least(End - Begin, Count(Share + Vector))), Reduce, Identity,
+        Group, int(least(End - Begin, Count(Share))),
+        int(least(End - Begin, Count(Share + Vector))), Reduce, Identity,
         At(Update), At(Body), Link,
         RowCursor<Vector, Lines, Index, Sources>(Rows, Index(Begin))...);
   }

@@ -50,11 +50,14 @@ using ScalarKernel = Kernel<Number, ByThreads | HasResults | OnlyScalars>;
 namespace detail {
 
 using TeamKind = KernelFlag;
-inline constexpr TeamKind TeamKinds[] = {ByThreads, ByLanes, ByBlocks, ByColumns, ByRuns, ByLengths, ByRegisters, ByWideBlocks};
+inline constexpr TeamKind TeamKinds[] = {ByThreads,   ByLanes,     ByBlocks,
+                                         ByColumns,   ByRuns,      ByLengths,
+                                         ByRegisters, ByWideBlocks};
 
 /// \p Flags, with the kinds of team that follow from them.
 constexpr unsigned withImpliedKinds(unsigned Flags) {
-  const bool MayUseRuns = Flags & ByThreads && Flags & ByLanes && !(Flags & HasRooms);
+  const bool MayUseRuns =
+      Flags & ByThreads && Flags & ByLanes && !(Flags & HasRooms);
   return MayUseRuns ? Flags | ByRuns : Flags;
 }
 
@@ -62,7 +65,9 @@ constexpr unsigned withImpliedKinds(unsigned Flags) {
 inline constexpr std::size_t MaxResultBytes = 4096;
 
 inline constexpr unsigned WideThreads = 1024;
-template <TeamKind Kind> inline constexpr unsigned MostThreads = Kind == ByWideBlocks ? WideThreads : BlockThreads;
+template <TeamKind Kind>
+inline constexpr unsigned MostThreads =
+    Kind == ByWideBlocks ? WideThreads : BlockThreads;
 /// The most lanes that transpose together.
 inline constexpr unsigned Quad = 4;
 /// Of a row in registers, a thread has this many lines of this many elements.
@@ -106,7 +111,6 @@ struct KernelScratch {
   void *Result;
   ScanPass Pass = {};
 };
-
 
 /// Pads a row of outputs so that no quad of lanes straddles two rows.
 CULOOM_SHARED Count paddedColumns(Count Columns, unsigned Width) {

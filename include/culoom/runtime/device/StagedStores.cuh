@@ -1,9 +1,9 @@
 //===- StagedStores.cuh - A compaction's stores, side by side -------------===//
 //
-// In `if (x[i] > 0) y[kept++] = x[i]`, a lane's elements are neighbours, so each
-// store of a warp would touch all the sectors of its line. Instead the body
-// notes the address and the value. The warp lists these in shared memory, in the
-// loop's order, and neighbouring lanes store neighbouring entries.
+// In `if (x[i] > 0) y[kept++] = x[i]`, a lane's elements are neighbours, so
+// each store of a warp would touch all the sectors of its line. Instead the
+// body notes the address and the value. The warp lists these in shared memory,
+// in the loop's order, and neighbouring lanes store neighbouring entries.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,7 +27,8 @@ template <class Value> struct StagedStore {
 };
 
 template <class Element> inline constexpr bool IsStaged = false;
-template <class Value> inline constexpr bool IsStaged<StagedStore<Value>> = true;
+template <class Value>
+inline constexpr bool IsStaged<StagedStore<Value>> = true;
 
 /// All of a warp's lanes call this, after a line.
 template <class Element, int Vector>
@@ -60,9 +61,11 @@ CULOOM_DEVICE void storeStaged(const StagedStore<Value> (&Own)[Vector]) {
     }
     __syncwarp();
     // Each store of the warp but its first starts a sector.
-    const int Phase = int(reinterpret_cast<Count>(Addresses[0]) % 32 / sizeof(Value));
+    const int Phase =
+        int(reinterpret_cast<Count>(Addresses[0]) % 32 / sizeof(Value));
 #pragma unroll 1
-    for (int Entry = int(Lane) - Phase; Entry < int(least(Total - Done, Room)); Entry += WarpLanes)
+    for (int Entry = int(Lane) - Phase; Entry < int(least(Total - Done, Room));
+         Entry += WarpLanes)
       if (Entry >= 0)
         *Addresses[Entry] = Values[Entry].Value;
     __syncwarp();
@@ -71,7 +74,8 @@ CULOOM_DEVICE void storeStaged(const StagedStore<Value> (&Own)[Vector]) {
 
 } // namespace detail
 
-/// A batched access for a grid's scan, through which the body stores into \p Array.
+/// A batched access for a grid's scan, through which the body stores into \p
+/// Array.
 template <class Pointer> CULOOM_DEVICE auto staging(Pointer /*Array*/) {
   using Value = detail::FlatElement<Pointer>;
   return detail::makeBatchedAccess<Scattered, false, false>(

@@ -38,11 +38,13 @@ template <TeamKind Kind, bool MayPeel, unsigned PartBytes> class Team {
       Reducer::IsEmpty || sizeof(typename Reducer::Part) <= PartBytes;
 
 public:
-  static constexpr bool HasPrivateArrays = !(Kind & (ByColumns | ByRegisters)), HoldsRows = Kind == ByRegisters;
+  static constexpr bool HasPrivateArrays = !(Kind & (ByColumns | ByRegisters)),
+                        HoldsRows = Kind == ByRegisters;
 
   CULOOM_DEVICE Team(const Schedule &Chosen, const KernelScratch &Memory,
                      const BlockLayout *Placed = nullptr)
-      : Chosen(Chosen), Memory(Memory), Placed(Placed), Threads(Chosen.Threads) {
+      : Chosen(Chosen), Memory(Memory), Placed(Placed),
+        Threads(Chosen.Threads) {
     if constexpr (HasBlock) {
       // Blocks that run together take neighbouring memory.
       if (Kind == ByColumns) {
@@ -70,9 +72,10 @@ public:
   /// Runs \p Body for this team's share of \p Loops. \p Totals are accumulated
   /// over all outputs, and end in the grid's one leader.
   /// \p Length gives the trips of an output's loop, where those are data.
-  template <class LoopNest, class Reducer, class Action, class Measure = std::nullptr_t>
-  CULOOM_DEVICE void outputs(const LoopNest &Loops, Reducer Totals,
-                             Action Body, [[maybe_unused]] Measure Length = {}) {
+  template <class LoopNest, class Reducer, class Action,
+            class Measure = std::nullptr_t>
+  CULOOM_DEVICE void outputs(const LoopNest &Loops, Reducer Totals, Action Body,
+                             [[maybe_unused]] Measure Length = {}) {
     static_assert(!Reducer::InOrder && Fits<Reducer>);
     if (blockIdx.x || threadIdx.x)
       Totals.clear();
@@ -108,7 +111,8 @@ public:
       Reduce.clear();
     if constexpr (Kind == ByColumns)
       walkColumns(Loops, Reduce, Body, Accesses...);
-    else if constexpr (Kind & (ByRuns | ByLengths | ByRegisters) && LoopNest::IsFlat)
+    else if constexpr (Kind & (ByRuns | ByLengths | ByRegisters) &&
+                       LoopNest::IsFlat)
       walkFlat(Loops.Last, Reduce, Body, Accesses...);
     else
       walkRows(Loops, Reduce, Body, Accesses...);
@@ -176,9 +180,7 @@ public:
   }
 
   /// The number of the team's threads in this block.
-  CULOOM_DEVICE unsigned size() const {
-    return IsOneThread ? 1 : Threads;
-  }
+  CULOOM_DEVICE unsigned size() const { return IsOneThread ? 1 : Threads; }
   CULOOM_DEVICE unsigned rank() const {
     if constexpr (Kind == ByColumns)
       return quotient(threadIdx.x, Chosen.Width);
@@ -200,8 +202,10 @@ public:
   }
   /// Loads a row cache that is in registers, or stores it.
   template <bool Loads, class Element>
-  CULOOM_DEVICE void moveRow(unsigned Number, const Element *Row, unsigned Length) {
-    Held.template move<Loads>(Number, const_cast<Element *>(Row), {rank(), Threads, Length});
+  CULOOM_DEVICE void moveRow(unsigned Number, const Element *Row,
+                             unsigned Length) {
+    Held.template move<Loads>(Number, const_cast<Element *>(Row),
+                              {rank(), Threads, Length});
   }
   CULOOM_DEVICE const BlockLayout::BinWindow &bins(unsigned Number) const {
     return Placed->Bins[Number];
@@ -251,21 +255,27 @@ private:
   /// A warp takes some outputs at a time, and sizes their teams by their mean
   /// length. One long row among short ones so gets many lanes.
   template <class LoopNest, class Action, class Measure>
-  CULOOM_DEVICE void visitByLengths(const LoopNest &Loops, Action &Body, Measure Length) {
+  CULOOM_DEVICE void visitByLengths(const LoopNest &Loops, Action &Body,
+                                    Measure Length) {
     constexpr Count Longest = 1 << 20;
     const unsigned Lane = threadIdx.x % WarpLanes, Share = Chosen.Width;
     const Count Size = Loops.size(), Warps = BlockThreads / WarpLanes;
 #pragma unroll 1
-    for (Count First = (blockIdx.x * Warps + threadIdx.x / WarpLanes) * Share; First < Size;
-         First += gridDim.x * Warps * Share) {
+    for (Count First = (blockIdx.x * Warps + threadIdx.x / WarpLanes) * Share;
+         First < Size; First += gridDim.x * Warps * Share) {
       const unsigned Rows = unsigned(least(Size - First, Count(Share)));
       unsigned Trips = 0;
       if (Lane < Rows)
-        Loops.visit(First + Lane, [&](auto... Counters) { Trips = unsigned(least(Length(Counters...), Longest)); });
-      const unsigned Wanted = most(quotient(sumInWarp(Trips), Share * Chosen.Grains), quotient(WarpLanes, Share));
+        Loops.visit(First + Lane, [&](auto... Counters) {
+          Trips = unsigned(least(Length(Counters...), Longest));
+        });
+      const unsigned Wanted =
+          most(quotient(sumInWarp(Trips), Share * Chosen.Grains),
+               quotient(WarpLanes, Share));
       Threads = least(1u << (31 - __clz(int(Wanted))), WarpLanes);
 #pragma unroll 1
-      for (unsigned Row = quotient(Lane, Threads); Row < Rows; Row += quotient(WarpLanes, Threads)) {
+      for (unsigned Row = quotient(Lane, Threads); Row < Rows;
+           Row += quotient(WarpLanes, Threads)) {
         IsLeader = leads();
         Loops.visit(First + Row, Body);
       }
@@ -274,13 +284,18 @@ private:
 
   /// The walks that need no chunks.
   template <class Counter, class Reducer, class Action, class... Sources>
-  CULOOM_DEVICE void walkFlat(const Range<Counter> &Loop, [[maybe_unused]] Reducer &Reduce, Action &Body, const Sources &...Accesses) {
+  CULOOM_DEVICE void walkFlat(const Range<Counter> &Loop,
+                              [[maybe_unused]] Reducer &Reduce, Action &Body,
+                              const Sources &...Accesses) {
     using Index = typename Range<Counter>::Index;
-    const auto Step = [&](Index Trip, auto &...Values) { Body(Loop.at(Trip), Values...); };
+    const auto Step = [&](Index Trip, auto &...Values) {
+      Body(Loop.at(Trip), Values...);
+    };
     if constexpr (Kind == ByRuns) {
       walkRun(Loop.Trips, Chosen.RunBytes, Step, inRow(Accesses, Loop)...);
     } else if constexpr (Kind == ByRegisters) {
-      walkHeld(Held, {rank(), Threads, unsigned(Loop.Trips)}, Reduce, Step, inRow(Accesses, Loop)...);
+      walkHeld(Held, {rank(), Threads, unsigned(Loop.Trips)}, Reduce, Step,
+               inRow(Accesses, Loop)...);
     } else {
       static_assert(!Reducer::InOrder);
       walkStrided(rank(), Threads, Loop.Trips, Step, inRow(Accesses, Loop)...);
@@ -322,12 +337,10 @@ private:
                               Action &Body, const Sources &...Accesses) const {
     using Index = typename LoopNest::Index;
     // Shuffles are quicker with a mask that is a constant.
-    const LaneGroup Group(IsOneThread ? 1
-                          : HasBlock && LoopNest::IsFlat
-                              ? WarpLanes
-                              : Chosen.Width);
-    const unsigned PerBlock =
-        IsOneThread ? 1 : quotient(Threads, Group.Width);
+    const LaneGroup Group(IsOneThread                    ? 1
+                          : HasBlock && LoopNest::IsFlat ? WarpLanes
+                                                         : Chosen.Width);
+    const unsigned PerBlock = IsOneThread ? 1 : quotient(Threads, Group.Width);
     const auto EndLine = [&](int Line, bool IsLast) {
       if constexpr (!IsOneThread)
         Reduce.endLine(Group, Line, IsLast);

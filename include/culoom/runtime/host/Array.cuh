@@ -42,7 +42,8 @@ public:
       : Name(Name), Field(&Field),
         ElementBytes(
             sizeof(std::remove_all_extents_t<std::remove_pointer_t<Pointer>>)),
-        Alignment(alignof(std::remove_pointer_t<Pointer>)), KeepsBoxes(KeepsBoxes) {
+        Alignment(alignof(std::remove_pointer_t<Pointer>)),
+        KeepsBoxes(KeepsBoxes) {
     std::memcpy(&Base, &Field, sizeof Base);
   }
 
@@ -202,7 +203,8 @@ public:
     return !isTouched() || (begin() > 0 && end() < (Int(1) << 63));
   }
 
-  /// The bounds as addresses, in 64-bit arithmetic. False if they are far from the pointer.
+  /// The bounds as addresses, in 64-bit arithmetic. False if they are far from
+  /// the pointer.
   bool findNearBytes(std::uintptr_t &Begin, std::uintptr_t &End) const {
     constexpr Int Far = Int(1) << 40;
     if (Reach.Low < -Far || Reach.High > Far || Count(ElementBytes) >> 20)
@@ -250,8 +252,9 @@ public:
     Hull Window = {};
 
     bool has(Int Offset) const {
-      return Period <= 0 || ((Offset - Window.Low) % Period + Period) % Period <=
-                                Window.High - Window.Low;
+      return Period <= 0 ||
+             ((Offset - Window.Low) % Period + Period) % Period <=
+                 Window.High - Window.Low;
     }
   };
   CULOOM_COLD Lattice lattice() const {
@@ -261,13 +264,16 @@ public:
       Span Offsets = 0;
       for (const Axis *Own = First; Own != AllAxes.begin() + Each.End; ++Own) {
         Offsets = Offsets + Own->offsets();
-        if (!Widest || detail::magnitude(Own->Stride) > detail::magnitude(Widest->Stride))
+        if (!Widest ||
+            detail::magnitude(Own->Stride) > detail::magnitude(Widest->Stride))
           Widest = Own;
       }
       const Int Stride = Widest ? detail::magnitude(Widest->Stride) : 0;
-      Found.Period = &Each == Boxes.begin() || Found.Period == Stride ? Stride : 0;
+      Found.Period =
+          &Each == Boxes.begin() || Found.Period == Stride ? Stride : 0;
       if (Widest)
-        Found.Window.add({Offsets.Low - Widest->offsets().Low, Offsets.High - Widest->offsets().High});
+        Found.Window.add({Offsets.Low - Widest->offsets().Low,
+                          Offsets.High - Widest->offsets().High});
     }
     return Found;
   }
@@ -338,9 +344,14 @@ private:
     Effect Use;
   };
 
-  /// The usual box has one axis with a constant stride, which the compiler then folds.
-  __attribute__((__always_inline__)) void touch(Box Axes, Fit Bounds, Effect Use) {
-    const Span Offsets = !Axes.size() ? Span(0) : Axes.size() == 1 && Axes.begin()->Stride == 1 ? Axes.begin()->Index.ordered() : spanOf(Axes);
+  /// The usual box has one axis with a constant stride, which the compiler then
+  /// folds.
+  __attribute__((__always_inline__)) void touch(Box Axes, Fit Bounds,
+                                                Effect Use) {
+    const Span Offsets = !Axes.size() ? Span(0)
+                         : Axes.size() == 1 && Axes.begin()->Stride == 1
+                             ? Axes.begin()->Index.ordered()
+                             : spanOf(Axes);
     Reach.add(Offsets);
     if (Bounds == Tight)
       Certain.add(Offsets);

@@ -74,7 +74,8 @@ inline bool shouldCopyPinned(Array &Pinned, Vector<Array> &Arrays) {
 
 class DataEnvironment {
 public:
-  DataEnvironment(Device &Gpu, Vector<Array> &Arrays, const Vector<Origin> &Origins, DataCache *Around)
+  DataEnvironment(Device &Gpu, Vector<Array> &Arrays,
+                  const Vector<Origin> &Origins, DataCache *Around)
       : Arrays(Arrays), Indirect(Origins), Gpu(Gpu), Around(Around) {}
 
   /// Fails \p InOrder if an array needs a copy and can't have one.

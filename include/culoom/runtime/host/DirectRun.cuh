@@ -1,8 +1,8 @@
 //===- DirectRun.cuh - The short way to a launch --------------------------===//
 //
-// An `async` region on device memory has nothing to locate, copy or wait for, and
-// its time on the host is all overhead. This tries it with plain checks. If there
-// is any doubt it does nothing, and Execution starts afresh.
+// An `async` region on device memory has nothing to locate, copy or wait for,
+// and its time on the host is all overhead. This tries it with plain checks. If
+// there is any doubt it does nothing, and Execution starts afresh.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,8 +17,10 @@ namespace culoom::detail {
 class DirectRun final : LaunchingRegion {
 public:
   static bool mayTry(const Request &Asked, const Environment &Settings) {
-    return !Asked.Waits && Asked.IsWanted && !Asked.Cache && !Asked.HasIndirectScalars && !Settings.Verifies &&
-           Settings.Trace == TraceMode::Off && Settings.Fallback != FallbackMode::Always;
+    return !Asked.Waits && Asked.IsWanted && !Asked.Cache &&
+           !Asked.HasIndirectScalars && !Settings.Verifies &&
+           Settings.Trace == TraceMode::Off &&
+           Settings.Fallback != FallbackMode::Always;
   }
 
   DirectRun(const Site &Where, const Request &Asked, cudaStream_t DefaultQueue)
@@ -37,7 +39,8 @@ public:
     Gpu.load(Loop.InOrder);
     if (Gpu.failure())
       return false;
-    if (const cudaError_t Code = Kernels.allocate(Loop.NeedsScratch, Loop.Bytes, /*Waits=*/false)) {
+    if (const cudaError_t Code =
+            Kernels.allocate(Loop.NeedsScratch, Loop.Bytes, /*Waits=*/false)) {
       Gpu.check(Code == cudaErrorMemoryAllocation ? cudaSuccess : Code);
       return false;
     }
@@ -46,22 +49,26 @@ public:
   }
 
 private:
-  /// Whether all arrays are under `device`, and no bounds of a written one meet another's.
+  /// Whether all arrays are under `device`, and no bounds of a written one meet
+  /// another's.
   bool areApart() const {
     struct Extent {
       std::uintptr_t Begin, End;
       const Array *Of;
     } Seen[InlineArrays * 2], *Last = Seen;
     for (const Array &Each : Arrays) {
-      if (!Each.IsAsserted || Each.IsOpen || Each.HasRows || Last == Seen + InlineArrays * 2)
+      if (!Each.IsAsserted || Each.IsOpen || Each.HasRows ||
+          Last == Seen + InlineArrays * 2)
         return false;
       if (!Each.isTouched())
         continue;
-      if (!Each.findNearBytes(Last->Begin, Last->End) || Each.Base & (Each.Alignment - 1))
+      if (!Each.findNearBytes(Last->Begin, Last->End) ||
+          Each.Base & (Each.Alignment - 1))
         return false;
       Last->Of = &Each;
       for (const Extent *Other = Seen; Other != Last; ++Other)
-        if (Other->Begin < Last->End && Last->Begin < Other->End && (Each.isWritten() || Other->Of->isWritten()) &&
+        if (Other->Begin < Last->End && Last->Begin < Other->End &&
+            (Each.isWritten() || Other->Of->isWritten()) &&
             !isAllowedAlias(Aliases, *Other->Of, Each))
           return false;
       ++Last;
@@ -71,8 +78,13 @@ private:
 
   void addInspector(ErasedInspector) override { IsPlain = false; }
   void addInspected(const void *, std::size_t) override {}
-  void cursor(void *, const void *, std::initializer_list<const void *>) override { IsPlain = false; }
-  void reserveSnapshot(Snapshot &, const void *, bool IsNeeded) override { IsPlain &= !IsNeeded; }
+  void cursor(void *, const void *,
+              std::initializer_list<const void *>) override {
+    IsPlain = false;
+  }
+  void reserveSnapshot(Snapshot &, const void *, bool IsNeeded) override {
+    IsPlain &= !IsNeeded;
+  }
   void takeSnapshot(Snapshot &, Span) override {}
   void reserveInOrder(char *&, Int) override {}
 

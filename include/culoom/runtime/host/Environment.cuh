@@ -25,7 +25,8 @@ struct Environment {
 
   static Environment read() {
     const Memo &Last = memo();
-    if (Last.List && Last.List == ProcessVariables && !std::memcmp(Last.List, Last.Entries, Last.Bytes))
+    if (Last.List && Last.List == ProcessVariables &&
+        !std::memcmp(Last.List, Last.Entries, Last.Bytes))
       return {Last.Trace, Last.Fallback, Last.Verifies};
     return readAgain();
   }
@@ -48,16 +49,26 @@ private:
   }
 
   __attribute__((__cold__, __noinline__)) static Environment readAgain() {
-    const auto IsOn = [](const char *Value) { return Value && *Value && std::strcmp(Value, "0") != 0; };
-    const auto Is = [](const char *Value, const char *Wanted) { return Value && !std::strcmp(Value, Wanted); };
-    const char *Traced = std::getenv("CULOOM_TRACE"), *InOrder = std::getenv("CULOOM_FALLBACK");
+    const auto IsOn = [](const char *Value) {
+      return Value && *Value && std::strcmp(Value, "0") != 0;
+    };
+    const auto Is = [](const char *Value, const char *Wanted) {
+      return Value && !std::strcmp(Value, Wanted);
+    };
+    const char *Traced = std::getenv("CULOOM_TRACE"),
+               *InOrder = std::getenv("CULOOM_FALLBACK");
     Memo &Last = memo();
-    Last.Trace = Is(Traced, "summary") ? TraceMode::Summary : IsOn(Traced) ? TraceMode::Lines : TraceMode::Off;
-    Last.Fallback = Is(InOrder, "quiet") ? FallbackMode::Quiet : Is(InOrder, "error") ? FallbackMode::Error
-                    : Is(InOrder, "always") ? FallbackMode::Always : FallbackMode::Warn;
+    Last.Trace = Is(Traced, "summary") ? TraceMode::Summary
+                 : IsOn(Traced)        ? TraceMode::Lines
+                                       : TraceMode::Off;
+    Last.Fallback = Is(InOrder, "quiet")    ? FallbackMode::Quiet
+                    : Is(InOrder, "error")  ? FallbackMode::Error
+                    : Is(InOrder, "always") ? FallbackMode::Always
+                                            : FallbackMode::Warn;
     Last.Verifies = IsOn(std::getenv("CULOOM_VERIFY"));
     Last.List = nullptr;
-    for (std::size_t At = 0; ProcessVariables && !Last.List && At < Memo::Room; ++At) {
+    for (std::size_t At = 0; ProcessVariables && !Last.List && At < Memo::Room;
+         ++At) {
       Last.Entries[At] = ProcessVariables[At];
       Last.Bytes = (At + 1) * sizeof(char *);
       Last.List = Last.Entries[At] ? nullptr : ProcessVariables;

@@ -66,7 +66,6 @@ template <class Loop> Results resultsOf(Loop &, long) {
   return Listed;
 }
 
-
 } // namespace detail
 } // namespace culoom
 

@@ -27,12 +27,13 @@ namespace culoom::detail {
 
 class Execution final : LaunchingRegion {
 public:
-  Execution(const Site &Where, const Request &Asked, cudaStream_t DefaultQueue, Trace &Tracer)
-      : LaunchingRegion(Where, Asked, DefaultQueue), Tracer(Tracer), Settings(Tracer.settings()), Data(Gpu, Arrays, Asked.Origins, Asked.Cache),
-        Ranges(Data) {}
+  Execution(const Site &Where, const Request &Asked, cudaStream_t DefaultQueue,
+            Trace &Tracer)
+      : LaunchingRegion(Where, Asked, DefaultQueue), Tracer(Tracer),
+        Settings(Tracer.settings()),
+        Data(Gpu, Arrays, Asked.Origins, Asked.Cache), Ranges(Data) {}
 
-  bool run(const ErasedLoop &Loop,
-                 HostReference **Pending) {
+  bool run(const ErasedLoop &Loop, HostReference **Pending) {
     if (!Asked.IsWanted)
       return skip();
     if (IsInReference)
@@ -77,12 +78,18 @@ public:
   }
 
 private:
-  void addInspector(ErasedInspector Next) override { Ranges.add(std::move(Next)); }
-  void addInspected(const void *Variable, std::size_t Bytes) override { Ranges.dependOn(Variable, Bytes); }
-  void cursor(void *Field, const void *Start, std::initializer_list<const void *> Ends) override {
+  void addInspector(ErasedInspector Next) override {
+    Ranges.add(std::move(Next));
+  }
+  void addInspected(const void *Variable, std::size_t Bytes) override {
+    Ranges.dependOn(Variable, Bytes);
+  }
+  void cursor(void *Field, const void *Start,
+              std::initializer_list<const void *> Ends) override {
     Data.Pointers.add({Field, Start, Ends});
   }
-  void reserveSnapshot(Snapshot &Reader, const void *Field, bool IsNeeded) override {
+  void reserveSnapshot(Snapshot &Reader, const void *Field,
+                       bool IsNeeded) override {
     if (IsNeeded)
       OldValues.reserve(&Reader, Field);
   }
@@ -90,13 +97,13 @@ private:
     Kernels.InOrderArrays.add({&Field, paddedBytes(Bytes)});
   }
 
-
   void takeSnapshot(Snapshot &Reader, Span Elements) override {
     OldValues.take(&Reader, Elements, Arrays, Gpu);
   }
   /// Locates the arrays, and checks what the proofs assumed of them.
   void check() {
-    InOrder.require(Settings.Fallback != FallbackMode::Always, "CULOOM_FALLBACK is always");
+    InOrder.require(Settings.Fallback != FallbackMode::Always,
+                    "CULOOM_FALLBACK is always");
     // CULOOM_VERIFY copies all within the bounds.
     for (const Array &Each : Arrays)
       if (Each.IsOpen) {
@@ -110,8 +117,7 @@ private:
       // The verifier moves the arrays itself.
       if (Direction && Settings.Verifies)
         Direction = 0;
-      checkOverlaps(Arrays, Aliases, Direction, OldValues,
-                            InOrder);
+      checkOverlaps(Arrays, Aliases, Direction, OldValues, InOrder);
       checkScalars(Asked.Scalars, Arrays, InOrder);
     }
     Data.Rows.check(Arrays, Asked.Scalars, InOrder);
@@ -174,8 +180,7 @@ private:
   }
 
   /// Returns false if the original loop is to run as well, as a reference.
-  bool runInParallel(const ErasedLoop &Loop,
-                     HostReference **Pending) {
+  bool runInParallel(const ErasedLoop &Loop, HostReference **Pending) {
     if (Settings.Verifies)
       if (Verifier Checker(Gpu, Data, Loop, Kernels.InOrderArrays);
           Checker.isPossible()) {
@@ -275,7 +280,8 @@ private:
 
   void startInOrder(const char *Path) {
     Tracer.startInOrder(Path, InOrder.Reason,
-                        !Gpu.isAbsent() && Settings.Fallback != FallbackMode::Always);
+                        !Gpu.isAbsent() &&
+                            Settings.Fallback != FallbackMode::Always);
   }
   void endTrace(const Staging &Copies, const char *Verified) {
     const Staging &Pinned = Data.PinnedCopies;
@@ -285,7 +291,8 @@ private:
         {Kernels.launches(), Kernels.serialLaunches(),
          Copies.BytesIn + Pinned.BytesIn + Data.Rows.BytesIn + Cached.BytesIn,
          Copies.BytesOut + Pinned.BytesOut + Data.Rows.BytesOut +
-             Data.InspectedBytes, Kernels.cublasCalls()},
+             Data.InspectedBytes,
+         Kernels.cublasCalls()},
         Verified);
   }
   void noteUploads(const Staging &Copies) const {
@@ -307,7 +314,10 @@ private:
   bool LeavesWaiting = false;
 };
 
-CULOOM_COLD inline bool runInGeneral(const ErasedLoop &Loop, const Site &Where, const Request &Asked, cudaStream_t DefaultQueue, Trace &Tracer, HostReference **Pending) {
+CULOOM_COLD inline bool runInGeneral(const ErasedLoop &Loop, const Site &Where,
+                                     const Request &Asked,
+                                     cudaStream_t DefaultQueue, Trace &Tracer,
+                                     HostReference **Pending) {
   return Execution(Where, Asked, DefaultQueue, Tracer).run(Loop, Pending);
 }
 

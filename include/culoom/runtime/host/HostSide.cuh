@@ -11,8 +11,11 @@ namespace culoom::detail {
 
 // NOLINTBEGIN(misc-definitions-in-headers): see CULOOM_HOST.
 
-CULOOM_HOST bool execute(const ErasedLoop &Loop, const Site &Where, const Request &Asked, cudaStream_t DefaultQueue, Trace &Tracer, HostReference **Pending) {
-  if (DirectRun::mayTry(Asked, Tracer.settings()) && DirectRun(Where, Asked, DefaultQueue).run(Loop))
+CULOOM_HOST bool execute(const ErasedLoop &Loop, const Site &Where,
+                         const Request &Asked, cudaStream_t DefaultQueue,
+                         Trace &Tracer, HostReference **Pending) {
+  if (DirectRun::mayTry(Asked, Tracer.settings()) &&
+      DirectRun(Where, Asked, DefaultQueue).run(Loop))
     return true;
   return runInGeneral(Loop, Where, Asked, DefaultQueue, Tracer, Pending);
 }

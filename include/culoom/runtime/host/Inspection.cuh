@@ -87,7 +87,8 @@ struct ErasedInspector {
 };
 
 template <class Lambda>
-ErasedInspector eraseInspector(const void *Field, const Lambda &Walk, bool ListsRows) {
+ErasedInspector eraseInspector(const void *Field, const Lambda &Walk,
+                               bool ListsRows) {
   static_assert(std::is_trivially_copyable_v<Lambda>);
   ErasedInspector Erased{Field, ListsRows, Vector<char>(sizeof Walk),
                          [](const void *Closure, Inspection &Run) {

@@ -35,7 +35,8 @@ public:
 
   /// Gives bounds to each array that has subscripts from data, or fails \p
   /// InOrder. Unless it \p WantsExact bounds, an allocation's may serve.
-  void closeBounds(const Vector<ExposedScalar> &Scalars, bool WantsExact, Fallback &InOrder) {
+  void closeBounds(const Vector<ExposedScalar> &Scalars, bool WantsExact,
+                   Fallback &InOrder) {
     if (!InOrder.HasBounds)
       return;
     Vector<Hull> Allocations;

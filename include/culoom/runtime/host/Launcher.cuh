@@ -23,8 +23,8 @@ inline void placePrivateArrays(BlockLayout &Placed, const Shape &Work,
                                Schedule &Chosen, Count Shared, char *Spill,
                                Count SpillBytes) {
   const Count Teams = Chosen.BlockSize / Chosen.Threads;
-  const unsigned Used =
-      Work.arraysWithin(Chosen.Kind & (ByColumns | ByRegisters) ? 0 : Shared / Teams);
+  const unsigned Used = Work.arraysWithin(
+      Chosen.Kind & (ByColumns | ByRegisters) ? 0 : Shared / Teams);
   for (unsigned Number = 0; Number <= MaxPrivateArrays; ++Number)
     Placed.Starts[Number] = Work.bytes(least(Number, Used));
   if (const Count Bytes = Teams * Placed.Starts[MaxPrivateArrays];
@@ -82,8 +82,9 @@ public:
 
   /// Schedules and launches a kernel of the generated struct \p Work. If its
   /// results stay on the device, returns their address.
-  const void *launch(ErasedKernel &Table, void *Work, std::size_t Bytes, const Shape &Sizes,
-                     const Vector<Array> &Arrays, bool MayDefer) {
+  const void *launch(ErasedKernel &Table, void *Work, std::size_t Bytes,
+                     const Shape &Sizes, const Vector<Array> &Arrays,
+                     bool MayDefer) {
     if (!Sizes.Outputs)
       return nullptr;
     const unsigned Flags = Table.Flags;
@@ -95,14 +96,15 @@ public:
     // Half the scratch is for the grid's totals, and half for its teams' parts.
     const std::size_t Half = Temporary.PartBytes / 32 * 16;
     Scheduler Planner(Sizes, Flags, Table.PartBytes > 0, Gpu.processors(),
-                  Half / most(Table.PartBytes, 1u), Temporary.TicketCount,
-                  Flags & HasRooms ? sharedLimit() : 0);
+                      Half / most(Table.PartBytes, 1u), Temporary.TicketCount,
+                      Flags & HasRooms ? sharedLimit() : 0);
     Schedule Chosen = Planner.chooseTeam();
     unsigned Number = 0;
     while (TeamKinds[Number] != Chosen.Kind)
       ++Number;
     const void *Function = Table.Functions[Number];
-    const unsigned Resident = Planner.needsOccupancy(Chosen) ? occupancy(Table, Number) : 0;
+    const unsigned Resident =
+        Planner.needsOccupancy(Chosen) ? occupancy(Table, Number) : 0;
     Planner.sizeGrid(Chosen, Resident);
 
     KernelScratch Memory{Temporary.Tickets, Temporary.Parts,
@@ -112,13 +114,17 @@ public:
     alignas(BlockLayout) char Placed[sizeof(BlockLayout)];
     Placed[0] = 0;
     const unsigned SharedBytes =
-        Flags & HasRooms ? (new (Placed) BlockLayout(layOutBlock(Sizes, Arrays, Chosen, Function)))->SharedBytes
-                         : Chosen.BlockSize / WarpLanes * Chosen.RunBytes;
+        Flags & HasRooms
+            ? (new (Placed)
+                   BlockLayout(layOutBlock(Sizes, Arrays, Chosen, Function)))
+                  ->SharedBytes
+            : Chosen.BlockSize / WarpLanes * Chosen.RunBytes;
     void *Arguments[] = {Work, &Chosen, &Memory, Placed};
     const Count Trips = Sizes.Rows * Sizes.Trips;
     do {
       if (Flags & Scans)
-        Chosen.Blocks = advanceScan(Memory.Pass, Trips, Table.PartBytes, Resident);
+        Chosen.Blocks =
+            advanceScan(Memory.Pass, Trips, Table.PartBytes, Resident);
       Gpu.check(cudaLaunchKernel(Function, Chosen.Blocks, Chosen.BlockSize,
                                  Arguments, SharedBytes, Gpu.queue()));
     } while (Flags & Scans && Memory.Pass.End < Trips);
@@ -144,7 +150,9 @@ public:
   void launchGrid(const void *Function, dim3 Grid, dim3 Block,
                   std::size_t SharedBytes, void **Arguments) {
     if (SharedBytes > UsualSharedBytes)
-      Gpu.check(cudaFuncSetAttribute(Function, cudaFuncAttributeMaxDynamicSharedMemorySize, int(SharedBytes)));
+      Gpu.check(cudaFuncSetAttribute(
+          Function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+          int(SharedBytes)));
     Gpu.check(cudaLaunchKernel(Function, Grid, Block, Arguments, SharedBytes,
                                Gpu.queue()));
     noteLaunch(/*IsSerial=*/Grid.x * Grid.y * Grid.z == 1 &&
@@ -198,9 +206,11 @@ private:
   /// The blocks of BlockThreads that a multiprocessor runs at once.
   unsigned occupancy(ErasedKernel &Table, unsigned Number) const {
     Count Known = __atomic_load_n(&Table.Occupancies[Number], __ATOMIC_RELAXED);
-    if (const Count Question = Count(Gpu.number()) + 1; Known >> 32 != Question) {
+    if (const Count Question = Count(Gpu.number()) + 1;
+        Known >> 32 != Question) {
       int Blocks = 0;
-      Gpu.check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&Blocks, Table.Functions[Number], BlockThreads, 0));
+      Gpu.check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+          &Blocks, Table.Functions[Number], BlockThreads, 0));
       Known = Question << 32 | unsigned(most(Blocks, 1));
       __atomic_store_n(&Table.Occupancies[Number], Known, __ATOMIC_RELAXED);
     }
@@ -234,7 +244,8 @@ private:
 
   /// Moves \p Pass on to as many of a scan's \p Trips as the scratch memory has
   /// tile states for, and clears the states. Returns the blocks to launch.
-  unsigned advanceScan(ScanPass &Pass, Count Trips, Count PartBytes, unsigned Resident) const {
+  unsigned advanceScan(ScanPass &Pass, Count Trips, Count PartBytes,
+                       unsigned Resident) const {
     constexpr Count SmallTile = Count(BlockThreads) * FewestScanTrips,
                     LargeTile = Count(BlockThreads) * MostScanTrips;
     const Count Head = PartBytes + sizeof(Count), StateBytes = 2 * PartBytes,
@@ -252,8 +263,8 @@ private:
     Gpu.check(cudaMemsetAsync(
         Pass.States, 0,
         sizeof(Count) + divideUp(Length, SmallTile) * StateBytes, Gpu.queue()));
-    return unsigned(least(divideUp(Length, LargeTile),
-                          Count(Gpu.processors()) * Resident));
+    return unsigned(
+        least(divideUp(Length, LargeTile), Count(Gpu.processors()) * Resident));
   }
 
   void noteLaunch(bool IsSerial) {

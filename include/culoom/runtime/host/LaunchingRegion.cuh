@@ -12,7 +12,8 @@ namespace culoom::detail {
 /// What Execution and DirectRun share.
 class LaunchingRegion : protected Region {
 protected:
-  LaunchingRegion(const Site &Where, const Request &Asked, cudaStream_t DefaultQueue)
+  LaunchingRegion(const Site &Where, const Request &Asked,
+                  cudaStream_t DefaultQueue)
       : Asked(Asked), Gpu(Where, Asked, DefaultQueue), Kernels(Gpu) {}
   ~LaunchingRegion() = default;
 
@@ -28,10 +29,12 @@ private:
     Kernels.reserve(Bytes * Teams);
   }
   void reserveDeferred() final { Kernels.reserveDeferred(); }
-  const void *launchTeams(ErasedKernel &Table, void *Work, std::size_t Bytes, const Shape &Sizes, bool MayDefer) final {
+  const void *launchTeams(ErasedKernel &Table, void *Work, std::size_t Bytes,
+                          const Shape &Sizes, bool MayDefer) final {
     return Kernels.launch(Table, Work, Bytes, Sizes, Arrays, MayDefer);
   }
-  void launchFunction(const void *Function, dim3 Grid, dim3 Block, std::size_t SharedBytes, void **Arguments) final {
+  void launchFunction(const void *Function, dim3 Grid, dim3 Block,
+                      std::size_t SharedBytes, void **Arguments) final {
     Kernels.launchGrid(Function, Grid, Block, SharedBytes, Arguments);
   }
   const void *fetchDeferred() final { return Kernels.fetchDeferred(); }
@@ -39,7 +42,9 @@ private:
   bool canReadAll(const Array &Whole) const final {
     return !Whole.IsAsserted || deviceReaches(Whole.begin(), Whole.end());
   }
-  char *tryToAllocate(std::size_t Bytes) final { return Gpu.tryToAllocate(Bytes); }
+  char *tryToAllocate(std::size_t Bytes) final {
+    return Gpu.tryToAllocate(Bytes);
+  }
   char *temporary(std::size_t Bytes) final {
     if (Bytes > Temporary.Bytes) {
       char *Fresh = tryToAllocate(Bytes);

@@ -46,7 +46,8 @@ public:
       : Verdict(Place), Work(Work) {
     if constexpr (Loop::ReturnsScalars)
       std::memcpy(Initial, static_cast<void *>(&Work), sizeof Work);
-    HasRun = detail::execute(detail::eraseType(Work), Place, Clauses.request(), DefaultQueue, Tracer, &Reference);
+    HasRun = detail::execute(detail::eraseType(Work), Place, Clauses.request(),
+                             DefaultQueue, Tracer, &Reference);
   }
 
   explicit operator bool() const { return HasRun; }

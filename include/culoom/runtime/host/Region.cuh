@@ -1,7 +1,8 @@
 //===- Region.cuh - What generated code asks of a run ---------------------===//
 //
-// This is the interface, which Execution and DirectRun implement. So a file that is built
-// with CULOOM_LINK_RUNTIME compiles next to nothing of the host's side.
+// This is the interface, which Execution and DirectRun implement. So a file
+// that is built with CULOOM_LINK_RUNTIME compiles next to nothing of the host's
+// side.
 //
 //===----------------------------------------------------------------------===//
 
@@ -71,11 +72,12 @@ public:
   /// kept.
   template <class... Values> void inspectorsUse(const Values &...Variables) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer.
-    (addInspected(&reinterpret_cast<const char &>(Variables), sizeof(Values)), ...);
+    (addInspected(&reinterpret_cast<const char &>(Variables), sizeof(Values)),
+     ...);
   }
   /// Adds a pointer that the region moves or swaps.
   virtual void cursor(void *Field, const void *Start,
-              std::initializer_list<const void *> Ends) = 0;
+                      std::initializer_list<const void *> Ends) = 0;
   /// Says that two arrays may be the same array, element for element.
   void mayCoincide(const void *Field, const void *OtherField) {
     Aliases.add({Field, OtherField});
@@ -85,7 +87,8 @@ public:
   void walksUp() { Direction = 1; }
   void walksDown() { Direction = -1; }
   /// Says that a kernel reads an array through \p Reader.
-  virtual void reserveSnapshot(Snapshot &Reader, const void *Field, bool IsNeeded = true) = 0;
+  virtual void reserveSnapshot(Snapshot &Reader, const void *Field,
+                               bool IsNeeded = true) = 0;
   /// Unless \p Holds, iterations may conflict.
   void require(bool Holds, detail::Phrase Otherwise) {
     InOrder.require(Holds, Otherwise);
@@ -107,14 +110,16 @@ public:
 
   template <class Name, class Loop>
   void launch(Name, Loop &Work, const Shape &Sizes) {
-    launchTeams(detail::eraseKernel<Name>(Work), &Work, sizeof Work, Sizes, /*MayDefer=*/false);
+    launchTeams(detail::eraseKernel<Name>(Work), &Work, sizeof Work, Sizes,
+                /*MayDefer=*/false);
   }
   /// As `launch`, without a wait. If the kernel leaves a copy of \p Work on the
   /// device, points \p Latest to the copy and sets each of \p IsPending.
   template <class Name, class Loop, class... Flags>
   void launchDeferred(Name, Loop &Work, const Shape &Sizes, const void *&Latest,
                       Flags &...IsPending) {
-    if (const void *Copy = launchTeams(detail::eraseKernel<Name>(Work), &Work, sizeof Work, Sizes, /*MayDefer=*/true)) {
+    if (const void *Copy = launchTeams(detail::eraseKernel<Name>(Work), &Work,
+                                       sizeof Work, Sizes, /*MayDefer=*/true)) {
       Latest = Copy;
       ((IsPending = true), ...);
     }
@@ -122,7 +127,8 @@ public:
   /// Waits, and returns that copy in host memory.
   virtual const void *fetchDeferred() = 0;
   /// Copies the \p Elements that the next kernel reads through \p Reader.
-  virtual void takeSnapshot(Snapshot &Reader, Span Elements = detail::allOffsets()) = 0;
+  virtual void takeSnapshot(Snapshot &Reader,
+                            Span Elements = detail::allOffsets()) = 0;
   /// Whether a table's rows are evenly spaced, as a tile takes them to be.
   bool hasEvenRows(const void *Table) const {
     return arrayOf(Table).Rows.AreEven;
@@ -137,7 +143,7 @@ public:
                   std::common_type_t<Parameters>... Values) {
     void *Arguments[] = {static_cast<void *>(&Values)...};
     launchFunction(reinterpret_cast<const void *>(Function), Grid, Block,
-                       SharedBytes, Arguments);
+                   SharedBytes, Arguments);
   }
   virtual unsigned processors() const = 0;
   const Array &arrayOf(const void *Field) const {
@@ -176,15 +182,21 @@ private:
   virtual void addInspector(detail::ErasedInspector Next) = 0;
   virtual void addInspected(const void *Variable, std::size_t Bytes) = 0;
   /// If the kernel's results stay on the device, returns their address.
-  virtual const void *launchTeams(detail::ErasedKernel &Table, void *Work, std::size_t Bytes, const Shape &Sizes, bool MayDefer) = 0;
-  virtual void launchFunction(const void *Function, dim3 Grid, dim3 Block, std::size_t SharedBytes, void **Arguments) = 0;
+  virtual const void *launchTeams(detail::ErasedKernel &Table, void *Work,
+                                  std::size_t Bytes, const Shape &Sizes,
+                                  bool MayDefer) = 0;
+  virtual void launchFunction(const void *Function, dim3 Grid, dim3 Block,
+                              std::size_t SharedBytes, void **Arguments) = 0;
 };
 
 namespace detail {
 
-/// Runs a region. Returns false if the original loop is to run. Sets \p Pending, if it isn't
-/// null, where that loop is the reference of CULOOM_VERIFY.
-CULOOM_HOST bool execute(const ErasedLoop &Loop, const Site &Where, const Request &Asked, cudaStream_t DefaultQueue, Trace &Tracer, HostReference **Pending);
+/// Runs a region. Returns false if the original loop is to run. Sets \p
+/// Pending, if it isn't null, where that loop is the reference of
+/// CULOOM_VERIFY.
+CULOOM_HOST bool execute(const ErasedLoop &Loop, const Site &Where,
+                         const Request &Asked, cudaStream_t DefaultQueue,
+                         Trace &Tracer, HostReference **Pending);
 /// Compares the kernels' results with that loop's, and deletes \p Pending.
 CULOOM_HOST cudaError_t conclude(HostReference *Pending);
 

@@ -15,7 +15,8 @@
 
 namespace culoom::detail {
 
-/// The largest power of two up to \p Amount, within [1, Limit]. The limit is one too.
+/// The largest power of two up to \p Amount, within [1, Limit]. The limit is
+/// one too.
 inline unsigned floorPowerOfTwo(Count Amount, unsigned Limit) {
   if (Amount >= Limit)
     return Limit;
@@ -44,9 +45,11 @@ public:
     Row = measureRows();
     Schedule Result;
     // The grid is one team, whose warps each walk a long row.
-    if (Work.Outputs == 1 && Flags & ByBlocks && !(Flags & HasRooms) && Work.InnerTrips == 1 && Row.PerRow >= WarpLanes * Row.Few)
+    if (Work.Outputs == 1 && Flags & ByBlocks && !(Flags & HasRooms) &&
+        Work.InnerTrips == 1 && Row.PerRow >= WarpLanes * Row.Few)
       return {ByBlocks, 1, BlockThreads, BlockThreads, 1, WarpLanes};
-    if (!(Flags & ByLengths && byLengths(Result)) && !(Flags & ByRegisters && byRegisters(Result)) &&
+    if (!(Flags & ByLengths && byLengths(Result)) &&
+        !(Flags & ByRegisters && byRegisters(Result)) &&
         !(Flags & ByRuns && byRuns(Result))) {
       sizeTeam(Result);
       chooseKind(Result);
@@ -58,10 +61,12 @@ public:
   /// end. That is where blocks leave partial results.
   bool needsOccupancy(const Schedule &Chosen) const {
     return Flags & (HasTotals | Scans) ||
-           (Flags & Splits && Chosen.Kind & (ByBlocks | ByColumns) && (Reduces || Work.Histograms));
+           (Flags & Splits && Chosen.Kind & (ByBlocks | ByColumns) &&
+            (Reduces || Work.Histograms));
   }
 
-  /// Sets the blocks, their size, and a thread's chunk. \p Fitting blocks run on a multiprocessor at once.
+  /// Sets the blocks, their size, and a thread's chunk. \p Fitting blocks run
+  /// on a multiprocessor at once.
   void sizeGrid(Schedule &Result, unsigned Fitting) {
     Resident = Fitting;
     if (Result.Kind == ByColumns)
@@ -102,7 +107,8 @@ private:
             Work.PrivateArrays ? Work.bytes(Work.arraysWithin(Shared)) : 0};
   }
 
-  /// For rows whose lengths are data. Only if they are few does each get a block.
+  /// For rows whose lengths are data. Only if they are few does each get a
+  /// block.
   bool byLengths(Schedule &Result) const {
     const Count Fill = Count(Processors) * Tuned.FullBlocks;
     if (Work.Outputs <= Fill) {
@@ -110,7 +116,8 @@ private:
       return true;
     }
     Result.Kind = ByLengths;
-    Result.Width = floorPowerOfTwo(Work.Outputs / (Fill * BlockThreads / WarpLanes), WarpLanes);
+    Result.Width = floorPowerOfTwo(
+        Work.Outputs / (Fill * BlockThreads / WarpLanes), WarpLanes);
     Result.Grains = Tuned.SparseTrips;
     return true;
   }
@@ -118,19 +125,23 @@ private:
   /// A row fills more than half of its team's registers, in whole vectors.
   bool byRegisters(Schedule &Result) const {
     constexpr Count PerThread = Count(HeldLines) * HeldVector;
-    if (Row.Least == 1 || Work.Trips % HeldVector || Work.Trips <= 2 * PerThread ||
+    if (Row.Least == 1 || Work.Trips % HeldVector ||
+        Work.Trips <= 2 * PerThread ||
         Work.Trips > least(BlockThreads * PerThread, Count(Tuned.HeldRow)))
       return false;
     Result.Kind = ByRegisters;
-    Result.Threads = ceilPowerOfTwo(divideUp(Work.Trips, PerThread), BlockThreads);
+    Result.Threads =
+        ceilPowerOfTwo(divideUp(Work.Trips, PerThread), BlockThreads);
     return true;
   }
 
-  /// Lanes would spread over the sectors of short rows that aren't whole vectors.
+  /// Lanes would spread over the sectors of short rows that aren't whole
+  /// vectors.
   bool byRuns(Schedule &Result) const {
     const Count Bytes = Work.Trips * Work.TripBytes;
-    if (Row.Vector == 1 || !Work.HasKnownTrips || Work.Rows * Work.InnerTrips > 1 ||
-        Work.Trips % Row.Vector == 0 || Work.Trips == 1 || Bytes > least(Tuned.RunRowBytes, MostRunRowBytes) ||
+    if (Row.Vector == 1 || !Work.HasKnownTrips ||
+        Work.Rows * Work.InnerTrips > 1 || Work.Trips % Row.Vector == 0 ||
+        Work.Trips == 1 || Bytes > least(Tuned.RunRowBytes, MostRunRowBytes) ||
         Work.Outputs < Count(Processors) * WarpLanes)
       return false;
     Result.Kind = ByRuns;
@@ -190,7 +201,8 @@ private:
     else
       Result.Kind = ByBlocks;
 
-    // A long row leaves room for few blocks, whose threads must fill the multiprocessor.
+    // A long row leaves room for few blocks, whose threads must fill the
+    // multiprocessor.
     if (Flags & ByWideBlocks && Result.Threads == BlockThreads &&
         Row.PrivateBytes * (WideThreads / BlockThreads) > Shared) {
       Result.Kind = ByWideBlocks;
@@ -201,7 +213,8 @@ private:
   void sizeRowGrid(Schedule &Result) const {
     Count Teams = Work.Outputs;
     if (Result.Kind == ByLengths) {
-      Result.Blocks = blocks(divideUp(Teams, Count(Result.Width) * BlockThreads / WarpLanes), 1);
+      Result.Blocks = blocks(
+          divideUp(Teams, Count(Result.Width) * BlockThreads / WarpLanes), 1);
       return;
     }
     const Count Chunk = Reduces ? Tuned.ReduceChunk : Tuned.MapChunk;
@@ -241,11 +254,11 @@ private:
     const Count Items = Work.Rows * Work.Trips;
     // A block is as wide as it can be while all its threads have enough to do.
     Result.Threads =
-        Flags & Serial
-            ? 1
-            : most(floorPowerOfTwo(Items / Tuned.FewTrips,
-                                   BlockThreads / Tuned.TileColumns),
-                   BlockThreads / ceilPowerOfTwo(paddedOutputs(), BlockThreads));
+        Flags & Serial ? 1
+                       : most(floorPowerOfTwo(Items / Tuned.FewTrips,
+                                              BlockThreads / Tuned.TileColumns),
+                              BlockThreads / ceilPowerOfTwo(paddedOutputs(),
+                                                            BlockThreads));
     Result.Width = BlockThreads / Result.Threads;
     return Result;
   }
@@ -263,7 +276,8 @@ private:
   }
 
   Count paddedOutputs() const {
-    return Work.Outputs / Work.Columns * paddedColumns(Work.Columns, Work.Outputs < 3 ? 1 : Quad);
+    return Work.Outputs / Work.Columns *
+           paddedColumns(Work.Columns, Work.Outputs < 3 ? 1 : Quad);
   }
 
   /// The blocks in one wave, with at most \p Wanted on a multiprocessor.
@@ -273,19 +287,17 @@ private:
 
   /// How many blocks share each of \p Teams. With \p Possible blocks each would
   /// have a little work, and with \p Busy blocks each would have plenty.
-  unsigned split(Count Teams, Count Columns, unsigned PerProcessor, Count Possible,
-                 Count Busy) const {
+  unsigned split(Count Teams, Count Columns, unsigned PerProcessor,
+                 Count Possible, Count Busy) const {
     if (!(Flags & Splits))
       return 1;
     Count Parts =
         most(Busy, least(Possible, divideUp(Count(Processors), Teams)));
     if (Flags & Forced)
       Parts = most(Parts, Count(2));
-    Count Limit =
-        Work.Histograms ? wave(Tuned.FullBlocks) : MaxBlocks;
+    Count Limit = Work.Histograms ? wave(Tuned.FullBlocks) : MaxBlocks;
     if (Reduces) {
-      Limit =
-          least(Limit, least(wave(PerProcessor), MaxParts / Columns));
+      Limit = least(Limit, least(wave(PerProcessor), MaxParts / Columns));
       if (Teams >= Tickets)
         return 1;
     }
@@ -297,8 +309,7 @@ private:
       return unsigned(Teams * Parts);
     const Count Limit =
         Flags & HasTotals
-            ? least(wave(Tuned.CombiningBlocks),
-                    Tickets ? MaxParts : 1)
+            ? least(wave(Tuned.CombiningBlocks), Tickets ? MaxParts : 1)
             : Count(Processors) *
                   (Work.Histograms ? Tuned.FullBlocks : Tuned.StridingBlocks);
     return unsigned(most(least(Teams, Limit), Count(1)));

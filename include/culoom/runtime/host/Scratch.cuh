@@ -213,8 +213,10 @@ private:
         return Code;
 
     // Entries are never removed, so the search needs no lock.
-    for (Entry *Each = __atomic_load_n(&cache().First, __ATOMIC_ACQUIRE); Each; Each = Each->Next)
-      if (Each->Context == Wanted.Context && Each->Stream == Wanted.Stream && Waits == bool(Each->Result) &&
+    for (Entry *Each = __atomic_load_n(&cache().First, __ATOMIC_ACQUIRE); Each;
+         Each = Each->Next)
+      if (Each->Context == Wanted.Context && Each->Stream == Wanted.Stream &&
+          Waits == bool(Each->Result) &&
           __atomic_exchange_n(&Each->IsFree, false, __ATOMIC_ACQUIRE)) {
         take(*Each);
         return cudaSuccess;

@@ -245,10 +245,9 @@ private:
 
   cudaError_t copyBack(Segment &Holder, const Array &Written,
                        cudaStream_t Queue) {
-    if (const auto Filled = Written.filledBoxes(); !Written.HasGaps && Filled.size() == 1 &&
-        Holder.Diverted.isEmpty())
-      if (const Vector<Axis> Axes = simplified(Filled[0]);
-          Axes.size() == 1)
+    if (const auto Filled = Written.filledBoxes();
+        !Written.HasGaps && Filled.size() == 1 && Holder.Diverted.isEmpty())
+      if (const Vector<Axis> Axes = simplified(Filled[0]); Axes.size() == 1)
         return Holder.Map.forEach(
             Written.address(Axes[0].Index.Low),
             Written.address(Axes[0].Index.High + 1), [&](const Piece &Each) {

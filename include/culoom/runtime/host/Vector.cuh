@@ -97,7 +97,8 @@ private:
     Vector Fresh(::operator new(Wanted * sizeof(Element)), Wanted);
     Fresh.OwnsMemory = true;
     for (Element &Each : *this)
-      new (static_cast<void *>(Fresh.Elements + Fresh.Length++)) Element(std::move(Each));
+      new (static_cast<void *>(Fresh.Elements + Fresh.Length++))
+          Element(std::move(Each));
     destroyAll();
     swap(Fresh);
   }

@@ -1,9 +1,9 @@
 //===- Cover.cuh - Contractions that fill only a part of their box --------===//
 //
-// A triangle's tiles cover its bounding box. The cover says which outputs exist,
-// and which trips each takes. A tile still loads whole slices of its inputs, so
-// it may read elements that the loop doesn't, but only within the array's bounds.
-// The same serves an input under a condition.
+// A triangle's tiles cover its bounding box. The cover says which outputs
+// exist, and which trips each takes. A tile still loads whole slices of its
+// inputs, so it may read elements that the loop doesn't, but only within the
+// array's bounds. The same serves an input under a condition.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,7 +15,8 @@
 namespace culoom {
 
 /// The counter that takes each value from \p Low to \p High.
-template <class Counter> CULOOM_SHARED Range<Counter> spanning(Int Low, Int High) {
+template <class Counter>
+CULOOM_SHARED Range<Counter> spanning(Int Low, Int High) {
   using Index = typename Range<Counter>::Index;
   return {Index(Low), 1, Index(higher(High - Low + 1, 0))};
 }
@@ -27,10 +28,12 @@ template <class Element> struct Guarded {
   const Element *Address;
   bool IsReadable;
 };
-template <class Element> CULOOM_DEVICE Guarded<Element> guarded(const Element *Address) {
+template <class Element>
+CULOOM_DEVICE Guarded<Element> guarded(const Element *Address) {
   return {Address, true};
 }
-template <class Element> CULOOM_DEVICE Guarded<Element> guarded(Guarded<Element> Given) {
+template <class Element>
+CULOOM_DEVICE Guarded<Element> guarded(Guarded<Element> Given) {
   return Given;
 }
 
@@ -39,8 +42,12 @@ struct TripCover {
   bool Exists;
   int First = 0, Last = int(MaxTileIndex - 1);
 
-  CULOOM_DEVICE TripCover from(Int Trip) const { return {Exists, clamped(Trip, 0), Last}; }
-  CULOOM_DEVICE TripCover upTo(Int Trip) const { return {Exists, First, clamped(Trip, -1)}; }
+  CULOOM_DEVICE TripCover from(Int Trip) const {
+    return {Exists, clamped(Trip, 0), Last};
+  }
+  CULOOM_DEVICE TripCover upTo(Int Trip) const {
+    return {Exists, First, clamped(Trip, -1)};
+  }
 
 private:
   static CULOOM_DEVICE int clamped(Int Trip, int Lowest) {
@@ -51,7 +58,8 @@ private:
 /// All outputs exist, and take all trips.
 struct Rectangle {};
 
-/// Functions of an output's counters, and for the inputs' addresses of a trip's too.
+/// Functions of an output's counters, and for the inputs' addresses of a trip's
+/// too.
 template <class Test, class Left, class Right> struct Covering {
   Test Covers;
   Left InLeft;
@@ -66,11 +74,13 @@ struct Cover : detail::TripCover {
 };
 
 template <class Test, class Left, class Right>
-CULOOM_DEVICE detail::Covering<Test, Left, Right> covering(Test Covers, Left InLeft, Right InRight) {
+CULOOM_DEVICE detail::Covering<Test, Left, Right>
+covering(Test Covers, Left InLeft, Right InRight) {
   return {Covers, InLeft, InRight};
 }
 
-/// A generated struct's field, with the addresses of an array that tiles may read.
+/// A generated struct's field, with the addresses of an array that tiles may
+/// read.
 class Readable {
 public:
   /// Returns false if those aren't known to be memory.
@@ -85,7 +95,8 @@ public:
   }
 
   template <class Element>
-  CULOOM_DEVICE detail::Guarded<Element> operator()(const Element *Address) const {
+  CULOOM_DEVICE detail::Guarded<Element>
+  operator()(const Element *Address) const {
     return {Address, reinterpret_cast<Count>(Address) - Begin < Bytes};
   }
 

@@ -1,8 +1,8 @@
 //===- CublasHandle.cuh - Handles that regions borrow ---------------------===//
 //
-// A handle is dear to make, and serves one thread at a time. So a call borrows a
-// free one of its device, and gives it the region's stream and scratch memory.
-// Handles last until the process ends, since regions may run in static
+// A handle is dear to make, and serves one thread at a time. So a call borrows
+// a free one of its device, and gives it the region's stream and scratch
+// memory. Handles last until the process ends, since regions may run in static
 // destructors.
 //
 //===----------------------------------------------------------------------===//
@@ -23,12 +23,14 @@ public:
     // cuBLAS asks for this alignment, and may fail with less than this size.
     constexpr Count Alignment = 256, LeastBytes = 16 << 10;
     const Buffer Scratch = Running.scratch();
-    const Count Skipped = (0 - reinterpret_cast<Count>(Scratch.First)) % Alignment;
+    const Count Skipped =
+        (0 - reinterpret_cast<Count>(Scratch.First)) % Alignment;
     if (Scratch.Bytes < Skipped + LeastBytes || !borrow(Running))
       return;
     // The stream comes first, since setting it resets the workspace.
     if (cublasSetStream(Own->Handle, Running.queue()) ||
-        cublasSetWorkspace(Own->Handle, Scratch.First + Skipped, Scratch.Bytes - Skipped))
+        cublasSetWorkspace(Own->Handle, Scratch.First + Skipped,
+                           Scratch.Bytes - Skipped))
       giveBack();
   }
   CublasHandle(const CublasHandle &) = delete;
@@ -59,7 +61,8 @@ private:
   bool borrow(Region &Running) {
     Entry Wanted{};
     Running.site().check(cudaGetDevice(&Wanted.Device));
-    // While a blocking stream is captured, the legacy stream is unusable. The device's newest handles then serve.
+    // While a blocking stream is captured, the legacy stream is unusable. The
+    // device's newest handles then serve.
     cudaStreamCaptureStatus Status = cudaStreamCaptureStatusNone;
     const bool HasLegacy = !cudaStreamIsCapturing(cudaStreamLegacy, &Status);
     if (HasLegacy)
@@ -72,12 +75,13 @@ private:
     for (Entry *Each = pool().First; Each && !Own; Each = Each->Next) {
       if (Each->Device == Wanted.Device && !std::exchange(HasContext, true))
         Wanted.Context = Each->Context;
-      if (Each->Device == Wanted.Device && Each->Context == Wanted.Context && std::exchange(Each->IsFree, false))
+      if (Each->Device == Wanted.Device && Each->Context == Wanted.Context &&
+          std::exchange(Each->IsFree, false))
         Own = Each;
     }
     // Making a handle may wait for the device, which would end a capture.
-    if (!Own && HasLegacy && !cudaStreamIsCapturing(Running.queue(), &Status) && Status == cudaStreamCaptureStatusNone &&
-        create(Wanted.Handle)) {
+    if (!Own && HasLegacy && !cudaStreamIsCapturing(Running.queue(), &Status) &&
+        Status == cudaStreamCaptureStatusNone && create(Wanted.Handle)) {
       Wanted.Next = pool().First;
       Own = pool().First = new Entry(Wanted);
     }
@@ -89,8 +93,10 @@ private:
       cudaGetLastError();
       return false;
     }
-    // The default mode never narrows a float. This keeps the parts of a sum in its own type too.
-    if (!cublasSetMathMode(Fresh, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION))
+    // The default mode never narrows a float. This keeps the parts of a sum in
+    // its own type too.
+    if (!cublasSetMathMode(Fresh,
+                           CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION))
       return true;
     cublasDestroy(Fresh);
     return false;

@@ -117,17 +117,19 @@ auto *tileKernelFor(const Parameter &, Kernel<Number, Bits, Bytes>) {
   return tileKernel<Parameter, Kernel<Number, Bits, Bytes>, Tile>;
 }
 
-/// Returns false if the sizes are beyond 32 bits, or there is nothing to do. Each tile gets \p Parts blocks.
+/// Returns false if the sizes are beyond 32 bits, or there is nothing to do.
+/// Each tile gets \p Parts blocks.
 template <class Name, class Loop, class Tile>
 bool launchTiles(Region &Running, const Loop &Work, const Planes &Sizes,
-                 const Tile &Chosen, Count Tiles, std::size_t SharedBytes = 0, unsigned Parts = 1) {
+                 const Tile &Chosen, Count Tiles, std::size_t SharedBytes = 0,
+                 unsigned Parts = 1) {
   if (!Tiles || Tiles > MaxTileIndex / 4 ||
       most(Sizes.Rows, Sizes.Columns) > MaxTileIndex)
     return false;
   Running.launchGrid(
       detail::tileKernelFor<Tile>(detail::packed(Work, 0), Name()),
-      {unsigned(Tiles), Parts}, Tile::Threads, SharedBytes, detail::packed(Work, 0),
-      Chosen);
+      {unsigned(Tiles), Parts}, Tile::Threads, SharedBytes,
+      detail::packed(Work, 0), Chosen);
   return true;
 }
 

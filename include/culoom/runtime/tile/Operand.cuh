@@ -28,8 +28,8 @@ namespace culoom::detail {
 /// no member, or nvcc would keep the region's variables in local memory.
 template <class Slice, class Locator> class Operand {
 public:
-  using Element = std::remove_const_t<
-      std::remove_pointer_t<decltype(detail::anyValue<Locator>()(0u, 0u).Address)>>;
+  using Element = std::remove_const_t<std::remove_pointer_t<
+      decltype(detail::anyValue<Locator>()(0u, 0u).Address)>>;
   using Vector = Bundle<Element, Slice::Vector>;
 
   /// \p IsEven says that the trips are evenly spaced. All threads must call it.
@@ -44,9 +44,12 @@ public:
       for (unsigned Pass = 0; Pass < SpanPasses; ++Pass) {
         From[Pass] = Locate(position(Pass), trip(0)).Address;
         // The addresses between these are readable too.
-        const unsigned Last = position(Pass) + (Slice::AlongDepth ? 0 : Slice::Vector - 1);
-        Suits &= Locate(position(Pass), 0).IsReadable && Locate(Last, 0).IsReadable &&
-                 Locate(position(Pass), Trips - 1).IsReadable && Locate(Last, Trips - 1).IsReadable;
+        const unsigned Last =
+            position(Pass) + (Slice::AlongDepth ? 0 : Slice::Vector - 1);
+        Suits &= Locate(position(Pass), 0).IsReadable &&
+                 Locate(Last, 0).IsReadable &&
+                 Locate(position(Pass), Trips - 1).IsReadable &&
+                 Locate(Last, Trips - 1).IsReadable;
         Suits &= std::uintptr_t(From[Pass]) % alignof(Vector) == 0;
       }
 #pragma unroll 1
@@ -131,7 +134,8 @@ private:
       const unsigned Position = Slice::AlongDepth ? Other : Fixed;
       const unsigned Trip = Slice::AlongDepth ? Fixed : Other;
       Element *Target = Into + Slice::offset(Position, Trip);
-      const auto Source = Trip <= Last ? Locate(Position, First + Trip) : Guarded<Element>{};
+      const auto Source =
+          Trip <= Last ? Locate(Position, First + Trip) : Guarded<Element>{};
       if constexpr (Slice::Pads)
         *Target = Source.IsReadable ? *Source.Address : Element();
       else if (Source.IsReadable)

@@ -37,13 +37,15 @@ namespace culoom::detail {
 inline constexpr unsigned SliceTrips = 32;
 
 /// Leaves the block's largest of each value in all its threads.
-template <unsigned Size> CULOOM_DEVICE void maximizeInBlock(int (&Values)[Size]) {
+template <unsigned Size>
+CULOOM_DEVICE void maximizeInBlock(int (&Values)[Size]) {
   __shared__ int ByWarp[BlockThreads / WarpLanes][Size];
 #pragma unroll
   for (unsigned Each = 0; Each < Size; ++Each) {
 #pragma unroll
     for (int Distance = 1; Distance < int(WarpLanes); Distance *= 2)
-      Values[Each] = most(Values[Each], __shfl_xor_sync(~0u, Values[Each], Distance));
+      Values[Each] =
+          most(Values[Each], __shfl_xor_sync(~0u, Values[Each], Distance));
     if (threadIdx.x % WarpLanes == 0)
       ByWarp[threadIdx.x / WarpLanes][Each] = Values[Each];
   }
@@ -71,7 +73,8 @@ template <class... Values> struct CarriedScalars {
 /// output's start values, get an input's address, and run one trip.
 struct TakeStart {
   template <class Left, class Right, class Step, class... Values>
-  CULOOM_DEVICE auto operator()(Left, Right, Step Body, Values &...Variables) const {
+  CULOOM_DEVICE auto operator()(Left, Right, Step Body,
+                                Values &...Variables) const {
     return trip(Body, Variables...);
   }
   template <class Step, class... Values>
@@ -122,10 +125,11 @@ struct SumParts {
 
 /// Rows and columns are counted from the tile's corner, and trips from its
 /// first. Blocks may share the sum if it \p MaySplit.
-template <bool MaySplit, class PlaneCounters, class RowNest, class ColumnNest, class TripNest,
-          class Opening, class Closing, class Shape>
+template <bool MaySplit, class PlaneCounters, class RowNest, class ColumnNest,
+          class TripNest, class Opening, class Closing, class Shape>
 struct Product {
-  static constexpr bool IsEven = TripNest::IsFlat, IsRagged = !std::is_same_v<Shape, Rectangle>;
+  static constexpr bool IsEven = TripNest::IsFlat,
+                        IsRagged = !std::is_same_v<Shape, Rectangle>;
 
   TileBounds Bounds;
   PlaneCounters Plane;
@@ -152,7 +156,8 @@ struct Product {
   CULOOM_DEVICE unsigned trips() const { return EndTrip - FirstTrip; }
   CULOOM_DEVICE bool isPart() const { return MaySplit && Partial; }
 
-  CULOOM_DEVICE auto cover([[maybe_unused]] unsigned Row, [[maybe_unused]] unsigned Column) const {
+  CULOOM_DEVICE auto cover([[maybe_unused]] unsigned Row,
+                           [[maybe_unused]] unsigned Column) const {
     if constexpr (IsRagged)
       return output(Row, Column).apply(Part.Covers);
     else
@@ -160,20 +165,24 @@ struct Product {
   }
   /// Whether all outputs take these trips.
   CULOOM_DEVICE bool areSure(unsigned First, unsigned End) const {
-    return !IsRagged || (SureFirst <= FirstTrip + First && FirstTrip + End <= SureEnd);
+    return !IsRagged ||
+           (SureFirst <= FirstTrip + First && FirstTrip + End <= SureEnd);
   }
   CULOOM_DEVICE bool takes(unsigned Row, unsigned Column, unsigned Trip) const {
     const auto Own = cover(Row, Column);
     if constexpr (std::is_same_v<decltype(Own), const Cover>)
       return Own.Exists;
     else
-      return Own.Exists && Own.First <= int(FirstTrip + Trip) && int(FirstTrip + Trip) <= Own.Last;
+      return Own.Exists && Own.First <= int(FirstTrip + Trip) &&
+             int(FirstTrip + Trip) <= Own.Last;
   }
 
-  /// Drops the trips that no output takes. Returns false if no output exists. All threads must call it.
+  /// Drops the trips that no output takes. Returns false if no output exists.
+  /// All threads must call it.
   template <class Fragment> CULOOM_DEVICE bool narrow() {
     if constexpr (IsRagged) {
-      // The trips that any output takes, and that all take. Negation makes each a maximum.
+      // The trips that any output takes, and that all take. Negation makes each
+      // a maximum.
       constexpr int None = -int(MaxTileIndex);
       int Ends[4] = {None, None, None, None};
       bool Any = false, All = true;
@@ -181,8 +190,9 @@ struct Product {
       for (unsigned Down = 0; Down < Fragment::Height; ++Down)
 #pragma unroll
         for (unsigned Across = 0; Across < Fragment::Width; ++Across) {
-          const TripCover Own = cover(Fragment::top() + Fragment::row(Down, Fragment::laneRow()),
-                                      Fragment::left() + Fragment::column(Across));
+          const TripCover Own =
+              cover(Fragment::top() + Fragment::row(Down, Fragment::laneRow()),
+                    Fragment::left() + Fragment::column(Across));
           Any |= Own.Exists;
           All &= Own.Exists;
           Ends[0] = most(Ends[0], Own.Exists ? -Own.First : None);
@@ -197,7 +207,9 @@ struct Product {
         maximizeInBlock(Ends);
         // A first trip that starts a slice keeps the loads aligned.
         EndTrip = least(EndTrip, unsigned(Ends[1] + 1));
-        FirstTrip = least(most(FirstTrip, unsigned(-Ends[0]) / SliceTrips * SliceTrips), EndTrip);
+        FirstTrip =
+            least(most(FirstTrip, unsigned(-Ends[0]) / SliceTrips * SliceTrips),
+                  EndTrip);
         SureFirst = unsigned(Ends[2]);
         SureEnd = least(SureEnd, unsigned(1 - Ends[3]));
       }
@@ -210,9 +222,11 @@ struct Product {
 
     CULOOM_DEVICE auto operator()(unsigned Position, unsigned Trip) const {
       const auto Counters = iterationAt(Whole.Trips, Whole.FirstTrip + Trip);
-      const auto Output = Whole.output(IsLeft ? Position : 0, IsLeft ? 0 : Position);
+      const auto Output =
+          Whole.output(IsLeft ? Position : 0, IsLeft ? 0 : Position);
       if constexpr (!IsRagged)
-        return detail::guarded(Output.apply(Whole.Open, TakeAddress<IsLeft, decltype(Counters)>{Counters}));
+        return detail::guarded(Output.apply(
+            Whole.Open, TakeAddress<IsLeft, decltype(Counters)>{Counters}));
       else if constexpr (IsLeft)
         return (Output + Counters).apply(Whole.Part.InLeft);
       else
@@ -241,7 +255,8 @@ struct Product {
   }
 
   CULOOM_DEVICE bool exists(unsigned Row, unsigned Column) const {
-    return Row < Bounds.Rows && Column < Bounds.Columns && cover(Row, Column).Exists;
+    return Row < Bounds.Rows && Column < Bounds.Columns &&
+           cover(Row, Column).Exists;
   }
 
   /// Passes a warp's results through \p Memory, so that neighbouring lanes
@@ -297,7 +312,8 @@ struct Product {
     for (unsigned Down = 0; Down < Fragment::Height; ++Down)
 #pragma unroll
       for (unsigned Across = 0; Across < Fragment::Width; ++Across) {
-        const unsigned Row = Fragment::top() + Fragment::row(Down, Fragment::laneRow()),
+        const unsigned Row = Fragment::top() +
+                             Fragment::row(Down, Fragment::laneRow()),
                        Column = Fragment::left() + Fragment::column(Across);
         State &Own = Sums[Down][Across] = State();
         if constexpr (MaySplit)
@@ -309,11 +325,18 @@ struct Product {
 };
 
 /// The tile at \p Bounds, with all trips.
-template <bool MaySplit, class PlaneNest, class RowNest, class ColumnNest, class TripNest, class Opening, class Closing, class Shape>
-CULOOM_DEVICE auto productAt(const TileBounds &Bounds, PlaneNest Outer, RowNest Rows, ColumnNest Columns,
-                             TripNest Trips, Opening Open, Closing Close, Shape Part) {
-  return Product<MaySplit, decltype(iterationAt(Outer, 0)), RowNest, ColumnNest, TripNest, Opening, Closing, Shape>{
-      Bounds, iterationAt(Outer, Bounds.Plane), Rows, Columns, Trips, Open, Close, Part, 0, unsigned(Trips.size())};
+template <bool MaySplit, class PlaneNest, class RowNest, class ColumnNest,
+          class TripNest, class Opening, class Closing, class Shape>
+CULOOM_DEVICE auto productAt(const TileBounds &Bounds, PlaneNest Outer,
+                             RowNest Rows, ColumnNest Columns, TripNest Trips,
+                             Opening Open, Closing Close, Shape Part) {
+  return Product<MaySplit, decltype(iterationAt(Outer, 0)), RowNest, ColumnNest,
+                 TripNest, Opening, Closing, Shape>{
+      Bounds, iterationAt(Outer, Bounds.Plane),
+      Rows,   Columns,
+      Trips,  Open,
+      Close,  Part,
+      0,      unsigned(Trips.size())};
 }
 
 /// Where a tile's corner is in a dense batch of matrices.

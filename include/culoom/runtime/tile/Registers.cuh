@@ -45,7 +45,8 @@ struct RegisterSlice {
   }
 };
 
-/// \p Unrolled trips are written out together. If the launch has \p DynamicBytes of shared memory, the slices are there.
+/// \p Unrolled trips are written out together. If the launch has \p
+/// DynamicBytes of shared memory, the slices are there.
 template <unsigned Span, bool LeftAlongDepth, bool RightAlongDepth,
           int Unrolled, unsigned DynamicBytes = 0, class Problem>
 CULOOM_DEVICE void multiplyInRegisters(Problem Tile) {
@@ -59,8 +60,9 @@ CULOOM_DEVICE void multiplyInRegisters(Problem Tile) {
   using LeftSlice = RegisterSlice<Span, Depth, LeftAlongDepth>;
   using RightSlice = RegisterSlice<Span, Depth, RightAlongDepth>;
   constexpr unsigned Size = LeftSlice::Size;
-  constexpr unsigned Bytes = most((sizeof(First) + sizeof(Second)) * 2 * Size,
-      Span / 16 * sizeof(State) * Fragment::LaneRows * Fragment::Pitch);
+  constexpr unsigned Bytes =
+      most((sizeof(First) + sizeof(Second)) * 2 * Size,
+           Span / 16 * sizeof(State) * Fragment::LaneRows * Fragment::Pitch);
   void *Memory = dynamicShared();
   if constexpr (Bytes > DynamicBytes)
     Memory = sharedBytes<Bytes>();
@@ -72,7 +74,8 @@ CULOOM_DEVICE void multiplyInRegisters(Problem Tile) {
   auto Left = Tile.template operand<LeftSlice, true>();
   auto Right = Tile.template operand<RightSlice, false>();
 
-  const auto Step = [&](bool IsSure, unsigned Buffer, unsigned Base, unsigned Trip) {
+  const auto Step = [&](bool IsSure, unsigned Buffer, unsigned Base,
+                        unsigned Trip) {
     const auto Row = [](unsigned Item) {
       return Fragment::top() + Fragment::row(Item, Fragment::laneRow());
     };
@@ -94,9 +97,9 @@ CULOOM_DEVICE void multiplyInRegisters(Problem Tile) {
 #pragma unroll
       for (unsigned Across = 0; Across < Fragment::Width; ++Across)
         if (IsSure || Tile.takes(Row(Down), Column(Across), Base + Trip))
-        Tile.step(Row(Down), Column(Across), Base + Trip, Sums[Down][Across],
-                  OfRows[Down / 4].Item[Down % 4],
-                  OfColumns[Across / 4].Item[Across % 4]);
+          Tile.step(Row(Down), Column(Across), Base + Trip, Sums[Down][Across],
+                    OfRows[Down / 4].Item[Down % 4],
+                    OfColumns[Across / 4].Item[Across % 4]);
   };
 
   const unsigned Trips = Tile.trips();
@@ -107,7 +110,8 @@ CULOOM_DEVICE void multiplyInRegisters(Problem Tile) {
       Left.fetch({Tile}, Lefts + Free, Next);
       Right.fetch({Tile}, Rights + Free, Next);
     }
-    if (Unrolled > 1 && Next && Next <= Trips && Tile.areSure(Next - Depth, Next)) {
+    if (Unrolled > 1 && Next && Next <= Trips &&
+        Tile.areSure(Next - Depth, Next)) {
 #pragma unroll Unrolled
       for (unsigned Trip = 0; Trip < Depth; ++Trip)
         Step(true, Size - Free, Next - Depth, Trip);

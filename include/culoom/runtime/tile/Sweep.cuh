@@ -1,9 +1,9 @@
 //===- Sweep.cuh - Stencils whose taps stay in registers ------------------===//
 //
-// For a small, constant radius. A warp takes a strip of outputs, with a lane for
-// each column, and goes down its rows in straight code. The compiler then loads
-// an element once for all the rows that have it as a tap, and the L1 cache serves
-// the neighbouring lanes. A strip's first store starts a sector.
+// For a small, constant radius. A warp takes a strip of outputs, with a lane
+// for each column, and goes down its rows in straight code. The compiler then
+// loads an element once for all the rows that have it as a tap, and the L1
+// cache serves the neighbouring lanes. A strip's first store starts a sector.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,7 +26,8 @@ template <class Element> CULOOM_DEVICE Element steady(const Element &Original) {
     double Loaded;
     asm("ld.global.nc.f64 %0, [%1];" : "=d"(Loaded) : "l"(&Original));
     return Loaded;
-  } else if constexpr (std::is_integral_v<Element> && !std::is_same_v<Element, bool> && sizeof(Element) <= 4) {
+  } else if constexpr (std::is_integral_v<Element> &&
+                       !std::is_same_v<Element, bool> && sizeof(Element) <= 4) {
     unsigned Loaded;
     if constexpr (sizeof(Element) == 4)
       asm("ld.global.nc.u32 %0, [%1];" : "=r"(Loaded) : "l"(&Original));
@@ -50,7 +51,8 @@ template <class Element> struct StripWindow {
 
   /// \p Original is the centre that is \p Down and \p Right of this one. This
   /// spelling of its address is the same in all rows.
-  CULOOM_DEVICE Element at(Int Down, Int Right, const Element & /*Original*/) const {
+  CULOOM_DEVICE Element at(Int Down, Int Right,
+                           const Element & /*Original*/) const {
     return culoom::steady((Top + (Row + int(Down)) * Pitch)[int(Right)]);
   }
   /// As `at`, where a clamp or a wrap may lead elsewhere.
@@ -61,16 +63,20 @@ template <class Element> struct StripWindow {
 
 /// \p IsLine says that a plane has one row, which is then folded into a strip.
 template <bool IsLine> struct StripTile {
-  static constexpr unsigned Threads = 128, Blocks = 4, Length = 8, Height = IsLine ? 1 : Length,
+  static constexpr unsigned Threads = 128, Blocks = 4, Length = 8,
+                            Height = IsLine ? 1 : Length,
                             Width = IsLine ? Length * WarpLanes : WarpLanes,
                             /// The most columns that a strip moves back.
-                            Slack = WarpLanes - 1;
+      Slack = WarpLanes - 1;
 
   unsigned Across, Down, Strips;
 
-  template <class PlaneNest, class RowNest, class ColumnNest, class Input, class Output, class Action>
-  CULOOM_DEVICE void run(PlaneNest Outer, RowNest Rows, ColumnNest Columns, Input Centre, Output Stored, Action Body) const {
-    const unsigned Strip = blockIdx.x * (Threads / WarpLanes) + threadIdx.x / WarpLanes;
+  template <class PlaneNest, class RowNest, class ColumnNest, class Input,
+            class Output, class Action>
+  CULOOM_DEVICE void run(PlaneNest Outer, RowNest Rows, ColumnNest Columns,
+                         Input Centre, Output Stored, Action Body) const {
+    const unsigned Strip =
+        blockIdx.x * (Threads / WarpLanes) + threadIdx.x / WarpLanes;
     if (Strip >= Strips)
       return;
     const unsigned Band = Strip / Across, Top = Band % Down * Height;
@@ -79,21 +85,30 @@ template <bool IsLine> struct StripTile {
       return Plane + iterationAt(Rows, Row) + iterationAt(Columns, Column);
     };
     const auto *First = At(Top, 0).apply(Stored);
-    const unsigned Shift = unsigned(reinterpret_cast<Count>(First) % 32 / sizeof *First);
+    const unsigned Shift =
+        unsigned(reinterpret_cast<Count>(First) % 32 / sizeof *First);
     // A column before the first wraps around, and so is past the last.
-    const unsigned Left = (Strip - Band * Across) * Width + threadIdx.x % WarpLanes - Shift;
+    const unsigned Left =
+        (Strip - Band * Across) * Width + threadIdx.x % WarpLanes - Shift;
     const auto Exists = [&](unsigned Step) {
-      return Top + (IsLine ? 0 : Step) < unsigned(Rows.size()) && Left + (IsLine ? Step * WarpLanes : 0) < unsigned(Columns.size());
+      return Top + (IsLine ? 0 : Step) < unsigned(Rows.size()) &&
+             Left + (IsLine ? Step * WarpLanes : 0) < unsigned(Columns.size());
     };
-    const auto Place = [&](unsigned Step) { return IsLine ? At(0, Left + Step * WarpLanes) : At(Top + Step, Left); };
-    using Window = StripWindow<std::remove_const_t<std::remove_pointer_t<decltype(Place(0).apply(Centre))>>>;
-    const std::ptrdiff_t Pitch = IsLine ? 0 : At(Top + 1, 0).apply(Centre) - At(Top, 0).apply(Centre);
+    const auto Place = [&](unsigned Step) {
+      return IsLine ? At(0, Left + Step * WarpLanes) : At(Top + Step, Left);
+    };
+    using Window = StripWindow<std::remove_const_t<
+        std::remove_pointer_t<decltype(Place(0).apply(Centre))>>>;
+    const std::ptrdiff_t Pitch =
+        IsLine ? 0 : At(Top + 1, 0).apply(Centre) - At(Top, 0).apply(Centre);
 
     if (Exists(0) && Exists(Length - 1)) {
       const auto *Corner = Place(0).apply(Centre);
 #pragma unroll
       for (unsigned Step = 0; Step < Length; ++Step)
-        Place(Step).apply(Body, IsLine ? Window{Corner + std::size_t(Step * WarpLanes), 0, 0} : Window{Corner, Pitch, int(Step)});
+        Place(Step).apply(
+            Body, IsLine ? Window{Corner + std::size_t(Step * WarpLanes), 0, 0}
+                         : Window{Corner, Pitch, int(Step)});
       return;
     }
 #pragma unroll 1
@@ -110,11 +125,15 @@ template <int Dimensions, class Name, class Loop>
 bool sweep(Region &Running, Name, const Loop &Work, const Planes &Sizes) {
   using namespace detail;
   using Tile = StripTile<Dimensions == 1>;
-  const Count Across = divideUp(Sizes.Columns + Tile::Slack, Count(Tile::Width)), Down = divideUp(Sizes.Rows, Count(Tile::Height)),
+  const Count Across =
+                  divideUp(Sizes.Columns + Tile::Slack, Count(Tile::Width)),
+              Down = divideUp(Sizes.Rows, Count(Tile::Height)),
               Strips = Sizes.Number * Down * Across;
   return Sizes.Columns >= Tuned.WindowedRow && Strips <= MaxTileIndex &&
-         launchTiles<Name>(Running, Work, Sizes, Tile{unsigned(Across), unsigned(Down), unsigned(Strips)},
-                           divideUp(Strips, Count(Tile::Threads / WarpLanes)));
+         launchTiles<Name>(
+             Running, Work, Sizes,
+             Tile{unsigned(Across), unsigned(Down), unsigned(Strips)},
+             divideUp(Strips, Count(Tile::Threads / WarpLanes)));
 }
 
 } // namespace culoom

@@ -16,7 +16,9 @@ namespace culoom::detail {
 
 inline constexpr unsigned TensorThreads = 128, TensorStages = 4;
 /// The dynamic shared memory of a tile.
-template <unsigned Span> inline constexpr unsigned TensorBytes = 2 * TensorStages * SliceTrips * Span * 2;
+template <unsigned Span>
+inline constexpr unsigned TensorBytes =
+    2 * TensorStages * SliceTrips * Span * 2;
 
 /// As `mma.sync` lays out its sums.
 template <unsigned Span> struct TensorFragment {
@@ -52,15 +54,21 @@ template <unsigned Positions, bool IsAlongDepth> struct TensorSlice {
                       : Trip * Span + (Position ^ Trip % 8 * Vector);
   }
 
-  /// The byte that a lane names, to load 16 positions by 16 trips in the order in which `mma.sync` takes its
-  /// registers: the left input's positions change first, and the right's trips.
+  /// The byte that a lane names, to load 16 positions by 16 trips in the order
+  /// in which `mma.sync` takes its registers: the left input's positions change
+  /// first, and the right's trips.
   template <bool IsLeft>
-  static CULOOM_DEVICE unsigned laneByte(unsigned Corner, unsigned Square, unsigned Half) {
-    const unsigned Odd = threadIdx.x & 8, Late = (threadIdx.x & 16) / 2, Own = threadIdx.x % 8;
-    const unsigned Position = Corner + (IsLeft ? Odd : Late), Trip = IsLeft ? Late : Odd;
+  static CULOOM_DEVICE unsigned laneByte(unsigned Corner, unsigned Square,
+                                         unsigned Half) {
+    const unsigned Odd = threadIdx.x & 8, Late = (threadIdx.x & 16) / 2,
+                   Own = threadIdx.x % 8;
+    const unsigned Position = Corner + (IsLeft ? Odd : Late),
+                   Trip = IsLeft ? Late : Odd;
     // The swizzle repeats every 8 lines, so the compiler sees a constant there.
-    return 2 * (AlongDepth ? offset(Position + Own, Trip + Half * 16) + Square * 16 * Depth
-                           : offset(Position + Square * 16, Trip + Own) + Half * 16 * Span);
+    return 2 * (AlongDepth ? offset(Position + Own, Trip + Half * 16) +
+                                 Square * 16 * Depth
+                           : offset(Position + Square * 16, Trip + Own) +
+                                 Half * 16 * Span);
   }
 
   static CULOOM_DEVICE void load(unsigned (&Word)[4], unsigned Address) {
@@ -111,7 +119,8 @@ CULOOM_DEVICE void multiplyOnTensorCores(Problem Tile) {
   using LeftSlice = TensorSlice<Span, LeftAlongDepth>;
   using RightSlice = TensorSlice<Span, RightAlongDepth>;
   using Element = typename Problem::template Element<true>;
-  constexpr unsigned Depth = LeftSlice::Depth, Size = LeftSlice::Size, Squares = Fragment::Columns / 16,
+  constexpr unsigned Depth = LeftSlice::Depth, Size = LeftSlice::Size,
+                     Squares = Fragment::Columns / 16,
                      Ahead = (TensorStages - 1) * Depth;
   if (!Tile.template narrow<Fragment>())
     return;
@@ -124,15 +133,21 @@ CULOOM_DEVICE void multiplyOnTensorCores(Problem Tile) {
   auto Right = Tile.template operand<RightSlice, false>();
   const unsigned Trips = Tile.trips();
 
-  const auto StageOf = [](unsigned Trip) { return Trip / Depth % TensorStages * Size; };
+  const auto StageOf = [](unsigned Trip) {
+    return Trip / Depth % TensorStages * Size;
+  };
   unsigned OfRows[2][Squares][4], OfColumns[2][Squares][4];
   const auto Load = [&](unsigned Trip, unsigned Half) {
 #pragma unroll
     for (unsigned Square = 0; Square < Squares; ++Square) {
-      LeftSlice::load(OfRows[Half][Square], sharedAddress(Lefts) + 2 * StageOf(Trip) +
-                      LeftSlice::template laneByte<true>(Fragment::top(), Square, Half));
-      RightSlice::load(OfColumns[Half][Square], sharedAddress(Rights) + 2 * StageOf(Trip) +
-                       RightSlice::template laneByte<false>(Fragment::left(), Square, Half));
+      LeftSlice::load(OfRows[Half][Square],
+                      sharedAddress(Lefts) + 2 * StageOf(Trip) +
+                          LeftSlice::template laneByte<true>(Fragment::top(),
+                                                             Square, Half));
+      RightSlice::load(OfColumns[Half][Square],
+                       sharedAddress(Rights) + 2 * StageOf(Trip) +
+                           RightSlice::template laneByte<false>(
+                               Fragment::left(), Square, Half));
     }
   };
   const auto Multiply = [&](unsigned Half) {
@@ -140,8 +155,10 @@ CULOOM_DEVICE void multiplyOnTensorCores(Problem Tile) {
     for (unsigned Down = 0; Down < Fragment::Height; Down += 2)
 #pragma unroll
       for (unsigned Across = 0; Across < Fragment::Width; Across += 2)
-        multiplyAdd<IsBfloat>(&Sums[Down][Across], &Sums[Down + 1][Across], OfRows[Half][Down / 2],
-                              OfColumns[Half][Across / 4][Across % 4], OfColumns[Half][Across / 4][Across % 4 + 1]);
+        multiplyAdd<IsBfloat>(&Sums[Down][Across], &Sums[Down + 1][Across],
+                              OfRows[Half][Down / 2],
+                              OfColumns[Half][Across / 4][Across % 4],
+                              OfColumns[Half][Across / 4][Across % 4 + 1]);
   };
   const auto Fetch = [&](unsigned Trip) {
     if (Trip < Trips) {
@@ -168,7 +185,9 @@ CULOOM_DEVICE void multiplyOnTensorCores(Problem Tile) {
   Load(0, 0);
   unsigned Trip = 0;
   // Whole, aligned slices have a loop of their own, with no tests.
-  const unsigned Steady = Left.inVectors(Ahead) && Right.inVectors(Ahead) ? Trips - Ahead - Depth + 1 : 0;
+  const unsigned Steady = Left.inVectors(Ahead) && Right.inVectors(Ahead)
+                              ? Trips - Ahead - Depth + 1
+                              : 0;
 #pragma unroll 1
   for (; Trip < Steady; Trip += Depth) {
     Left.fetchVectors(Lefts + StageOf(Trip + Ahead));

@@ -1,8 +1,8 @@
 //===- Tiles.cuh - Kernels that work on tiles -----------------------------===//
 //
 // A loop of a known shape gets a second kernel, `runTile`, and a call that
-// launches it: `contract`, `permute`, `slide` or `sweep`. Where the sizes don't suit,
-// the call gives false and the teams run instead.
+// launches it: `contract`, `permute`, `slide` or `sweep`. Where the sizes don't
+// suit, the call gives false and the teams run instead.
 //
 //===----------------------------------------------------------------------===//
 

@@ -14,42 +14,41 @@ inline constexpr double LongMilliseconds = 250;
 inline constexpr double ElementMilliseconds = LongMilliseconds / 1e6;
 
 inline void printRun(const Trace::Run &Ended, const RunCounts &Counts,
-                    const char *Verified) {
-    const char *Path = Ended.InOrderPath;
-    char Serial[40] = "";
-    if (!Path && !Counts.SerialLaunches) {
-      Path = Counts.CublasCalls ? "in parallel with cuBLAS" : "in parallel";
-    } else if (!Path && Counts.SerialLaunches == Counts.Launches) {
-      Path = "on one GPU thread";
-    } else if (!Path) {
-      Path = "partly on one GPU thread";
-      std::snprintf(Serial, sizeof Serial, " (%llu of one thread)",
-                    Counts.SerialLaunches);
-    }
-    const bool HasReason = !Ended.Reason.isEmpty();
-    const auto &[First, Second, Third, Fourth] = Ended.Reason.Parts;
-    std::fprintf(stderr,
-                 "%s:%d: culoom: %s%s%s%s%s%s%s%s, %llu launches%s, %llu bytes "
-                 "in, %llu bytes out, %.3f ms\n",
-                 Ended.Where.File, Ended.Where.Line, Path, Verified,
-                 HasReason ? " (" : "", First, Second, Third, Fourth,
-                 HasReason ? ")" : "", Counts.Launches, Serial, Counts.BytesIn,
-                 Counts.BytesOut, Counts.Milliseconds);
+                     const char *Verified) {
+  const char *Path = Ended.InOrderPath;
+  char Serial[40] = "";
+  if (!Path && !Counts.SerialLaunches) {
+    Path = Counts.CublasCalls ? "in parallel with cuBLAS" : "in parallel";
+  } else if (!Path && Counts.SerialLaunches == Counts.Launches) {
+    Path = "on one GPU thread";
+  } else if (!Path) {
+    Path = "partly on one GPU thread";
+    std::snprintf(Serial, sizeof Serial, " (%llu of one thread)",
+                  Counts.SerialLaunches);
   }
+  const bool HasReason = !Ended.Reason.isEmpty();
+  const auto &[First, Second, Third, Fourth] = Ended.Reason.Parts;
+  std::fprintf(stderr,
+               "%s:%d: culoom: %s%s%s%s%s%s%s%s, %llu launches%s, %llu bytes "
+               "in, %llu bytes out, %.3f ms\n",
+               Ended.Where.File, Ended.Where.Line, Path, Verified,
+               HasReason ? " (" : "", First, Second, Third, Fourth,
+               HasReason ? ")" : "", Counts.Launches, Serial, Counts.BytesIn,
+               Counts.BytesOut, Counts.Milliseconds);
+}
 
 inline void warnIfLong(const Trace::Run &Ended) {
-    const double Time = milliseconds() - Ended.InOrderStart +
-                        double(Ended.UntimedElements) * ElementMilliseconds;
-    if (!summary().passesLimit(Ended.Where, Time, LongMilliseconds))
-      return;
-    const auto &[First, Second, Third, Fourth] = Ended.Reason.Parts;
-    std::fprintf(stderr,
-                 "%s:%d: culoom: warning: this region is slow, because it runs "
-                 "%s: %s%s%s%s (CULOOM_FALLBACK=quiet hides this)\n",
-                 Ended.Where.File, Ended.Where.Line, Ended.InOrderPath, First,
-                 Second, Third, Fourth);
-  }
-
+  const double Time = milliseconds() - Ended.InOrderStart +
+                      double(Ended.UntimedElements) * ElementMilliseconds;
+  if (!summary().passesLimit(Ended.Where, Time, LongMilliseconds))
+    return;
+  const auto &[First, Second, Third, Fourth] = Ended.Reason.Parts;
+  std::fprintf(stderr,
+               "%s:%d: culoom: warning: this region is slow, because it runs "
+               "%s: %s%s%s%s (CULOOM_FALLBACK=quiet hides this)\n",
+               Ended.Where.File, Ended.Where.Line, Ended.InOrderPath, First,
+               Second, Third, Fourth);
+}
 
 // NOLINTBEGIN(misc-definitions-in-headers): see CULOOM_HOST.
 
@@ -60,7 +59,8 @@ CULOOM_HOST void Trace::start(const Site &Where) {
     Current.Start = milliseconds();
 }
 
-CULOOM_HOST void Trace::startInOrder(const char *Path, const Phrase &Reason, bool IsUnwanted) {
+CULOOM_HOST void Trace::startInOrder(const char *Path, const Phrase &Reason,
+                                     bool IsUnwanted) {
   Current.InOrderPath = Path;
   Current.Reason = Reason;
   Current.MayWarn = IsUnwanted && settings().Fallback != FallbackMode::Quiet;
@@ -68,7 +68,8 @@ CULOOM_HOST void Trace::startInOrder(const char *Path, const Phrase &Reason, boo
     Current.InOrderStart = milliseconds();
 }
 
-CULOOM_HOST void Trace::noteUpload(const char *Name, Int Address, std::size_t Bytes) const {
+CULOOM_HOST void Trace::noteUpload(const char *Name, Int Address,
+                                   std::size_t Bytes) const {
   if (settings().Trace == TraceMode::Summary)
     summary().addUpload(Current.Where, Name, Address, Bytes);
 }

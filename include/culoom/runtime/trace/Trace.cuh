@@ -63,11 +63,13 @@ public:
 
   /// Says that the region's statements are about to run in order. \p
   /// IsUnwanted says that there is a GPU, and the user didn't ask for this.
-  CULOOM_HOST void startInOrder(const char *Path, const Phrase &Reason, bool IsUnwanted);
+  CULOOM_HOST void startInOrder(const char *Path, const Phrase &Reason,
+                                bool IsUnwanted);
   /// For a run in order that the host doesn't wait for, and so can't time.
   void estimateFrom(Count Elements) { Current.UntimedElements = Elements; }
 
-  CULOOM_HOST void noteUpload(const char *Name, Int Address, std::size_t Bytes) const;
+  CULOOM_HOST void noteUpload(const char *Name, Int Address,
+                              std::size_t Bytes) const;
 
   /// \p Verified ends the path's name under CULOOM_VERIFY.
   CULOOM_HOST void end(RunCounts Counts, const char *Verified = "");

@@ -126,9 +126,12 @@ std::string culoom::closePrivateArrays(const Emitter &Out, const Kernel &K) {
   std::string Result;
   for (const PrivateArray &Each : K.Memory.PrivateArrays)
     if (Each.Stores)
-      Result += "culoom::flush" + (K.Teams.ByRegisters ? "<" + std::to_string(Each.Storage) + ">" : "") + "(" + Out.Team + ", this->" + Each.Var->Name +
-                ", " + Each.Var->Name + ", " + printValue(Each.Start, Out.Int) +
-                ", " + printValue(Each.Count, Out.Int) + ");\n";
+      Result += "culoom::flush" +
+                (K.Teams.ByRegisters ? "<" + std::to_string(Each.Storage) + ">"
+                                     : "") +
+                "(" + Out.Team + ", this->" + Each.Var->Name + ", " +
+                Each.Var->Name + ", " + printValue(Each.Start, Out.Int) + ", " +
+                printValue(Each.Count, Out.Int) + ");\n";
   return Result;
 }
 

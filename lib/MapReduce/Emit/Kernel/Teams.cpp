@@ -99,7 +99,8 @@ std::string TeamWriter::write() {
                   nestOf(Out, K.Loops.Outputs, Text.Plain, *K.Source) + ", " +
                   Reducers.reducing(K.Totals) + ", " +
                   Reducers.captures(K.Totals) + "(" +
-                  Text.counters(K.Loops.Outputs) + ") {\n" + Body + "}" + rowLength() + ");\n" +
+                  Text.counters(K.Loops.Outputs) + ") {\n" + Body + "}" +
+                  rowLength() + ");\n" +
                   (K.Memory.KernelPromotions.empty()
                        ? ""
                        : leaveToLeader(Out.Team) +
@@ -133,8 +134,10 @@ void TeamWriter::prepare(const Kernel &Level) {
                            (Memos[Each] = Out.Struct.fresh("once")) + "(", ")");
     if (Shared.Scans)
       for (const Access *A : Shared.Scans->Staged)
-        Text.Edited.surround(A->Source->getSourceRange(),
-                             (Stages[A] = Out.Struct.fresh(A->Var->Name + "_staged")) + "(", ")");
+        Text.Edited.surround(
+            A->Source->getSourceRange(),
+            (Stages[A] = Out.Struct.fresh(A->Var->Name + "_staged")) + "(",
+            ")");
     inlineHeaderVariables(Shared.Loops);
     if (Shared.Nested)
       prepare(*Shared.Nested);
@@ -437,15 +440,19 @@ std::string TeamWriter::output(const Kernel &Level, const std::string &Team,
 /// The argument that gives a batched access's address in any iteration.
 std::string TeamWriter::batch(const SharedLoop &Shared,
                               const BatchedAccess &Each) const {
-  static constexpr const char *Layouts[] = {"<culoom::Scattered", "<culoom::Along", "<culoom::Across"};
+  static constexpr const char *Layouts[] = {
+      "<culoom::Scattered", "<culoom::Along", "<culoom::Across"};
   const std::string Arguments =
-      Each.HeldRow ? Layouts[Each.Runs] + (", " + std::to_string(*Each.HeldRow) + ">")
-      : Each.Runs == BatchedAccess::Scattered ? "" : Layouts[Each.Runs] + std::string(">");
+      Each.HeldRow
+          ? Layouts[Each.Runs] + (", " + std::to_string(*Each.HeldRow) + ">")
+      : Each.Runs == BatchedAccess::Scattered
+          ? ""
+          : Layouts[Each.Runs] + std::string(">");
   return std::string(!Each.Writes ? ", culoom::reading"
                      : Each.Reads ? ", culoom::updating"
                                   : ", culoom::writing") +
-         Arguments + "([&](" + Text.counters(Shared.Loops) +
-         ") { return &" + Text.element(Each.Accesses, *Shared.Source) + "; })";
+         Arguments + "([&](" + Text.counters(Shared.Loops) + ") { return &" +
+         Text.element(Each.Accesses, *Shared.Source) + "; })";
 }
 
 /// The argument that gives the trips of an output's main loop, if teams are
@@ -453,8 +460,10 @@ std::string TeamWriter::batch(const SharedLoop &Shared,
 std::string TeamWriter::rowLength() const {
   if (!K.Teams.ByLengths)
     return "";
-  return ", [&](" + Text.counters(K.Loops.Outputs) + ") { return culoom::Count(" +
-         rangeOf(Out, *K.Shared[0].Loops[0], Text.Plain, *K.Source) + ".Trips); }";
+  return ", [&](" + Text.counters(K.Loops.Outputs) +
+         ") { return culoom::Count(" +
+         rangeOf(Out, *K.Shared[0].Loops[0], Text.Plain, *K.Source) +
+         ".Trips); }";
 }
 
 std::string culoom::emitTeamKernel(const Emitter &Out, const Kernel &K) {

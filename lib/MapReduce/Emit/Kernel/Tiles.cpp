@@ -16,18 +16,25 @@ static std::string printInTile(const Emitter &Out, const Poly &Value) {
 }
 
 /// A loop whose bounds move runs over its bounding box.
-static std::string nestIn(const Emitter &Out, const Kernel &K, const Nest &Loops) {
+static std::string nestIn(const Emitter &Out, const Kernel &K,
+                          const Nest &Loops) {
   const Contraction *Form = K.Faster.contraction();
   if (!Form || !Form->IsReshaped)
     return nestOf(Out, Loops, Out.Struct.text(), *K.Source);
-  return "culoom::nest(" + listOf(Loops, [&](const Node *N) {
-    if (Form->Cover)
-      for (const auto &[Moving, Box] : Form->Cover->Boxes)
-        if (Moving == N)
-          return "culoom::spanning<" + Out.Struct.spellOrExpand(N->Repeats->Counter->Type) + ">(" +
-                 printInTile(Out, Box.Low) + ", " + printInTile(Out, Box.High) + ")";
-    return rangeOf(Out, *N, Out.Struct.text(), *K.Source);
-  }) + ")";
+  return "culoom::nest(" +
+         listOf(Loops,
+                [&](const Node *N) {
+                  if (Form->Cover)
+                    for (const auto &[Moving, Box] : Form->Cover->Boxes)
+                      if (Moving == N)
+                        return "culoom::spanning<" +
+                               Out.Struct.spellOrExpand(
+                                   N->Repeats->Counter->Type) +
+                               ">(" + printInTile(Out, Box.Low) + ", " +
+                               printInTile(Out, Box.High) + ")";
+                  return rangeOf(Out, *N, Out.Struct.text(), *K.Source);
+                }) +
+         ")";
 }
 
 static std::string printGrid(const Emitter &Out, const Kernel &K,
@@ -54,7 +61,10 @@ namespace {
 /// For each shape, writes the arguments of the tile's `run` after the grid.
 class TileWriter {
 public:
-  TileWriter(const Emitter &Out, const Kernel &K) : Out(Out), K(K), Text(Out), Promotions(K.Faster.contraction() ? K.Faster.contraction()->Promotions : K.Memory.Promotions) {
+  TileWriter(const Emitter &Out, const Kernel &K)
+      : Out(Out), K(K), Text(Out),
+        Promotions(K.Faster.contraction() ? K.Faster.contraction()->Promotions
+                                          : K.Memory.Promotions) {
     for (const PromotedScalar &Each : Promotions)
       Text.replaceByScalar(Each.Accesses, "tiled");
   }
@@ -87,7 +97,8 @@ private:
                       const Node &Scope) const {
     const Access &A = Operand.first();
     if (Operand.IsSpeculated)
-      return lambda(Loops) + "return " + Out.Bounds.at(A.Var) + "(culoom::elementOf(" + A.Var->Name + ", " +
+      return lambda(Loops) + "return " + Out.Bounds.at(A.Var) +
+             "(culoom::elementOf(" + A.Var->Name + ", " +
              printInTile(Out, A.Offset) + "));\n}";
     return Operand.IsBatched
                ? lambda(Loops) + "return &" +
@@ -142,18 +153,22 @@ std::string TileWriter::trip(const Contraction &Form) {
   llvm_unreachable("the inner loops aren't in the nest");
 }
 
-/// The argument that says which outputs exist, which trips they take, and where their operands are.
+/// The argument that says which outputs exist, which trips they take, and where
+/// their operands are.
 std::string TileWriter::cover(const Contraction &Form) const {
   const Coverage &Cover = *Form.Cover;
-  std::string Own = "culoom::Cover(" + printCondition(withShifts(Out.R.Math, Cover.Exists), Out.Int) + ")";
+  std::string Own =
+      "culoom::Cover(" +
+      printCondition(withShifts(Out.R.Math, Cover.Exists), Out.Int) + ")";
   if (Cover.FirstTrip)
     Own += ".from(" + printInTile(Out, *Cover.FirstTrip) + ")";
   if (Cover.LastTrip)
     Own += ".upTo(" + printInTile(Out, *Cover.LastTrip) + ")";
   Nest All = Form.Grid.loops();
   llvm::append_range(All, Form.Reduced);
-  return "culoom::covering(" + lambda(Form.Grid.loops()) + "return " + Own + ";\n}, " +
-         locator(All, Form.Left, *Form.Source) + ", " + locator(All, Form.Right, *Form.Source) + ")";
+  return "culoom::covering(" + lambda(Form.Grid.loops()) + "return " + Own +
+         ";\n}, " + locator(All, Form.Left, *Form.Source) + ", " +
+         locator(All, Form.Right, *Form.Source) + ")";
 }
 
 // The opening runs twice: before the inner loops, where it hands them to
@@ -167,28 +182,37 @@ std::vector<std::string> TileWriter::operator()(const Contraction &Form) {
       listOf(Form.Carried, [&](const Access *A) { return Text.nameOf(A); });
   for (const Node *N : Form.Loops)
     Text.returnForContinue(*N->Repeats);
-  const InductionText Outer = inductionsOf(Out, K.Loops.Perfect, Text.Plain, *K.Source),
-                      Inner = inductionsOf(Out, Form.Reduced, Text.Edited, *Form.Source);
+  const InductionText Outer = inductionsOf(Out, K.Loops.Perfect, Text.Plain,
+                                           *K.Source),
+                      Inner = inductionsOf(Out, Form.Reduced, Text.Edited,
+                                           *Form.Source);
   Before = Outer.Before;
 
   const std::string Step =
-      lambda(Form.Reduced, "const auto &" + Left + ", const auto &" + Right) + Inner.Inside +
+      lambda(Form.Reduced, "const auto &" + Left + ", const auto &" + Right) +
+      Inner.Inside +
       (Inner.Inside.empty() ? trip(Form) : "{\n" + trip(Form) + "}\n") + "}";
   const auto Section = [&](const std::string &Parameter,
                            const std::string &Rest) {
-    return lambda(Form.Grid.loops(), "auto " + Parameter) + Outer.Inside + loads() +
-           after(Form.OutputPrelude, statements(Form.Opening) + Rest);
+    return lambda(Form.Grid.loops(), "auto " + Parameter) + Outer.Inside +
+           loads() + after(Form.OutputPrelude, statements(Form.Opening) + Rest);
   };
-  // A cover's outputs may not exist, so their addresses don't wait for the opening.
-  const std::string Handed = Form.Cover ? Next + ".trip("
-      : Next + "(" + locator(Form.Reduced, Form.Left, *Form.Source) + ", " +
-            locator(Form.Reduced, Form.Right, *Form.Source) + ", ";
+  // A cover's outputs may not exist, so their addresses don't wait for the
+  // opening.
+  const std::string Handed =
+      Form.Cover
+          ? Next + ".trip("
+          : Next + "(" + locator(Form.Reduced, Form.Left, *Form.Source) + ", " +
+                locator(Form.Reduced, Form.Right, *Form.Source) + ", ";
   std::vector<std::string> Arguments = {
       nestIn(Out, K, Form.Reduced),
-      Section(Next, Inner.Before + "return " + Handed + Step + ", " + Carried + ");\n") + "}",
+      Section(Next, Inner.Before + "return " + Handed + Step + ", " + Carried +
+                        ");\n") +
+          "}",
       // A reshaped nest's closing finds its elements in memory.
       Section(Result, Result + ".restore(" + Carried + ");\n" + Inner.After +
-                          (Form.IsReshaped ? stores() : "") + statements(Form.Closing)) +
+                          (Form.IsReshaped ? stores() : "") +
+                          statements(Form.Closing)) +
           (Form.IsReshaped ? "" : stores()) + "}"};
   if (Form.Cover)
     Arguments.push_back(cover(Form));
@@ -213,13 +237,18 @@ std::vector<std::string> TileWriter::operator()(const Stencil &Form) {
         ArrayRef<const Node *>(statementsOf(N->Children[0])).drop_back(), Body);
   const Nest Loops = Form.Grid.loops();
   const std::string Centre = locator(Loops, *Input.Base, Input.Centre),
-                    Whole = lambda(Loops, "auto " + Through) + loads() + Body + stores() + "}";
+                    Whole = lambda(Loops, "auto " + Through) + loads() + Body +
+                            stores() + "}";
   if (Form.UsesRegisters)
-    return {Centre, Form.Store ? locator(Loops, *Form.Store->Var, withShifts(Out.R.Math, Form.Store->Offset)) : Centre, Whole};
+    return {Centre,
+            Form.Store ? locator(Loops, *Form.Store->Var,
+                                 withShifts(Out.R.Math, Form.Store->Offset))
+                       : Centre,
+            Whole};
   return {printMargins(Out, Input), Centre,
           lambda(Loops) + "return " + printCondition(Input.IsRead, Out.Int) +
               ";\n}",
-Whole};
+          Whole};
 }
 
 std::vector<std::string> TileWriter::operator()(const Permutation &Form) {
@@ -246,7 +275,8 @@ std::vector<std::string> TileWriter::operator()(const Permutation &Form) {
 std::string culoom::emitTiledKernel(const Emitter &Out, const Kernel &K,
                                     const std::string &Name) {
   TileWriter Writer(Out, K);
-  const std::vector<std::string> Arguments = std::visit(Writer, *K.Faster.Tiles);
+  const std::vector<std::string> Arguments =
+      std::visit(Writer, *K.Faster.Tiles);
   const std::string Type = Out.Struct.fresh("Tile"),
                     Tile = Out.Struct.fresh("tile");
   return Out.member("template <class " + Type + "> __device__ void runTile(" +
@@ -257,22 +287,34 @@ std::string culoom::emitTiledKernel(const Emitter &Out, const Kernel &K,
 }
 
 static std::string printLayout(const Emitter &Out, const MatrixLayout &Of) {
-  return "culoom::strided(" + Of.Array->Name + ", " + printValue(Of.First, Out.Int) + ", {" +
-         listOf(Of.Steps, [&](const Poly &Each) { return printValue(Each, Out.Int); }) + "}" +
-         (Of.IsEven == 1 ? "" : ", " + printCondition(Of.IsEven, Out.Int)) + ")";
+  return "culoom::strided(" + Of.Array->Name + ", " +
+         printValue(Of.First, Out.Int) + ", {" +
+         listOf(Of.Steps,
+                [&](const Poly &Each) { return printValue(Each, Out.Int); }) +
+         "}" +
+         (Of.IsEven == 1 ? "" : ", " + printCondition(Of.IsEven, Out.Int)) +
+         ")";
 }
 
 static std::string printScale(const Emitter &Out, const Scale &Of) {
   return (Of.IsNegative ? "-" : "") +
-         (Of.Factors.empty() ? "1" : listOf(Of.Factors, [&](const Expr *E) {
-           return (E->getType()->isRecordType() ? "float(" : "double(") + Out.Struct.text().copy(E->getSourceRange()) + ")";
-         }, " * "));
+         (Of.Factors.empty()
+              ? "1"
+              : listOf(
+                    Of.Factors,
+                    [&](const Expr *E) {
+                      return (E->getType()->isRecordType() ? "float("
+                                                           : "double(") +
+                             Out.Struct.text().copy(E->getSourceRange()) + ")";
+                    },
+                    " * "));
 }
 
 static std::string printGemm(const Emitter &Out, const Gemm &Form) {
   std::string Text = "culoom::gemm(" + printScale(Out, Form.OfTerms);
   if (const auto &Whole = Form.Whole)
-    Text += ", " + printLayout(Out, Whole->Target) + ", " + printScale(Out, Whole->Alpha) +
+    Text += ", " + printLayout(Out, Whole->Target) + ", " +
+            printScale(Out, Whole->Alpha) +
             (Whole->Beta ? ", " + printScale(Out, *Whole->Beta) : "");
   return Text + ")";
 }
@@ -284,7 +326,9 @@ static TileCall callFor(const Emitter &Out, const Kernel &K,
        {std::pair(Form.CarriesOneWord, "OneWordKept"),
         {Form.LeftRunsAlong && !Form.LeftMayTurn, "LeftAlongTrips"},
         {Form.RightRunsAlong && !Form.RightMayTurn, "RightAlongTrips"},
-        {Form.LeftMayTurn, "LeftEitherWay"}, {Form.RightMayTurn, "RightEitherWay"}, {Form.MaySplit, "SumsTrips"},
+        {Form.LeftMayTurn, "LeftEitherWay"},
+        {Form.RightMayTurn, "RightEitherWay"},
+        {Form.MaySplit, "SumsTrips"},
         {Form.HasCheapBody, "CheapTrips"},
         {Form.Tensor == TensorType::Half, "SumsHalves"},
         {Form.Tensor == TensorType::Bfloat, "SumsBfloats"}})
@@ -292,7 +336,8 @@ static TileCall callFor(const Emitter &Out, const Kernel &K,
       Flags.push_back(std::string("culoom::") + Flag);
   std::string Condition;
   for (const Variable *Each : Form.Speculated)
-    Condition += Out.Bounds.at(Each) + ".update(" + Out.Running + ", " + Each->Name + ") && ";
+    Condition += Out.Bounds.at(Each) + ".update(" + Out.Running + ", " +
+                 Each->Name + ") && ";
   const auto Operand = [&](const TileOperand &Each) {
     const Variable &Array = *Each.first().Var;
     if (Array.Table)
@@ -301,15 +346,18 @@ static TileCall callFor(const Emitter &Out, const Kernel &K,
                ? "culoom::RowPointer<decltype(" + Array.Table->Name + ")>()"
                : Array.Name;
   };
-  std::vector<std::string> Arguments = {nestIn(Out, K, Form.Reduced) + ".size()"};
+  std::vector<std::string> Arguments = {nestIn(Out, K, Form.Reduced) +
+                                        ".size()"};
   if (Form.Layouts)
     for (const MatrixLayout &Each : *Form.Layouts)
       Arguments.push_back(printLayout(Out, Each));
   else
-    Arguments.insert(Arguments.end(), {Operand(Form.Left), Operand(Form.Right)});
+    Arguments.insert(Arguments.end(),
+                     {Operand(Form.Left), Operand(Form.Right)});
   if (Form.Blas)
     Arguments.push_back(printGemm(Out, *Form.Blas));
-  return {"contract<" + (Flags.empty() ? "0" : llvm::join(Flags, " | ")) + ">", Arguments, Condition};
+  return {"contract<" + (Flags.empty() ? "0" : llvm::join(Flags, " | ")) + ">",
+          Arguments, Condition};
 }
 
 static TileCall callFor(const Emitter &Out, const Kernel &,
@@ -333,9 +381,13 @@ std::string culoom::emitTiledLaunch(const Emitter &Out, const Kernel &K,
                                     const std::string &Name) {
   const TileCall Call = std::visit(
       [&](const auto &Form) { return callFor(Out, K, Form); }, *K.Faster.Tiles);
-  const std::string Launch = "culoom::" + Call.Function + "(" + Out.Running +
-                             ", " + Name + "(), *this, culoom::Planes(" +
-                             printGrid(Out, K, gridOf(*K.Faster.Tiles)) +
-                             ")" + listOf(Call.Arguments, [](const std::string &Each) { return ", " + Each; }, "") + ")";
+  const std::string Launch =
+      "culoom::" + Call.Function + "(" + Out.Running + ", " + Name +
+      "(), *this, culoom::Planes(" +
+      printGrid(Out, K, gridOf(*K.Faster.Tiles)) + ")" +
+      listOf(
+          Call.Arguments, [](const std::string &Each) { return ", " + Each; },
+          "") +
+      ")";
   return Call.Condition.empty() ? Launch : "(" + Call.Condition + Launch + ")";
 }

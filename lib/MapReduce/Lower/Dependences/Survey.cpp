@@ -86,8 +86,8 @@ public:
         Quick(place(Nests, R.Root).Root), Independent(Independent) {}
 
   bool run() {
-    return !Deps.hasRunOut() &&
-           (reshapeProducts(R.Root) || visit(R.Root) || groupSmallKernels(R, Quick, In));
+    return !Deps.hasRunOut() && (reshapeProducts(R.Root) || visit(R.Root) ||
+                                 groupSmallKernels(R, Quick, In));
   }
 
 private:
@@ -179,8 +179,10 @@ bool Survey::transform(const Node &N) {
 bool Survey::reshapeProducts(const Node &N) {
   if (Rules.Schedule || isParallelTest(*N.Source))
     return false;
-  if (N.Repeats && !Rules.IsAsserted && rangeWithSemicolon(*N.Source, In.Context))
-    for (Transformation *Try : {mergeBlocks, unjam, uncollapse, separateReductions})
+  if (N.Repeats && !Rules.IsAsserted &&
+      rangeWithSemicolon(*N.Source, In.Context))
+    for (Transformation *Try :
+         {mergeBlocks, unjam, uncollapse, separateReductions})
       if (const std::optional<Replacement> New = Try({In, Nests, R, N})) {
         apply(N, *New);
         return true;

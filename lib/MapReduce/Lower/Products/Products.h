@@ -1,4 +1,5 @@
-//===- Products.h - Products that are written so that no tile fits *- C++ -*-===//
+//===- Products.h - Products that are written so that no tile fits *- C++
+//-*-===//
 //
 // Each transformation takes the outermost loop of a nest, and gives the plain
 // nest that has the same effect.
@@ -14,17 +15,24 @@ namespace culoom {
 
 Transformation mergeBlocks, unjam, uncollapse, separateReductions;
 
-/// The loops inside one another from \p Top on, with only declarations between, whatever their bounds.
+/// The loops inside one another from \p Top on, with only declarations between,
+/// whatever their bounds.
 Nest loopsFrom(const Node &Top);
 
-/// Whether \p N is a `for` with a header that only counts up to a bound, and no jump leaves it.
+/// Whether \p N is a `for` with a header that only counts up to a bound, and no
+/// jump leaves it.
 bool countsUp(const Node &N);
 
-/// `for (Type Counter = First; Counter < Bound; ++Counter)`, in the place of the header of \p N.
-std::string headerFor(const Node &N, const std::string &Type, const std::string &Counter, const std::string &First, const std::string &Bound);
+/// `for (Type Counter = First; Counter < Bound; ++Counter)`, in the place of
+/// the header of \p N.
+std::string headerFor(const Node &N, const std::string &Type,
+                      const std::string &Counter, const std::string &First,
+                      const std::string &Bound);
 
-/// Whether \p Scope has a long loop with two reads, which \p Differ in the outputs that they follow.
-bool holdsProduct(const Region &R, const Node &Scope, llvm::function_ref<bool(const Poly &, const Poly &)> Differ);
+/// Whether \p Scope has a long loop with two reads, which \p Differ in the
+/// outputs that they follow.
+bool holdsProduct(const Region &R, const Node &Scope,
+                  llvm::function_ref<bool(const Poly &, const Poly &)> Differ);
 
 } // namespace culoom
 
