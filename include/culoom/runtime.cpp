@@ -10,7 +10,6 @@
 #endif
 
 #pragma GCC diagnostic ignored "-Wshadow"
-#pragma GCC diagnostic ignored "-Wunknown-pragmas"
 #ifndef __CUDA_ARCH__
 #include "runtime/host/HostSide.cuh"
 #endif

@@ -79,7 +79,7 @@ struct Span {
   friend Span operator+(Span Left, Span Right) {
     return {Left.Low + Right.Low, Left.High + Right.High};
   }
-  __attribute__((__noinline__)) friend Span operator*(Span Left, Span Right) {
+  CULOOM_COLD friend Span operator*(Span Left, Span Right) {
     return corners(Left, Right, detail::saturatingProduct);
   }
 };
@@ -186,7 +186,7 @@ namespace detail {
 /// nested strides leave one or two candidates at each level.
 class ZeroSearch {
 public:
-  void add(Axis Each) {
+  CULOOM_COLD void add(Axis Each) {
     if (Each.Stride < 0)
       Each = {-Each.Stride, {-Each.Index.High, -Each.Index.Low}};
     IsEmpty |= Each.Index.Low > Each.Index.High;
@@ -208,7 +208,7 @@ public:
   bool mayBeZero() { return !IsEmpty && (!Budget || mayReach(0, 0)); }
 
 private:
-  bool mayReach(Int Wanted, unsigned Level) {
+  CULOOM_COLD bool mayReach(Int Wanted, unsigned Level) {
     if (Level == Length)
       return !Wanted;
     Span Rest = 0;

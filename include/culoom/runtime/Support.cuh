@@ -19,8 +19,8 @@
 #define CULOOM_DEFINES_HOST
 #endif
 
-/// For code that a warm call on device memory doesn't run. The host's compiler
-/// then spends little time on it.
+/// For code that an `async` region on device memory doesn't run. It isn't
+/// inlined, so that each file compiles it once, and quickly.
 #define CULOOM_COLD __attribute__((__cold__, __noinline__))
 
 namespace culoom {

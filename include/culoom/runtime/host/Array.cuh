@@ -26,6 +26,14 @@ struct Hull {
 enum Fit { Tight, Loose };
 
 namespace detail {
+
+class Execution;
+/// Steps that few regions need. The arrays that do point to them, so that other
+/// files don't compile them.
+CULOOM_HOST void closeBounds(Execution &Run);
+CULOOM_HOST void listRows(Execution &Run);
+CULOOM_HOST void checkRows(Execution &Run);
+
 template <class Container>
 constexpr auto hasTerminator(int) -> decltype(&Container::c_str, true) {
   return true;
@@ -88,6 +96,7 @@ public:
   Array &readsByData(Fit Bounds = Tight) {
     NeedsOldValues = IsOpen = true;
     HasInspectors = Bounds == Tight;
+    CloseBounds = detail::closeBounds;
     return *this;
   }
   Array &writesByData(Fit Bounds = Tight) {
@@ -122,8 +131,7 @@ public:
             sizeof(std::remove_all_extents_t<Element>),
             alignof(Element),
             Bounds};
-    HasRows = true;
-    return *this;
+    return asTable();
   }
   /// The elements are vectors or strings.
   template <class Container>
@@ -152,8 +160,7 @@ public:
                   bool AreApart) {
     Rows = {Columns.Low * Int(sizeof(Element)),
             (Columns.High + 1) * Int(sizeof(Element)), IsWritten, AreApart};
-    HasRows = true;
-    return *this;
+    return asTable();
   }
 
   // The rest is for the runtime.
@@ -331,6 +338,10 @@ public:
   /// Whether other arrays' bounds rest on this array's values.
   bool HoldsIndices = false;
 
+  void (*CloseBounds)(detail::Execution &) = nullptr;
+  void (*ListRows)(detail::Execution &) = nullptr;
+  void (*CheckRows)(detail::Execution &) = nullptr;
+
   /// Where the memory is.
   bool DeviceReaches = false, HostReaches = true, IsPinned = false;
   /// Whether the region around this one holds its copy on the device.
@@ -343,6 +354,13 @@ private:
     std::size_t Begin, End;
     Effect Use;
   };
+
+  Array &asTable() {
+    HasRows = true;
+    ListRows = detail::listRows;
+    CheckRows = detail::checkRows;
+    return *this;
+  }
 
   /// The usual box has one axis with a constant stride, which the compiler then
   /// folds.

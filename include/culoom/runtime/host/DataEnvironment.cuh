@@ -27,7 +27,7 @@ namespace culoom::detail {
 
 /// Sets which sides reach an array. Without \p HasBounds, only the first
 /// element is looked at.
-inline cudaError_t locateArray(Array &Each, bool HasBounds) {
+CULOOM_COLD inline cudaError_t locateArray(Array &Each, bool HasBounds) {
   const bool HasEnds = HasBounds && Each.isTouched();
   const Int Base = Each.Base, Begin = HasEnds ? Each.begin() : Base,
             End = HasEnds ? Each.end() : Base + 1;
@@ -46,7 +46,8 @@ inline cudaError_t locateArray(Array &Each, bool HasBounds) {
 
 /// Finds whether the host reaches the arrays under a `device` clause too. The
 /// parallel path never asks.
-inline cudaError_t locateAssertedArrays(Vector<Array> &Arrays, bool HasBounds) {
+CULOOM_COLD inline cudaError_t locateAssertedArrays(Vector<Array> &Arrays,
+                                                    bool HasBounds) {
   for (Array &Each : Arrays)
     if (Each.IsAsserted && Each.isUsed(HasBounds)) {
       if (const cudaError_t Code = locateArray(Each, HasBounds))
@@ -58,7 +59,7 @@ inline cudaError_t locateAssertedArrays(Vector<Array> &Arrays, bool HasBounds) {
 
 /// Whether a pinned array is better copied than used in place, where each of a
 /// kernel's reads crosses the bus.
-inline bool shouldCopyPinned(Array &Pinned, Vector<Array> &Arrays) {
+CULOOM_COLD inline bool shouldCopyPinned(Array &Pinned, Vector<Array> &Arrays) {
   if (!Pinned.IsPinned || !Pinned.DeviceReaches || Pinned.IsAsserted ||
       Pinned.HasRows || Pinned.IsCached || Pinned.StaysInPlace ||
       !Pinned.isWorthCopying())
@@ -79,7 +80,7 @@ public:
       : Arrays(Arrays), Indirect(Origins), Gpu(Gpu), Around(Around) {}
 
   /// Fails \p InOrder if an array needs a copy and can't have one.
-  void locate(Fallback &InOrder) {
+  CULOOM_COLD void locate(Fallback &InOrder) {
     for (Array &Each : Arrays) {
       Each.DeviceReaches = true;
       if (Each.IsAsserted || !Each.isUsed(InOrder.HasBounds))
@@ -106,7 +107,8 @@ public:
   /// leaves it, for an inspector on the host. That is the memory itself, or a
   /// copy in \p Buffer. Null if the range is mostly outside the allocation that
   /// \p Hint points to.
-  const char *readOnHost(Int Begin, Int End, Int Hint, Vector<char> &Buffer) {
+  CULOOM_COLD const char *readOnHost(Int Begin, Int End, Int Hint,
+                                     Vector<char> &Buffer) {
     MemoryMap Map(Begin, End);
     if (!Map.survey(Hint))
       return nullptr;
@@ -138,7 +140,7 @@ public:
 
   /// Does nothing if the copies have their memory. If an array's bounds lie
   /// mostly outside its memory, gives up on all copies and fails \p InOrder.
-  cudaError_t allocate(Fallback &InOrder) {
+  CULOOM_COLD cudaError_t allocate(Fallback &InOrder) {
     if (Rows.size() && !Rows.Buffer)
       if (const cudaError_t Code =
               Gpu.memory().allocate(Rows.size(), Rows.Buffer))
@@ -158,7 +160,7 @@ public:
 
   /// Call it once the region has all the memory that it needs. These copies
   /// only save time, so without memory for them the arrays are used in place.
-  void stagePinned() {
+  CULOOM_COLD void stagePinned() {
     // The caller sized a workspace for the copies that are needed.
     if (Gpu.memory().hasWorkspace())
       return;
@@ -172,14 +174,14 @@ public:
   }
 
   /// \p Through is Copies, except when CULOOM_VERIFY copies other arrays.
-  void copyIn(Staging &Through) {
+  CULOOM_COLD void copyIn(Staging &Through) {
     Gpu.check(Through.copyIn(Gpu.queue()));
     Gpu.check(PinnedCopies.copyIn(Gpu.queue()));
     Gpu.check(Rows.copyIn(Gpu.queue()));
     for (const MovingPointer &Each : Pointers)
       std::memcpy(Each.Field, Each.Start, sizeof(void *));
   }
-  void copyBack(Staging &Through) {
+  CULOOM_COLD void copyBack(Staging &Through) {
     Gpu.check(Through.copyBack(Gpu.queue()));
     Gpu.check(PinnedCopies.copyBack(Gpu.queue()));
     Gpu.check(Rows.copyBack(Gpu.queue()));
@@ -189,7 +191,7 @@ public:
 
   /// Whether the original loop could run on the host. Rows under `device`
   /// are taken to be out of its reach.
-  bool hostReachesAll(bool HasBounds) {
+  CULOOM_COLD bool hostReachesAll(bool HasBounds) {
     Gpu.check(locateAssertedArrays(Arrays, HasBounds));
     bool Reaches = !Indirect.IsAnyOnDevice && Rows.hostReachesAll();
     for (const Array &Each : Arrays)
@@ -199,7 +201,7 @@ public:
 
   /// The same question when CUDA can't be asked. A GPU that worked before a
   /// fork, or before the exit began, may have left pointers to its memory.
-  bool hostCanReadAll() const {
+  CULOOM_COLD bool hostCanReadAll() const {
     const auto IsReadable = [](Int Address) {
       return readableUntil(Address, Address + 1) > Address;
     };
@@ -211,7 +213,7 @@ public:
     return true;
   }
 
-  bool deviceReachesAll() const {
+  CULOOM_COLD bool deviceReachesAll() const {
     for (const Array &Each : Arrays)
       if (!Each.DeviceReaches)
         return false;
@@ -219,7 +221,7 @@ public:
   }
 
   /// The elements within the arrays' bounds.
-  Count elements() const {
+  CULOOM_COLD Count elements() const {
     Count Total = 0;
     for (const Array &Each : Arrays)
       Total += Count(Each.length());
@@ -239,7 +241,7 @@ public:
 private:
   /// Turns a pointer into a copy back into a pointer into the array. A pointer
   /// that may end in several arrays was swapped, so it equals one's start.
-  void restore(const MovingPointer &Pointer) const {
+  CULOOM_COLD void restore(const MovingPointer &Pointer) const {
     const void *Null = nullptr;
     bool StartsInArray = false;
     for (const Array &Each : Arrays)

@@ -33,7 +33,7 @@ public:
         Settings(Tracer.settings()),
         Data(Gpu, Arrays, Asked.Origins, Asked.Cache), Ranges(Data) {}
 
-  bool run(const ErasedLoop &Loop, HostReference **Pending) {
+  CULOOM_COLD bool run(const ErasedLoop &Loop, HostReference **Pending) {
     if (!Asked.IsWanted)
       return skip();
     if (IsInReference)
@@ -77,6 +77,30 @@ public:
     return true;
   }
 
+  /// CULOOM_VERIFY copies all within the bounds, and so wants exact ones.
+  void closeBounds() {
+    Ranges.closeBounds(Asked.Scalars, Settings.Verifies, InOrder);
+  }
+  CULOOM_COLD void listRows() {
+    bool IsAnyWritten = false;
+    for (const Array &Each : Arrays)
+      IsAnyWritten |= Each.isWritten() || Each.Rows.IsWritten;
+    // Fetching a table would make an `async` region wait.
+    const bool ChecksAsserted =
+        IsAnyWritten && Asked.Waits && !InOrder.isNeeded();
+    const bool HasBounds = InOrder.HasBounds;
+    for (Array &Each : Arrays)
+      if (HasBounds && Each.HasRows && Each.isTouched() &&
+          (Each.packsRows() || ChecksAsserted))
+        Gpu.check(Data.Rows.add(
+            Each, Gpu.queue(),
+            [&](RowExtents &Extents) {
+              Ranges.inspectRows(Each, Extents, InOrder);
+            },
+            InOrder));
+  }
+  void checkRows() { Data.Rows.check(Arrays, Asked.Scalars, InOrder); }
+
 private:
   void addInspector(ErasedInspector Next) override {
     Ranges.add(std::move(Next));
@@ -101,18 +125,13 @@ private:
     OldValues.take(&Reader, Elements, Arrays, Gpu);
   }
   /// Locates the arrays, and checks what the proofs assumed of them.
-  void check() {
+  CULOOM_COLD void check() {
     InOrder.require(Settings.Fallback != FallbackMode::Always,
                     "CULOOM_FALLBACK is always");
-    // CULOOM_VERIFY copies all within the bounds.
-    for (const Array &Each : Arrays)
-      if (Each.IsOpen) {
-        Ranges.closeBounds(Asked.Scalars, Settings.Verifies, InOrder);
-        break;
-      }
+    runIfAsked(&Array::CloseBounds);
     checkBounds(Arrays, InOrder);
     Data.locate(InOrder);
-    listRows();
+    runIfAsked(&Array::ListRows);
     if (InOrder.HasBounds) {
       // The verifier moves the arrays itself.
       if (Direction && Settings.Verifies)
@@ -120,30 +139,17 @@ private:
       checkOverlaps(Arrays, Aliases, Direction, OldValues, InOrder);
       checkScalars(Asked.Scalars, Arrays, InOrder);
     }
-    Data.Rows.check(Arrays, Asked.Scalars, InOrder);
+    runIfAsked(&Array::CheckRows);
   }
 
-  void listRows() {
-    bool IsAnyWritten = false;
+  void runIfAsked(void (*Array::*Step)(Execution &)) {
     for (const Array &Each : Arrays)
-      IsAnyWritten |= Each.isWritten() || Each.Rows.IsWritten;
-    // Fetching a table would make an `async` region wait.
-    const bool ChecksAsserted =
-        IsAnyWritten && Asked.Waits && !InOrder.isNeeded();
-    const bool HasBounds = InOrder.HasBounds;
-    for (Array &Each : Arrays)
-      if (HasBounds && Each.HasRows && Each.isTouched() &&
-          (Each.packsRows() || ChecksAsserted))
-        Gpu.check(Data.Rows.add(
-            Each, Gpu.queue(),
-            [&](RowExtents &Extents) {
-              Ranges.inspectRows(Each, Extents, InOrder);
-            },
-            InOrder));
+      if (Each.*Step)
+        return (Each.*Step)(*this);
   }
 
   /// The cache holds no rows, and has its own stream.
-  bool canUseCache() const {
+  CULOOM_COLD bool canUseCache() const {
     for (const Array &Each : Arrays)
       if (Each.HasRows)
         return false;
@@ -155,7 +161,7 @@ private:
   bool usesStreamScratch() const { return Cache && !Asked.HasResults; }
 
   /// Makes a subregion run as a lone region would.
-  void bypassCache() {
+  CULOOM_COLD void bypassCache() {
     Asked.Cache->flush();
     if (!std::exchange(Cache, nullptr))
       return;
@@ -166,7 +172,7 @@ private:
   }
 
   /// Gets the parallel path's memory. Running out is one more failed check.
-  void allocate(const ErasedLoop &Loop) {
+  CULOOM_COLD void allocate(const ErasedLoop &Loop) {
     cudaError_t Code = Data.allocate(InOrder);
     if (!Code && !InOrder.isNeeded())
       Code = OldValues.allocate(Arrays, Gpu, InOrder);
@@ -180,7 +186,8 @@ private:
   }
 
   /// Returns false if the original loop is to run as well, as a reference.
-  bool runInParallel(const ErasedLoop &Loop, HostReference **Pending) {
+  CULOOM_COLD bool runInParallel(const ErasedLoop &Loop,
+                                 HostReference **Pending) {
     if (Settings.Verifies)
       if (Verifier Checker(Gpu, Data, Loop, Kernels.InOrderArrays);
           Checker.isPossible()) {
@@ -218,7 +225,7 @@ private:
     return Data.hostReachesAll(InOrder.HasBounds) && !Gpu.isCapturing();
   }
 
-  void runInOrderOnDevice(const ErasedLoop &Loop) {
+  CULOOM_COLD void runInOrderOnDevice(const ErasedLoop &Loop) {
     refuseFallbackIfAsked();
     if (Gpu.failure())
       fail(Gpu.failure(), "the host can't reach all the data");
@@ -240,7 +247,7 @@ private:
     finish();
   }
 
-  void finish(const char *Verified = "") {
+  CULOOM_COLD void finish(const char *Verified = "") {
     Data.copyBack(Data.Copies);
     if (Asked.Waits &&
         ((Kernels.isBusy() && !LeavesWaiting) || Data.Copies.size() ||
@@ -250,7 +257,7 @@ private:
   }
 
   /// The original loop must come after the stream's earlier work.
-  bool leaveToHost() {
+  CULOOM_COLD bool leaveToHost() {
     if (Asked.Cache)
       Asked.Cache->flush();
     refuseFallbackIfAsked();
@@ -261,7 +268,7 @@ private:
   }
 
   /// For a false `if` clause, which starts the GPU only to wait for a stream.
-  bool skip() {
+  CULOOM_COLD bool skip() {
     if ((Asked.HasStream || !Asked.Waits) && Gpu.open())
       Gpu.wait();
     Tracer.startInOrder("in order on the host", "the if clause is false",
@@ -283,7 +290,7 @@ private:
                         !Gpu.isAbsent() &&
                             Settings.Fallback != FallbackMode::Always);
   }
-  void endTrace(const Staging &Copies, const char *Verified) {
+  CULOOM_COLD void endTrace(const Staging &Copies, const char *Verified) {
     const Staging &Pinned = Data.PinnedCopies;
     noteUploads(Data.Copies);
     noteUploads(Pinned);
@@ -295,7 +302,7 @@ private:
          Kernels.cublasCalls()},
         Verified);
   }
-  void noteUploads(const Staging &Copies) const {
+  CULOOM_COLD void noteUploads(const Staging &Copies) const {
     for (const Staging::Segment &Each : Copies.Segments)
       if (Each.NeedsOldValues)
         Tracer.noteUpload(Each.Members[0]->Name, Each.Map.Begin,

@@ -20,6 +20,10 @@ CULOOM_HOST bool execute(const ErasedLoop &Loop, const Site &Where,
   return runInGeneral(Loop, Where, Asked, DefaultQueue, Tracer, Pending);
 }
 
+CULOOM_HOST void closeBounds(Execution &Run) { Run.closeBounds(); }
+CULOOM_HOST void listRows(Execution &Run) { Run.listRows(); }
+CULOOM_HOST void checkRows(Execution &Run) { Run.checkRows(); }
+
 CULOOM_HOST cudaError_t conclude(HostReference *Pending) {
   const cudaError_t Code = Pending->compare();
   delete Pending;

@@ -19,7 +19,7 @@ public:
   explicit IndirectScalars(const Vector<Origin> &Origins) : Origins(Origins) {}
 
   /// Fills the fields. Device memory is read only if it \p MayWait.
-  cudaError_t fetch(cudaStream_t Queue, bool MayWait) {
+  CULOOM_COLD cudaError_t fetch(cudaStream_t Queue, bool MayWait) {
     // Most members share a page with the one before, and need no calls.
     Int HostPage = -1;
     for (const Origin &Each : Origins) {
@@ -49,7 +49,8 @@ public:
   bool isEmpty() const { return All.isEmpty(); }
 
   /// Stores the results that have changed.
-  cudaError_t storeBack(const Results &Listed, cudaStream_t Queue) const {
+  CULOOM_COLD cudaError_t storeBack(const Results &Listed,
+                                    cudaStream_t Queue) const {
     for (const Fetched &Own : All)
       for (const Result &Each : Listed.Written) {
         const char *Now = Own.Source->Field;

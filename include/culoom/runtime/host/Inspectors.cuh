@@ -35,8 +35,8 @@ public:
 
   /// Gives bounds to each array that has subscripts from data, or fails \p
   /// InOrder. Unless it \p WantsExact bounds, an allocation's may serve.
-  void closeBounds(const Vector<ExposedScalar> &Scalars, bool WantsExact,
-                   Fallback &InOrder) {
+  CULOOM_COLD void closeBounds(const Vector<ExposedScalar> &Scalars,
+                               bool WantsExact, Fallback &InOrder) {
     if (!InOrder.HasBounds)
       return;
     Vector<Hull> Allocations;
@@ -58,7 +58,8 @@ public:
   }
 
   /// Finds what the region touches of the rows of \p Table.
-  void inspectRows(const Array &Table, RowExtents &Extents, Fallback &InOrder) {
+  CULOOM_COLD void inspectRows(const Array &Table, RowExtents &Extents,
+                               Fallback &InOrder) {
     for (std::size_t Number = 0; Number < Queue.size(); ++Number)
       if (const ErasedInspector &Each = Queue[Number];
           Each.Field == Table.Field && Each.ListsRows) {
@@ -91,7 +92,7 @@ private:
   };
 
   /// The elements of an array that \p Run may read.
-  const char *open(const void *Field, Visit &Run, Span &Offsets) {
+  CULOOM_COLD const char *open(const void *Field, Visit &Run, Span &Offsets) {
     const Array &Source = arrayOf(Data.Arrays, Field);
     boundSource(Run.Sources.add(&Source - Data.Arrays.begin()), Run.Number);
     if (Unread || !Source.isTouched())
@@ -110,7 +111,7 @@ private:
   }
 
   /// Runs the inspectors of \p Target that come before the one numbered \p End.
-  void inspect(Array &Target, std::size_t End) {
+  CULOOM_COLD void inspect(Array &Target, std::size_t End) {
     for (std::size_t Number = 0; Number < End && !Unread; ++Number)
       if (ErasedInspector &Each = Queue[Number];
           Each.Field == Target.Field && !Each.ListsRows) {
@@ -120,7 +121,7 @@ private:
   }
 
   /// Gives exact bounds to an array that the inspector \p Number reads.
-  void boundSource(std::size_t Index, std::size_t Number) {
+  CULOOM_COLD void boundSource(std::size_t Index, std::size_t Number) {
     Array &Source = Data.Arrays[Index];
     inspect(Source, Number);
     Source.HoldsIndices = true;
@@ -131,7 +132,7 @@ private:
 
   /// A solver multiplies by one sparse matrix again and again, and a walk on
   /// the host would take longer than the kernel. So results are memoized.
-  Hull offsetsOf(std::size_t Number) {
+  CULOOM_COLD Hull offsetsOf(std::size_t Number) {
     const ErasedInspector &Each = Queue[Number];
     const void *Key = reinterpret_cast<const void *>(Each.Walk);
     Vector<InspectionRecord> *Known =
@@ -157,7 +158,7 @@ private:
 
   /// The addresses of the device or managed allocation that holds the array.
   /// A registration won't do, since it may cover only a part of an array.
-  static Hull allocationAround(const Array &Each) {
+  CULOOM_COLD static Hull allocationAround(const Array &Each) {
     if (const Residence Found(Each.Base);
         !Found.DeviceReaches || Found.IsPinned)
       return {};
@@ -172,8 +173,9 @@ private:
 
   /// Whether the array numbered \p Number has an allocation that holds its
   /// boxes, and nothing that it could conflict with.
-  bool isAloneIn(std::size_t Number, const Vector<Hull> &Allocations,
-                 const Vector<ExposedScalar> &Scalars) const {
+  CULOOM_COLD bool isAloneIn(std::size_t Number,
+                             const Vector<Hull> &Allocations,
+                             const Vector<ExposedScalar> &Scalars) const {
     const Array &Own = Data.Arrays[Number];
     const Int Begin = Allocations[Number].Low,
               End = Allocations[Number].High + 1;
@@ -192,7 +194,8 @@ private:
     return true;
   }
 
-  static void takeAllocation(Array &Each, Hull Bytes, Fallback &InOrder) {
+  CULOOM_COLD static void takeAllocation(Array &Each, Hull Bytes,
+                                         Fallback &InOrder) {
     const Int Base = Each.Base, Size = Each.ElementBytes;
     if (!Bytes.isEmpty())
       Each.extend({-floorQuotient(Base - Bytes.Low, Size),

@@ -223,8 +223,10 @@ private:
            StaticSharedBytes;
   }
 
-  BlockLayout layOutBlock(const Shape &Sizes, const Vector<Array> &Arrays,
-                          Schedule &Chosen, const void *Function) const {
+  CULOOM_COLD BlockLayout layOutBlock(const Shape &Sizes,
+                                      const Vector<Array> &Arrays,
+                                      Schedule &Chosen,
+                                      const void *Function) const {
     // Column teams combine in static shared memory, with a part for each
     // thread.
     const Count Limit = sharedLimit() / (Chosen.Kind == ByColumns ? 4 : 1);

@@ -16,7 +16,7 @@ namespace culoom::detail {
 
 /// What CUDA says of one address.
 struct Residence {
-  explicit Residence(Int Address) {
+  CULOOM_COLD explicit Residence(Int Address) {
     cudaPointerAttributes Found{};
     Error = cudaPointerGetAttributes(&Found, pointerTo(Address));
     if (Error) {
@@ -37,7 +37,7 @@ struct Residence {
 /// The addresses of the allocation or registration that CUDA knows \p Address
 /// to be in. Only the driver has them. Where it doesn't tell, they are \p
 /// Guess.
-inline Span allocationOf(Int Address, Span Guess) {
+CULOOM_COLD inline Span allocationOf(Int Address, Span Guess) {
   using Query = int (*)(unsigned, int *, void **, Count);
   static const Query GetAttributes = [] {
     void *Found = nullptr;
@@ -61,7 +61,7 @@ inline Span allocationOf(Int Address, Span Guess) {
 }
 
 /// Whether a kernel may read every byte from \p Begin up to \p End.
-inline bool deviceReaches(Int Begin, Int End) {
+CULOOM_COLD inline bool deviceReaches(Int Begin, Int End) {
   for (Int At = Begin; At < End; At = allocationOf(At, End - 1).High + 1)
     if (!Residence(At).DeviceReaches)
       return false;
@@ -91,7 +91,7 @@ public:
   /// Finds the pieces. \p Hint is the array's pointer, by which an allocation
   /// of less than a page is found. Unless it \p Probes, what CUDA doesn't know
   /// is taken to be the host's. Returns false if the holes are too large.
-  bool survey(Int Hint, bool Probes = true) {
+  CULOOM_COLD bool survey(Int Hint, bool Probes = true) {
     Pieces = {};
     for (Int At = Begin, Next = 0, Missing = 0; At < End; At = Next) {
       if (const Residence Found(At); Found.IsKnown) {
@@ -118,7 +118,7 @@ public:
   void takeAsHost() { Pieces = {{Begin, End, true}}; }
 
   std::size_t size() const { return std::size_t(End - Begin); }
-  bool hostReaches() const {
+  CULOOM_COLD bool hostReaches() const {
     for (const Piece &Each : Pieces)
       if (!Each.HostReaches)
         return false;
@@ -128,7 +128,8 @@ public:
   /// Calls \p Visit with the part of each piece from \p From up to \p Until,
   /// until it returns an error.
   template <class Visitor>
-  cudaError_t forEach(Int From, Int Until, const Visitor &Visit) const {
+  CULOOM_COLD cudaError_t forEach(Int From, Int Until,
+                                  const Visitor &Visit) const {
     for (const Piece &Each : Pieces)
       if (Each.Begin < Until && From < Each.End)
         if (const cudaError_t Code =
@@ -146,7 +147,8 @@ public:
     return read(Begin, End, Into, Queue);
   }
   /// The same for a part of the range, whose holes are skipped.
-  cudaError_t read(Int From, Int Until, char *Into, cudaStream_t Queue) const {
+  CULOOM_COLD cudaError_t read(Int From, Int Until, char *Into,
+                               cudaStream_t Queue) const {
     return forEach(From, Until, [&](const Piece &Each) {
       char *Own = Into + std::size_t(Each.Begin - From);
       if (!Each.HostReaches)
@@ -157,8 +159,8 @@ public:
   }
 
   /// Stores \p Size bytes of the host's at \p Address.
-  cudaError_t write(Int Address, const char *From, std::size_t Size,
-                    cudaStream_t Queue) const {
+  CULOOM_COLD cudaError_t write(Int Address, const char *From, std::size_t Size,
+                                cudaStream_t Queue) const {
     return forEach(Address, Address + Size, [&](const Piece &Each) {
       const char *Own = From + std::size_t(Each.Begin - Address);
       if (!Each.HostReaches)

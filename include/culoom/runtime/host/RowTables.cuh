@@ -25,8 +25,8 @@ public:
   /// Lists the rows of \p Table. \p Inspect finds their extents if they are
   /// pointers that may need copies.
   template <class Inspector>
-  cudaError_t add(Array &Table, cudaStream_t Queue, const Inspector &Inspect,
-                  Fallback &InOrder) {
+  CULOOM_COLD cudaError_t add(Array &Table, cudaStream_t Queue,
+                              const Inspector &Inspect, Fallback &InOrder) {
     MemoryMap Map(Table.begin(), Table.end());
     if (!Map.survey(Table.Base) || (Table.Rows.View && !Map.hostReaches())) {
       InOrder.assume(false, {Table.Name, " has bounds far outside its memory"});
@@ -69,8 +69,9 @@ public:
   }
 
   /// Finds where the rows are, and checks what the proofs assumed of them.
-  void check(const Vector<Array> &Arrays, const Vector<ExposedScalar> &Scalars,
-             Fallback &InOrder) {
+  CULOOM_COLD void check(const Vector<Array> &Arrays,
+                         const Vector<ExposedScalar> &Scalars,
+                         Fallback &InOrder) {
     Vector<Start> Sorted;
     for (Row &Each : Rows)
       if (Each.Begin < Each.End)
@@ -88,7 +89,7 @@ public:
   std::size_t size() const { return Bytes; }
 
   /// Fills Buffer, and points the tables' fields at it.
-  cudaError_t copyIn(cudaStream_t Queue) {
+  CULOOM_COLD cudaError_t copyIn(cudaStream_t Queue) {
     if (!Buffer)
       return cudaSuccess;
     Image = Vector<char>(Bytes);
@@ -105,7 +106,7 @@ public:
                            Queue);
   }
 
-  cudaError_t copyBack(cudaStream_t Queue) {
+  CULOOM_COLD cudaError_t copyBack(cudaStream_t Queue) {
     if (!Buffer || Written.isEmpty())
       return cudaSuccess;
     const auto First = std::size_t(Written.Low);
@@ -158,7 +159,7 @@ private:
     std::size_t Offset = None;
   };
 
-  static Row containerAt(const Array &Table, std::size_t At) {
+  CULOOM_COLD static Row containerAt(const Array &Table, std::size_t At) {
     const RowView<const char> Own =
         Table.Rows.View(pointerTo(Table.begin() + At * Table.ElementBytes));
     const Int Pointer = std::uintptr_t(Own.First);
@@ -168,8 +169,8 @@ private:
             Own.Length};
   }
 
-  static Row pointedTo(const Array &Table, Int Pointer,
-                       const RowExtents &Extents, std::size_t At) {
+  CULOOM_COLD static Row pointedTo(const Array &Table, Int Pointer,
+                                   const RowExtents &Extents, std::size_t At) {
     if (!Table.packsRows())
       return {&Table, Pointer, Pointer + Table.Rows.Begin,
               Pointer + (Pointer ? Table.Rows.End : Table.Rows.Begin)};
@@ -182,10 +183,10 @@ private:
             Pointer + (Own.High + 1) * Table.Rows.ElementBytes};
   }
 
-  static void findOverlaps(const Vector<Start> &Sorted,
-                           const Vector<Array> &Arrays,
-                           const Vector<ExposedScalar> &Scalars,
-                           Fallback &InOrder) {
+  CULOOM_COLD static void findOverlaps(const Vector<Start> &Sorted,
+                                       const Vector<Array> &Arrays,
+                                       const Vector<ExposedScalar> &Scalars,
+                                       Fallback &InOrder) {
     // For each table, where its rows so far end.
     Vector<Int> Ends(Arrays.size());
     for (Int &Each : Ends)
@@ -223,7 +224,7 @@ private:
 
   /// Asks once for each cluster of rows in the host's own memory. No page fits
   /// between the neighbours in a cluster.
-  void locate(const Vector<Start> &Sorted, Fallback &InOrder) {
+  CULOOM_COLD void locate(const Vector<Start> &Sorted, Fallback &InOrder) {
     bool Extends = false;
     for (const Start &Next : Sorted) {
       Row &Each = *Next.Owner;
@@ -265,7 +266,7 @@ private:
   }
 
   /// Rows go in their tables' order, so those of one size are evenly spaced.
-  void layOut() {
+  CULOOM_COLD void layOut() {
     const auto Reserve = [&](Int Size, Int Alignment, Int Skew) {
       const Int Offset = divideUp(Int(Bytes), Alignment) * Alignment +
                          (Skew % Alignment + Alignment) % Alignment;
@@ -292,14 +293,14 @@ private:
   }
 
   /// The address at which a kernel finds the row.
-  Int onDevice(const Row &Each) const {
+  CULOOM_COLD Int onDevice(const Row &Each) const {
     if (Each.InPiece == None)
       return Each.Pointer;
     const Piece &Own = Pieces[Each.InPiece];
     return Int(std::uintptr_t(Buffer + Own.Offset)) + Each.Pointer - Own.Begin;
   }
 
-  void writeTable(const Listed &Own) {
+  CULOOM_COLD void writeTable(const Listed &Own) {
     Array &Table = *Own.Table;
     const Row *First = &Rows[Own.FirstRow];
     Table.Rows.AreEven = true;

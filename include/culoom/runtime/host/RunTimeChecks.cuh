@@ -48,9 +48,10 @@ inline bool leads(const Array &Input, const Array &Output, int Direction) {
 
 /// Checks that no written array overlaps another array, unless a snapshot can
 /// serve that one.
-inline void checkOverlaps(Vector<Array> &Arrays,
-                          const Vector<AllowedAlias> &Allowed, int Direction,
-                          Snapshots &Copies, Fallback &InOrder) {
+CULOOM_COLD inline void checkOverlaps(Vector<Array> &Arrays,
+                                      const Vector<AllowedAlias> &Allowed,
+                                      int Direction, Snapshots &Copies,
+                                      Fallback &InOrder) {
   for (Array *First = Arrays.begin(); First != Arrays.end(); ++First)
     for (Array *Second = First + 1; Second != Arrays.end(); ++Second) {
       if (!(First->isWritten() || Second->isWritten()) ||

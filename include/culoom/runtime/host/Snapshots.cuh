@@ -20,14 +20,15 @@ namespace culoom::detail {
 class Snapshots {
 public:
   /// Without a \p Reader, all reads of the array go to the copy.
-  void reserve(Snapshot *Reader, const void *Field) {
+  CULOOM_COLD void reserve(Snapshot *Reader, const void *Field) {
     for (const Copy &Each : All)
       if (Each.Reader == Reader && Each.Field == Field)
         return;
     All.add({Reader, Field, nullptr});
   }
 
-  cudaError_t allocate(Vector<Array> &Arrays, Device &Gpu, Fallback &InOrder) {
+  CULOOM_COLD cudaError_t allocate(Vector<Array> &Arrays, Device &Gpu,
+                                   Fallback &InOrder) {
     for (Copy &Each : All) {
       const Array &Source = arrayOf(Arrays, Each.Field);
       if (!Source.isTouched())
@@ -46,7 +47,8 @@ public:
   }
 
   /// Copies the elements within \p Wanted, once the array is on the device.
-  void take(Snapshot *Reader, Span Wanted, Vector<Array> &Arrays, Device &Gpu) {
+  CULOOM_COLD void take(Snapshot *Reader, Span Wanted, Vector<Array> &Arrays,
+                        Device &Gpu) {
     for (const Copy &Each : All) {
       if (Each.Reader != Reader || !Each.Memory)
         continue;

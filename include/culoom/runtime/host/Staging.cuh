@@ -39,7 +39,7 @@ public:
 
   Staging() = default;
   /// Lays out the arrays that need a copy.
-  explicit Staging(Vector<Array> &Arrays)
+  CULOOM_COLD explicit Staging(Vector<Array> &Arrays)
       : Staging(Arrays, [](Array &Each, Vector<Array> &) {
           return !Each.DeviceReaches && !Each.IsCached && !Each.packsRows();
         }) {}
@@ -74,7 +74,7 @@ public:
 
   /// Finds what memory there is to copy. Returns an array whose bounds lie
   /// mostly outside it, or null.
-  Array *survey(bool ReadsAll = false) {
+  CULOOM_COLD Array *survey(bool ReadsAll = false) {
     for (Segment &Each : Segments)
       if (!Each.Map.survey(Each.Members[0]->Base,
                            ReadsAll || Each.NeedsOldValues))
@@ -83,7 +83,7 @@ public:
   }
 
   /// Fills Buffer, and points the arrays' fields at it.
-  cudaError_t copyIn(cudaStream_t Queue) {
+  CULOOM_COLD cudaError_t copyIn(cudaStream_t Queue) {
     bool HasWaited = false;
     for (Segment &Each : Segments) {
       for (const Array *Member : Each.Members)
@@ -102,7 +102,7 @@ public:
     return cudaSuccess;
   }
 
-  cudaError_t copyBack(cudaStream_t Queue) {
+  CULOOM_COLD cudaError_t copyBack(cudaStream_t Queue) {
     for (Segment &Each : Segments)
       for (Array *Member : Each.Members)
         if (Member->isWritten())
@@ -113,8 +113,8 @@ public:
 
   /// Stores the elements that the region writes. \p After has the values of all
   /// within the array's bounds.
-  static cudaError_t store(Segment &Holder, const Array &Written,
-                           const char *After, cudaStream_t Queue) {
+  CULOOM_COLD static cudaError_t store(Segment &Holder, const Array &Written,
+                                       const char *After, cudaStream_t Queue) {
     cudaError_t Code = cudaSuccess;
     const auto Put = [&](Int Address, std::size_t Size) {
       const char *From = After + std::size_t(Address - Written.begin());
@@ -144,8 +144,8 @@ public:
 
   /// Copies between a piece and the device. CUDA rejects host memory of which
   /// only a part is registered, so that goes through a bounce buffer.
-  static cudaError_t transfer(const Piece &Own, char *Copy, bool IsBack,
-                              cudaStream_t Queue) {
+  CULOOM_COLD static cudaError_t transfer(const Piece &Own, char *Copy,
+                                          bool IsBack, cudaStream_t Queue) {
     cudaError_t Code = cudaMemcpyAsync(IsBack ? Own.start() : Copy,
                                        IsBack ? Copy : Own.start(), Own.size(),
                                        cudaMemcpyDefault, Queue);
@@ -165,7 +165,7 @@ public:
 
   /// A box with its axes sorted, smallest stride first, and those that continue
   /// each other merged. The first axis then has stride 1.
-  static Vector<Axis> simplified(Vector<Axis> Axes) {
+  CULOOM_COLD static Vector<Axis> simplified(Vector<Axis> Axes) {
     Int Corner = 0;
     for (Axis &Each : Axes) {
       Corner += (Span(Each.Stride) * Each.Index).Low;
@@ -186,8 +186,9 @@ public:
 
   /// Calls \p Visit with the start and length of each run of changed bytes.
   template <class Visitor>
-  static void forEachChange(const char *Before, const char *After,
-                            std::size_t Size, const Visitor &Visit) {
+  CULOOM_COLD static void forEachChange(const char *Before, const char *After,
+                                        std::size_t Size,
+                                        const Visitor &Visit) {
     for (std::size_t Start = 0, End = 0; Start < Size; Start = End) {
       while (Start < Size && After[Start] == Before[Start])
         ++Start;
@@ -210,7 +211,7 @@ private:
     return Buffer + Holder.Offset + Holder.offsetOf(Address);
   }
 
-  cudaError_t copyIn(Segment &Own, cudaStream_t Queue) {
+  CULOOM_COLD cudaError_t copyIn(Segment &Own, cudaStream_t Queue) {
     MemoryMap &Map = Own.Map;
     // Bounds that pass the end of the heap may have lost pages to `free` since.
     if (Map.HasHoles && !Map.survey(Own.Members[0]->Base))
@@ -235,16 +236,17 @@ private:
 
   /// Calls \p Visit with the offset of each row of a simplified box.
   template <class Visitor>
-  static void forEachRow(const Vector<Axis> &Axes, std::size_t Level,
-                         Int Offset, const Visitor &Visit) {
+  CULOOM_COLD static void forEachRow(const Vector<Axis> &Axes,
+                                     std::size_t Level, Int Offset,
+                                     const Visitor &Visit) {
     if (Level == 0)
       return Visit(Offset + Axes[0].Index.Low);
     for (Int Index = 0; Index <= Axes[Level].Index.High; ++Index)
       forEachRow(Axes, Level - 1, Offset + Index * Axes[Level].Stride, Visit);
   }
 
-  cudaError_t copyBack(Segment &Holder, const Array &Written,
-                       cudaStream_t Queue) {
+  CULOOM_COLD cudaError_t copyBack(Segment &Holder, const Array &Written,
+                                   cudaStream_t Queue) {
     if (const auto Filled = Written.filledBoxes();
         !Written.HasGaps && Filled.size() == 1 && Holder.Diverted.isEmpty())
       if (const Vector<Axis> Axes = simplified(Filled[0]); Axes.size() == 1)

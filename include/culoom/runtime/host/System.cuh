@@ -24,7 +24,7 @@ inline Int pageOf(Int Address) { return Address & -Int(pageBytes()); }
 
 /// Where the first byte from \p Begin on is that the host can't read, or \p
 /// End.
-inline Int readableUntil(Int Begin, Int End) {
+CULOOM_COLD inline Int readableUntil(Int Begin, Int End) {
   constexpr long PopulateRead = 22, NoSuchOperation = -1, SignalSetBytes = 8;
   constexpr int BadAddress = 14;
   const int CallersError = *errorNumber();

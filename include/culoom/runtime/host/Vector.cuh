@@ -19,34 +19,77 @@
 
 namespace culoom::detail {
 
-/// A dynamic array. Adding to it moves its elements.
-template <class Element> class Vector {
+/// What all vectors share, so that a file compiles it once.
+class VectorBase {
+public:
+  std::size_t size() const { return Length; }
+  bool isEmpty() const { return !Length; }
+
+protected:
+  VectorBase() = default;
+  VectorBase(void *Buffer, std::size_t Room) : Memory(Buffer), Capacity(Room) {}
+  ~VectorBase() {
+    if (OwnsMemory)
+      ::operator delete(Memory);
+  }
+
+  __attribute__((__noinline__)) void reserve(std::size_t Wanted,
+                                             std::size_t ElementBytes) {
+    if (Wanted <= Capacity)
+      return;
+    // Only the host reads these buffers, and copies treat them as pageable.
+    const heap::Bypass Unmanaged;
+    VectorBase Fresh(::operator new(Wanted * ElementBytes), Wanted);
+    Fresh.OwnsMemory = true;
+    Fresh.Length = Length;
+    if (Length)
+      std::memcpy(Fresh.Memory, Memory, Length * ElementBytes);
+    swap(Fresh);
+  }
+
+  void swap(VectorBase &Other) noexcept {
+    std::swap(Memory, Other.Memory);
+    std::swap(Length, Other.Length);
+    std::swap(Capacity, Other.Capacity);
+    std::swap(OwnsMemory, Other.OwnsMemory);
+  }
+
+  void *Memory = nullptr;
+  std::size_t Length = 0, Capacity = 0;
+  bool OwnsMemory = false;
+};
+
+/// A dynamic array. Adding to it moves its elements as bytes, so no element may
+/// point into itself.
+template <class Element> class Vector : public VectorBase {
 public:
   Vector() = default;
   /// Numbers get no value.
   explicit Vector(std::size_t Size) {
-    for (reserve(Size); Length < Size; ++Length)
-      new (Elements + Length) Element;
+    for (reserve(Size, Bytes); Length < Size; ++Length)
+      new (static_cast<void *>(end())) Element;
   }
   Vector(std::initializer_list<Element> Given) { addAll(Given); }
-  Vector(const Vector &Other) { addAll(Other); }
+  Vector(const Vector &Other) : VectorBase() { addAll(Other); }
   Vector(Vector &&Other) noexcept { swap(Other); }
   Vector &operator=(Vector Other) noexcept {
     swap(Other);
     return *this;
   }
   ~Vector() {
-    if (OwnsMemory)
-      release();
+    for (Element &Each : *this)
+      Each.~Element();
   }
 
   Element &add(Element Last) { return emplace(std::move(Last)); }
   /// No argument may refer to an element.
   template <class... Arguments> Element &emplace(Arguments &&...Given) {
     if (Length == Capacity)
-      reserve(2 * Capacity + 4);
-    return *new (static_cast<void *>(Elements + Length++))
+      reserve(2 * Capacity + 4, Bytes);
+    Element *Fresh = new (static_cast<void *>(end()))
         Element(std::forward<Arguments>(Given)...);
+    ++Length;
+    return *Fresh;
   }
 
   /// Sorts by the member \p Key.
@@ -58,66 +101,29 @@ public:
       return int(Second < First) - int(First < Second);
     };
     if (Length)
-      std::qsort(Elements, Length, sizeof(Element), Compare);
+      std::qsort(Memory, Length, sizeof(Element), Compare);
   }
 
-  std::size_t size() const { return Length; }
-  bool isEmpty() const { return !Length; }
-  Element *begin() { return Elements; }
-  Element *end() { return Elements + Length; }
-  const Element *begin() const { return Elements; }
-  const Element *end() const { return Elements + Length; }
-  Element &operator[](std::size_t Index) { return Elements[Index]; }
-  const Element &operator[](std::size_t Index) const { return Elements[Index]; }
-  Element &last() { return Elements[Length - 1]; }
+  Element *begin() { return static_cast<Element *>(Memory); }
+  Element *end() { return begin() + Length; }
+  const Element *begin() const { return static_cast<const Element *>(Memory); }
+  const Element *end() const { return begin() + Length; }
+  Element &operator[](std::size_t Index) { return begin()[Index]; }
+  const Element &operator[](std::size_t Index) const { return begin()[Index]; }
+  Element &last() { return begin()[Length - 1]; }
 
 protected:
-  Vector(void *Buffer, std::size_t Room)
-      : Elements(static_cast<Element *>(Buffer)), Capacity(Room) {}
-
-  void destroyAll() noexcept {
-    for (Element &Each : *this)
-      Each.~Element();
-    Length = 0;
-  }
+  Vector(void *Buffer, std::size_t Room) : VectorBase(Buffer, Room) {}
 
   template <class Source> void addAll(const Source &Given) {
-    reserve(Given.size());
+    reserve(Given.size(), Bytes);
     for (const Element &Each : Given)
       emplace(Each);
   }
 
 private:
-  __attribute__((__cold__, __noinline__)) void reserve(std::size_t Wanted) {
-    if (Wanted <= Capacity)
-      return;
-    // Only the host reads these buffers, and copies treat them as pageable.
-    const heap::Bypass Unmanaged;
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer.
-    Vector Fresh(::operator new(Wanted * sizeof(Element)), Wanted);
-    Fresh.OwnsMemory = true;
-    for (Element &Each : *this)
-      new (static_cast<void *>(Fresh.Elements + Fresh.Length++))
-          Element(std::move(Each));
-    destroyAll();
-    swap(Fresh);
-  }
-
-  __attribute__((__noinline__)) void release() noexcept {
-    destroyAll();
-    ::operator delete(static_cast<void *>(Elements));
-  }
-
-  void swap(Vector &Other) noexcept {
-    std::swap(Elements, Other.Elements);
-    std::swap(Length, Other.Length);
-    std::swap(Capacity, Other.Capacity);
-    std::swap(OwnsMemory, Other.OwnsMemory);
-  }
-
-  Element *Elements = nullptr;
-  std::size_t Length = 0, Capacity = 0;
-  bool OwnsMemory = false;
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): it may be a pointer.
+  static constexpr std::size_t Bytes = sizeof(Element);
 };
 
 /// Holds its first \p Room elements itself, so that a warm call allocates
@@ -128,7 +134,10 @@ public:
   SmallVector() : Vector<Element>(Buffer, Room) {}
   SmallVector(const SmallVector &Other) : SmallVector() { this->addAll(Other); }
   SmallVector &operator=(const SmallVector &) = delete;
-  ~SmallVector() { this->destroyAll(); }
+  ~SmallVector() {
+    for (; this->Length; --this->Length)
+      this->last().~Element();
+  }
 
 private:
   alignas(Element) char Buffer[Room * sizeof(Element)];

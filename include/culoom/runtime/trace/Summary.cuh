@@ -21,7 +21,8 @@ namespace culoom::detail {
 class Summary {
 public:
   /// \p Reason is empty unless the run was in order.
-  void addRun(const Site &Where, const RunCounts &Run, const Phrase &Reason) {
+  CULOOM_COLD void addRun(const Site &Where, const RunCounts &Run,
+                          const Phrase &Reason) {
     const LockGuard Guard = lock();
     RegionRecord &Record = recordOf(Where);
     ++Record.Calls;
@@ -40,8 +41,8 @@ public:
 
   /// An array is known by its address, since each region has its own name for
   /// it.
-  void addUpload(const Site &Where, const char *Name, Int Address,
-                 std::size_t Bytes) {
+  CULOOM_COLD void addUpload(const Site &Where, const char *Name, Int Address,
+                             std::size_t Bytes) {
     const LockGuard Guard = lock();
     UploadRecord &Record = recordOf(Address);
     if (!Record.Times++) {
@@ -53,7 +54,8 @@ public:
 
   /// Adds to a region's time in order. Returns true in the one call that takes
   /// that time to \p Limit.
-  bool passesLimit(const Site &Where, double Milliseconds, double Limit) {
+  CULOOM_COLD bool passesLimit(const Site &Where, double Milliseconds,
+                               double Limit) {
     const LockGuard Guard = lock();
     double &Total = recordOf(Where).InOrderMilliseconds;
     const bool WasBelow = Total < Limit;
@@ -62,7 +64,7 @@ public:
   }
 
   /// Prints the runs since the last call, if there were any.
-  void print() {
+  CULOOM_COLD void print() {
     const LockGuard Guard(Lock);
     if (printRegions())
       printHints();
@@ -95,7 +97,7 @@ private:
   /// have held the lock.
   LockGuard lock();
 
-  RegionRecord &recordOf(const Site &Where) {
+  CULOOM_COLD RegionRecord &recordOf(const Site &Where) {
     for (RegionRecord *Each = Regions; Each; Each = Each->Next)
       if (Each->Line == Where.Line &&
           !std::strcmp(Each->File.begin(), Where.File))
@@ -106,7 +108,7 @@ private:
   }
 
   /// When the list is full, the array with the fewest uploads is forgotten.
-  UploadRecord &recordOf(Int Address) {
+  CULOOM_COLD UploadRecord &recordOf(Int Address) {
     UploadRecord *Rarest = Uploads;
     int Length = 0;
     for (UploadRecord *Each = Uploads; Each; Each = Each->Next, ++Length) {
@@ -120,7 +122,7 @@ private:
   }
 
   /// The slowest comes first. Returns whether there were any.
-  bool printRegions() const {
+  CULOOM_COLD bool printRegions() const {
     struct Row {
       double Rank;
       const RegionRecord *Record;
@@ -149,7 +151,7 @@ private:
   }
 
   /// Names the repeated uploads that moved the most bytes.
-  void printHints() const {
+  CULOOM_COLD void printHints() const {
     struct Hint {
       Int Rank;
       const UploadRecord *Record;
@@ -187,7 +189,7 @@ inline Summary &summary() {
   return Shared;
 }
 
-inline LockGuard Summary::lock() {
+CULOOM_COLD inline LockGuard Summary::lock() {
   if (!__atomic_exchange_n(&WatchesForks, true, __ATOMIC_RELAXED))
     onFork(nullptr, nullptr, [] {
       summary() = {};

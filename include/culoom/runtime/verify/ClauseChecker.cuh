@@ -72,7 +72,9 @@ private:
                                   Count Bytes, bool Writes) {
     if (Address < In.Begin || Address >= In.End)
       stop(In, Address, 0);
+#ifdef __CUDACC__
 #pragma unroll 1
+#endif
     for (Count Byte = 0; In.Stamps && Byte < Bytes; Byte += In.GrainBytes) {
       Count *Stamps =
           In.Stamps + 2 * ((Address + Byte - In.Begin) / In.GrainBytes);

@@ -25,8 +25,8 @@ public:
 
   /// \p Own is null for a scalar. Returns false for a difference that is an
   /// error.
-  bool accepts(const Result &Each, const Array *Own, const char *Got,
-               const char *Wanted) const {
+  CULOOM_COLD bool accepts(const Result &Each, const Array *Own,
+                           const char *Got, const char *Wanted) const {
     Vector<long double> Margins;
     for (const Numbers &Part : Each.Parts)
       Margins.add(
@@ -64,8 +64,8 @@ private:
     return Count((Own.end() - Own.begin()) / Own.ElementBytes);
   }
 
-  static long double largestOf(const Numbers &Part, const char *Elements,
-                               const Array *Own) {
+  CULOOM_COLD static long double
+  largestOf(const Numbers &Part, const char *Elements, const Array *Own) {
     const Count Length = Own ? lengthOf(*Own) : 1,
                 Pitch = Own ? Own->ElementBytes : 0;
     long double Largest = 0;
@@ -80,8 +80,8 @@ private:
 
   /// How far apart rounding may put two values. Each addition may err by half a
   /// step, and terms may cancel, as in a residual.
-  long double marginOf(const Result &Each, const Numbers &Part,
-                       const char *Wanted, const Array *Own) const {
+  CULOOM_COLD long double marginOf(const Result &Each, const Numbers &Part,
+                                   const char *Wanted, const Array *Own) const {
     constexpr int CancelledSteps = 64;
     const Count Length = Own ? lengthOf(*Own) : 1;
     const bool IsTotal = Length == 1 && Each.Allowed != Rounded;
@@ -96,8 +96,8 @@ private:
                 least(CancelledSteps * Step, std::sqrt(Step)) * LargestTerm);
   }
 
-  bool agree(const Numbers &Part, const char *Got, const char *Wanted,
-             long double Margin) const {
+  CULOOM_COLD bool agree(const Numbers &Part, const char *Got,
+                         const char *Wanted, long double Margin) const {
     if (!std::memcmp(Got, Wanted, Part.Bytes))
       return true;
     if (!Part.Read)
@@ -114,8 +114,9 @@ private:
   }
 
   /// Ends the line that names a difference. Returns whether it is allowed.
-  static bool report(const Result &Each, const Numbers &Part, Count Number,
-                     const char *Got, const char *Wanted) {
+  CULOOM_COLD static bool report(const Result &Each, const Numbers &Part,
+                                 Count Number, const char *Got,
+                                 const char *Wanted) {
     std::fprintf(stderr, Part.Length > 1 ? "%s[%llu]" : "%s", Part.Name,
                  Number);
     const int Digits = !Part.Epsilon ? 20 : Part.Bytes > 4 ? 17 : 9;

@@ -33,7 +33,7 @@ public:
         Listed(std::move(Listed)), Origins(std::move(Origins)), Queue(Queue) {}
 
   /// Lays out the copies. Returns false if the loop can't run on the host.
-  bool plan() {
+  CULOOM_COLD bool plan() {
     for (const Result &Each : Listed.Written)
       if (Each.Name && !variableOf(Each.Field))
         return false;
@@ -56,7 +56,7 @@ public:
   }
 
   /// Takes the snapshots. Call it before the kernels.
-  cudaError_t prepare() {
+  CULOOM_COLD cudaError_t prepare() {
     if (const cudaError_t Code = cudaStreamSynchronize(Queue))
       return Code;
     // Another thread's region may write between this one's elements.
@@ -87,7 +87,7 @@ public:
   }
 
   /// Keeps the fields of \p Work, and lets the user's loop start.
-  void handOver(const void *Work, std::size_t Bytes) {
+  CULOOM_COLD void handOver(const void *Work, std::size_t Bytes) {
     Fields = Vector<char>(Bytes);
     std::memcpy(Fields.begin(), Work, Bytes);
     FieldsAt = Count(Work);
@@ -97,7 +97,7 @@ public:
 
   /// Call it after the user's loop. Returns cudaErrorAssert if it has reported
   /// a difference.
-  cudaError_t compare() {
+  CULOOM_COLD cudaError_t compare() {
     IsInReference = false;
     pointVariables(/*AtMirrors=*/false);
     Arena Unused(Queue, false, nullptr, 0);
@@ -125,14 +125,14 @@ private:
   };
   static constexpr Count Alignment = 256;
 
-  char *variableOf(const void *Field) const {
+  CULOOM_COLD char *variableOf(const void *Field) const {
     for (const Origin &Each : Origins)
       if (Each.Field == Field)
         return Each.Variable;
     return nullptr;
   }
 
-  void pointVariables(bool AtMirrors) {
+  CULOOM_COLD void pointVariables(bool AtMirrors) {
     const Mirror *Own = Mirrors.begin();
     for (const Staging::Segment &Each : Copies.Segments) {
       for (const Array *Member : Each.Members)
@@ -146,7 +146,7 @@ private:
     }
   }
 
-  bool acceptsArray(const Result &Wanted) const {
+  CULOOM_COLD bool acceptsArray(const Result &Wanted) const {
     const Mirror *Own = Mirrors.begin();
     for (const Staging::Segment &Each : Copies.Segments) {
       for (const Array *Member : Each.Members)
@@ -164,7 +164,7 @@ private:
     return true;
   }
 
-  cudaError_t storeMirrors() {
+  CULOOM_COLD cudaError_t storeMirrors() {
     const Mirror *Own = Mirrors.begin();
     for (Staging::Segment &Each : Copies.Segments) {
       Each.Diverted = {};
