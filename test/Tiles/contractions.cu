@@ -119,7 +119,7 @@ int main() {
   tryGemm<float>(3, 90, 40, 0, 0);
   tryGemm<float>(12, 12, 2049, 0, 0);
 #ifdef CULOOM_RUNTIME_CUH
-  culoom::detail::Tuned.LargeTiles = 0;
+  culoom::detail::Tuned.LargeTileCost = 0;
 #endif
   tryGemm<float>(128, 128, 48, 0, 0);
   tryGemm<float>(197, 100, 36, 0, 0);

@@ -62,7 +62,7 @@ int main() {
   tryBoth(35, 67, 45, 0);
   tryBoth(16, 24, 32, 1);
 #ifdef CULOOM_RUNTIME_CUH
-  culoom::detail::Tuned.LargeTiles = 0;
+  culoom::detail::Tuned.LargeTileCost = 0;
 #endif
   tryBoth(120, 200, 72, 0);
   tryBoth(101, 75, 9, 0);

@@ -83,11 +83,16 @@ public:
       : R(R), In(In), Own(directiveOf(*R.Root.Source, In)),
         Rules(readPolicy(R, Own, Own.Sites[0], /*MaySpeculate=*/false)),
         Deps(R, Rules.Independent), Nests(classify(R, Deps, Rules)),
-        Quick(place(Nests, R.Root).Root), Independent(Independent) {}
+        Independent(Independent) {}
 
   bool run() {
-    return !Deps.hasRunOut() && (reshapeProducts(R.Root) || visit(R.Root) ||
-                                 groupSmallKernels(R, Quick, In));
+    // A blocked nest is deep enough to exhaust the solver, so merging its loops
+    // precedes their placement.
+    if (reshapeProducts(R.Root))
+      return true;
+    Quick = place(Nests, R.Root).Root;
+    return !Deps.hasRunOut() &&
+           (visit(R.Root) || groupSmallKernels(R, Quick, In));
   }
 
 private:
@@ -103,7 +108,7 @@ private:
   const Policy Rules;
   DependenceAnalysis Deps;
   Classification Nests;
-  const ProgramNode Quick;
+  ProgramNode Quick;
   std::optional<Plan> Full;
   std::vector<std::string> &Independent;
 };

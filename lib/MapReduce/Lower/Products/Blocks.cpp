@@ -65,7 +65,7 @@ static std::optional<StripMined> pairOf(const Region &R, const Nest &Loops,
     // The model has a constant step by its value, and a constant in a bound by
     // its name.
     const Poly Size = End - Inner.Low;
-    if (Size != Step && (Outer.Step || withValues(R, Size) != Step))
+    if (Size != Step && (Outer.Stride == 1 || withValues(R, Size) != Step))
       continue;
     if (llvm::is_contained(
             {R.Math.min(End, Bound) - 1, R.Math.min(End - 1, Bound - 1)},
@@ -248,7 +248,7 @@ std::optional<Replacement> culoom::mergeBlocks(const Candidate &C) {
                                 *Wanted +
                                 ", \"the region was generated for another "
                                 "block size: run culoom again\");\n";
-        !Outer.Step && !StringRef(untagged(Pins)).contains(untagged(Pin)))
+        Step->isIntegerConstantExpr(*R.Context) && !StringRef(untagged(Pins)).contains(untagged(Pin)))
       Pins += Pin;
     std::string Bound = C.In.copy(*Outer.Bound);
     Reached.push_back("static_cast<" + *Type + ">(" + C.In.copy(*Outer.First) +
