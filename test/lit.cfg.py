@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import lit.formats
+import lit.util
 
 config: Any = globals()["config"]
 lit_config: Any = globals()["lit_config"]
@@ -38,6 +39,8 @@ if config.is_sanitized:
 config.environment["PATH"] = os.pathsep.join(
     [config.culoom_bin_dir, config.cuda_bin_dir, config.llvm_bin_dir, config.environment["PATH"]]
 )
+if lit.util.which("cuobjdump", config.environment["PATH"]):
+    config.available_features.add("cuobjdump")
 for variable in ["CULOOM_USE_SIM", "CULOOM_FUZZ_SECONDS", "CUDA_VISIBLE_DEVICES"]:
     if variable in os.environ:
         config.environment[variable] = os.environ[variable]

@@ -10,7 +10,7 @@ build=${CULOOM_BUILD_DIR:-build}
 llvm=/usr/lib/llvm-22
 
 # A toolkit that is already on PATH comes before the one that tool/setup installs.
-export PATH=$build/bin:$PATH:$build/cuda/bin
+export PATH=$build/bin:$PATH:$build/cuda/bin:$build/disassembler/bin
 
 die() {
   printf '%s\n' "${0##*/}: $1" "${@:2}" >&2

@@ -8,7 +8,7 @@ void columns(int rows, int cols, int pitch, const float *a, float *sums) {
   // CHECK: :[[@LINE+8]]:5: remark: the loop over 'c' is a map
   // CHECK: :[[@LINE+6]]:3: remark: the loop over 'r' is a reduction: sum in 'sums'
   // CHECK: remark: schedule: {{.*}} a column of a block; several blocks
-  // CHECK: remark: 'a' moves in 16-byte vectors, across the outputs
+  // CHECK: remark: 'a' is loaded in 16-byte vectors across the outputs, where its rows are aligned
   // CHECK: remark: 'a' is copied in, unless the GPU can reach it
   // CHECK: remark: 'sums' is used in place
   // CHECK-NOT: checked before the launch
@@ -22,7 +22,7 @@ void fill(int rows, int cols, int pitch, float *a) {
 #pragma culoom map_reduce
   // CHECK: remark: the loop over 'r' is a map
   // CHECK-NEXT: remark: the loop over 'c' is a map
-  // CHECK: remark: 'a' moves in 16-byte vectors, along the loop
+  // CHECK: remark: 'a' moves in 16-byte vectors along the loop, but is stored an element at a time where it is misaligned
   // CHECK: remark: 'a' is copied back, unless
   // CHECK: remark: checked before the launch: the region runs in order if the strides of a make iterations meet
   for (int c = 0; c < cols; ++c)

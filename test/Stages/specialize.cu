@@ -12,6 +12,8 @@
 // CHECK-NEXT:   left a[i * n + k], along the reduced loop
 // CHECK-NEXT:   right b[n * k + j]
 // CHECK-NEXT:   carries sum
+// CHECK-NEXT:   a sum
+// CHECK-NEXT:   general matrix product
 // CHECK-NEXT:   cheap body
 // CHECK-NOT: {{^ }}
 void product(int n, const float *a, const float *b, float *c) {
@@ -55,6 +57,8 @@ void forcedTeam(int n, const float *a, const float *b, float *c) {
 // CHECK-NEXT:   left a[i * n + k], along the reduced loop
 // CHECK-NEXT:   right b[n * k + j]
 // CHECK-NEXT:   carries c[i * n + j]
+// CHECK-NEXT:   a sum
+// CHECK-NEXT:   general matrix product
 // CHECK-NEXT:   cheap body
 // CHECK-NEXT:   tensor cores, for half
 // CHECK-NOT: {{^ }}
@@ -74,6 +78,7 @@ void exactHalves(int n, const __half *a, const __half *b, float *c) {
 // CHECK-NEXT:   left a[i * n + k], along the reduced loop
 // CHECK-NEXT:   right b[n * k + j]
 // CHECK-NEXT:   carries c[i * n + j]
+// CHECK-NEXT:   a sum
 // CHECK-NEXT:   cheap body
 // CHECK-NOT: {{^ }}
 void roundedHalves(int n, const __half *a, const __half *b, float *c) {
@@ -93,7 +98,8 @@ void roundedHalves(int n, const __half *a, const __half *b, float *c) {
 // CHECK-NEXT:   tap (-1, 0)
 // CHECK-NEXT:   tap (0, 0)
 // CHECK-NEXT:   tap (0, 2)
-// CHECK-NEXT:   weight f[0]
+// CHECK-NEXT:   steady f[0]
+// CHECK-NEXT:   taps in registers
 // CHECK-NOT: {{^ }}
 void convolution(int h, int w, const float *in, const float *f, float *out) {
 #pragma culoom map_reduce
@@ -111,6 +117,7 @@ void convolution(int h, int w, const float *in, const float *f, float *out) {
 // CHECK-NEXT:   tap (0, -1), except at an edge
 // CHECK-NEXT:   tap (0, 0)
 // CHECK-NEXT:   tap (0, 1), except at an edge
+// CHECK-NEXT:   taps in registers
 // CHECK-NOT: {{^ }}
 void periodic(int n, const float *in, float *out) {
 #pragma culoom map_reduce

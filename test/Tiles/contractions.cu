@@ -1,6 +1,6 @@
 // RUN: %differential %s %t
-// Only the two products that are too thin or too long are left to the teams.
-// RUN: grep -o 'detail::kernel<' %t.json | count 2
+// Only the product that is too thin is left to the teams.
+// RUN: grep -o 'detail::kernel<' %t.json | count 1
 // RUN: grep -o 'ContractionTile<128u, [0-9]*u>>' %t.json | count 3
 // COUNT: local_requests == 0 and mmas == 0
 #include "test.h"

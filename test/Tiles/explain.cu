@@ -60,12 +60,14 @@ void untiled(int n, const float *a, const float *b, float *c, float &total) {
 #pragma culoom map_reduce
   EACH(i) EACH(j) EACH(k) c[i * n + j] += a[(i * n + j) * n + k] * b[k * n + j];
 
-  // Tiles would read what the loop doesn't.
+  // Both ends of the sum move.
 #pragma culoom map_reduce
   EACH(i)
   EACH(j)
-  for (int k = 0; k <= i; ++k)
+  for (int k = i / 2; k <= i; ++k)
     c[i * n + j] += a[i * n + k] * b[k * n + j];
+
+  // Tiles would read what the loop doesn't.
 #pragma culoom map_reduce
   EACH(i) EACH(j) if (j < i) c[i * n + j] = a[j * n + i];
 #pragma culoom map_reduce

@@ -1,7 +1,8 @@
 // Each shape reads its input about once a tile, in whole sectors. There are no
 // bank conflicts, but each of 2048 copies of 512 bytes takes 4 wavefronts.
 // RUN: %differential %s %t
-// COUNT: launches == 3 and local_requests == 0
+// The product has few tiles, so blocks share its sums, and one more launch adds their parts.
+// COUNT: launches == 4 and local_requests == 0
 // COUNT: load_sectors <= (2 * 2 + 1 + 1.4) * 128 * 1024 / 8
 // COUNT: store_sectors <= (128 * 128 + (1 + 1.25) * 128 * 1024) / 8
 // COUNT: shared_wavefronts == shared_requests + 3 * 2048

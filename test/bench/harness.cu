@@ -1,7 +1,9 @@
-// usage: bench [--check|--count] [--sweep] [FILTER]
+// usage: bench [--check|--count|--launch] [--alone|--sweep] [FILTER]
 // Times the rows whose names match the regular expression FILTER.
 //   --check  only checks results, at sizes that suit the simulator
-//   --count  runs each contender once at its full size, and names it
+//   --count  runs each contender of the counted rows' stand-ins, and names it
+//   --launch does that for the counted rows themselves, and checks nothing
+//   --alone  leaves out the peers of counted rows
 //   --sweep  runs culoom with each tuning constant halved and doubled
 #include "harness.h"
 #include "knobs.h"
@@ -24,6 +26,11 @@ constexpr double ContenderMicroseconds = 100000;
 
 std::vector<Family::Adder> &families() {
   static std::vector<Family::Adder> All;
+  return All;
+}
+
+std::vector<CountedFamily::Adder> &countedFamilies() {
+  static std::vector<CountedFamily::Adder> All;
   return All;
 }
 
@@ -105,6 +112,12 @@ public:
     else
       return true;
     return false;
+  }
+
+  void launch(const Row &R, const Contender &C) {
+    fill(Out, R.Outputs, R.Start, Stream);
+    C.Run({X, Y, Z, Out, Index, nullptr, Stream, HalfX, HalfY});
+    require(cudaStreamSynchronize(Stream));
   }
 
   /// The median time of a call, in microseconds.
@@ -278,39 +291,71 @@ private:
 };
 
 struct Request {
-  bool Checks = false, Counts = false, Sweeps = false;
+  bool Checks = false, Counts = false, Launches = false, IsAlone = false, Sweeps = false;
   const char *Filter = "";
 };
 
-int run(const Request &Asked) {
+std::vector<Row> rowsFor(const Request &Asked) {
   std::vector<Row> Rows;
-  for (Family::Adder Add : families())
-    Add(Rows, Asked.Checks);
+  if (!Asked.Counts && !Asked.Launches) {
+    for (Family::Adder Add : families())
+      Add(Rows, Asked.Checks);
+    return Rows;
+  }
+  // The filter goes by the name of the timed row.
+  std::vector<Row> Timed, Scaled;
+  for (CountedFamily::Adder Add : countedFamilies()) {
+    Add(Timed, false);
+    Add(Scaled, true);
+  }
+  for (size_t I = 0; I < Timed.size(); ++I)
+    if (matches(Asked.Filter, Timed[I].Name))
+      Rows.push_back(Asked.Counts ? Scaled[I] : Timed[I]);
+  if (Asked.IsAlone)
+    for (Row &R : Rows)
+      R.Contenders.resize(1);
+  return Rows;
+}
+
+/// Names the launches since the last fill of the output.
+void announce(const Row &R, const Contender &C) {
+  std::printf("%s | %s | %zu bytes\n", R.Name.c_str(), C.Name.c_str(), R.Bytes);
+}
+
+int run(const Request &Asked) {
+  const std::vector<Row> Rows = rowsFor(Asked);
+  const bool IsCounted = Asked.Counts || Asked.Launches;
+  const char *Filter = IsCounted ? "" : Asked.Filter;
 
   // A row's time must not depend on the filter.
-  const bool Times = !Asked.Checks && !Asked.Counts;
+  const bool Times = !Asked.Checks && !IsCounted;
   size_t Capacity = 1;
   for (const Row &R : Rows)
-    if (Times || matches(Asked.Filter, R.Name))
+    if (Times || matches(Filter, R.Name))
       Capacity = std::max({Capacity, R.Span, R.Outputs, copyCount(R)});
   Harness H(Capacity);
 
+  if (Asked.Launches) {
+    for (const Row &R : Rows)
+      for (const Contender &C : R.Contenders) {
+        H.launch(R, C);
+        announce(R, C);
+      }
+    return Rows.empty();
+  }
   if (Times && !Asked.Sweeps)
     printHeading();
   Sweep Tried;
   int Right = 0, Wrong = 0;
   for (const Row &R : Rows) {
-    if (!matches(Asked.Filter, R.Name))
+    if (!matches(Filter, R.Name))
       continue;
     const Result Wanted = H.reference(R);
-    if (Asked.Counts && !R.Reference)
-      std::printf("%s | the reference | %zu bytes\n", R.Name.c_str(), R.Bytes);
     bool IsRight = true;
     for (const Contender &C : R.Contenders) {
       IsRight &= H.check(R, C, Wanted);
       if (Asked.Counts)
-        std::printf("%s | %s | %zu bytes\n", R.Name.c_str(), C.Name.c_str(),
-                    R.Bytes);
+        announce(R, C);
     }
     if (IsRight && Asked.Sweeps)
       IsRight = Tried.add(H, R, Wanted, Times);
@@ -330,6 +375,8 @@ int run(const Request &Asked) {
 } // namespace
 
 Family::Family(Adder Add) noexcept { families().push_back(Add); }
+
+CountedFamily::CountedFamily(Adder Add) noexcept { countedFamilies().push_back(Add); }
 
 void require(cudaError_t Code) {
   if (Code == cudaSuccess)
@@ -353,6 +400,10 @@ int main(int Argc, char **Argv) {
       Asked.Checks = true;
     } else if (Word == "--count") {
       Asked.Counts = true;
+    } else if (Word == "--launch") {
+      Asked.Launches = true;
+    } else if (Word == "--alone") {
+      Asked.IsAlone = true;
     } else if (Word == "--sweep") {
       Asked.Sweeps = true;
     } else if (Word[0] != '-' && I + 1 == Argc) {
@@ -360,7 +411,7 @@ int main(int Argc, char **Argv) {
     } else {
       std::fprintf(
           stderr,
-          "usage: bench [--check|--count] [--sweep] [REGULAR-EXPRESSION]\n");
+          "usage: bench [--check|--count|--launch] [--alone|--sweep] [REGULAR-EXPRESSION]\n");
       return 2;
     }
   }

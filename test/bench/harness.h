@@ -104,4 +104,13 @@ struct Family {
   explicit Family(Adder Add) noexcept;
 };
 
+/// Likewise, for the rows that the simulator counts.
+struct CountedFamily {
+  /// Appends rows that are timed too, or if \p Scaled is set, each one's stand-in:
+  /// a row that selects the same kernels on four multiprocessors. A 32nd of the
+  /// elements gives each thread the same work there.
+  using Adder = void (*)(std::vector<Row> &Rows, bool Scaled);
+  explicit CountedFamily(Adder Add) noexcept;
+};
+
 } // namespace bench

@@ -1,13 +1,11 @@
 """Turns the benchmark's output into Markdown tables, and those into a plot.
 
 usage: report.py times OUTPUT            the table of a timed run
-       report.py counts OUTPUT STATS     that of `--count`, with the simulator's --stats file
        report.py plot MARKDOWN SVG       the ratios in a file's tables of times; needs Matplotlib
 """
 
 # mypy: disable-error-code="import"
 
-import json
 import re
 import sys
 from collections.abc import Iterable
@@ -15,7 +13,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 TIME_HEADS = ["row", "µs", "GB/s"]
-SECTOR_BYTES = 32
 
 
 @dataclass
@@ -59,38 +56,6 @@ def times(output: Path) -> None:
         for row in rows
     )
     print_table(TIME_HEADS + peers, lines, labels=1)
-
-
-def counts(output: Path, stats: Path) -> None:
-    # The harness fills the output before each contender, which tells their launches apart.
-    runs: list[list[dict[str, int]]] = []
-    for launch in json.loads(stats.read_text())["launches"]:
-        if "fillKernel" in launch["kernel"]:
-            runs.append([])
-        elif runs:
-            runs[-1].append(launch)
-    named = re.findall(r"^(.*) \| (.*) \| (\d+) bytes$", output.read_text(), re.MULTILINE)
-
-    def cells(launches: list[dict[str, int]], least_bytes: int) -> list[str]:
-        def total(*names: str) -> int:
-            return sum(launch[name] for launch in launches for name in names)
-
-        return [
-            f"{total('load_sectors', 'store_sectors') * SECTOR_BYTES / least_bytes:.2f}",
-            f"{total('load_requests', 'store_requests'):,}",
-            f"{total('shared_requests'):,}",
-            f"{total('shared_wavefronts'):,}",
-            f"{total('instructions'):,}",
-        ]
-
-    print_table(
-        ["row", "code", "sectors", "requests", "shared requests", "wavefronts", "instructions"],
-        (
-            [row, who, *cells(launches, int(least))]
-            for (row, who, least), launches in zip(named, runs, strict=True)
-        ),
-        labels=2,
-    )
 
 
 def read_tables(markdown: Path) -> list[Row]:
@@ -139,8 +104,6 @@ def main() -> None:
     match sys.argv[1:]:
         case ["times", output]:
             times(Path(output))
-        case ["counts", output, stats]:
-            counts(Path(output), Path(stats))
         case ["plot", markdown, picture]:
             plot(Path(markdown), Path(picture))
         case _:

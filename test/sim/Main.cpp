@@ -59,6 +59,9 @@ int main(int Argc, char **Argv) {
   cl::opt<bool> Migrations(
       "migrations", cl::desc("Count the pages of managed memory that move"),
       cl::cat(Category));
+  cl::opt<unsigned> Multiprocessors("multiprocessors", cl::value_desc("N"),
+      cl::desc("Give the device N multiprocessors"), cl::init(UsualMultiprocessors), cl::cat(Category));
+  cl::opt<bool> DryRun("dry-run", cl::desc("List the launches in the counters, and run none"), cl::cat(Category));
   cl::opt<std::string> Program(cl::Positional, cl::Required,
                                cl::desc("PROGRAM"), cl::cat(Category));
   cl::list<std::string> Arguments(cl::ConsumeAfter, cl::desc("[ARG...]"),
@@ -73,6 +76,8 @@ int main(int Argc, char **Argv) {
     return UsageStatus;
   if (FailAlloc.getNumOccurrences() && FailAlloc == 0)
     return fail(UsageStatus, "--fail-alloc counts from 1");
+  if (Multiprocessors == 0)
+    return fail(UsageStatus, "a device needs a multiprocessor");
 
   SmallString<256> Library(sys::path::parent_path(
       sys::fs::getMainExecutable(Argv[0], reinterpret_cast<void *>(&fail))));
@@ -100,6 +105,8 @@ int main(int Argc, char **Argv) {
   pass(NoDeviceVariable, NoDevice, "1");
   pass(FailAllocVariable, FailAlloc != 0, Twine(FailAlloc.getValue()));
   pass(MigrationsVariable, Migrations, "1");
+  pass(DryRunVariable, DryRun, "1");
+  pass(MultiprocessorsVariable, true, Twine(Multiprocessors.getValue()));
 
   // Only LD_PRELOAD beats an RPATH, but it cannot hold a space.
   prepend("LD_LIBRARY_PATH", sys::path::parent_path(Library));

@@ -55,6 +55,15 @@ void prefixSum(int n, const float *x, float *y, cudaStream_t s) {
   }
 }
 
+int keepPositive(int n, const float *x, float *y, cudaStream_t s) {
+  int kept = 0;
+#pragma culoom map_reduce device(x, y) extent(y[0 : n]) stream(s)
+  for (int i = 0; i < n; ++i)
+    if (x[i] > 0)
+      y[kept++] = x[i];
+  return kept;
+}
+
 void sparse(int rows, const int *start, const int *column, const float *value,
             const float *x, float *y, cudaStream_t s) {
 #pragma culoom map_reduce device(start, column, value, x, y) stream(s) async

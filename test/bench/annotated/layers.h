@@ -14,6 +14,7 @@ void layerNorm(int rows, int cols, const float *x, const float *gain, float *y,
 void histogram(int n, int bins, const float *x, unsigned *counts,
                cudaStream_t s);
 void prefixSum(int n, const float *x, float *y, cudaStream_t s);
+int keepPositive(int n, const float *x, float *y, cudaStream_t s);
 void sparse(int rows, const int *start, const int *column, const float *value,
             const float *x, float *y, cudaStream_t s);
 // For each row of `points`, the least squared distance to a centre.

@@ -38,6 +38,37 @@ void minPlus(int m, int n, int depth, const float *a, const float *b, float *c,
     }
 }
 
+void causalProduct(int n, int depth, const float *a, const float *b, float *c,
+             cudaStream_t s) {
+#pragma culoom map_reduce device(a, b, c) stream(s) async
+  for (int i = 0; i < n; ++i)
+    for (int j = 0; j <= i; ++j) {
+      float sum = 0;
+      for (int k = 0; k < depth; ++k)
+        sum += a[i * depth + k] * b[k * n + j];
+      c[i * n + j] = sum;
+    }
+}
+
+void blockedProduct(int m, int n, int depth, const float *a, const float *b, float *c,
+             cudaStream_t s) {
+  const int Rows = 8;
+#pragma culoom map_reduce device(a, b, c) stream(s) async
+  for (int top = 0; top < m; top += Rows)
+    for (int j = 0; j < n; ++j) {
+      float sums[Rows];
+      for (int r = 0; r < Rows; ++r)
+        sums[r] = 0;
+      for (int k = 0; k < depth; ++k) {
+        const float shared = b[k * n + j];
+        for (int r = 0; r < Rows; ++r)
+          sums[r] += a[(top + r) * depth + k] * shared;
+      }
+      for (int r = 0; r < Rows; ++r)
+        c[(top + r) * n + j] = sums[r];
+    }
+}
+
 void transpose(int rows, int cols, const float *in, float *out,
                cudaStream_t s) {
 #pragma culoom map_reduce device(in, out) stream(s) async

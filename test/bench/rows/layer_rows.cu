@@ -9,6 +9,41 @@
 namespace bench {
 namespace {
 
+template <class Operator> __device__ float overLanes(float Value, Operator Join) {
+  for (int Distance = 16; Distance; Distance /= 2)
+    Value = Join(Value, __shfl_xor_sync(~0U, Value, Distance));
+  return Value;
+}
+
+/// A warp to a row, which it reads three times. It is a softmax if there is no
+/// \p Gain.
+template <bool HasGain>
+__global__ void warpToARow(int Rows, int Cols, const float *X, const float *Gain, float *Y) {
+  const int Line = int(blockIdx.x * blockDim.y + threadIdx.y);
+  if (Line >= Rows)
+    return;
+  X += size_t(Line) * Cols;
+  Y += size_t(Line) * Cols;
+  const auto Add = [](float A, float B) { return A + B; };
+  const auto Join = [](float A, float B) { return HasGain ? A + B : fmaxf(A, B); };
+  float Centre = HasGain ? 0 : -INFINITY, Total = 0;
+  for (int C = int(threadIdx.x); C < Cols; C += 32)
+    Centre = Join(Centre, X[C]);
+  Centre = overLanes(Centre, Join) / float(HasGain ? Cols : 1);
+  for (int C = int(threadIdx.x); C < Cols; C += 32)
+    Total += HasGain ? (X[C] - Centre) * (X[C] - Centre) : expf(X[C] - Centre);
+  Total = overLanes(Total, Add);
+  const float Scale = 1 / (HasGain ? sqrtf(Total / float(Cols) + 1e-5F) : Total);
+  for (int C = int(threadIdx.x); C < Cols; C += 32)
+    Y[C] = (HasGain ? (X[C] - Centre) * Gain[C] : expf(X[C] - Centre)) * Scale;
+}
+
+template <bool HasGain> void addPlain(Row &R, int Rows, int Cols) {
+  R.add("plain", [=](const Call &C) {
+    warpToARow<HasGain><<<(Rows + 7) / 8, dim3(32, 8), 0, C.Stream>>>(Rows, Cols, C.X, C.Y, C.Out);
+  });
+}
+
 /// \p Normalize turns the values of one row into its outputs.
 template <class Function>
 Row normalized(const std::string &Name, int Size, int Cols,
@@ -45,6 +80,7 @@ Row softmax(int Size, int Cols) {
   R.add("culoom", [=](const Call &C) {
     layers::softmax(Size / Cols, Cols, C.X, C.Out, C.Stream);
   });
+  addPlain<false>(R, Size / Cols, Cols);
   return R;
 }
 
@@ -63,6 +99,7 @@ Row layerNorm(int Size, int Cols) {
   R.add("culoom", [=](const Call &C) {
     layers::layerNorm(Size / Cols, Cols, C.X, C.Y, C.Out, C.Stream);
   });
+  addPlain<true>(R, Size / Cols, Cols);
   return R;
 }
 
@@ -99,31 +136,56 @@ Row histogram(int Power, int Bins) {
   return R;
 }
 
-Row prefixSum(int Power) {
+/// The input starts \p Skew elements past an aligned address.
+template <int Skew> Row prefixSum(int Power) {
   int N = 1 << Power;
-  Row R = vectorRow("prefix sum", Power, 2);
+  Row R = vectorRow(Skew ? "misaligned prefix sum" : "prefix sum", Power, 2);
+  R.Span += Skew;
   R.Reference = [=] {
     Result Wanted;
     float Total = 0;
     for (int I = 0; I < N; ++I)
-      Wanted.Out.push_back(Total += inputX(I));
+      Wanted.Out.push_back(Total += inputX(I + Skew));
     return Wanted;
   };
   R.add("culoom",
-        [=](const Call &C) { layers::prefixSum(N, C.X, C.Out, C.Stream); });
+        [=](const Call &C) { layers::prefixSum(N, C.X + Skew, C.Out, C.Stream); });
   R.add("CUB",
-        [=](const Call &C) { peers::cubPrefixSum(N, C.X, C.Out, C.Stream); });
+        [=](const Call &C) { peers::cubPrefixSum(N, C.X + Skew, C.Out, C.Stream); });
   return R;
 }
 
-/// Rows have 7 or 23 entries, near the diagonal. The pattern is made at the first call.
+/// Half of the elements are kept. Both contenders wait for the count.
+Row compaction(int Power) {
+  int N = 1 << Power;
+  Row R = vectorRow("compaction", Power, 1);
+  R.Bytes += R.Bytes / 2;
+  R.Start = 0;
+  R.Reference = [=] {
+    Result Wanted;
+    for (int I = 0; I < N; ++I)
+      if (inputX(I) > 0)
+        Wanted.Out.push_back(inputX(I));
+    Wanted.Out.resize(N);
+    return Wanted;
+  };
+  R.add("culoom", [=](const Call &C) { layers::keepPositive(N, C.X, C.Out, C.Stream); });
+  R.add("CUB", [=](const Call &C) {
+    static int *const Count = allocate<int>(1);
+    peers::cubKeepPositive(N, C.X, C.Out, Count, C.Stream);
+  });
+  return R;
+}
+
+/// Rows have about half of the mean length, or one and a half. Their entries are near the
+/// diagonal. The pattern is made at the first call.
 struct Pattern {
-  int Rows;
+  int Rows, Mean;
   int *Start = nullptr, *Column = nullptr;
 
-  static int startOf(int Row) { return Row * 16 + Row * 7 % 16; }
+  int startOf(int Row) const { return Row * Mean + Row * (Mean / 2 - 1) % Mean; }
   int columnOf(int Entry) const {
-    return (Entry / 16 + Entry % 16 * 17) % Rows;
+    return (Entry / Mean + Entry % Mean * 17) % Rows;
   }
 
   void make() {
@@ -141,16 +203,18 @@ struct Pattern {
   }
 };
 
-Row sparse(int Power) {
-  int Rows = (1 << Power) / 16;
-  Row R = vectorRow("CSR product", Power, 2);
+template <int Mean> Row sparse(int Power) {
+  int Rows = (1 << Power) / Mean;
+  Row R = vectorRow("CSR rows of " + std::to_string(Mean), Power, 2);
+  R.Span += Mean;
+  R.Bytes += 3 * sizeof(float) * Rows;
   R.Outputs = Rows;
-  auto Matrix = std::make_shared<Pattern>(Pattern{Rows});
+  auto Matrix = std::make_shared<Pattern>(Pattern{Rows, Mean});
   R.Reference = [=] {
     Matrix->make();
     Result Wanted{std::vector<float>(Rows)};
     for (int Row = 0; Row < Rows; ++Row)
-      for (int Entry = Pattern::startOf(Row); Entry < Pattern::startOf(Row + 1);
+      for (int Entry = Matrix->startOf(Row); Entry < Matrix->startOf(Row + 1);
            ++Entry)
         Wanted.Out[Row] += inputX(Entry) * inputY(Matrix->columnOf(Entry));
     return Wanted;
@@ -227,12 +291,23 @@ void addLayers(std::vector<Row> &Rows, bool Tiny) {
   for (int Power : Tiny ? std::vector{14} : std::vector{16, 20, 26}) {
     for (int Bins : {256, 8192})
       Rows.push_back(histogram(Power, Bins));
-    for (auto Make : {prefixSum, sparse, nearest, fused})
+    for (auto Make : {prefixSum<0>, prefixSum<1>, compaction, sparse<4>, sparse<16>, sparse<256>, nearest, fused})
       Rows.push_back(Make(Power));
   }
 }
 
+void addCounted(std::vector<Row> &Rows, bool Scaled) {
+  const int Power = Scaled ? 21 : 26;
+  for (auto Make : {softmax, layerNorm})
+    for (int Cols : {1024, 50257})
+      Rows.push_back(Make(1 << Power, Cols));
+  Rows.push_back(histogram(Power, 256));
+  for (auto Make : {prefixSum<0>, prefixSum<1>, compaction, sparse<4>, sparse<256>, fused})
+    Rows.push_back(Make(Power));
+}
+
 const Family Layers(addLayers);
+const CountedFamily Counted(addCounted);
 
 } // namespace
 } // namespace bench

@@ -5,6 +5,7 @@
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
 #include <cub/device/device_segmented_reduce.cuh>
+#include <cub/device/device_select.cuh>
 #include <cuda/std/functional>
 #include <thrust/execution_policy.h>
 #include <thrust/inner_product.h>
@@ -25,6 +26,10 @@ struct Entry {
   const int *Column;
   const float *Value, *X;
   __device__ float operator()(int E) const { return Value[E] * X[Column[E]]; }
+};
+
+struct IsPositive {
+  __device__ bool operator()(float Value) const { return Value > 0; }
 };
 
 struct RowStart {
@@ -100,6 +105,15 @@ void cubHistogram(int N, int Bins, const float *X, unsigned *Counts,
 void cubPrefixSum(int N, const float *X, float *Out, cudaStream_t Stream) {
   Scratch &S = scratch();
   require(cub::DeviceScan::InclusiveSum(S.Memory, S.Bytes, X, Out, N, Stream));
+}
+
+int cubKeepPositive(int N, const float *X, float *Out, int *Count, cudaStream_t Stream) {
+  Scratch &S = scratch();
+  require(cub::DeviceSelect::If(S.Memory, S.Bytes, X, Out, Count, N, IsPositive(), Stream));
+  int Kept = 0;
+  require(cudaMemcpyAsync(&Kept, Count, sizeof(int), cudaMemcpyDeviceToHost, Stream));
+  require(cudaStreamSynchronize(Stream));
+  return Kept;
 }
 
 void cubSparse(int Rows, const int *Start, const int *Column,

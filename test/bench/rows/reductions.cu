@@ -204,10 +204,11 @@ Row matvec(int Elements, int Cols) {
   return R;
 }
 
-Row saxpy(int Power) {
+/// \p IsWide gives the loop a 64-bit counter.
+Row saxpy(int Power, bool IsWide) {
   int N = 1 << Power;
   float A = 0.5F;
-  Row R = vectorRow("saxpy", Power, 3);
+  Row R = vectorRow(IsWide ? "size_t saxpy" : "saxpy", Power, 3);
   R.Outputs = N;
   R.Reference = [=] {
     std::vector<float> Out(N);
@@ -218,7 +219,10 @@ Row saxpy(int Power) {
   auto With = [=](auto Saxpy) {
     return [=](const Call &C) { Saxpy(N, A, C.X, C.Y, C.Out, C.Stream); };
   };
-  R.add("culoom", With(loops::saxpy));
+  if (IsWide)
+    R.add("culoom", With(loops::wideSaxpy));
+  else
+    R.add("culoom", With(loops::saxpy));
   R.add("plain", With(peers::plainSaxpy));
   return R;
 }
@@ -254,9 +258,19 @@ void addMatrixSums(std::vector<Row> &Rows, bool Tiny) {
 
 void addMaps(std::vector<Row> &Rows, bool Tiny) {
   for (int Power : Tiny ? std::vector{8, 14} : std::vector{12, 16, 20, 24, 26})
-    Rows.push_back(saxpy(Power));
+    Rows.push_back(saxpy(Power, false));
+  Rows.push_back(saxpy(Tiny ? 14 : 26, true));
 }
 
+void addCounted(std::vector<Row> &Rows, bool Scaled) {
+  const int Long = Scaled ? 23 : 28, Power = Long - 2;
+  Rows.insert(Rows.end(), {sum(Long, 0), dot(Long, 0), sumMinMax(Long), maximum(Long), argmax(Long)});
+  for (int Width : {7, 33, 1024})
+    Rows.push_back(matrixSums(true, 1 << Power, Width));
+  Rows.insert(Rows.end(), {matrixSums(false, 1 << Power, 1024), saxpy(Power, false), saxpy(Power, true)});
+}
+
+const CountedFamily Counted(addCounted);
 const Family Reductions(addReductions), MatrixSums(addMatrixSums),
     Maps(addMaps);
 

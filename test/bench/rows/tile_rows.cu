@@ -55,13 +55,18 @@ Row matrixRow(std::string Name, int Rows, int Cols, int Rim, Formula Make,
   return R;
 }
 
-template <bool IsMinPlus, class Left, class Right> struct Contracted {
+enum Product { OfFloats, OfHalves, MinPlus, Causal, Blocked, Handed, HandedHalves };
+
+template <Product Kind, class Left, class Right> struct Contracted {
+  static constexpr bool IsMinPlus = Kind == MinPlus;
   Left A;
   Right B;
   int N, Depth;
 
   __host__ __device__ float operator()(int I, int J) const {
     float Value = IsMinPlus ? 1e30F : 0;
+    if (Kind == Causal && J > I)
+      return Value;
     for (int K = 0; K < Depth; ++K) {
       const float X = A[I * Depth + K], Y = B[K * N + J];
       Value = IsMinPlus ? fminf(Value, X + Y) : Value + X * Y;
@@ -110,39 +115,40 @@ std::string sized(std::string Name, std::initializer_list<int> Sizes) {
   return Name;
 }
 
-enum Product { OfFloats, OfHalves, MinPlus };
-
 template <Product Kind> Row product(int M, int N, int Depth) {
+  constexpr bool HasHalves = Kind == OfHalves || Kind == HandedHalves;
   std::vector<Contender> Contenders = {
       {"culoom", [=](const Call &C) {
-         if constexpr (Kind == OfHalves)
-           loops::halfProduct(M, N, Depth, C.HalfX, C.HalfY, C.Out, C.Stream);
+         if constexpr (HasHalves)
+           (Kind == OfHalves ? loops::halfProduct : loops::handedHalfProduct)(M, N, Depth, C.HalfX, C.HalfY, C.Out, C.Stream);
+         else if constexpr (Kind == Causal)
+           loops::causalProduct(N, Depth, C.X, C.Y, C.Out, C.Stream);
          else
-           (Kind == MinPlus ? loops::minPlus : loops::product)(
+           (Kind == MinPlus ? loops::minPlus : Kind == Blocked ? loops::blockedProduct : Kind == Handed ? loops::handedProduct : loops::product)(
                M, N, Depth, C.X, C.Y, C.Out, C.Stream);
        }}};
 #ifndef BENCH_NO_CUBLAS
   // To cuBLAS, a row-major matrix is its own transpose.
-  if (Kind != MinPlus)
+  if (Kind != MinPlus && Kind != Causal)
     Contenders.push_back(
         {"cuBLAS", [=](const Call &C) {
            const float One = 1, Zero = 0;
            const void *A = C.X, *B = C.Y;
-           if (Kind == OfHalves)
+           if (HasHalves)
              A = C.HalfX, B = C.HalfY;
-           const cudaDataType Type = Kind == OfHalves ? CUDA_R_16F : CUDA_R_32F;
+           const cudaDataType Type = HasHalves ? CUDA_R_16F : CUDA_R_32F;
            require(cublasGemmEx(cublas(C.Stream), CUBLAS_OP_N, CUBLAS_OP_N, N,
                                 M, Depth, &One, B, Type, N, A, Type, Depth,
                                 &Zero, C.Out, CUDA_R_32F, N, CUBLAS_COMPUTE_32F,
                                 CUBLAS_GEMM_DEFAULT));
          }});
 #endif
-  using Element = std::conditional_t<Kind == OfHalves, __half, float>;
-  constexpr const char *Names[] = {"product", "half product", "min-plus"};
+  using Element = std::conditional_t<HasHalves, __half, float>;
+  constexpr const char *Names[] = {"product", "half product", "min-plus", "causal product", "blocked product", "handed product", "handed half product"};
   Row R = matrixRow<Element>(
       sized(Names[Kind], {M, N, Depth}), M, N, 0,
       [=](auto A, auto B) {
-        return Contracted<Kind == MinPlus, decltype(A), decltype(B)>{A, B, N,
+        return Contracted<Kind, decltype(A), decltype(B)>{A, B, N,
                                                                      Depth};
       },
       std::move(Contenders));
@@ -203,8 +209,9 @@ void addProducts(std::vector<Row> &Rows, bool Tiny) {
   for (auto Make : {product<OfFloats>, product<OfHalves>})
     for (auto [M, N, Depth] : Shapes)
       Rows.push_back(Make(M, N, Depth));
-  const int Side = Tiny ? 33 : 2048;
-  Rows.push_back(product<MinPlus>(Side, Side, Side));
+  const int Side = Tiny ? 40 : 4096;
+  for (auto Make : {product<MinPlus>, product<Causal>, product<Blocked>, product<Handed>, product<HandedHalves>})
+    Rows.push_back(Make(Side, Side, Side));
 }
 
 void addImages(std::vector<Row> &Rows, bool Tiny) {
@@ -220,7 +227,17 @@ void addImages(std::vector<Row> &Rows, bool Tiny) {
       Rows.push_back(Make(Height, Width));
 }
 
+void addCounted(std::vector<Row> &Rows, bool Scaled) {
+  const int Side = Scaled ? 512 : 4096, Depth = Scaled ? 256 : 4096;
+  for (auto Make : {product<OfFloats>, product<OfHalves>, product<Causal>, product<Blocked>})
+    Rows.push_back(Make(Side, Side, Depth));
+  Rows.push_back(product<OfFloats>(128, 128, Scaled ? 2048 : 65536));
+  for (auto Make : {transpose, stencil, convolution})
+    Rows.push_back(Make(Scaled ? 256 : 8192, 8192));
+}
+
 const Family Products(addProducts), Images(addImages);
+const CountedFamily Counted(addCounted);
 
 } // namespace
 } // namespace bench

@@ -73,7 +73,7 @@ private:
 
 void Grid::runBlocks() {
   const size_t Capacity =
-      size_t(Multiprocessors) *
+      size_t(options().Multiprocessors) *
       occupancy(volume(Config.Block),
                 Kernel.StaticSharedBytes + Config.DynamicShared);
   BlockQueue Queue(volume(Config.Grid), Capacity);
@@ -134,14 +134,15 @@ void Grid::run() {
   std::fenv_t HostEnvironment;
   std::fegetenv(&HostEnvironment);
   std::fesetenv(FE_DFL_ENV);
-  runBlocks();
+  if (!options().DryRun)
+    runBlocks();
   std::fesetenv(&HostEnvironment);
 
   if (Barrier)
     Memory::get().release(*Barrier);
   if (!options().StatsFile.empty())
     stats().Launches.push_back(
-        {Kernel.Name, Config.Grid, Config.Block,
+        {Kernel.Name, Kernel.Kernel->Name.str(), Config.Grid, Config.Block,
          uint64_t(Kernel.StaticSharedBytes) + Config.DynamicShared, Counts});
 }
 

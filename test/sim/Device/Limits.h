@@ -10,7 +10,6 @@
 namespace culoom::sim {
 
 constexpr unsigned Architecture = 90;
-constexpr unsigned Multiprocessors = 132;
 constexpr uint64_t DeviceBytes = 80ULL << 30;
 
 constexpr unsigned WarpSize = 32;

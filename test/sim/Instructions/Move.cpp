@@ -5,6 +5,7 @@
 #include "Device/Grid.h"
 #include "Instructions/Instructions.h"
 #include "Instructions/Lanewise.h"
+#include "Support/Options.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace llvm;
@@ -47,7 +48,7 @@ static uint64_t multiprocessorOf(const Warp &W) {
   const Dim3 &Index = W.Owner.Index;
   const Dim3 &Shape = W.Launch.Config.Grid;
   return (Index[0] + Shape[0] * (Index[1] + uint64_t(Shape[1]) * Index[2])) %
-         Multiprocessors;
+         options().Multiprocessors;
 }
 
 Handler specialRegister(StringRef Name) {
@@ -73,7 +74,7 @@ Handler specialRegister(StringRef Name) {
       .Case("%nwarpid",
             uniform([](Warp &) { return MultiprocessorThreads / WarpSize; }))
       .Case("%smid", uniform([](Warp &W) { return multiprocessorOf(W); }))
-      .Case("%nsmid", uniform([](Warp &) { return Multiprocessors; }))
+      .Case("%nsmid", uniform([](Warp &) { return options().Multiprocessors; }))
       .Case("%dynamic_smem_size",
             uniform([](Warp &W) { return W.Launch.Config.DynamicShared; }))
       .Case("%reserved_smem_offset_1",

@@ -4,6 +4,7 @@
 #include "Device/Limits.h"
 #include "Runtime/Context.h"
 #include "Runtime/Register.h"
+#include "Support/Options.h"
 #include "llvm/ADT/Sequence.h"
 #include <cstring>
 
@@ -62,7 +63,7 @@ static cudaError_t validate(const Kernel &K, const LaunchConfig &Config,
     return cudaErrorInvalidValue;
   if (Config.Cooperative &&
       volume(Config.Grid) >
-          uint64_t(Multiprocessors) *
+          uint64_t(options().Multiprocessors) *
               occupancy(Threads, Code.StaticSharedBytes + Shared))
     return cudaErrorCooperativeLaunchTooLarge;
   return cudaSuccess;

@@ -14,7 +14,7 @@ static cudaDeviceProp properties() {
   copy(StringRef("Simulated NVIDIA H100"), P.name);
   P.major = Architecture / 10;
   P.minor = Architecture % 10;
-  P.multiProcessorCount = Multiprocessors;
+  P.multiProcessorCount = options().Multiprocessors;
   P.warpSize = WarpSize;
   P.maxThreadsPerBlock = MaxBlockThreads;
   copy(MaxBlock, P.maxThreadsDim);

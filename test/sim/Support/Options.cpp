@@ -16,7 +16,9 @@ static const Options *readOptions() {
   return new Options{Stats ? Stats : "", readNumber(SeedVariable),
                      readNumber(FailAllocVariable),
                      readNumber(NoDeviceVariable).has_value(),
-                     readNumber(MigrationsVariable).has_value()};
+                     readNumber(MigrationsVariable).has_value(),
+  readNumber(DryRunVariable).has_value(),
+  unsigned(readNumber(MultiprocessorsVariable).value_or(UsualMultiprocessors))};
 }
 
 const Options &options() {

@@ -17,6 +17,8 @@ struct Options {
   std::optional<uint64_t> FailAlloc;
   bool NoDevice = false;
   bool Migrations = false;
+  bool DryRun = false;
+  unsigned Multiprocessors = 0;
 
   /// These change what a valid program, or old warp-synchronous code, prints.
   /// So the low seeds do neither, and no seed does both.

@@ -18,6 +18,7 @@ Stats &stats() {
 static void writeLaunch(json::OStream &Out, const LaunchStats &Launch) {
   const Counters &Counts = Launch.Counts;
   Out.attribute("kernel", Launch.Kernel);
+  Out.attribute("symbol", Launch.Symbol);
   Out.attribute("grid", json::Array(Launch.Grid));
   Out.attribute("block", json::Array(Launch.Block));
   Out.attribute("shared_bytes", Launch.SharedBytes);

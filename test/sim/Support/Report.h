@@ -33,6 +33,7 @@ struct Counters {
 
 struct LaunchStats {
   std::string Kernel;
+  std::string Symbol;
   Dim3 Grid;
   Dim3 Block;
   uint64_t SharedBytes;

@@ -13,6 +13,9 @@
 #include "BatchedAccess.cuh"
 
 namespace culoom {
+
+template <class Element> struct Slot;
+
 namespace detail {
 
 /// At most one store of one iteration.
@@ -22,6 +25,11 @@ template <class Value> struct StagedStore {
 
   CULOOM_DEVICE Value &operator()(Value &Element) {
     Address = &Element;
+    return Held;
+  }
+  /// An append's place, which is null past the room.
+  CULOOM_DEVICE Value &operator()(const Slot<Value> &Appended) {
+    Address = Appended.Place;
     return Held;
   }
 };

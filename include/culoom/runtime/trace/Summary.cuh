@@ -189,7 +189,7 @@ inline Summary &summary() {
   return Shared;
 }
 
-CULOOM_COLD inline LockGuard Summary::lock() {
+inline LockGuard Summary::lock() {
   if (!__atomic_exchange_n(&WatchesForks, true, __ATOMIC_RELAXED))
     onFork(nullptr, nullptr, [] {
       summary() = {};

@@ -41,7 +41,7 @@ static std::optional<StripMined> pairOf(const Region &R, const Nest &Loops,
                                         const Node &Within) {
   const Loop &Outer = *Blocks.Repeats, &Inner = *Within.Repeats;
   const auto *Start =
-      countsUp(Within)
+      countsUp(Within, /*MayReachBound=*/true)
           ? dyn_cast<DeclRefExpr>(Inner.First->IgnoreParenImpCasts())
           : nullptr;
   if (!Start || !countsUp(Blocks) || Start->getDecl() != Outer.Counter->Decl ||

@@ -21,7 +21,7 @@ Nest loopsFrom(const Node &Top);
 
 /// Whether \p N is a `for` with a header that only counts up to a bound, and no
 /// jump leaves it.
-bool countsUp(const Node &N);
+bool countsUp(const Node &N, bool MayReachBound = false);
 
 /// `for (Type Counter = First; Counter < Bound; ++Counter)`, in the place of
 /// the header of \p N.
