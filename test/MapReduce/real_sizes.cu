@@ -4,6 +4,8 @@
 // ALSO: CULOOM_FALLBACK=error --multiprocessors=1
 // ALSO: CULOOM_FALLBACK=error --multiprocessors=2 --seed=11
 // RUN: %sim --multiprocessors=1 --dry-run --stats %t.small %t.rewritten > /dev/null
+// Runs, lengths, registers and wide blocks:
+// RUN: grep -oE 'KernelFlag\)(8192|16384|32768|65536)>' %t.small | sort -u | count 4
 #include "test.h"
 
 void normalize(int rows, int cols, int pitch, const float *x, const float *gain,
@@ -46,7 +48,7 @@ void rowSums(int rows, int cols, int pitch, const float *x, const float *gain,
 }
 
 void sparse(int rows, const int *start, const int *value, int *y) {
-#pragma culoom map_reduce extent(value[0 : start[rows]])
+#pragma culoom map_reduce
   for (int r = 0; r < rows; ++r) {
     int total = 0;
     for (int e = start[r]; e < start[r + 1]; ++e)

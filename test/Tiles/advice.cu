@@ -44,12 +44,15 @@ void tiny(int n, const float *a, const float *b, float *c) {
           c[p * 9 + i * 3 + j] += a[p * 9 + i * 3 + k] * b[p * 9 + k * 3 + j];
 }
 
-void alongRows(int rows, int cols, const float *x, float *y) {
+void alongRows(int rows, int cols, const float *x, int *y) {
 #pragma culoom map_reduce
   for (int r = 0; r < rows; ++r) {
-    float state = 0;
-    for (int c = 0; c < cols; ++c)
-      // CHECK: :[[#@LINE+1]]:{{.*}} warning: neighbouring threads are far apart
-      y[r * cols + c] = state = tanhf(state + x[r * cols + c]);
+    int c = 0;
+    for (; c < cols; ++c)
+      // CHECK: :[[#@LINE+2]]:{{.*}} warning: neighbouring threads are far apart in 'x'
+      // CHECK-NEXT: note: store 'x' so that its elements are neighbours along 'r'
+      if (x[r * cols + c] > 3)
+        break;
+    y[r] = c;
   }
 }

@@ -1,7 +1,7 @@
 // RUN: %differential %s %t
 // Only the product that is too thin is left to the teams.
 // RUN: grep -o 'detail::kernel<' %t.json | count 1
-// RUN: grep -o 'ContractionTile<128u, [0-9]*u>>' %t.json | count 3
+// RUN: grep -o 'ContractionTile<128u, [0-9]*u>>' %t.json | count 4
 // COUNT: local_requests == 0 and mmas == 0
 #include "test.h"
 #include <algorithm>

@@ -1,11 +1,13 @@
 // Products go to cuBLAS in each of its types and layouts, with its alpha and beta.
 // RUN: %differential %s %t
 // FLAGS: -DCULOOM_CUBLAS -lcublas
-// ALSO: --fail-alloc=4
-// ALSO: --fail-alloc=5
+// The copies, the scratch memory, and the handle:
+// ALSO: --fail-alloc=1
+// ALSO: --fail-alloc=2
+// ALSO: --fail-alloc=3
 // ALSO: --no-device
 // REQUIRES: cuda-13
-// RUN: %culoom -n --explain %s -- -DCULOOM_CUBLAS 2>&1 | FileCheck %s --check-prefix=EXPLAIN
+// RUN: %culoom -n --explain %s -- -DCULOOM_CUBLAS -I%root/test/support 2>&1 | FileCheck %s --check-prefix=EXPLAIN
 // EXPLAIN: remark: {{.*}}cuBLAS
 // RUN: env CULOOM_TRACE=1 %sim %t.rewritten 2>&1 | grep -E 'culoom|^#' | uniq -w 24 | FileCheck %s
 #include "test.h"
@@ -122,7 +124,7 @@ void scores(View<const float, 3> x, View<const float, 3> y,
 
 void queued(const float *a, const float *b, float *c,
             [[maybe_unused]] cudaStream_t stream) {
-#pragma culoom map_reduce stream(stream) async
+#pragma culoom map_reduce device(a, b, c) stream(stream) async
   for (int i = 0; i < M; ++i)
     for (int k = 0; k < Depth; ++k)
       for (int j = 0; j < N; ++j)
@@ -153,7 +155,9 @@ void captured(const std::vector<float> &x, const std::vector<float> &y) {
   }
 #endif
   for (int time = 0; time < 3 && !devices; ++time)
-    queued(x.data(), y.data(), result.data(), nullptr);
+    for (int i = 0; i < M * N; ++i)
+      for (int k = 0; k < Depth; ++k)
+        result[i] += x[i / N * Depth + k] * y[k * N + i % N];
   show("captured", result);
 }
 

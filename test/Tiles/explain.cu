@@ -52,6 +52,18 @@ void halves(int n, const __half *a, const __half *b, float *c, double *d) {
 float twice(const float *p, int i) { return 2 * p[i]; }
 int whole(const float *p, int i) { return p[i]; }
 
+void movingPointer(int n, const float *a, const float *b, float *c) {
+  // CHECK: :[[@LINE+2]]:{{.*}} remark: a contraction{{.*}} own order
+#pragma culoom map_reduce
+  EACH(i) EACH(j) {
+    float sum = 0;
+    const float *p = b + j;
+    for (int k = 0; k < n; ++k, p += n)
+      sum += a[i * n + k] * *p;
+    c[i * n + j] = sum;
+  }
+}
+
 void untiled(int n, const float *a, const float *b, float *c, float &total) {
 #pragma culoom map_reduce schedule(warp)
   EACH(i) EACH(j) EACH(k) c[i * n + j] += a[i * n + k] * b[k * n + j];
@@ -76,16 +88,6 @@ void untiled(int n, const float *a, const float *b, float *c, float &total) {
   // These helpers don't give the element itself.
 #pragma culoom map_reduce
   EACH(i) EACH(j) c[i * n + j] = twice(a, j * n + i) + whole(b, j * n + i);
-
-  // The pointer isn't part of an address that a tile could compute.
-#pragma culoom map_reduce
-  EACH(i) EACH(j) {
-    float sum = 0;
-    const float *p = b + j;
-    for (int k = 0; k < n; ++k, p += n)
-      sum += a[i * n + k] * *p;
-    c[i * n + j] = sum;
-  }
 
   // Tiles keep no totals.
 #pragma culoom map_reduce

@@ -1,10 +1,11 @@
-// Each shape reads its input about once a tile, in whole sectors. There are no
-// bank conflicts, but each of 2048 copies of 512 bytes takes 4 wavefronts.
+// The product and the transpose read their inputs once a tile, in whole sectors. The product has
+// few tiles, so 8 blocks share each sum, and one more launch adds their parts. In PTX the stencil
+// loads each tap; ptxas merges those loads. There are no bank conflicts, but each of 2048 copies
+// of 512 bytes takes 4 wavefronts.
 // RUN: %differential %s %t
-// The product has few tiles, so blocks share its sums, and one more launch adds their parts.
 // COUNT: launches == 4 and local_requests == 0
-// COUNT: load_sectors <= (2 * 2 + 1 + 1.4) * 128 * 1024 / 8
-// COUNT: store_sectors <= (128 * 128 + (1 + 1.25) * 128 * 1024) / 8
+// COUNT: load_sectors <= (2 * 2 + 1 + 1 + 9 * 1.2) * 128 * 1024 / 8
+// COUNT: store_sectors <= (9 * 128 * 128 + 2 * 128 * 1024) / 8
 // COUNT: shared_wavefronts == shared_requests + 3 * 2048
 #include "test.h"
 

@@ -103,8 +103,8 @@ def print_machine_code(bench: str, rows: str) -> None:
     kernels = kernels_of(bench, runs)
 
     def cells(run: Run) -> list[str]:
-        # The others only prepare or finish. Among equals, the earliest reads the input.
-        main = max(run.launches, key=lambda each: each["grid"][0] * len(kernels[each["symbol"]].code))
+        # The others only prepare or finish.
+        main = max(run.launches, key=lambda each: (each["grid"][0] > 1, len(kernels[each["symbol"]].code)))
         kernel = kernels[main["symbol"]]
         width, height, depth = main["block"]
         loop = kernel.hot_loop()

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,7 +34,7 @@ class Instruction:
     @property
     def loaded_bits(self) -> int:
         """What one thread asks of global memory."""
-        if not re.match(r"LDG(STS)?\b", self.opcode):
+        if not re.match(r"LD(G|GSTS)?\b", self.opcode):
             return 0
         width = re.search(r"\.[US]?(8|16|64|128)\b", self.opcode)
         return int(width[1]) if width else 32
@@ -79,16 +80,18 @@ class Kernel:
         return [own(first, last) for first, last in [*spans.items(), (-1, self.code[-1].address)]]
 
     def hot_loop(self) -> list[Instruction]:
-        """A guess: the most arithmetic on tiles, or else the most loads for each instruction.
+        """A guess: the most arithmetic on tiles, or else the most vectors for the fewest instructions.
 
         What stands outside all loops competes too, since a kernel may have none that matters.
         """
 
-        def heat(loop: list[Instruction]) -> tuple[int, float]:
+        def heat(loop: list[Instruction]) -> tuple[int, int, float]:
             kinds = mix(loop)
             on_tiles = kinds["shared"] > 0 and 2 * kinds["float"] > len(loop)
+            vectors = sum(each.loaded_bits == 128 for each in loop)
             loaded = sum(each.loaded_bits for each in loop)
-            return 32 * kinds["tensor"] + on_tiles * kinds["float"], loaded**1.5 / len(loop)
+            products = 32 * kinds["tensor"] + on_tiles * kinds["float"]
+            return products, vectors, loaded / len(loop)
 
         return max(self.loops(), key=heat)
 
@@ -101,8 +104,11 @@ def mix(code: list[Instruction]) -> Counter[str]:
     return Counter(each.kind for each in code)
 
 
-def output_of(*command: str | Path, given: str | None = None) -> str:
-    return subprocess.run(command, input=given, stdout=subprocess.PIPE, text=True, check=True).stdout
+def output_of(*command: str | Path) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(f"{command[0]} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
 
 
 def read_kernels(program: Path, wanted: set[str]) -> dict[str, Kernel]:

@@ -29,6 +29,11 @@ struct HeldPlaces {
 
   unsigned Rank, Threads, Length;
 
+  /// The compiler must not keep each line's place from one row to the next.
+  CULOOM_DEVICE HeldPlaces(unsigned Rank, unsigned Threads, unsigned Length) : Rank(Rank), Threads(Threads), Length(Length) {
+    asm volatile("" : "+r"(this->Rank));
+  }
+
   CULOOM_DEVICE bool exists(unsigned Line) const {
     return Line < Half || (Line * Threads + Rank) * HeldVector < Length;
   }

@@ -64,7 +64,8 @@ constexpr unsigned withImpliedKinds(unsigned Flags) {
 /// A kernel's parameters are at most this large, and its results are a copy.
 inline constexpr std::size_t MaxResultBytes = 4096;
 
-inline constexpr unsigned WideThreads = 1024;
+/// More would leave a thread under 80 registers, and it would spill.
+inline constexpr unsigned WideThreads = 768;
 template <TeamKind Kind>
 inline constexpr unsigned MostThreads =
     Kind == ByWideBlocks ? WideThreads : BlockThreads;

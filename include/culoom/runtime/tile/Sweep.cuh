@@ -63,7 +63,7 @@ template <class Element> struct StripWindow {
 
 /// \p IsLine says that a plane has one row, which is then folded into a strip.
 template <bool IsLine> struct StripTile {
-  static constexpr unsigned Threads = 128, Blocks = 4, Length = 8,
+  static constexpr unsigned Threads = 128, Blocks = 4, Length = IsLine ? 8 : 16,
                             Height = IsLine ? 1 : Length,
                             Width = IsLine ? Length * WarpLanes : WarpLanes,
                             /// The most columns that a strip moves back.
@@ -100,7 +100,7 @@ template <bool IsLine> struct StripTile {
     using Window = StripWindow<std::remove_const_t<
         std::remove_pointer_t<decltype(Place(0).apply(Centre))>>>;
     const std::ptrdiff_t Pitch =
-        IsLine ? 0 : At(Top + 1, 0).apply(Centre) - At(Top, 0).apply(Centre);
+        IsLine ? 0 : At(1, 0).apply(Centre) - At(0, 0).apply(Centre);
 
     if (Exists(0) && Exists(Length - 1)) {
       const auto *Corner = Place(0).apply(Centre);
