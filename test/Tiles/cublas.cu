@@ -9,7 +9,7 @@
 // REQUIRES: cuda-13
 // RUN: %culoom -n --explain %s -- -DCULOOM_CUBLAS -I%root/test/support 2>&1 | FileCheck %s --check-prefix=EXPLAIN
 // EXPLAIN: remark: {{.*}}cuBLAS
-// RUN: env CULOOM_TRACE=1 %sim %t.rewritten 2>&1 | grep -E 'culoom|^#' | uniq -w 24 | FileCheck %s
+// RUN: env CULOOM_TRACE=1 %sim %t.rewritten 2>&1 | grep -oE '^#.*|[0-9]+: culoom.* launches' | uniq | FileCheck %s
 #include "test.h"
 #include <cuda/std/mdspan>
 #include <cuda_bf16.h>
@@ -32,8 +32,8 @@ void gemm(int m, int n, int depth, Sum alpha, const In *a, Layout inA,
       for (int k = 0; k < depth; ++k)
         sum += Sum(a[i * inA.row + k * inA.column]) *
                Sum(b[k * inB.row + j * inB.column]);
-      Out &out = c[i * inC.row + j * inC.column];
-      out = Out(alpha * sum + beta * Sum(out));
+      const int at = i * inC.row + j * inC.column;
+      c[at] = Out(alpha * sum + beta * Sum(c[at]));
     }
 }
 
@@ -163,25 +163,26 @@ void captured(const std::vector<float> &x, const std::vector<float> &y) {
 
 int main() {
   // CHECK: # float
-  // CHECK-NEXT: with cuBLAS
+  // CHECK-NEXT: with cuBLAS, 1 launches
   layouts<float, float, float>("float");
   // CHECK: # double
-  // CHECK-NEXT: with cuBLAS
+  // CHECK-NEXT: with cuBLAS, 1 launches
   layouts<double, double, double>("double");
   // CHECK: # half
-  // CHECK-NEXT: with cuBLAS
+  // CHECK-NEXT: with cuBLAS, 1 launches
   layouts<__half, float, __half>("half");
   // CHECK: # bfloat16
-  // CHECK-NEXT: with cuBLAS
+  // CHECK-NEXT: with cuBLAS, 1 launches
   layouts<__nv_bfloat16, float, float>("bfloat16");
+  // CHECK-NEXT: with cuBLAS, 2 launches
   notNumbers();
 
   const auto a = randoms<float>(size_t(3) * M * Depth, -2, 2, 1),
              b = randoms<float>(size_t(3) * N * Depth, -2, 2, 2);
   auto c = randoms<float>(size_t(3) * M * N, -9, 9, 3);
   // CHECK: # others
-  // CHECK-NEXT: with cuBLAS
-  // CHECK-NEXT: with cuBLAS
+  // CHECK-NEXT: with cuBLAS, 2 launches
+  // CHECK-NEXT: with cuBLAS, 1 launches
   // CHECK-NEXT: in parallel,
   std::fputs("# others\n", stderr);
   for (const auto product : {rectified, inPlace, inOrder}) {
