@@ -77,7 +77,9 @@ int main() {
   for (const auto work : {normalize, centre, rowSums})
     for (const int cols : {3, 7, 33, 64, 250, 1024, 1028, 8192, 8196, 20001})
       for (const int skew : {0, 1}) {
-        const int rows = cols < 100 ? 1100 : cols < 2000 ? 37 : 5,
+        const int rows = cols < 100    ? 1100
+                         : cols < 2000 ? 37
+                                       : 5,
                   pitch = cols + skew * (cols % 3);
         const size_t size = size_t(rows - 1) * pitch + cols + skew;
         Remote<float> x(randoms<float>(size, -4, 4, 1)),

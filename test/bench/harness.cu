@@ -291,7 +291,8 @@ private:
 };
 
 struct Request {
-  bool Checks = false, Counts = false, Launches = false, IsAlone = false, Sweeps = false;
+  bool Checks = false, Counts = false, Launches = false, IsAlone = false,
+       Sweeps = false;
   const char *Filter = "";
 };
 
@@ -376,7 +377,9 @@ int run(const Request &Asked) {
 
 Family::Family(Adder Add) noexcept { families().push_back(Add); }
 
-CountedFamily::CountedFamily(Adder Add) noexcept { countedFamilies().push_back(Add); }
+CountedFamily::CountedFamily(Adder Add) noexcept {
+  countedFamilies().push_back(Add);
+}
 
 void require(cudaError_t Code) {
   if (Code == cudaSuccess)
@@ -409,9 +412,8 @@ int main(int Argc, char **Argv) {
     } else if (Word[0] != '-' && I + 1 == Argc) {
       Asked.Filter = Argv[I];
     } else {
-      std::fprintf(
-          stderr,
-          "usage: bench [--check|--count|--launch] [--alone|--sweep] [REGULAR-EXPRESSION]\n");
+      std::fprintf(stderr, "usage: bench [--check|--count|--launch] "
+                           "[--alone|--sweep] [REGULAR-EXPRESSION]\n");
       return 2;
     }
   }

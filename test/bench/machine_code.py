@@ -85,13 +85,13 @@ class Kernel:
         What stands outside all loops competes too, since a kernel may have none that matters.
         """
 
-        def heat(loop: list[Instruction]) -> tuple[int, int, float]:
+        def heat(loop: list[Instruction]) -> tuple[int, float, float]:
             kinds = mix(loop)
             on_tiles = kinds["shared"] > 0 and 2 * kinds["float"] > len(loop)
             vectors = sum(each.loaded_bits == 128 for each in loop)
             loaded = sum(each.loaded_bits for each in loop)
             products = 32 * kinds["tensor"] + on_tiles * kinds["float"]
-            return products, vectors, loaded / len(loop)
+            return products, vectors / len(loop), loaded**2 / len(loop)
 
         return max(self.loops(), key=heat)
 

@@ -59,9 +59,13 @@ int main(int Argc, char **Argv) {
   cl::opt<bool> Migrations(
       "migrations", cl::desc("Count the pages of managed memory that move"),
       cl::cat(Category));
-  cl::opt<unsigned> Multiprocessors("multiprocessors", cl::value_desc("N"),
-      cl::desc("Give the device N multiprocessors"), cl::init(UsualMultiprocessors), cl::cat(Category));
-  cl::opt<bool> DryRun("dry-run", cl::desc("List the launches in the counters, and run none"), cl::cat(Category));
+  cl::opt<unsigned> Multiprocessors(
+      "multiprocessors", cl::value_desc("N"),
+      cl::desc("Give the device N multiprocessors"),
+      cl::init(UsualMultiprocessors), cl::cat(Category));
+  cl::opt<bool> DryRun(
+      "dry-run", cl::desc("List the launches in the counters, and run none"),
+      cl::cat(Category));
   cl::opt<std::string> Program(cl::Positional, cl::Required,
                                cl::desc("PROGRAM"), cl::cat(Category));
   cl::list<std::string> Arguments(cl::ConsumeAfter, cl::desc("[ARG...]"),

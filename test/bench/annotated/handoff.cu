@@ -7,8 +7,8 @@
 
 namespace loops {
 
-void handedProduct(int m, int n, int depth, const float *a, const float *b, float *c,
-             cudaStream_t s) {
+void handedProduct(int m, int n, int depth, const float *a, const float *b,
+                   float *c, cudaStream_t s) {
 #pragma culoom map_reduce device(a, b, c) stream(s) async
   for (int i = 0; i < m; ++i)
     for (int j = 0; j < n; ++j) {
@@ -19,8 +19,8 @@ void handedProduct(int m, int n, int depth, const float *a, const float *b, floa
     }
 }
 
-void handedHalfProduct(int m, int n, int depth, const __half *a, const __half *b,
-                 float *c, cudaStream_t s) {
+void handedHalfProduct(int m, int n, int depth, const __half *a,
+                       const __half *b, float *c, cudaStream_t s) {
 #pragma culoom map_reduce device(a, b, c) stream(s) async
   for (int i = 0; i < m; ++i)
     for (int j = 0; j < n; ++j) {

@@ -95,7 +95,7 @@ void saxpy(int n, float a, const float *x, const float *y, float *out,
 }
 
 void wideSaxpy(size_t n, float a, const float *x, const float *y, float *out,
-           cudaStream_t s) {
+               cudaStream_t s) {
 #pragma culoom map_reduce device(x, y, out) stream(s) async
   for (size_t i = 0; i < n; ++i)
     out[i] = a * x[i] + y[i];

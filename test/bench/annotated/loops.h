@@ -19,7 +19,8 @@ void matvec(int rows, int cols, const float *a, const float *x, float *out,
             cudaStream_t s);
 void saxpy(int n, float a, const float *x, const float *y, float *out,
            cudaStream_t s);
-void wideSaxpy(size_t n, float a, const float *x, const float *y, float *out, cudaStream_t s);
+void wideSaxpy(size_t n, float a, const float *x, const float *y, float *out,
+               cudaStream_t s);
 
 } // namespace loops
 // NOLINTEND(readability-identifier-naming)

@@ -39,7 +39,7 @@ void minPlus(int m, int n, int depth, const float *a, const float *b, float *c,
 }
 
 void causalProduct(int n, int depth, const float *a, const float *b, float *c,
-             cudaStream_t s) {
+                   cudaStream_t s) {
 #pragma culoom map_reduce device(a, b, c) stream(s) async
   for (int i = 0; i < n; ++i)
     for (int j = 0; j <= i; ++j) {
@@ -50,8 +50,8 @@ void causalProduct(int n, int depth, const float *a, const float *b, float *c,
     }
 }
 
-void blockedProduct(int m, int n, int depth, const float *a, const float *b, float *c,
-             cudaStream_t s) {
+void blockedProduct(int m, int n, int depth, const float *a, const float *b,
+                    float *c, cudaStream_t s) {
   const int Rows = 8;
 #pragma culoom map_reduce device(a, b, c) stream(s) async
   for (int top = 0; top < m; top += Rows)

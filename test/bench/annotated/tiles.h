@@ -14,12 +14,16 @@ void halfProduct(int m, int n, int depth, const __half *a, const __half *b,
 void minPlus(int m, int n, int depth, const float *a, const float *b, float *c,
              cudaStream_t s);
 // Computes the lower triangle alone.
-void causalProduct(int n, int depth, const float *a, const float *b, float *c, cudaStream_t s);
+void causalProduct(int n, int depth, const float *a, const float *b, float *c,
+                   cudaStream_t s);
 // Blocked for a CPU's registers, so m is a multiple of 8.
-void blockedProduct(int m, int n, int depth, const float *a, const float *b, float *c, cudaStream_t s);
+void blockedProduct(int m, int n, int depth, const float *a, const float *b,
+                    float *c, cudaStream_t s);
 // In handoff.cu.
-void handedProduct(int m, int n, int depth, const float *a, const float *b, float *c, cudaStream_t s);
-void handedHalfProduct(int m, int n, int depth, const __half *a, const __half *b, float *c, cudaStream_t s);
+void handedProduct(int m, int n, int depth, const float *a, const float *b,
+                   float *c, cudaStream_t s);
+void handedHalfProduct(int m, int n, int depth, const __half *a,
+                       const __half *b, float *c, cudaStream_t s);
 void transpose(int rows, int cols, const float *in, float *out, cudaStream_t s);
 // These two leave a rim of the output as it is.
 void stencil(int rows, int cols, const float *in, float *out, cudaStream_t s);

@@ -9,7 +9,8 @@
 namespace bench {
 namespace {
 
-template <class Operator> __device__ float overLanes(float Value, Operator Join) {
+template <class Operator>
+__device__ float overLanes(float Value, Operator Join) {
   for (int Distance = 16; Distance; Distance /= 2)
     Value = Join(Value, __shfl_xor_sync(~0U, Value, Distance));
   return Value;
@@ -18,14 +19,17 @@ template <class Operator> __device__ float overLanes(float Value, Operator Join)
 /// A warp to a row, which it reads three times. It is a softmax if there is no
 /// \p Gain.
 template <bool HasGain>
-__global__ void warpToARow(int Rows, int Cols, const float *X, const float *Gain, float *Y) {
+__global__ void warpToARow(int Rows, int Cols, const float *X,
+                           const float *Gain, float *Y) {
   const int Line = int(blockIdx.x * blockDim.y + threadIdx.y);
   if (Line >= Rows)
     return;
   X += size_t(Line) * Cols;
   Y += size_t(Line) * Cols;
   const auto Add = [](float A, float B) { return A + B; };
-  const auto Join = [](float A, float B) { return HasGain ? A + B : fmaxf(A, B); };
+  const auto Join = [](float A, float B) {
+    return HasGain ? A + B : fmaxf(A, B);
+  };
   float Centre = HasGain ? 0 : -INFINITY, Total = 0;
   for (int C = int(threadIdx.x); C < Cols; C += 32)
     Centre = Join(Centre, X[C]);
@@ -33,14 +37,16 @@ __global__ void warpToARow(int Rows, int Cols, const float *X, const float *Gain
   for (int C = int(threadIdx.x); C < Cols; C += 32)
     Total += HasGain ? (X[C] - Centre) * (X[C] - Centre) : expf(X[C] - Centre);
   Total = overLanes(Total, Add);
-  const float Scale = 1 / (HasGain ? sqrtf(Total / float(Cols) + 1e-5F) : Total);
+  const float Scale =
+      1 / (HasGain ? sqrtf(Total / float(Cols) + 1e-5F) : Total);
   for (int C = int(threadIdx.x); C < Cols; C += 32)
     Y[C] = (HasGain ? (X[C] - Centre) * Gain[C] : expf(X[C] - Centre)) * Scale;
 }
 
 template <bool HasGain> void addPlain(Row &R, int Rows, int Cols) {
   R.add("plain", [=](const Call &C) {
-    warpToARow<HasGain><<<(Rows + 7) / 8, dim3(32, 8), 0, C.Stream>>>(Rows, Cols, C.X, C.Y, C.Out);
+    warpToARow<HasGain><<<(Rows + 7) / 8, dim3(32, 8), 0, C.Stream>>>(
+        Rows, Cols, C.X, C.Y, C.Out);
   });
 }
 
@@ -148,10 +154,12 @@ template <int Skew> Row prefixSum(int Power) {
       Wanted.Out.push_back(Total += inputX(I + Skew));
     return Wanted;
   };
-  R.add("culoom",
-        [=](const Call &C) { layers::prefixSum(N, C.X + Skew, C.Out, C.Stream); });
-  R.add("CUB",
-        [=](const Call &C) { peers::cubPrefixSum(N, C.X + Skew, C.Out, C.Stream); });
+  R.add("culoom", [=](const Call &C) {
+    layers::prefixSum(N, C.X + Skew, C.Out, C.Stream);
+  });
+  R.add("CUB", [=](const Call &C) {
+    peers::cubPrefixSum(N, C.X + Skew, C.Out, C.Stream);
+  });
   return R;
 }
 
@@ -169,7 +177,8 @@ Row compaction(int Power) {
     Wanted.Out.resize(N);
     return Wanted;
   };
-  R.add("culoom", [=](const Call &C) { layers::keepPositive(N, C.X, C.Out, C.Stream); });
+  R.add("culoom",
+        [=](const Call &C) { layers::keepPositive(N, C.X, C.Out, C.Stream); });
   R.add("CUB", [=](const Call &C) {
     static int *const Count = allocate<int>(1);
     peers::cubKeepPositive(N, C.X, C.Out, Count, C.Stream);
@@ -183,7 +192,9 @@ struct Pattern {
   int Rows, Mean;
   int *Start = nullptr, *Column = nullptr;
 
-  int startOf(int Row) const { return Row * Mean + Row * (Mean / 2 - 1) % Mean; }
+  int startOf(int Row) const {
+    return Row * Mean + Row * (Mean / 2 - 1) % Mean;
+  }
   int columnOf(int Entry) const {
     return (Entry / Mean + Entry % Mean * 17) % Rows;
   }
@@ -291,7 +302,8 @@ void addLayers(std::vector<Row> &Rows, bool Tiny) {
   for (int Power : Tiny ? std::vector{14} : std::vector{16, 20, 26}) {
     for (int Bins : {256, 8192})
       Rows.push_back(histogram(Power, Bins));
-    for (auto Make : {prefixSum<0>, prefixSum<1>, compaction, sparse<4>, sparse<16>, sparse<256>, nearest, fused})
+    for (auto Make : {prefixSum<0>, prefixSum<1>, compaction, sparse<4>,
+                      sparse<16>, sparse<256>, nearest, fused})
       Rows.push_back(Make(Power));
   }
 }
@@ -302,7 +314,8 @@ void addCounted(std::vector<Row> &Rows, bool Scaled) {
     for (int Cols : {1024, 50257})
       Rows.push_back(Make(1 << Power, Cols));
   Rows.push_back(histogram(Power, 256));
-  for (auto Make : {prefixSum<0>, prefixSum<1>, compaction, sparse<4>, sparse<256>, fused})
+  for (auto Make :
+       {prefixSum<0>, prefixSum<1>, compaction, sparse<4>, sparse<256>, fused})
     Rows.push_back(Make(Power));
 }
 

@@ -107,11 +107,14 @@ void cubPrefixSum(int N, const float *X, float *Out, cudaStream_t Stream) {
   require(cub::DeviceScan::InclusiveSum(S.Memory, S.Bytes, X, Out, N, Stream));
 }
 
-int cubKeepPositive(int N, const float *X, float *Out, int *Count, cudaStream_t Stream) {
+int cubKeepPositive(int N, const float *X, float *Out, int *Count,
+                    cudaStream_t Stream) {
   Scratch &S = scratch();
-  require(cub::DeviceSelect::If(S.Memory, S.Bytes, X, Out, Count, N, IsPositive(), Stream));
+  require(cub::DeviceSelect::If(S.Memory, S.Bytes, X, Out, Count, N,
+                                IsPositive(), Stream));
   int Kept = 0;
-  require(cudaMemcpyAsync(&Kept, Count, sizeof(int), cudaMemcpyDeviceToHost, Stream));
+  require(cudaMemcpyAsync(&Kept, Count, sizeof(int), cudaMemcpyDeviceToHost,
+                          Stream));
   require(cudaStreamSynchronize(Stream));
   return Kept;
 }

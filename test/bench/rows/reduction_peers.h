@@ -19,7 +19,8 @@ void cubHistogram(int N, int Bins, const float *X, unsigned *Counts,
                   cudaStream_t Stream);
 void cubPrefixSum(int N, const float *X, float *Out, cudaStream_t Stream);
 /// Waits for the count, which it also leaves in \p Count.
-int cubKeepPositive(int N, const float *X, float *Out, int *Count, cudaStream_t Stream);
+int cubKeepPositive(int N, const float *X, float *Out, int *Count,
+                    cudaStream_t Stream);
 void cubSparse(int Rows, const int *Start, const int *Column,
                const float *Value, const float *X, float *Out,
                cudaStream_t Stream);

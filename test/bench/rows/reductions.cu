@@ -264,10 +264,12 @@ void addMaps(std::vector<Row> &Rows, bool Tiny) {
 
 void addCounted(std::vector<Row> &Rows, bool Scaled) {
   const int Long = Scaled ? 23 : 28, Power = Long - 2;
-  Rows.insert(Rows.end(), {sum(Long, 0), dot(Long, 0), sumMinMax(Long), maximum(Long), argmax(Long)});
+  Rows.insert(Rows.end(), {sum(Long, 0), dot(Long, 0), sumMinMax(Long),
+                           maximum(Long), argmax(Long)});
   for (int Width : {7, 33, 1024})
     Rows.push_back(matrixSums(true, 1 << Power, Width));
-  Rows.insert(Rows.end(), {matrixSums(false, 1 << Power, 1024), saxpy(Power, false), saxpy(Power, true)});
+  Rows.insert(Rows.end(), {matrixSums(false, 1 << Power, 1024),
+                           saxpy(Power, false), saxpy(Power, true)});
 }
 
 const CountedFamily Counted(addCounted);

@@ -55,7 +55,15 @@ Row matrixRow(std::string Name, int Rows, int Cols, int Rim, Formula Make,
   return R;
 }
 
-enum Product { OfFloats, OfHalves, MinPlus, Causal, Blocked, Handed, HandedHalves };
+enum Product {
+  OfFloats,
+  OfHalves,
+  MinPlus,
+  Causal,
+  Blocked,
+  Handed,
+  HandedHalves
+};
 
 template <Product Kind, class Left, class Right> struct Contracted {
   static constexpr bool IsMinPlus = Kind == MinPlus;
@@ -120,12 +128,16 @@ template <Product Kind> Row product(int M, int N, int Depth) {
   std::vector<Contender> Contenders = {
       {"culoom", [=](const Call &C) {
          if constexpr (HasHalves)
-           (Kind == OfHalves ? loops::halfProduct : loops::handedHalfProduct)(M, N, Depth, C.HalfX, C.HalfY, C.Out, C.Stream);
+           (Kind == OfHalves ? loops::halfProduct : loops::handedHalfProduct)(
+               M, N, Depth, C.HalfX, C.HalfY, C.Out, C.Stream);
          else if constexpr (Kind == Causal)
            loops::causalProduct(N, Depth, C.X, C.Y, C.Out, C.Stream);
          else
-           (Kind == MinPlus ? loops::minPlus : Kind == Blocked ? loops::blockedProduct : Kind == Handed ? loops::handedProduct : loops::product)(
-               M, N, Depth, C.X, C.Y, C.Out, C.Stream);
+           (Kind == MinPlus   ? loops::minPlus
+            : Kind == Blocked ? loops::blockedProduct
+            : Kind == Handed
+                ? loops::handedProduct
+                : loops::product)(M, N, Depth, C.X, C.Y, C.Out, C.Stream);
        }}};
 #ifndef BENCH_NO_CUBLAS
   // To cuBLAS, a row-major matrix is its own transpose.
@@ -144,12 +156,17 @@ template <Product Kind> Row product(int M, int N, int Depth) {
          }});
 #endif
   using Element = std::conditional_t<HasHalves, __half, float>;
-  constexpr const char *Names[] = {"product", "half product", "min-plus", "causal product", "blocked product", "handed product", "handed half product"};
+  constexpr const char *Names[] = {"product",
+                                   "half product",
+                                   "min-plus",
+                                   "causal product",
+                                   "blocked product",
+                                   "handed product",
+                                   "handed half product"};
   Row R = matrixRow<Element>(
       sized(Names[Kind], {M, N, Depth}), M, N, 0,
       [=](auto A, auto B) {
-        return Contracted<Kind, decltype(A), decltype(B)>{A, B, N,
-                                                                     Depth};
+        return Contracted<Kind, decltype(A), decltype(B)>{A, B, N, Depth};
       },
       std::move(Contenders));
   R.Span = size_t(std::max(M, N)) * Depth;
@@ -210,7 +227,8 @@ void addProducts(std::vector<Row> &Rows, bool Tiny) {
     for (auto [M, N, Depth] : Shapes)
       Rows.push_back(Make(M, N, Depth));
   const int Side = Tiny ? 40 : 4096;
-  for (auto Make : {product<MinPlus>, product<Causal>, product<Blocked>, product<Handed>, product<HandedHalves>})
+  for (auto Make : {product<MinPlus>, product<Causal>, product<Blocked>,
+                    product<Handed>, product<HandedHalves>})
     Rows.push_back(Make(Side, Side, Side));
 }
 
@@ -229,7 +247,8 @@ void addImages(std::vector<Row> &Rows, bool Tiny) {
 
 void addCounted(std::vector<Row> &Rows, bool Scaled) {
   const int Side = Scaled ? 512 : 4096, Depth = Scaled ? 256 : 4096;
-  for (auto Make : {product<OfFloats>, product<OfHalves>, product<Causal>, product<Blocked>})
+  for (auto Make : {product<OfFloats>, product<OfHalves>, product<Causal>,
+                    product<Blocked>})
     Rows.push_back(Make(Side, Side, Depth));
   Rows.push_back(product<OfFloats>(128, 128, Scaled ? 2048 : 65536));
   for (auto Make : {transpose, stencil, convolution})

@@ -241,7 +241,8 @@ cublasStatus_t cublasGemmStridedBatchedEx(
       IsDouble ? multiply<double>(Call, cblas_dgemm)
                : multiply<float>(Call, cblas_sgemm);
       stats().Launches.push_back(
-          {Call.Batches == 1 ? "cublasGemmEx" : "cublasGemmStridedBatchedEx", "",
+          {Call.Batches == 1 ? "cublasGemmEx" : "cublasGemmStridedBatchedEx",
+           "",
            {1, 1, 1},
            {1, 1, 1},
            0,

@@ -13,12 +13,15 @@ static std::optional<uint64_t> readNumber(const char *Variable) {
 
 static const Options *readOptions() {
   const char *Stats = std::getenv(StatsVariable);
-  return new Options{Stats ? Stats : "", readNumber(SeedVariable),
-                     readNumber(FailAllocVariable),
-                     readNumber(NoDeviceVariable).has_value(),
-                     readNumber(MigrationsVariable).has_value(),
-  readNumber(DryRunVariable).has_value(),
-  unsigned(readNumber(MultiprocessorsVariable).value_or(UsualMultiprocessors))};
+  return new Options{
+      Stats ? Stats : "",
+      readNumber(SeedVariable),
+      readNumber(FailAllocVariable),
+      readNumber(NoDeviceVariable).has_value(),
+      readNumber(MigrationsVariable).has_value(),
+      readNumber(DryRunVariable).has_value(),
+      unsigned(
+          readNumber(MultiprocessorsVariable).value_or(UsualMultiprocessors))};
 }
 
 const Options &options() {

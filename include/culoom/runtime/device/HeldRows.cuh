@@ -30,7 +30,8 @@ struct HeldPlaces {
   unsigned Rank, Threads, Length;
 
   /// The compiler must not keep each line's place from one row to the next.
-  CULOOM_DEVICE HeldPlaces(unsigned Rank, unsigned Threads, unsigned Length) : Rank(Rank), Threads(Threads), Length(Length) {
+  CULOOM_DEVICE HeldPlaces(unsigned Rank, unsigned Threads, unsigned Length)
+      : Rank(Rank), Threads(Threads), Length(Length) {
     asm volatile("" : "+r"(this->Rank));
   }
 

@@ -22,11 +22,12 @@ CULOOM_DEVICE const BlockLayout *addressOf(const NoBlockLayout &) {
 }
 
 /// The second argument of `__launch_bounds__`. With 0, ptxas may spill a few
-/// registers to fit another block on a multiprocessor. Fused nests, scans, rows and
-/// reductions with large parts, such as an argmax, are slower for that.
+/// registers to fit another block on a multiprocessor. Fused nests, scans, rows
+/// and reductions with large parts, such as an argmax, are slower for that.
 template <class Name, TeamKind Kind>
 inline constexpr int LeastBlocks =
-    (Name::Flags & (Fused | Scans)) != 0 || Name::PartBytes >= 32 || (Kind != ByRegisters && Name::Flags & ByLanes);
+    (Name::Flags & (Fused | Scans)) != 0 || Name::PartBytes >= 32 ||
+    (Kind != ByRegisters && Name::Flags & ByLanes);
 
 template <class Parameter, class Name, TeamKind Kind>
 __global__ void __launch_bounds__(MostThreads<Kind>, LeastBlocks<Name, Kind>)

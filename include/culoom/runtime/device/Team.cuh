@@ -194,9 +194,13 @@ public:
   CULOOM_DEVICE char *privateArray(unsigned Number) const {
     const Count Bytes = Placed->Starts[MaxPrivateArrays];
     // A block's size need not be a power of two.
-    const unsigned Teams = Kind == ByWideBlocks ? 1 : quotient(blockDim.x, size()),
-      Own = Kind == ByWideBlocks ? 0 : quotient(threadIdx.x, size());
-    char *Block = Placed->Spill ? Placed->Spill + Count(blockIdx.x) * Teams * Bytes : dynamicShared();
+    const unsigned Teams =
+                       Kind == ByWideBlocks ? 1 : quotient(blockDim.x, size()),
+                   Own =
+                       Kind == ByWideBlocks ? 0 : quotient(threadIdx.x, size());
+    char *Block = Placed->Spill
+                      ? Placed->Spill + Count(blockIdx.x) * Teams * Bytes
+                      : dynamicShared();
     return Block + Own * Bytes + Placed->Starts[Number];
   }
   /// Loads a row cache that is in registers, or stores it.

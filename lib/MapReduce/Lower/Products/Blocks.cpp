@@ -248,7 +248,8 @@ std::optional<Replacement> culoom::mergeBlocks(const Candidate &C) {
                                 *Wanted +
                                 ", \"the region was generated for another "
                                 "block size: run culoom again\");\n";
-        Step->isIntegerConstantExpr(*R.Context) && !StringRef(untagged(Pins)).contains(untagged(Pin)))
+        Step->isIntegerConstantExpr(*R.Context) &&
+        !StringRef(untagged(Pins)).contains(untagged(Pin)))
       Pins += Pin;
     std::string Bound = C.In.copy(*Outer.Bound);
     Reached.push_back("static_cast<" + *Type + ">(" + C.In.copy(*Outer.First) +

@@ -26,7 +26,9 @@ bool culoom::countsUp(const Node &N, bool MayReachBound) {
   const auto *Declared =
       For ? dyn_cast_or_null<DeclStmt>(For->getInit()) : nullptr;
   return For && (!Declared || Declared->isSingleDecl()) && L.Counter &&
-         L.Counter->Decl && L.First && (L.Comparison == Loop::Below || (MayReachBound && L.Comparison == Loop::UpTo)) &&
+         L.Counter->Decl && L.First &&
+         (L.Comparison == Loop::Below ||
+          (MayReachBound && L.Comparison == Loop::UpTo)) &&
          L.HasPlainHeader && !L.HasOtherSteps && L.Inductions.empty() &&
          !L.Break && L.Continues.empty() && !L.Counter->IsNamedInCall &&
          !L.Counter->MayAlias && !L.Counter->IsLiveOut;
