@@ -17,6 +17,7 @@
 #include "runtime/coalesce/RowTile.cuh"
 #include "runtime/coalesce/TransposedCopy.cuh"
 #include "runtime/coalesce/TransposingTile.cuh"
+#include "runtime/coalesce/Verify.cuh"
 #pragma GCC diagnostic pop
 
 namespace culoom::coalesce {

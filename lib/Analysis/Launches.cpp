@@ -43,6 +43,13 @@ struct References : DynamicRecursiveASTVisitor {
       Calls.emplace_back(Call, Function);
       Callees.insert(Call->getCallee()->IgnoreParenImpCasts());
     }
+    // These launch nothing.
+    if (Callee && isLibrary(*Callee) && Callee->getIdentifier() &&
+        (Callee->getName().starts_with("cudaFunc") || Callee->getName().starts_with("cudaOccupancy")))
+      for (const Expr *Each : Call->arguments()) {
+        const auto *Address = dyn_cast<UnaryOperator>(Each->IgnoreParenCasts());
+        Callees.insert((Address ? Address->getSubExpr() : Each)->IgnoreParenCasts());
+      }
     return true;
   }
   bool VisitDeclRefExpr(DeclRefExpr *Name) override {
@@ -150,6 +157,24 @@ std::optional<BlockShape> culoom::shapeOf(ArrayRef<const Expr *> Sizes,
   if (Sizes.size() > Values.size() || Shape.threads() > MaxBlockThreads)
     return std::nullopt;
   return Shape;
+}
+
+std::vector<BlockShape> culoom::wholeWarpShapes(const FunctionDecl &Kernel) {
+  constexpr unsigned WarpSize = 32;
+  const ASTContext &Context = Kernel.getASTContext();
+  int64_t Most = MaxBlockThreads;
+  if (const auto *Bounds = Kernel.getAttr<CUDALaunchBoundsAttr>())
+    Most = std::min(Most, sizeOf(*Bounds->getMaxThreads(), 0, Context).value_or(Most));
+  for (const auto &[Call, Caller] : References(Kernel).Calls)
+    if (const auto *Launch = dyn_cast<CUDAKernelCallExpr>(Call))
+      for (const unsigned Axis : {0, 1, 2})
+        if (const std::optional<int64_t> Size = sizeOf(*Launch->getConfig()->getArg(1), Axis, Context);
+            Size && (Axis ? *Size != 1 : *Size % WarpSize != 0))
+          return {};
+  std::vector<BlockShape> Shapes;
+  for (unsigned Threads = WarpSize; Threads <= Most; Threads += WarpSize)
+    Shapes.push_back({Threads});
+  return Shapes;
 }
 
 std::string culoom::findShapes(const FunctionDecl &Kernel,

@@ -22,8 +22,7 @@ using namespace culoom::build;
 template <class Model>
 static std::unique_ptr<Model>
 buildToFixedPoint(const Stmt &Body, const FunctionDecl &Function,
-                  const BuildOptions &Options, BlockShape Shape,
-                  std::vector<Message> &Problems) {
+                  const BuildOptions &Options, BlockShape Shape, std::vector<Message> &Problems, FixedArgument Fixed = {}) {
   Summary Known;
   std::unique_ptr<Model> Result;
   // A loop that turns out not to be counted writes more than was thought.
@@ -36,6 +35,7 @@ buildToFixedPoint(const Stmt &Body, const FunctionDecl &Function,
     std::unique_ptr<Semantics> Rules;
     if constexpr (std::is_same_v<Model, KernelRegion>) {
       Result->Shape = Shape;
+      Result->Fixed = Fixed;
       if (Shape == AnyShape)
         Rules = std::make_unique<GridSemantics>(Walker, *Result);
       else
@@ -66,7 +66,6 @@ std::unique_ptr<Region> culoom::buildRegion(const Stmt &Body,
 
 std::unique_ptr<KernelRegion>
 culoom::buildKernel(const FunctionDecl &Kernel, BlockShape Shape,
-                    std::vector<Message> &Problems) {
-  return buildToFixedPoint<KernelRegion>(*Kernel.getBody(), Kernel, {}, Shape,
-                                         Problems);
+                    std::vector<Message> &Problems, FixedArgument Fixed) {
+  return buildToFixedPoint<KernelRegion>(*Kernel.getBody(), Kernel, {}, Shape, Problems, Fixed);
 }

@@ -42,6 +42,7 @@
 #include "culoom/Basic/NameAllocator.h"
 #include "culoom/Basic/Text.h"
 #include "culoom/Build/Build.h"
+#include "culoom/Edit/Conditionals.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/Lex/Preprocessor.h"
 
@@ -117,10 +118,16 @@ public:
       : D(D), Macros(Macros), Sources(Macros.PP.getSourceManager()),
         Callers(Callers), Editor(Callers.File), Messages(Messages),
         Written(writtenAs(*D.Sites[0].Function)),
-        Found(findLaunches(Written, Macros)) {}
+        File(Sources.getFileID(D.Range.getBegin())),
+        Place(D.StandsFor ? placeAfterInclusion(Written, File) : placeAfter(Sources.getExpansionLoc(Written.getEndLoc()).getLocWithOffset(1), Sources)),
+        Found(findLaunches(Written, File, Macros)) {}
 
   /// \p Launchers holds the names that generated functions start with.
   void run(NameAllocator &Launchers) {
+    if (D.StandsFor && Place.isInvalid())
+      return Messages.push_back({Diag::CoalesceLaunch, D.Range.getBegin(), {Written.getNameAsString(), "its header is included inside a declaration"}});
+    if (D.StandsFor && Found.Editable.empty())
+      return llvm::append_range(Messages, Found.Warnings);
     std::optional<Message> Alone;
     for (const Site &At : D.Sites) {
       std::optional<Message> Problem = analyze(At, Instances.emplace_back());
@@ -136,9 +143,15 @@ public:
     if (Alone) {
       if (Found.Editable.empty())
         llvm::append_range(Messages, Found.Warnings);
-      Messages.push_back(*Alone);
+      if (D.StandsFor)
+        Alone->Fixes.clear();
+      // Another file has the launches, and says what became of them.
+      if (!D.NeedsCallSites)
+        Messages.push_back(*Alone);
       // The marker keeps the directive, which nvcc would warn of.
-      return Editor.replaceDirective(D.Range, "");
+      if (!D.StandsFor)
+        Editor.replaceDirective(D.Range, "");
+      return;
     }
     llvm::append_range(Messages, Instances.front().Chosen.Remarks);
   }
@@ -162,7 +175,7 @@ private:
                        {"a block's shape must be up to three positive "
                         "constants, for at most 1024 threads"}};
     }
-    Own.Does = survey(Kernel, Macros);
+    Own.Does = survey(Kernel, Macros, Found.Editable.empty() ? Sources.getExpansionLoc(Written.getBody()->getBeginLoc()) : Place);
     if (Own.Does.NoClone)
       return alone("it can't be copied safely", *Own.Does.NoClone);
     Own.Condition = *instanceCondition(Kernel);
@@ -188,11 +201,25 @@ private:
   }
 
   std::string assertion(const Instance &Own, SourceLocation At) const {
-    const std::vector<std::string> Checks =
-        staticChecksOf(Own.M, Own.Does, Own.Chosen, Macros, At);
+    std::vector<std::string> Checks = staticChecksOf(Own.M, Own.Chosen, Macros, At);
+    if (!Macros.IsOfDevice)
+      llvm::append_range(Checks, macroChecksOf(Own.Does, Macros, At));
     return Checks.empty() ? ""
                           : "static_assert(" + llvm::join(Checks, " && ") +
                                 ", \"this has changed: run culoom again\");\n";
+  }
+
+  /// A macro that the host expands otherwise would fail a static_assert.
+  DeviceChecks deviceChecks(const Instance &Own, SourceLocation At) const {
+    return {Own.Does.Pins, Macros.IsOfDevice ? macroChecksOf(Own.Does, Macros, At) : std::vector<std::string>()};
+  }
+
+  /// \p Code, in the kernel's namespace.
+  std::string besideKernel(std::string Code) const {
+    for (const DeclContext *Scope = Written.getDeclContext(); Scope; Scope = Scope->getParent())
+      if (const auto *Space = dyn_cast<NamespaceDecl>(Scope))
+        Code = (Space->isInline() ? "inline namespace " : "namespace ") + Space->getName().str() + " {\n" + Code + "}\n";
+    return Code;
   }
 
   /// Replaces the directive, and includes the runtime before \p First.
@@ -225,37 +252,43 @@ private:
         std::string(
             "culoom::coalesce::swappedInBlock<culoom::coalesce::Along") +
         "XYZ"[First.Chosen.Threads.Lanes] + ">()";
+    auto [Pins, Required] = deviceChecks(First, Brace);
+    for (const Instance &Each : Instances)
+      Pins.insert(Each.Does.Pins.begin(), Each.Does.Pins.end());
     if (!First.Condition.empty())
-      Value = disjunction(Conditions) + " ? " + Value + " : uint3(::threadIdx)";
+      Required.push_back(disjunction(Conditions));
+    if (!Required.empty())
+      Value = llvm::join(Required, ") && (") + (Required.size() > 1 ? ")" : "") + " ? " + Value + " : uint3(::threadIdx)";
+    std::string Line = "const uint3 threadIdx = " + std::string(Required.size() > 1, '(') + Value + ";\n";
+    if (!Pins.empty())
+      Line = ifPinsFail(Pins) + "#else\n" + Line + "#endif\n";
     includeBefore(Written);
     Editor.insert(placeAfter(Brace.getLocWithOffset(1), Sources),
                   "generated: neighbouring lanes touch neighbouring elements",
-                  assertion(First, Brace) + "const uint3 threadIdx = " + Value +
-                      ";\n");
+                  assertion(First, Brace) + Line);
     return std::nullopt;
   }
 
   /// The name is new to this file's text, and so doesn't depend on which unit
   /// includes the file.
   std::string launcherName(NameAllocator &Launchers) const {
-    const StringRef File =
-        Sources.getBufferData(Sources.getFileID(D.Range.getBegin()));
+    const StringRef Text = Sources.getBufferData(File);
     return Launchers.fresh(
         [&](const std::string &Number) {
-          return Written.getNameAsString() + Number + "_coalesced";
+          return Written.getNameAsString() + Number + (D.StandsFor ? "_coalesced_here" : "_coalesced");
         },
-        [&](StringRef Name) { return File.contains(Name); });
+        [&](StringRef Name) { return Text.contains(Name); });
   }
 
   std::optional<Message> addClones(NameAllocator &Launchers) {
     llvm::SetVector<const FunctionDecl *> Functions;
     for (const Instance &Each : Instances)
       Functions.insert_range(Each.Does.Functions);
-    const Emitter Text(Written, Macros, Functions.getArrayRef());
+    const Emitter Text(Written, Macros, Functions.getArrayRef(), Place);
     const std::string Name = launcherName(Launchers);
     const auto CloneOf = [&](const Instance &Own, const std::string &Prefix) {
-      Clone Made = Text.clone(Own.M, Own.Does, Own.Chosen, Prefix);
-      Made.Launch.insert(0, assertion(Own, Written.getEndLoc()));
+      Clone Made = Text.clone(Own.M, Own.Does, Own.Chosen, Prefix, deviceChecks(Own, Place));
+      Made.Launch.insert(0, assertion(Own, Place) + Text.verification(Own.M, Own.Does, Name));
       return Made;
     };
 
@@ -304,11 +337,12 @@ private:
       Editor.insert(At,
                     "generated from " + Written.getNameAsString() +
                         "; edit that, and run culoom again",
-                    withCxxLinkage(Beside, Lines));
+D.StandsFor ? includeRuntime(Macros, At, "coalesce.cuh") + besideKernel(Lines) : withCxxLinkage(Beside, Lines));
     };
     const FunctionDecl &First =
         Found.NeedsPrototype ? *Written.getFirstDecl() : Written;
-    includeBefore(First);
+    if (!D.StandsFor)
+      includeBefore(First);
     if (Found.NeedsPrototype)
       InsertAt(placeAfter(First.getEndLoc().getLocWithOffset(1), Sources),
                First, Text.launcherHead(First, Name) + ";\n");
@@ -328,6 +362,9 @@ private:
   FileEditor &Editor;
   std::vector<Message> &Messages;
   const FunctionDecl &Written;
+  /// Where the clones go, in the file that is edited.
+  FileID File;
+  SourceLocation Place;
   Launches Found;
   /// The instantiations that gain from a rewrite.
   std::deque<Instance> Instances;

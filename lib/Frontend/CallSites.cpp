@@ -191,7 +191,60 @@ private:
 
 } // namespace
 
+namespace {
+
+/// The main file's first launch of each kernel, by the kernel's definition.
+struct LaunchFinder : DynamicRecursiveASTVisitor {
+  explicit LaunchFinder(ASTContext &Context) : Sources(Context.getSourceManager()) {
+    ShouldVisitTemplateInstantiations = true;
+    TraverseDecl(Context.getTranslationUnitDecl());
+  }
+  bool TraverseDecl(Decl *D) override {
+    return !D || (!isa<TranslationUnitDecl>(D) && isLibrary(*D)) || DynamicRecursiveASTVisitor::TraverseDecl(D);
+  }
+  bool VisitCUDAKernelCallExpr(CUDAKernelCallExpr *Call) override {
+    const SourceLocation At = Sources.getExpansionLoc(Call->getBeginLoc());
+    if (const FunctionDecl *Kernel = Call->getDirectCallee(); Kernel && Kernel->getBody() && Sources.isWrittenInMainFile(At)) {
+      SourceLocation &Known = First.try_emplace(Kernel->getBody()->getBeginLoc(), At).first->second;
+      Known = std::min(Known, At);
+    }
+    return true;
+  }
+
+  const SourceManager &Sources;
+  std::map<SourceLocation, SourceLocation> First;
+};
+
+} // namespace
+
+/// A header's text must not depend on the files that include it, so a file that
+/// launches its kernel gets a clone of its own.
+static void addLaunchSites(ASTContext &Context, std::deque<Directive> &Found) {
+  const SourceManager &Sources = Context.getSourceManager();
+  std::optional<LaunchFinder> Launches;
+  for (const unsigned Number : llvm::seq(unsigned(Found.size()))) {
+    Directive &Written = Found[Number];
+    if (!Written.IsValid || Written.Name != Directive::Coalesce || Written.Sites.empty() ||
+        Sources.isWrittenInMainFile(Written.Range.getBegin()))
+      continue;
+    if (!Launches)
+      Launches.emplace(Context);
+    const Stmt &Body = *Written.Sites[0].Function->getBody();
+    const auto First = Launches->First.find(Body.getBeginLoc());
+    // A clone must not be made before `warp` has rewritten the kernel.
+    if (First == Launches->First.end() || llvm::any_of(Found, [&](const Directive &Each) {
+          return Each.Name == Directive::Warp && Body.getSourceRange().fullyContains(Each.Loc);
+        }))
+      continue;
+    Directive &Own = Found.emplace_back(Written);
+    Own.Range = CharSourceRange::getCharRange(First->second, First->second);
+    Own.StandsFor = Number;
+    Written.NeedsCallSites = true;
+  }
+}
+
 void culoom::addCallSites(ASTContext &Context, std::deque<Directive> &Found) {
+  addLaunchSites(Context, Found);
   for (Directive &Each : Found)
     if (Each.IsValid && Each.Name == Directive::MapReduce)
       for (const Site &At : Each.Sites)

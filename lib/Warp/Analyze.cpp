@@ -39,6 +39,7 @@ struct Target {
 struct Instance {
   std::vector<Target> Targets;
   std::optional<BlockShape> Shape;
+  const ParmVarDecl *Width = nullptr;
 };
 
 } // namespace
@@ -49,11 +50,16 @@ static Refusal readClauses(const Directive &D, const Site &At, Instance &Own,
   if (const Clause *Given = D.find(Clause::Width)) {
     const std::optional<BlockShape> Lanes =
         shapeOf(At.expressions(*Given), Context);
-    if (!Lanes || Lanes->X > WarpSize || !llvm::isPowerOf2_32(Lanes->X))
+    const auto *Name = dyn_cast<DeclRefExpr>(At.expressions(*Given)[0]->IgnoreParenImpCasts());
+    const auto *Parameter = Name ? dyn_cast<ParmVarDecl>(Name->getDecl()) : nullptr;
+    if (Parameter && At.Function->hasAttr<CUDAGlobalAttr>() && Parameter->getType()->isIntegerType() &&
+        (!Own.Width || Own.Width == Parameter))
+      Own.Width = Parameter;
+    else if (!Lanes || Lanes->X > WarpSize || !llvm::isPowerOf2_32(Lanes->X))
       return Message{Diag::WarpClause,
                      Given->Loc,
-                     {"a width must be the constant 1, 2, 4, 8, 16 or 32"}};
-    Width = Lanes->X;
+                     {"a width must be the constant 1, 2, 4, 8, 16 or 32, or one parameter of the kernel"}};
+    Width = Lanes ? Lanes->X : WarpSize;
   }
   const Clause *Given = D.find(Clause::Block);
   if (!Given)
@@ -345,11 +351,13 @@ static Refusal placeArray(const Footprint &F, const Target &T,
 /// Joins in what holds when \p Kernel runs \p Owner in blocks of \p Shape.
 static Refusal analyzeLaunch(Plan &P, const FunctionDecl &Owner,
                              const Instance &Own, const FunctionDecl &Kernel,
-                             BlockShape Shape) {
+                             BlockShape Shape, FixedArgument Fixed, bool IsGuessed) {
   std::vector<Message> Problems;
-  const std::unique_ptr<KernelRegion> R = buildKernel(Kernel, Shape, Problems);
+  const std::unique_ptr<KernelRegion> R = buildKernel(Kernel, Shape, Problems, Fixed);
   if (!R)
     return Problems.front();
+  if (IsGuessed && R->NamesOtherAxes)
+    return Message{Diag::WarpInstances, Own.Targets[0].Of->Source->Loc};
   if (!R->Inlined.contains(&Owner) && &Owner != &Kernel)
     return limitation(Own.Targets[0].Of->Source->Loc,
                       "a function that is called from a lambda",
@@ -410,6 +418,47 @@ static Refusal analyzeLaunch(Plan &P, const FunctionDecl &Owner,
   return std::nullopt;
 }
 
+static Refusal analyzeLaunches(Plan &P, const FunctionDecl &Owner, const Instance &Own, SourceLocation Loc) {
+  struct Launch {
+    const FunctionDecl *Kernel;
+    BlockShape Shape;
+    /// Why the shape is a guess, if it is one.
+    std::string Unknown;
+  };
+  const auto UnknownBlock = [&](const FunctionDecl &Kernel, const std::string &Why) {
+    return Message{Diag::WarpUnknownBlock, Loc, {Kernel.getNameAsString(), Why}};
+  };
+  // The largest block goes first, since its layout may serve the others.
+  std::multimap<unsigned, Launch, std::greater<>> Launches;
+  for (const FunctionDecl *Kernel : kernelsOf(Owner, P.Functions)) {
+    std::vector<BlockShape> Shapes;
+    const std::string Why = Own.Shape ? "" : findShapes(*Kernel, Shapes);
+    if (Own.Shape)
+      Shapes = {*Own.Shape};
+    else if (!Why.empty())
+      Shapes = wholeWarpShapes(*Kernel);
+    if (Shapes.empty())
+      return UnknownBlock(*Kernel, Why);
+    P.IsForWholeWarps |= !Why.empty();
+    for (const BlockShape Shape : Shapes)
+      Launches.insert({Shape.threads(), {Kernel, Shape, Why}});
+  }
+  if (Launches.empty())
+    return Message{Diag::WarpNoKernel, Loc};
+  P.WidthParameter = Own.Width;
+  for (const auto &[Kernel, Shape, Unknown] : llvm::make_second_range(Launches))
+    for (int Width = WarpSize; Width > 0; Width = Own.Width ? Width / 2 : 0) {
+      Refusal Problem = analyzeLaunch(P, Owner, Own, *Kernel, Shape, {Own.Width, Width}, !Unknown.empty());
+      if (Problem && !Unknown.empty() && Problem->Id == Diag::WarpInstances)
+        return UnknownBlock(*Kernel, Unknown);
+      if (Problem && !Unknown.empty() && Problem->Id == Diag::WarpAcross)
+        Problem->Notes.push_back({Diag::Because, Loc, {"this is in a block of " + std::to_string(Shape.threads()) + " threads, which was tried since " + Unknown + "; block(x, y, z) names the real one"}});
+      if (Problem)
+        return Problem;
+    }
+  return std::nullopt;
+}
+
 /// A helper has one copy, so all its calls must pass arrays in the same places.
 static Refusal checkHelpers(Plan &P) {
   for (const Expr *Each : P.Paths.Initializers)
@@ -422,6 +471,7 @@ static Refusal checkHelpers(Plan &P) {
     const Key Body = keyOf(*Call->getDirectCallee());
     Helper &Own = P.Helpers.at(Body);
     const clang::SourceLocation Home = P.Owners[0]->getLocation();
+    if (!isa<CXXMethodDecl>(Own.Function))
     Own.Name = P.name(Own.Function->getNameAsString() + "_for_" +
                           P.Owners[0]->getNameAsString(),
                       Body);
@@ -454,28 +504,9 @@ Refusal warp::analyze(Plan &P, ArrayRef<const Directive *> Directives) {
   if (Refusal Problem = checkHelpers(P))
     return Problem;
 
-  const SourceLocation Loc = Directives[0]->Loc;
-  for (const auto &[Owner, Own] : Instances) {
-    // The largest block goes first, since its layout may serve the others.
-    std::multimap<unsigned, std::pair<const FunctionDecl *, BlockShape>,
-                  std::greater<>>
-        Launches;
-    for (const FunctionDecl *Kernel : kernelsOf(*Owner, P.Functions)) {
-      std::vector<BlockShape> Shapes;
-      if (Own.Shape)
-        Shapes = {*Own.Shape};
-      else if (std::string Why = findShapes(*Kernel, Shapes); !Why.empty())
-        return Message{
-            Diag::WarpUnknownBlock, Loc, {Kernel->getNameAsString(), Why}};
-      for (const BlockShape Shape : Shapes)
-        Launches.insert({Shape.threads(), {Kernel, Shape}});
-    }
-    if (Launches.empty())
-      return Message{Diag::WarpNoKernel, Loc};
-    for (const auto &[Kernel, Shape] : llvm::make_second_range(Launches))
-      if (Refusal Problem = analyzeLaunch(P, *Owner, Own, *Kernel, Shape))
-        return Problem;
-  }
+  for (const auto &[Owner, Own] : Instances)
+    if (Refusal Problem = analyzeLaunches(P, *Owner, Own, Directives[0]->Loc))
+      return Problem;
   for (const auto &[Place, At] : P.Uses)
     if (!At.IsRead && !At.IsWritten)
       return limitation(Place.first, "an access that the model doesn't reach",

@@ -50,6 +50,8 @@ static Cost readCost(const Use &At) {
 static std::string describe(const Use &At) {
   if (At.WritesOthers)
     return "stores to another lane, which finds its senders by votes";
+  if (At.Fills)
+    return "is made by the lanes that hold the elements";
   if (At.How == Use::Own)
     return "stays in its own lane";
   if (At.How == Use::Column)

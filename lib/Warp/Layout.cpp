@@ -5,7 +5,8 @@
 // A shuffle fetches, and can't deliver. So a word goes to the lane that stores
 // it, and the words of one store go into one register. That yields blocked,
 // striped, offset and padded layouts alike. Any layout is correct, since what a
-// lane doesn't hold is fetched or sent: the choice only decides the cost.
+// lane doesn't hold is fetched or sent: the choice only decides the cost. Where
+// two stores disagree on a word's lane, the first wins, or else the most frequent.
 //
 //===----------------------------------------------------------------------===//
 
@@ -122,7 +123,22 @@ static void addBatches(const Footprint &F, const BlockAccess &T,
   }
 }
 
-static std::optional<Layout> fit(const Footprint &F, int Width) {
+/// Gives the words of fills the lanes that continue the first register's, so that
+/// a shift across both takes one shuffle.
+static void placeFills(const Footprint &F, Packer &Fitted) {
+  Layout &Places = Fitted.Places;
+  const int Phase = Places.Runs.empty() ? 0 : Places.Runs[0].Start - Places.Runs[0].FirstLane;
+  for (const BlockAccess &T : F.Accesses)
+    for (size_t First = 0; First < T.Threads.size() && isFill(T, Places.Width, F.WordBytes); First += Places.Width) {
+      Batch Words;
+      const int Start = T.Threads[First].First / F.WordBytes - int(First) / Places.Width * Places.Pitch;
+      for (int Word = Start; Word < Start + Places.Width; ++Word)
+        Words[int(llvm::mod(Word - Phase, Places.Width))] = Word;
+      Fitted.place(Words);
+    }
+}
+
+static std::optional<Layout> fit(const Footprint &F, int Width, bool PrefersFrequent) {
   Packer Fitted;
   Layout &Places = Fitted.Places;
   Places.Width = Width;
@@ -135,15 +151,20 @@ static std::optional<Layout> fit(const Footprint &F, int Width) {
     for (int Group = 0; Group < Groups && !Fitted.isFull(); ++Group) {
       std::vector<Batch> Batches;
       for (const BlockAccess &T : F.Accesses)
-        if (F.needsPlace(T) && T.Made->IsWrite == Stores)
+        if (F.needsPlace(T) && T.Made->IsWrite == Stores && !(PrefersFrequent && isFill(T, Width, F.WordBytes)))
           addBatches(F, T, Places, Group, Batches, Loose);
       // Full batches go first, so that partial batches fill the gaps.
-      std::multimap<size_t, const Batch *, std::greater<>> BySize;
+      std::map<Batch, size_t> Repeats;
       for (const Batch &Each : Batches)
-        BySize.emplace(Each.size(), &Each);
+        Repeats[Each] += PrefersFrequent;
+      std::multimap<std::pair<size_t, size_t>, const Batch *, std::greater<>> BySize;
+      for (const Batch &Each : Batches)
+        BySize.emplace(std::pair(Repeats[Each], Each.size()), &Each);
       for (const auto &[Size, Each] : BySize)
         Fitted.place(*Each);
     }
+  if (PrefersFrequent)
+    placeFills(F, Fitted);
   Batch Stripe;
   for (const int Word : Loose) {
     if (!Places.find(Word))
@@ -160,6 +181,27 @@ static std::optional<Layout> fit(const Footprint &F, int Width) {
         Places.LastGroup = std::max(Places.LastGroup, int(Thread) / Width);
       }
   return Fitted.isFull() ? std::nullopt : std::optional(Places);
+}
+
+/// The stores that some lane must send to another.
+static size_t foreignStores(const Footprint &F, const Layout &Places) {
+  return llvm::count_if(F.Accesses, [&](const BlockAccess &T) {
+    return T.Made->IsWrite && !isFill(T, Places.Width, F.WordBytes) &&
+           !llvm::all_of(llvm::seq(int(T.Threads.size())), [&](int Thread) {
+             return allWords(F, T, T.Threads[Thread], [&](int Word) {
+               const Holder *At = Places.find(Word - (Thread / Places.Width * Places.Pitch));
+               return !At || At->Lane == Thread % Places.Width;
+             });
+           });
+  });
+}
+
+static std::optional<Layout> fit(const Footprint &F, int Width) {
+  std::optional<Layout> InOrder = fit(F, Width, false);
+  const size_t Foreign = InOrder ? foreignStores(F, *InOrder) : 0;
+  if (std::optional<Layout> Other = Foreign ? fit(F, Width, true) : std::nullopt; Other && foreignStores(F, *Other) < Foreign)
+    return Other;
+  return InOrder;
 }
 
 std::optional<Layout> warp::chooseLayout(const Footprint &F, int Width) {

@@ -115,6 +115,9 @@ struct Use {
   bool IsPassedByReference = false, IsAsmOutput = false;
 
   bool ReadsOthers = false, WritesOthers = false;
+  /// Whether a group's lanes always store one constant in a run of words, and
+  /// whether the holders do that for them.
+  bool MayFill = true, Fills = false;
   unsigned Patterns = Up | Down | Xor;
   /// For each word of the element, the registers that it may be in.
   std::vector<std::set<int>> Candidates;
@@ -156,6 +159,19 @@ struct PointerPaths {
 struct Helper {
   const clang::FunctionDecl *Function;
   std::set<unsigned> Parameters;
+  std::string Name = {};
+};
+
+/// A class whose objects hold a part of an array, and so is copied.
+struct HolderClass {
+  /// In any instantiation.
+  const clang::CXXConstructorDecl *Constructor;
+  const clang::CXXCtorInitializer *Binding;
+  unsigned Parameter;
+  /// The constructor and the methods that run.
+  std::map<Key, const clang::FunctionDecl *> Methods = {};
+  /// Where objects are made, each with its variable, if it has one.
+  std::map<Key, std::pair<const clang::CXXConstructExpr *, const clang::VarDecl *>> Objects = {};
   std::string Name = {};
 };
 
@@ -230,6 +246,12 @@ struct Plan {
   llvm::SetVector<const clang::FunctionDecl *> Functions;
   std::deque<Array> Arrays;
   std::map<Key, Helper> Helpers;
+  /// By the place of the class. Its methods are among the helpers.
+  std::map<clang::SourceLocation, HolderClass> Holders;
+  /// Whether the block is any of whole warps.
+  bool IsForWholeWarps = false;
+  /// The parameter that `width` names, or null.
+  const clang::ParmVarDecl *WidthParameter = nullptr;
   std::set<Key> Markers;
   std::map<Key, Use> Uses;
   PointerPaths Paths;

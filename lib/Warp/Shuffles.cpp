@@ -141,6 +141,7 @@ static void joinRead(const Footprint &F, const BlockAccess &T,
 }
 
 static void joinWrite(const BlockAccess &T, const Layout &Places) {
+  T.At->MayFill &= isFill(T, Places.Width, Places.WordBytes);
   forTransfers(T, Places, [&](const Transfer &Move, int) {
     // Of several lanes that store to one element at once, any may win.
     const bool HolderWins = size_t(Move.From.Lane) < Move.Lanes.size() &&
@@ -202,6 +203,7 @@ Refusal warp::joinShuffles(const Footprint &F, const Layout &Places) {
 
 void warp::chooseColumns(Plan &P) {
   for (auto &[Place, At] : P.Uses) {
+    At.Fills = At.MayFill && !At.IsRead && std::exchange(At.WritesOthers, false);
     // Lanes that all update one element must all read it.
     At.WritesOthers |= At.IsWritten && At.ReadsOthers;
     if (!At.ReadsOthers)

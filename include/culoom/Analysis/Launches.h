@@ -17,6 +17,9 @@ kernelsOf(const clang::FunctionDecl &Function,
 std::string findShapes(const clang::FunctionDecl &Kernel,
                        std::vector<BlockShape> &Shapes);
 
+/// Each one-dimensional block of whole warps that \p Kernel allows. None if a launch is known to have another.
+std::vector<BlockShape> wholeWarpShapes(const clang::FunctionDecl &Kernel);
+
 /// An integer, or the member number \p Axis of a dim3, if it follows from
 /// constants and from variables that never change.
 std::optional<int64_t> sizeOf(const clang::Expr &Given, unsigned Axis,

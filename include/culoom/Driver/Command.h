@@ -17,6 +17,8 @@ struct Command {
   std::vector<Flag> Flags = {};
   /// nvcc, and its -ccbin.
   std::string Compiler = "nvcc", HostCompiler = "";
+  /// The `__CUDA_ARCH__` that the user's files see, or 0 for the host's side.
+  unsigned Architecture = 0;
 
   /// Adds flags, which may say whether the file is CUDA.
   void add(llvm::ArrayRef<Argument> Arguments, OtherFlags Others);
@@ -36,6 +38,9 @@ bool isNvcc(llvm::StringRef Word);
 
 /// The command that makes Clang parse the file's host side as nvcc would.
 llvm::Expected<std::vector<std::string>> clangCommand(const Command &Compile);
+
+/// Each `__CUDA_ARCH__` that the command compiles for, in rising order.
+std::vector<unsigned> architecturesOf(const Command &Compile);
 
 /// The directory that holds <culoom/runtime.cuh>.
 std::string runtimeIncludeDirectory();

@@ -69,6 +69,8 @@ public:
   /// By their numbers, whatever file they are in.
   const std::deque<Directive> &allDirectives() const { return Parsed; }
   bool isParsed() const { return !anyOf(General, Severity::Error); }
+  /// Whether the user's files may give the device other code than the host.
+  bool testsArchitecture() const;
   clang::ASTContext &context() const;
   const MacroRecord &macros() const { return *Macros; }
   /// Clang's errors, and for each its place and the instantiations around it.

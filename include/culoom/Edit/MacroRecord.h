@@ -41,6 +41,15 @@ public:
     bool UsesSystemMacros = false;
   };
 
+  /// An `#if` or `#elif` that was evaluated.
+  struct Test {
+    clang::SourceLocation Loc;
+    std::string Condition;
+    bool Holds;
+    /// The `#if`, and its `#endif`.
+    clang::SourceRange Whole;
+  };
+
   /// Starts to record. This must outlive the parse.
   explicit MacroRecord(clang::Preprocessor &PP);
   MacroRecord(const MacroRecord &) = delete;
@@ -79,6 +88,9 @@ public:
   llvm::DenseMap<clang::SourceLocation, unsigned> Places;
   /// What conditionals left out.
   std::vector<clang::SourceRange> Skipped;
+  std::vector<Test> Tests;
+  /// Whether the user's files saw `__CUDA_ARCH__`.
+  bool IsOfDevice = false;
 };
 
 } // namespace culoom

@@ -64,8 +64,14 @@ struct NamedConstant {
   const clang::FunctionDecl *Scope;
 };
 
+/// A kernel's parameter, and the value that a model takes it to have.
+using FixedArgument = std::pair<const clang::ParmVarDecl *, int>;
+
 struct KernelRegion : Region {
   BlockShape Shape;
+  FixedArgument Fixed = {};
+  /// Whether the code names the y or the z of a block or of a thread in it.
+  bool NamesOtherAxes = false;
   /// `threadIdx` and `blockIdx`, for x, y and z.
   std::array<const Atom *, 3> Thread = {}, Block = {};
   /// Stands for any memory that the model can't name.

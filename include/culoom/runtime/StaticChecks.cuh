@@ -31,6 +31,9 @@ template <class Type> constexpr bool isNamed(const char *Name) {
   return false;
 }
 
+/// A type whose name holds that of a function.
+template <auto Value> struct ValueName {};
+
 /// Whether two types are one, but for the constness of what they point to.
 template <class Actual, class Proved>
 inline constexpr bool IsExactly = std::is_same_v<Actual, Proved>;

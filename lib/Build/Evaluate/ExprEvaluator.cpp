@@ -95,7 +95,7 @@ Value ExprEvaluator::compute(const Expr *E) {
     return unary(*Op);
   if (const auto *Op = dyn_cast<BinaryOperator>(E))
     return binary(*Op);
-  if (referentOf(Type) != Type)
+  if (referentOf(Type) != Type && semantics().isOutlined())
     unsupported(*E, "keeping a reference to a device vector's element",
                 "convert it to the element's type");
   if (const auto *Call = dyn_cast<CallExpr>(E))

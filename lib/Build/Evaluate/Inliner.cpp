@@ -11,6 +11,7 @@
 #include "Library/UtilityModels.h"
 #include "Semantics/Semantics.h"
 #include "culoom/Analysis/Liveness.h"
+#include "culoom/Syntax/Holders.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/Basic/SourceManager.h"
@@ -370,7 +371,10 @@ LValue Inliner::invoke(const FunctionDecl &Callee, const Expr *Object,
         Adopt(Parameter, IsCopy ? *Copy->getArg(0) : *Argument,
               !Type->isPointerOrReferenceType()))
       continue;
-    if (Type->isReferenceType())
+    if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Definition);
+        Type->isReferenceType() && Constructor && bindingOf(*Constructor, Parameter->getFunctionScopeIndex()))
+      Each = Addresses.referent(*Argument);
+    else if (Type->isReferenceType())
       Each =
           semantics().passByReference(Addresses.referent(*Argument), *Argument);
     else
@@ -401,6 +405,7 @@ LValue Inliner::invoke(const FunctionDecl &Callee, const Expr *Object,
           !isDeviceCallable(Callee))
         unsupported(*Each->getInit(), "a class that holds a reference",
                     "hold a value");
+      if (const auto *Made = dyn_cast<CXXConstructExpr>(&E); !Made || !semantics().bindMember(*Made, *Each))
       Addresses.expose(Exprs.value(Each->getInit()));
     }
   Node Tree = Stmts.statement(Body);

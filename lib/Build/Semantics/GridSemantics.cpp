@@ -213,16 +213,25 @@ std::optional<LValue> GridSemantics::gridCall(const CallExpr &Call) {
   if (isa<CXXMethodDecl>(Callee))
     return viewCall(Call);
   const std::string Name = Callee->getNameAsString();
-  if ((Name != "__ldg" && !StringRef(Name).starts_with("atomic")) ||
+  // The other hints ask for what another block has stored.
+  const bool Loads = llvm::is_contained({"__ldg", "__ldca", "__ldcs", "__ldlu"}, Name),
+             Stores = llvm::is_contained({"__stwb", "__stcg", "__stcs", "__stwt"}, Name);
+  if ((!Loads && !Stores && !StringRef(Name).starts_with("atomic")) ||
       !Callee->getDeclContext()->getRedeclContext()->isTranslationUnit() ||
       !Call.getNumArgs() || !Call.getArg(0)->getType()->isPointerType())
     return std::nullopt;
+  if (Stores) {
+    const Expr &Given = *Call.getArg(1);
+    const LValue At = LValues.element(Exprs.value(Call.getArg(0)), 0, Given);
+    LValues.store(At, Exprs.value(&Given), &Given, &Call);
+    return LValue();
+  }
   const LValue At = LValues.element(Exprs.value(Call.getArg(0)), 0, Call);
   for (const Expr *Operand : llvm::drop_begin(Call.arguments()))
     Exprs.value(Operand);
   LValue Result;
   Result.Temporary = LValues.load(At, Call);
-  if (Name != "__ldg")
+  if (!Loads)
     LValues.store(At, {unknown(Call.getType())}, &Call, &Call);
   return Result;
 }

@@ -1,6 +1,7 @@
 //===- KernelSemantics.cpp - What blocks and grids share ------------------===//
 
 #include "Semantics/KernelSemantics.h"
+#include "Capture/AddressTracker.h"
 #include "Capture/CaptureTable.h"
 #include "Evaluate/ConstantEvaluator.h"
 #include "Evaluate/DeclEvaluator.h"
@@ -8,6 +9,7 @@
 #include "Evaluate/LValueEvaluator.h"
 #include "Evaluate/StmtEvaluator.h"
 #include "Library/MathModels.h"
+#include "culoom/Syntax/Holders.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
@@ -39,6 +41,9 @@ void KernelSemantics::enter(const Stmt &) {
     if (Parameter->getType()->isPointerType()) {
       const Value Start{0, AddArray(Parameter)};
       Decls.initialize(*Parameter, nullptr, &Start);
+    } else if (Parameter == Kernel.Fixed.first) {
+      const Value Given{Integer(Kernel.Fixed.second)};
+      Decls.initialize(*Parameter, nullptr, &Given);
     }
 }
 
@@ -167,6 +172,7 @@ std::optional<Poly> KernelSemantics::coordinate(const Expr &E) {
   const size_t Axis = StringRef("xyz").find(Name);
   if (Axis == StringRef::npos)
     return std::nullopt;
+  Kernel.NamesOtherAxes |= Axis > 0 && (Owner.contains("threadIdx") || Owner.contains("blockDim"));
   if (Owner.contains("threadIdx"))
     return Poly(Kernel.Thread[Axis]);
   if (Owner.contains("blockIdx"))
@@ -285,6 +291,9 @@ std::optional<LValue> KernelSemantics::evaluateLValue(const Expr &E) {
       Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
   if (!Field)
     return std::nullopt;
+  if (isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts()))
+    if (const auto Found = Bound.find({currentObject(), Field}); Found != Bound.end())
+      return Found->second;
   const Expr *Root = Member;
   while (isa<MemberExpr>(Root) && !llvm::cast<MemberExpr>(Root)->isArrow())
     Root = llvm::cast<MemberExpr>(Root)->getBase()->IgnoreParenImpCasts();
@@ -425,6 +434,41 @@ LValue KernelSemantics::passByReference(const LValue &At,
   if (!Argument.getType().isConstQualified())
     LValues.store(At, Copy.Temporary, &Argument, &Argument);
   return Copy;
+}
+
+const CXXConstructExpr *KernelSemantics::currentObject() const {
+  for (const Frame &Each : llvm::reverse(Frames)) {
+    const auto *Call = dyn_cast<CXXMemberCallExpr>(Each.Call);
+    if (!Call)
+      return dyn_cast<CXXConstructExpr>(Each.Call);
+    if (!isa<CXXThisExpr>(Call->getImplicitObjectArgument()->IgnoreParenImpCasts()))
+      return constructionOf(*Call);
+  }
+  return nullptr;
+}
+
+/// Only a holder's shared storage is followed, and the integers that may index it.
+bool KernelSemantics::bindMember(const CXXConstructExpr &Made, const CXXCtorInitializer &Initializer) {
+  const CXXConstructorDecl &Constructor = *Made.getConstructor();
+  const FieldDecl *Field = Initializer.getMember();
+  if (!Field || Field->isBitField() || !isSettled(*Field) ||
+      llvm::none_of(llvm::seq(Made.getNumArgs()), [&](unsigned Index) { return bindingOf(Constructor, Index); }))
+    return false;
+  Bound.erase({&Made, Field});
+  const Expr &Init = *Initializer.getInit();
+  if (Field->getType()->isReferenceType()) {
+    const LValue At = Addresses.referent(withoutSelfCast(Init));
+    if (At.Var && At.Var->IsShared)
+      Bound[{&Made, Field}] = At;
+    else if (At.Var)
+      markEscaped(*At.Var);
+    return true;
+  }
+  const Value Given = Exprs.value(&Init);
+  Addresses.expose(Given);
+  if (limitsOf(Field->getType()) || (Given.Array && Given.Array->IsShared))
+    Bound[{&Made, Field}] = LValue::temporary(Given);
+  return true;
 }
 
 void KernelSemantics::finish(const Stmt &) {

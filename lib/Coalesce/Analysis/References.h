@@ -36,6 +36,10 @@ struct Reference {
   const Access *Of = nullptr;
   int Size = 1, Alignment = 1;
   Unwrapped Offset;
+  /// For a member of a vector such as a float4, its offset in the vector.
+  std::optional<int> InVector;
+  /// The bytes that its instruction moves, with those of other members.
+  int Moved = 0;
   std::vector<Condition> Guard;
   /// Whether a clone can redirect the access to a tile or a copy.
   bool IsEditable = false;

@@ -237,6 +237,35 @@ void Sample::count(Reference &Ref) const {
   Ref.Times = Ref.Share * Trips / Threads;
 }
 
+/// The compiler loads an element once if nothing is stored in between, and moves
+/// the members of a vector together.
+static void shareInstruction(MutableArrayRef<Reference> Earlier, Reference &Ref) {
+  Ref.Moved = Ref.Size;
+  Reference *First = nullptr;
+  for (Reference &Old : llvm::reverse(Earlier)) {
+    const bool IsInVector = Ref.InVector && Old.InVector && Old.Of->Guard == Ref.Of->Guard &&
+                            Old.Offset.Value - *Old.InVector == Ref.Offset.Value - *Ref.InVector;
+    if (Old.Of->IsWrite != Ref.Of->IsWrite ? !IsInVector : Ref.Of->IsWrite && !IsInVector)
+      break;
+    if (Old.Of->IsWrite != Ref.Of->IsWrite || Old.Of->Loops != Ref.Of->Loops)
+      continue;
+    if (Old.Offset.Value == Ref.Offset.Value && Old.Size == Ref.Size) {
+      Ref.Times = 0;
+      Ref.Moved = Old.Moved;
+      return;
+    }
+    if (IsInVector)
+      First = &Old;
+  }
+  if (!First)
+    return;
+  Ref.Times = 0;
+  Ref.Moved = First->Moved + Ref.Size;
+  for (Reference &Old : Earlier)
+    if (&Old >= First && Old.InVector && Old.Offset.Value - *Old.InVector == Ref.Offset.Value - *Ref.InVector)
+      Old.Moved = Ref.Moved;
+}
+
 Sample::Sample(Model &M, ArrayRef<const CUDAKernelCallExpr *> Launches,
                std::optional<BlockShape> Named)
     : M(M) {
@@ -275,15 +304,7 @@ Sample::Sample(Model &M, ArrayRef<const CUDAKernelCallExpr *> Launches,
   for (Array &Each : M.Arrays)
     for (Reference &Ref : Each.References) {
       count(Ref);
-      // The compiler loads an element once if nothing is stored in between.
-      for (const Reference &Old :
-           llvm::reverse(ArrayRef(Each.References.data(), &Ref))) {
-        if (Ref.Of->IsWrite || Old.Of->IsWrite)
-          break;
-        if (Old.Offset.Value == Ref.Offset.Value && Old.Size == Ref.Size &&
-            Old.Of->Loops == Ref.Of->Loops)
-          Ref.Times = 0;
-      }
+      shareInstruction(MutableArrayRef(Each.References.data(), &Ref), Ref);
     }
 }
 

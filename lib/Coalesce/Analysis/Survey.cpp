@@ -10,6 +10,7 @@
 
 #include "Analysis/Survey.h"
 #include "Analysis/Copyable.h"
+#include "culoom/Edit/Conditionals.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
@@ -28,8 +29,8 @@ namespace {
 
 class Surveyor {
 public:
-  Surveyor(const FunctionDecl &Kernel, const MacroRecord &Macros, Survey &Found)
-      : Kernel(Kernel), Macros(Macros), Found(Found) {}
+  Surveyor(const FunctionDecl &Kernel, const MacroRecord &Macros, SourceLocation Place, Survey &Found)
+      : Kernel(Kernel), Macros(Macros), Place(Place), Found(Found) {}
 
   void walkKernel() {
     enter(Kernel);
@@ -63,10 +64,9 @@ private:
   void enter(const FunctionDecl &Function) {
     Found.Functions.insert(&Function);
     if (const std::optional<Message> Problem =
-            SourceRewriter(Macros, Function.getEndLoc())
-                .dropPreprocessorLines(writtenAs(Function).getSourceRange()))
+pinOutcomes(writtenAs(Function).getSourceRange(), Macros, Place, Found.Pins))
       object(Found.NoClone, Problem->Loc,
-             "this preprocessor line may give another build other code");
+             "this preprocessor line may mean something else at the clone: define macros outside the function, and leave them defined");
   }
 
   void libraryCall(const Expr &E, const FunctionDecl &Callee,
@@ -75,11 +75,13 @@ private:
                       Quoted = "'" + Callee.getNameAsString() + "'";
     const StringRef Name = Full;
     const DeclContext *Home = Callee.getEnclosingNamespaceContext();
+    Found.HasAtomics |= Name.contains("atomic");
+    Found.ReachesOutside |= llvm::is_contained({"printf", "malloc", "free"}, Name) || containsAny(Name, {"clock", "surf"});
     if (containsAny(Name, {"activemask", "coalesced_"}))
       object(Found.NoBranches, E.getBeginLoc(),
              Quoted + " shows which lanes run together");
     if (containsAny(Name, {"fence", "barrier", "semaphore", "latch"}) ||
-        (Name.contains("atomic") && !Home->isTranslationUnit()))
+        (Name.contains("atomic") && !Name.starts_with("atomic")))
       return signals(E, In, Quoted);
     const bool IsPlain =
         Home->isTranslationUnit()
@@ -211,6 +213,9 @@ private:
       const auto *Part = dyn_cast_or_null<Expr>(Child);
       const auto *Named =
           Part ? dyn_cast<DeclRefExpr>(Part->IgnoreParenImpCasts()) : nullptr;
+      // A template argument may name the callee by its address.
+      if (Call && Child == Call->getCallee() && Call->getDirectCallee() && isa<UnaryOperator>(Part->IgnoreParenImpCasts()))
+        continue;
       if (!Named || !isa<FunctionDecl>(Named->getDecl()))
         walk(Child, In, IsCopied);
       else if (!Call || Child != Call->getCallee())
@@ -220,6 +225,7 @@ private:
 
   const FunctionDecl &Kernel;
   const MacroRecord &Macros;
+  SourceLocation Place;
   Survey &Found;
   /// The functions that are being walked, and those in which threads cooperate.
   std::set<const FunctionDecl *> Open, Cooperating;
@@ -238,17 +244,17 @@ static Obstacle whyNoClone(const FunctionDecl &Kernel) {
                    "culoom clones only a plain function or template: no "
                    "specialization, friend, qualified name, pack or cluster");
   for (const ParmVarDecl *Each : Kernel.parameters())
-    if (!Each->getIdentifier() || Each->hasAttr<CUDAGridConstantAttr>() ||
+    if ((!Each->getIdentifier() && Each->getLocation().isMacroID()) || Each->hasAttr<CUDAGridConstantAttr>() ||
         !Each->getType().isTriviallyCopyableType(Kernel.getASTContext()))
       return because(Each->getLocation(),
-                     "to be passed on, a parameter must have a name, be "
+                     "to be passed on, a parameter must be "
                      "trivially copyable and not be __grid_constant__");
   return std::nullopt;
 }
 
-Survey coalesce::survey(const FunctionDecl &Kernel, const MacroRecord &Macros) {
+Survey coalesce::survey(const FunctionDecl &Kernel, const MacroRecord &Macros, SourceLocation Place) {
   Survey Found;
   Found.NoClone = whyNoClone(Kernel);
-  Surveyor(Kernel, Macros, Found).walkKernel();
+  Surveyor(Kernel, Macros, Place, Found).walkKernel();
   return Found;
 }

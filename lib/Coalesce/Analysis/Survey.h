@@ -24,7 +24,11 @@ struct Survey {
   /// What rules out: any clone; giving threads to other warps; keeping stores
   /// in a tile or a copy for later; and code in which lanes diverge.
   Obstacle NoClone, NoMoves, NoDelays, NoBranches;
-  bool HasBarrier = false;
+  bool HasBarrier = false, HasAtomics = false;
+  /// Whether it prints or allocates, so that a second run would show.
+  bool ReachesOutside = false;
+  /// The outcomes of the conditionals that chose its code.
+  std::set<std::string> Pins;
   /// Whether a thread may return before a barrier or a shuffle that others
   /// reach.
   bool ReturnsEarly = false;
@@ -34,7 +38,8 @@ struct Survey {
   /// the coordinates that its own text names.
   std::map<const clang::FunctionDecl *, std::set<Coordinate>> Coordinates;
 };
-Survey survey(const clang::FunctionDecl &Kernel, const MacroRecord &Macros);
+/// A clone would stand at \p Place.
+Survey survey(const clang::FunctionDecl &Kernel, const MacroRecord &Macros, clang::SourceLocation Place);
 
 } // namespace culoom::coalesce
 

@@ -12,6 +12,7 @@
 #include "Plan/Rows.h"
 #include "culoom/Analysis/Threads.h"
 #include "culoom/Basic/NameAllocator.h"
+#include "culoom/Edit/Conditionals.h"
 #include "culoom/Edit/Hygiene.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/DeclTemplate.h"
@@ -28,8 +29,8 @@ namespace culoom::coalesce {
 class CloneWriter {
 public:
   CloneWriter(const Emitter &Of, const Model &M, const Survey &Does,
-              const Plan &P, std::string Prefix)
-      : Of(Of), M(M), Does(Does), P(P), Prefix(std::move(Prefix)),
+              const Plan &P, std::string Prefix, const DeviceChecks &Rests)
+      : Of(Of), M(M), Does(Does), P(P), Rests(Rests), Prefix(std::move(Prefix)),
         Launch(Of.local("launch")), Thread(Of.local("thread")),
         Map(Of.local("mapping")), Round(Of.local("round")),
         Int(Of.local("Int")), IsMoved(P.Threads.How == Mapping::Regridded),
@@ -46,6 +47,8 @@ public:
         addLines(S);
       else
         addPatch(S);
+    if (!Rests.Pins.empty() || !Rests.Constants.empty())
+      Host += formatv("{0}.requireAnalyzed({1}_kernel{2});\n", Launch, Prefix, Of.templateArguments());
     const Copied Body = copyOf(*M.Kernel, {});
     return {Definitions + kernel(Body), launch()};
   }
@@ -300,7 +303,7 @@ private:
       return Text.surround(
           Source.getSourceRange(),
           Each.Target.Name + (Each.Of->IsWrite ? ".write(" : ".read("), End);
-    // It is a call to __ldg.
+    // It is a load with a cache hint, such as __ldg.
     Text.replace(Source.getSourceRange(), [&Source, End,
                                            Name = Each.Target.Name](
                                               const SourceRewriter &Inner) {
@@ -341,8 +344,10 @@ private:
       return ArrayRef(Each.Of->Calls).take_front(Calls.size()) == Calls;
     };
     SourceRewriter Text(Of.Macros, Of.Place);
-    if (!Path.empty())
+    if (!Path.empty() || !Of.Macros.PP.getSourceManager().isWrittenInSameFile(Of.Written.getEndLoc(), Of.Place))
       Scope.protect(Function, Text);
+    if (Path.empty())
+      Of.nameParameters(Of.Written, Text);
     Copied Result;
     const FunctionDecl &Written = writtenAs(Function);
     FunctionCopy Copy{Written, Text, "static __device__ __forceinline__"};
@@ -403,6 +408,16 @@ private:
     return Result;
   }
 
+  /// A bound of one thread tells the launcher that this device's code isn't what
+  /// was analyzed.
+  std::string launchBounds() const {
+    std::string Threads = std::to_string(P.BlockThreads);
+    if (!Rests.Constants.empty())
+      Threads = "(" + llvm::join(Rests.Constants, " && ") + ") ? " + Threads + " : 1";
+    const std::string Usual = " __launch_bounds__(" + Threads + ")";
+    return Rests.Pins.empty() ? Usual : "\n" + ifPinsFail(Rests.Pins) + "__launch_bounds__(1)\n#else\n" + Usual + "\n#endif\n";
+  }
+
   std::string kernel(const Copied &Body) const {
     std::string Text = Entering + Body.Name + Of.templateArguments() +
                        Of.arguments(Body.Arguments) + ";\n";
@@ -423,7 +438,7 @@ private:
         (IsMoved && !Closing.empty() && !HasRounds ? "__syncwarp();\n" : "") +
         Closing;
     return Of.headLike(Of.Written, "static __global__",
-                       formatv("void __launch_bounds__({0})", P.BlockThreads),
+                       "void" + launchBounds(),
                        Prefix + "_kernel", Parameters) +
            " {\n" + declareInt("long long", Text) + Text + "}\n\n";
   }
@@ -450,6 +465,7 @@ private:
   const Model &M;
   const Survey &Does;
   const Plan &P;
+  const DeviceChecks &Rests;
   std::string Prefix, Launch, Thread, Map, Round, Int;
   bool IsMoved, Fetches = false, RowsUseThread = false;
   Hygiene Scope;
@@ -470,6 +486,6 @@ private:
 } // namespace culoom::coalesce
 
 Clone Emitter::clone(const Model &M, const Survey &Does, const Plan &P,
-                     const std::string &Prefix) const {
-  return CloneWriter(*this, M, Does, P, Prefix).write();
+                     const std::string &Prefix, const DeviceChecks &Rests) const {
+  return CloneWriter(*this, M, Does, P, Prefix, Rests).write();
 }

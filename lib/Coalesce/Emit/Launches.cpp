@@ -33,6 +33,23 @@ SourceLocation coalesce::placeAfter(SourceLocation End,
   return End.getLocWithOffset(int(std::min(Line.size() + 1, Rest.size())));
 }
 
+SourceLocation coalesce::placeAfterInclusion(const FunctionDecl &Kernel, FileID File) {
+  const ASTContext &Context = Kernel.getASTContext();
+  const SourceManager &Sources = Context.getSourceManager();
+  SourceLocation At = Sources.getExpansionLoc(Kernel.getLocation());
+  while (At.isValid() && Sources.getFileID(At) != File)
+    At = Sources.getIncludeLoc(Sources.getFileID(At));
+  if (At.isInvalid() || llvm::any_of(Context.getTranslationUnitDecl()->decls(), [&](const Decl *Each) {
+        return Sources.getExpansionRange(Each->getSourceRange()).getAsRange().fullyContains(At);
+      }))
+    return {};
+  // A comment after the name may go on for several lines.
+  const StringRef Rest(Sources.getCharacterData(At));
+  const StringRef Line = Rest.split('\n').first;
+  const size_t End = Rest.find('\n', Line.contains("/*") && !Line.contains("//") ? Rest.find("*/") : 0);
+  return End == StringRef::npos ? SourceLocation() : At.getLocWithOffset(int(End) + 1);
+}
+
 static std::string textOf(SourceLocation From, SourceLocation To,
                           const SourceManager &Sources) {
   std::string Text(Sources.getCharacterData(From),
@@ -275,13 +292,10 @@ private:
 
 } // namespace
 
-Launches coalesce::findLaunches(const FunctionDecl &Kernel,
-                                const MacroRecord &Macros) {
+Launches coalesce::findLaunches(const FunctionDecl &Kernel, FileID File, const MacroRecord &Macros) {
   const SourceManager &Sources = Macros.PP.getSourceManager();
   const auto IsHere = [&](SourceLocation Loc) {
-    return Sources.isWrittenInSameFile(
-        Sources.getExpansionLoc(Loc),
-        Sources.getExpansionLoc(Kernel.getLocation()));
+    return Sources.getFileID(Sources.getExpansionLoc(Loc)) == File;
   };
   const auto IsOwn = [&](const CUDAKernelCallExpr *Call) {
     return Call->getDirectCallee() &&
@@ -299,7 +313,7 @@ Launches coalesce::findLaunches(const FunctionDecl &Kernel,
     Redirection Edit(Macros, Use, Open);
     const bool IsEarly =
         Sources.isBeforeInTranslationUnit(Use, Kernel.getEndLoc());
-    StringRef Why = IsEarly && !(IsHere(Kernel.getFirstDecl()->getLocation()) &&
+    StringRef Why = IsEarly && !(IsHere(Kernel.getLocation()) && IsHere(Kernel.getFirstDecl()->getLocation()) &&
                                  hasPlainHead(*Kernel.getFirstDecl()))
                         ? "it comes before the kernel's definition"
                         : "";

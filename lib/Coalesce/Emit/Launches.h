@@ -38,8 +38,11 @@ struct Launches {
   /// Each makes one launch call the function with the given name.
   std::vector<std::function<void(LaunchEditor &, llvm::StringRef)>> Edits;
 };
-Launches findLaunches(const clang::FunctionDecl &Kernel,
-                      const MacroRecord &Macros);
+/// Only those in \p File can be edited.
+Launches findLaunches(const clang::FunctionDecl &Kernel, clang::FileID File, const MacroRecord &Macros);
+/// The line after the `#include` in \p File that leads to \p Kernel. Invalid if
+/// that line is inside a declaration.
+clang::SourceLocation placeAfterInclusion(const clang::FunctionDecl &Kernel, clang::FileID File);
 /// The start of the next line, if only a comment stands between.
 clang::SourceLocation placeAfter(clang::SourceLocation End,
                                  const clang::SourceManager &Sources);

@@ -40,7 +40,7 @@ static std::string nameOutside(const Atom &Constant,
 }
 
 std::vector<std::string>
-coalesce::staticChecksOf(const Model &M, const Survey &Does, const Plan &P,
+coalesce::staticChecksOf(const Model &M, const Plan &P,
                          const MacroRecord &Macros, SourceLocation At) {
   const KernelRegion &R = *M.R;
   // Moving threads is right for any sizes, so only stagings depend on
@@ -79,7 +79,10 @@ coalesce::staticChecksOf(const Model &M, const Survey &Does, const Plan &P,
                  Value + ")>>"))
       Checks.insert(std::move(Member));
   }
+  return {Checks.begin(), Checks.end()};
+}
 
+std::vector<std::string> coalesce::macroChecksOf(const Survey &Does, const MacroRecord &Macros, SourceLocation At) {
   std::vector<SourceRange> Analyzed;
   std::set<SourceLocation> Numbers;
   for (const FunctionDecl *Each : Does.Functions)
@@ -89,9 +92,7 @@ coalesce::staticChecksOf(const Model &M, const Survey &Does, const Plan &P,
           return isAsciiIdentifierStart(Token[0]);
         }))
       Numbers.insert(Start);
-  for (std::string &Each : Macros.staticChecks(Analyzed, Numbers, At))
-    Checks.insert(std::move(Each));
-  return {Checks.begin(), Checks.end()};
+  return Macros.staticChecks(Analyzed, Numbers, At);
 }
 
 std::string coalesce::spell(const Array &Of, StringRef Before) {

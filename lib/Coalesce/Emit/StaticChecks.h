@@ -14,10 +14,11 @@ namespace culoom::coalesce {
 /// The name of an array outside its kernel's body.
 std::string spell(const Array &Of, llvm::StringRef Before = "");
 /// Conditions for a static_assert at \p At, on what another build might change.
-std::vector<std::string> staticChecksOf(const Model &M, const Survey &Does,
-                                        const Plan &P,
+std::vector<std::string> staticChecksOf(const Model &M, const Plan &P,
                                         const MacroRecord &Macros,
                                         clang::SourceLocation At);
+/// The same for the macros that expand to code.
+std::vector<std::string> macroChecksOf(const Survey &Does, const MacroRecord &Macros, clang::SourceLocation At);
 
 } // namespace culoom::coalesce
 

@@ -135,7 +135,7 @@ public:
     if (!HasLaunches)
       Alone.Notes.push_back(because(
           M.Kernel->getLocation(),
-          "a clone needs a launch with <<<...>>> in the directive's own file"));
+          "a clone needs a launch with <<<...>>>, in the directive's file or in a source file that includes it"));
     else if (!Worst->IsEditable)
       Alone.Notes.push_back(
           because(Worst->Of->Loc, "a clone can't redirect this access"));
@@ -199,6 +199,10 @@ private:
   void note(RuledOut Kind, const Obstacle &Why, const Variable *Var = nullptr) {
     if (Why)
       Obstacles.insert({{Kind, Var}, *Why});
+  }
+
+  bool isTurnedDown(const Staging &S) const {
+    return llvm::any_of(S.Pays, [&](const Poly &Margin) { return Typical.valueOf(Margin) < 0; });
   }
 
   Setting settingFor(const Mapping &Threads) const {
@@ -284,6 +288,8 @@ private:
         continue;
       }
       const auto Add = [&](RuledOut Kind, Offer Made) {
+        if (llvm::any_of(Made.Stagings, [&](const Staging &S) { return isTurnedDown(S); }))
+          Made = {{}, because(Made.Stagings[0].Uses[0].Ref->Of->Loc, "the checks at the launch would turn it down at these sizes")};
         if (Made.Stagings.empty())
           note(Kind, Made.WhyNot, Each.Var);
         else

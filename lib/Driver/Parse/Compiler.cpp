@@ -2,6 +2,7 @@
 
 #include "Parse/Compiler.h"
 #include "Parse/HostMacros.h"
+#include "Parse/Prelude.h"
 #include "culoom/Driver/Files.h"
 #include "clang/Driver/CreateInvocationFromArgs.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -17,35 +18,6 @@ using namespace culoom::driver;
 namespace vfs = llvm::vfs;
 
 static constexpr StringRef PreamblePath = "/culoom/preamble.pch";
-
-/// nvcc declares these functions for the host too, and Clang's headers only for
-/// the device.
-static constexpr StringRef PreludePath = "/culoom/prelude.h", Prelude = R"cpp(
-#pragma clang system_header
-#define CULOOM_MIN_MAX(Result, Left, Right)                                    \
-  __host__ Result min(Left, Right);                                            \
-  __host__ Result max(Left, Right);
-#define CULOOM_INTEGERS(Signed, Unsigned)                                      \
-  CULOOM_MIN_MAX(Signed, Signed, Signed)                                       \
-  CULOOM_MIN_MAX(Unsigned, Unsigned, Unsigned)                                 \
-  CULOOM_MIN_MAX(Unsigned, Signed, Unsigned)                                   \
-  CULOOM_MIN_MAX(Unsigned, Unsigned, Signed)
-CULOOM_INTEGERS(int, unsigned)
-CULOOM_INTEGERS(long, unsigned long)
-CULOOM_INTEGERS(long long, unsigned long long)
-CULOOM_MIN_MAX(float, float, float)
-CULOOM_MIN_MAX(double, double, double)
-CULOOM_MIN_MAX(double, float, double)
-CULOOM_MIN_MAX(double, double, float)
-__host__ float rsqrtf(float), rsqrt(float), sinpif(float), cospif(float);
-__host__ float erfinvf(float), normcdff(float);
-__host__ double rsqrt(double), sinpi(double), cospi(double);
-__host__ double erfinv(double), normcdf(double);
-// nvcc lets device code name a host function where it isn't evaluated.
-namespace std {
-template <class Type> __device__ Type &&declval() noexcept;
-}
-)cpp";
 
 namespace {
 
@@ -178,7 +150,7 @@ culoom::driver::makeCompiler(const Command &Compile, Drafts *Files,
   if (Files)
     Disk = llvm::makeIntrusiveRefCnt<DraftFileSystem>(Disk, Compile, *Files);
   const auto Memory = llvm::makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
-  Memory->addFile(PreludePath, 0, llvm::MemoryBuffer::getMemBuffer(Prelude));
+  Memory->addFile(PreludePath, 0, llvm::MemoryBuffer::getMemBuffer(prelude()));
   // Clang's CUDA wrapper includes this, and a toolkit need not have cuRAND.
   Memory->addFile("/culoom/curand_mtgp32_kernel.h", 0,
                   llvm::MemoryBuffer::getMemBuffer(""));

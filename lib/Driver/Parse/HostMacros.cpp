@@ -146,6 +146,9 @@ private:
 } // namespace
 
 void culoom::driver::showHostMacros(Preprocessor &PP, const Command &Compile) {
-  if (const Definitions Host = toolchainOf(Compile).Macros; !Host.empty())
+  Definitions Host = toolchainOf(Compile).Macros;
+  if (Compile.Architecture)
+    Host["__CUDA_ARCH__"] = std::to_string(Compile.Architecture);
+  if (!Host.empty())
     PP.addPPCallbacks(std::make_unique<MacroSwapper>(PP, Host, Compile));
 }

@@ -3,6 +3,7 @@
 #include "culoom/Driver/Unit.h"
 #include "Parse/Compiler.h"
 #include "Parse/HostMacros.h"
+#include "Parse/Prelude.h"
 #include "Parse/Reliance.h"
 #include "Validate/Tracer.h"
 #include "culoom/Driver/Files.h"
@@ -73,6 +74,10 @@ private:
       return true;
     }
 
+    void HandleTagDeclDefinition(TagDecl *Defined) override {
+      allowInSharedMemory(*Defined);
+    }
+
     // The runtime's templates are what instantiates generated kernels.
     bool shouldSkipFunctionBody(Decl *D) override {
       return D->getASTContext().getSourceManager().isInSystemHeader(
@@ -116,6 +121,16 @@ Unit::Unit(Command Compile, Drafts Files)
                                   {Errors->Findings[0].Text}));
 }
 
+bool Unit::testsArchitecture() const {
+  const SourceManager &Sources = Compiler->getSourceManager();
+  for (unsigned Index = 0; Index < Sources.local_sloc_entry_size(); ++Index)
+    if (const SrcMgr::SLocEntry &Entry = Sources.getLocalSLocEntry(Index);
+        Entry.isFile() && !isSystem(Entry.getFile().getFileCharacteristic()) && Entry.getFile().getContentCache().OrigEntry &&
+        Entry.getFile().getContentCache().getBufferDataIfLoaded().value_or("").contains("__CUDA_ARCH__"))
+      return true;
+  return false;
+}
+
 Unit::Unit(const Unit &Input, Drafts Changed)
     : Compile(Input.Compile), Files(std::move(Changed)), Saved(Input.Saved),
       Errors(std::make_unique<Listener>(*this)) {
@@ -147,6 +162,7 @@ bool Unit::parse(bool IsInput) {
   Preprocessor &PP = Compiler->getPreprocessor();
   showHostMacros(PP, Compile);
   Macros = std::make_unique<MacroRecord>(PP);
+  Macros->IsOfDevice = Compile.Architecture != 0;
   if (IsInput)
     addPragmaHandler(PP, Parsed, Problems);
   if (llvm::Error Failed = Action->Execute())
@@ -211,7 +227,7 @@ void Unit::locate(Directive &D) {
   if (D.StandsFor)
     Result.At.End = Result.At.Begin;
   Result.At.RegionEnd = Result.At.End;
-  if (Function)
+  if (Function && !(D.StandsFor && D.Name == Directive::Coalesce))
     Result.At.RegionEnd =
         std::max(Result.At.End, place(D.Name == Directive::MapReduce
                                           ? D.Sites[0].Body->getEndLoc()

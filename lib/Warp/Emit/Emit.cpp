@@ -4,6 +4,7 @@
 #include "Emit/Emitter.h"
 #include "Layout.h"
 #include "culoom/Basic/Text.h"
+#include "culoom/Edit/Conditionals.h"
 #include "culoom/Edit/FunctionCopy.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/ParentMapContext.h"
@@ -87,6 +88,7 @@ void Emitter::editPointerPaths() {
       return postfix(*E, Now.copy(E->getSourceRange())) + ".data()";
     });
   for (const auto &[Place, Call] : P.Paths.Calls)
+    if (!isa<CXXMemberCallExpr>(Call))
     Text.replace(calleeNameIn(*Call),
                  P.Helpers.at(keyOf(*Call->getDirectCallee())).Name);
   for (const auto &[Place, Declarations] : P.Paths.Aliases)
@@ -110,6 +112,8 @@ void Emitter::editUses() {
           if (!At.Temporary.empty() && Unwrapped != &At)
             return At.Temporary;
           std::string Written = Now.copy(At.Source->getSourceRange());
+          if (At.Fills)
+            return postfix(*At.Source, Written) + ".acrossGroup()";
           if (At.IsWritten && !At.IsPassedByReference && Unwrapped != &At)
             return Written;
           Written = postfix(*At.Source, Written);
@@ -197,25 +201,30 @@ std::string Emitter::preamble() const {
         llvm::formatv("culoom::regs::Lanes<{0}, {1}, {2}, {3}>", Each.Shape.X,
                       Each.Shape.Y, Each.Shape.Z, P.Together);
     Lanes = either(Holds, Own, Lanes);
+    const auto Allow = [&](const std::string &Test, const std::string &Name) {
+      Tests.push_back(Varies ? "(" + Holds + " && culoom::regs::" + Test + ")" : "culoom::regs::" + Test);
+      if (!llvm::is_contained(Names, Name))
+        Names.push_back(Name);
+    };
+    if (const std::string Most = std::to_string(Each.Shape.X);
+        P.IsForWholeWarps && Each.Shapes.size() * WarpSize == Each.Shape.threads()) {
+      Allow("blockIsWholeWarps(" + Most + ")", "whole warps along x, of up to " + Most);
+      continue;
+    }
     for (const BlockShape Shape : Each.Shapes) {
       const std::string Sizes =
           llvm::formatv("({0}, {1}, {2})", Shape.X, Shape.Y, Shape.Z);
-      Tests.push_back(
-          Varies
-              ? llvm::formatv("({0} && culoom::regs::blockIs{1})", Holds, Sizes)
-                    .str()
-              : "culoom::regs::blockIs" + Sizes);
-      if (!llvm::is_contained(Names, Sizes))
-        Names.push_back(Sizes);
+      Allow("blockIs" + Sizes, Sizes);
     }
   }
-  return "using " + P.LanesName + " = " + Lanes +
-         ";\nculoom::regs::requireBlock(" + llvm::join(Tests, " || ") +
-         ", [] {\n  printf(" +
-         culoom::quoted("culoom: " + P.Owners[0]->getNameAsString() +
-                        " was rewritten for blocks of " +
-                        llvm::join(Names, " or ") + " threads\n") +
-         ");\n});";
+  const auto Require = [&](const std::string &Test, const std::string &What) {
+    return "\nculoom::regs::requireBlock(" + Test + ", [] {\n  printf(" +
+           culoom::quoted("culoom: " + P.Owners[0]->getNameAsString() + " was rewritten for " + What + "\n") + ");\n});";
+  };
+  std::string Code = "using " + P.LanesName + " = " + Lanes + ";" + Require(llvm::join(Tests, " || "), "blocks of " + llvm::join(Names, " or ") + " threads");
+  if (const std::string Width = P.WidthParameter ? P.WidthParameter->getNameAsString() : ""; !Width.empty())
+    Code += Require("culoom::regs::isGroupWidth(" + Width + ")", "a " + Width + " that is a power of two up to 32");
+  return Code;
 }
 
 std::string Emitter::declare(const Array &Of) const {
@@ -300,7 +309,7 @@ std::string Emitter::body(const FunctionDecl &Function, StringRef Start,
   if (StringRef(Code).contains(P.LanesName))
     Start.split(Lines, '\n');
   for (const StringRef Line : llvm::reverse(Lines))
-    Code.insert(1, "\n" + indentOf(*Body.body_back()) + Line.str());
+    Code.insert(1, "\n" + (Body.body_empty() ? "" : indentOf(*Body.body_back())) + Line.str());
   // An instantiation that used no constant makes the whole assertion true.
   if (const std::set<ConstantChecks> &Checks = P.Checks[keyOf(Function)];
       !Checks.empty() && !Checks.contains({})) {
@@ -309,10 +318,10 @@ std::string Emitter::body(const FunctionDecl &Function, StringRef Start,
     for (const ConstantChecks &Each : Checks)
       Alternatives.push_back(
           listOf(Each, std::mem_fn(&ConstantCheck::text), " && "));
-    Code.insert(StringRef(Code).drop_back().rtrim().size(),
-                "\n" + indentOf(*Body.body_back()) + "static_assert(" +
+    const std::string Line = "\n" + (Body.body_empty() ? "" : indentOf(*Body.body_back())) + "static_assert(" +
                     disjunction(Alternatives) +
-                    ", \"the registers were laid out for other values\");");
+                    ", \"the registers were laid out for other values\");";
+    Code.insert(StringRef(Code).drop_back().rtrim().size(), Macros.IsOfDevice ? "\n#ifdef __CUDA_ARCH__" + Line + "\n#endif\n" : Line);
   }
   std::string Kept;
   for (const StringRef Line : llvm::split(Code, '\n'))
@@ -365,11 +374,11 @@ std::string Emitter::helper(const Helper &Copied) const {
 
 Refusal Emitter::run(WarpRewrite &Result) {
   const FunctionDecl &Owner = *P.Owners[0];
+  std::set<std::string> Pins;
   // The proofs hold for no text but that which this build compiles.
   P.Trusted.insert_range(P.Functions);
   for (const FunctionDecl *Each : P.Trusted)
-    if (Refusal Problem = SourceRewriter(Text).dropPreprocessorLines(
-            Each->getBody()->getSourceRange()))
+    if (Refusal Problem = pinOutcomes(Each->getBody()->getSourceRange(), Macros, Owner.getBody()->getBeginLoc(), Pins))
       return Problem;
   if (!Owner.getBody()->getBeginLoc().isFileID() ||
       !Owner.getBody()->getEndLoc().isFileID())
@@ -384,6 +393,8 @@ Refusal Emitter::run(WarpRewrite &Result) {
     Scope.protect(*Each.Function, Text);
   editPointerPaths();
   editUses();
+  for (HolderClass &Each : llvm::make_second_range(P.Holders))
+    editObjects(Each);
   for (const auto &[Place, Flag] : P.Jumps)
     Text.replace({Place.first, Place.second}, Flag + " = false");
   for (const auto &[Place, Source] : P.Unrolled)
@@ -399,22 +410,25 @@ Refusal Emitter::run(WarpRewrite &Result) {
     if (Done.insert(Of.Source).second)
       editArrays(*Of.Source);
 
-  // A helper comes after the helpers that it calls.
-  std::vector<const Helper *> Helpers;
-  Helpers.reserve(P.Helpers.size());
+  // A copy comes after the copies that it uses.
+  std::vector<std::pair<SourceLocation, std::string>> Copies;
   for (const auto &[Place, Each] : P.Helpers)
-    Helpers.push_back(&Each);
-  std::ranges::sort(Helpers, [&](const Helper *Left, const Helper *Right) {
-    return Sources.isBeforeInTranslationUnit(Left->Function->getEndLoc(),
-                                             Right->Function->getEndLoc());
+    if (!isa<CXXMethodDecl>(Each.Function))
+      Copies.emplace_back(Each.Function->getEndLoc(), helper(Each));
+  for (const auto &[Place, Each] : P.Holders)
+    Copies.emplace_back(Place, copyOf(Each));
+  std::ranges::sort(Copies, [&](const auto &Left, const auto &Right) {
+    return Sources.isBeforeInTranslationUnit(Left.first, Right.first);
   });
-  for (const Helper *Each : Helpers)
-    Result.Helpers += helper(*Each);
+  for (const std::string &Each : llvm::make_second_range(Copies))
+    Result.Helpers += Each;
   const auto [Begin, End] = keyOf(Owner);
+  std::string Code = body(Owner, preamble());
+  if (!Pins.empty())
+    Code.insert(1, "\n" + ifPinsFail(Pins) + "#error " + culoom::quoted(OtherConditions) + "\n#endif");
   Result.Edits.push_back(
       {Sources.getFileOffset(Begin),
-       Sources.getFileOffset(End) + 1 - Sources.getFileOffset(Begin),
-       body(Owner, preamble())});
+       Sources.getFileOffset(End) + 1 - Sources.getFileOffset(Begin), Code});
   return std::nullopt;
 }
 

@@ -33,6 +33,10 @@ private:
                    llvm::StringRef Usings = "") const;
   std::string helper(const Helper &Copied) const;
 
+  // Holders.cpp
+  void editObjects(HolderClass &Class);
+  std::string copyOf(const HolderClass &Class);
+
   // Control.cpp
   void editStep(const Step &Own);
   std::string hoisted(const Step &Own, const std::string &Break) const;

@@ -78,6 +78,20 @@ public:
             "an array's bounds are outside its allocation");
   }
 
+  /// On a device whose conditionals chose other code than culoom saw, a clone is
+  /// bounded to one thread.
+  template <class Function> void requireAnalyzed(Function *Clone) {
+    cudaFuncAttributes Found{};
+    require(!Objection && succeeds(cudaFuncGetAttributes(&Found, reinterpret_cast<const void *>(Clone))) && Found.maxThreadsPerBlock > 1,
+            "this device's code isn't what culoom analyzed");
+  }
+
+  bool verifies() const { return !IsCompared && detail::Environment::read().Verifies; }
+  void skipVerification(const char *Kernel, const char *Reason = "what it changes is unknown") const {
+    if (verifies())
+      std::fprintf(stderr, "culoom: %s: not verified, since %s\n", Kernel, Reason);
+  }
+
   /// The address of a `__device__` variable.
   template <class Variable> const void *addressOf(const Variable &Symbol) {
     void *Address = nullptr;
@@ -89,9 +103,11 @@ public:
   /// Whether the clone is to run.
   bool takesClone(const char *Kernel) {
     const auto Settings = detail::Environment::read();
-    require(Settings.Fallback != detail::FallbackMode::Always,
+    require(Settings.Fallback != detail::FallbackMode::Always && !IsReference,
             "CULOOM_FALLBACK is always");
-    if (Settings.Trace == detail::TraceMode::Lines)
+    if (TookClone)
+      *TookClone = !Objection;
+    if (Settings.Trace == detail::TraceMode::Lines && !IsReference)
       std::fprintf(stderr, "culoom: %s: %s%s\n", Kernel,
                    Objection ? "as written, since " : "coalesced",
                    Objection ? Objection : "");
@@ -108,6 +124,8 @@ public:
   dim3 Grid, Block;
   std::size_t SharedBytes;
   cudaStream_t Stream;
+  /// For CULOOM_VERIFY, which launches both ways.
+  bool IsCompared = false, IsReference = false, *TookClone = nullptr;
 
 private:
   const char *Objection = nullptr;

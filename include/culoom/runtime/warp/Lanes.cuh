@@ -72,6 +72,13 @@ __device__ __forceinline__ bool blockIs(unsigned SizeX, unsigned SizeY = 1,
   return blockDim.x == SizeX && blockDim.y == SizeY && blockDim.z == SizeZ;
 }
 
+__device__ __forceinline__ bool blockIsWholeWarps(unsigned Most) {
+  return blockDim.x % 32 == 0 && blockDim.x <= Most && blockDim.y * blockDim.z == 1;
+}
+__device__ __forceinline__ bool isGroupWidth(long long Width) {
+  return Width >= 1 && Width <= 32 && !(Width & (Width - 1));
+}
+
 /// \p Complain prints without arguments, which would need a stack frame.
 template <class Function>
 __device__ __forceinline__ void requireBlock(bool Holds, Function Complain) {

@@ -94,6 +94,17 @@ public:
   __device__ __forceinline__ void send(bool Sends, Value Given) const {
     scatter(Given, [&](int At, Word Part) { Home->send(Sends, At, Part); });
   }
+  /// Stands for this lane's element and those of the group's others, which all get one value.
+  struct Across {
+    Ref Own;
+
+    // NOLINTNEXTLINE(misc-unconventional-assign-operator): acts as the element.
+    __device__ __forceinline__ Value operator=(Value Given) const {
+      Own.scatter(Given, [&](int At, Word Part) { Own.Home->fill(At, Part); });
+      return Given;
+    }
+  };
+  __device__ __forceinline__ Across acrossGroup() const { return {*this}; }
   __device__ __forceinline__ WriteBack<Value, Store> edit() const {
     return {*this, own()};
   }
@@ -191,6 +202,39 @@ __device__ __forceinline__ auto cast(Pointer<Type, Store> Given) {
 template <class Target, class Type, class Store>
 __device__ __forceinline__ auto cast(Ref<Type, Store> Given) {
   return *cast<std::remove_reference_t<Target> *>(&Given);
+}
+
+/// A place in registers, of no type yet. The copy of a class has types of its own.
+template <class Store> struct Place {
+  Store *Home;
+  Distance Offset;
+
+  template <class Type> __device__ __forceinline__ operator Pointer<Type, Store>() const {
+    return {Home, Offset};
+  }
+  template <class Type> __device__ __forceinline__ operator Ref<Type, Store>() const {
+    return {Home, Offset, nullptr};
+  }
+};
+template <class Type, class Store>
+__device__ __forceinline__ Place<Store> placeOf(Pointer<Type, Store> Given) {
+  return {Given.Home, Given.Offset};
+}
+template <class Type, class Store>
+__device__ __forceinline__ Place<Store> placeOf(Ref<Type, Store> Given) {
+  return placeOf(&Given);
+}
+
+template <class... Arguments> struct StoreAmong;
+template <class First, class... Rest> struct StoreAmong<First, Rest...> : StoreAmong<Rest...> {};
+template <class Store, class... Rest> struct StoreAmong<Place<Store>, Rest...> {
+  using Result = Store;
+};
+
+/// An object of the \p Copy of the class \p Original that holds registers. One of the arguments is their Place.
+template <template <class, class> class Copy, class Original, class... Arguments>
+__device__ __forceinline__ auto holder(Arguments &&...Given) {
+  return Copy<std::remove_cv_t<Original>, typename StoreAmong<Arguments...>::Result>(static_cast<Arguments &&>(Given)...);
 }
 
 } // namespace culoom::regs

@@ -174,6 +174,14 @@ public:
     });
   }
 
+  /// Stores what all lanes would, if each had the word after its neighbour's.
+  __device__ __forceinline__ void fill(int At, unsigned Value) {
+    const int Lane = Places::lane();
+    Places::each([&](auto Each) {
+      put<decltype(Each)::Register>(Each.spans(Lane) && unsigned(Each.wordOf(Lane) - (At - Lane)) < Width, Value);
+    });
+  }
+
   /// Shuffles each register that the word may be in, and keeps the right one.
   template <Via Pattern, class Among>
   __device__ __forceinline__ unsigned shuffle(int At) const {
