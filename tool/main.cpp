@@ -64,6 +64,7 @@ struct CommandLine {
   cl::opt<bool> Suggest{
       "suggest", cl::cat(Own),
       cl::desc("Say where a directive would pay; with -i, add it")};
+  cl::opt<bool> Restore{"restore", cl::cat(Own), cl::desc("Turn generated text back into its directives")};
   cl::opt<bool> Embed{"embed-runtime", cl::cat(Own),
                       cl::desc("Paste the runtime into the output")};
   cl::opt<bool> PrintInclude{
@@ -72,6 +73,9 @@ struct CommandLine {
   cl::opt<bool> Serve{
       "lsp", cl::cat(Own),
       cl::desc("Be a language server on standard input and output")};
+  // Editors add these two of their own accord.
+  cl::opt<bool> Stdio{"stdio", cl::cat(Own), cl::Hidden, cl::desc("With --lsp, the only transport")};
+  cl::opt<int> Client{"clientProcessId", cl::cat(Own), cl::Hidden, cl::desc("With --lsp, end when this process does")};
   cl::opt<std::string> Dump{
       "dump", cl::cat(Own), cl::Hidden, cl::value_desc("STAGE"),
       cl::desc("Print what a stage of map_reduce hands on to standard error")};
@@ -126,7 +130,7 @@ static std::string misuseOf(const CommandLine &Given, bool Launches) {
   const int Destinations = Given.hasOutput() + Given.InPlace +
                            !Given.Mirror.empty() + Given.listsChanges();
   if (Launches)
-    return Destinations || !Given.writes() || Given.Suggest || Given.Embed ||
+    return Destinations || !Given.writes() || Given.Suggest || Given.Embed || Given.Restore ||
                    Given.Serve || !Given.Build.empty() || !Given.Dump.empty() ||
                    !Given.ExtraFlags.empty()
                ? "only --explain, --header-filter and --Werror go before nvcc"
@@ -137,6 +141,8 @@ static std::string misuseOf(const CommandLine &Given, bool Launches) {
     return "--dump: no stage is named '" + Given.Dump + "'";
   if (Given.Inputs.empty() && Given.Build.empty())
     return "no input file; see --help";
+  if (Given.Restore && (Given.Suggest || Given.Embed))
+    return "--restore goes with neither --suggest nor --embed-runtime";
   if (Destinations > 1)
     return "choose one of -o, -i, --output-dir, and --diff or --export-fixes";
   if (Given.Check && Destinations && !Given.listsChanges())
@@ -203,6 +209,7 @@ static Status runOnTree(const CommandLine &Given, Project &Flags,
   Options.Skipped = Given.Mirror.empty() ? "" : realPath(Given.Mirror);
   Options.Headers = Given.isSingle() ? nullptr : Headers;
   Options.Suggests = Given.Suggest;
+  Options.Restores = Given.Restore;
   Options.SuggestsInHeaders = Given.HeaderFilter.getNumOccurrences();
   // A tree's summary counts the files that would change.
   Options.Formats = !Given.DryRun || Given.Check || Given.listsChanges() ||
@@ -301,7 +308,7 @@ int main(int Count, const char **Arguments) {
   if (!ExtraArguments)
     return fail(WrongCall, toString(ExtraArguments.takeError()));
   if (Given.Serve)
-    return serve(*ExtraArguments, Given.Build, CULOOM_VERSION);
+    return serve(*ExtraArguments, Given.Build, CULOOM_VERSION, Given.Client);
   Project Flags(std::move(*ExtraArguments), /*Searches=*/!HasDashes);
   return runOnTree(Given, Flags, Headers, Report);
 }

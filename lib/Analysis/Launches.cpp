@@ -88,6 +88,13 @@ culoom::kernelsOf(const FunctionDecl &Function,
   return Kernels;
 }
 
+std::vector<std::pair<const CallExpr *, const FunctionDecl *>> culoom::callsOf(const FunctionDecl &Function) {
+  References Found(Function);
+  if (Found.IsAddressTaken)
+    Found.Calls.clear();
+  return std::move(Found.Calls);
+}
+
 /// The initializer of the variable that \p E names, if it is never changed.
 static const Expr *settledValue(const Expr &E) {
   const auto *Name = dyn_cast<DeclRefExpr>(&E);

@@ -32,6 +32,7 @@
 #include "Defer/Defer.h"
 #include "Emit/Assembler.h"
 #include "Emit/Explain.h"
+#include "Emit/Payoff.h"
 #include "Footprint/Footprint.h"
 #include "Lower/Algorithms/Algorithms.h"
 #include "Monitor/Monitor.h"
@@ -123,6 +124,8 @@ static std::optional<OutlinedRegion> compile(const Directive &D, const Site &At,
     Checks.afterEmit(*Text);
     explain(*P, D, Messages);
     explain(Deferred, Messages);
+    if (D.IsOnTrial)
+      estimatePayoff(*P, D, At, Messages);
     describeForHost(*P, *Text);
   }
   return Text;

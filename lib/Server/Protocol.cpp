@@ -86,30 +86,39 @@ public:
     const std::optional<json::Value> Parsed =
         isTooDeep(Json) ? std::nullopt : expectedToOptional(json::parse(Json));
     const json::Object *Message = Parsed ? Parsed->getAsObject() : nullptr;
-    if (Message && Message->getString("jsonrpc") == "2.0" &&
-        Message->getString("method"))
+    const json::Value *Id = Message ? Message->get("id") : nullptr;
+    const auto Refuse = [&](lsp::ErrorCode Code, StringRef Why, bool LostChange) {
+      Json = formatv("{0}", json::Value(json::Object{
+            {"jsonrpc", "2.0"},
+            {"id", Id ? *Id : nullptr},
+            {"method", RefusalMethod},
+            {"params", json::Object{{"code", int(Code)}, {"why", Why}, {"lostChange", LostChange}}}}));
       return success();
-    // The server asks nothing, so it takes no answers.
+    };
+    // The server needs no answer to what it asks.
     if (Message && !Message->get("method") &&
         (Message->get("result") || Message->get("error")))
       return failure();
-    const json::Value *Id = Message ? Message->get("id") : nullptr;
-    const lsp::ErrorCode Code =
-        Parsed ? lsp::ErrorCode::InvalidRequest : lsp::ErrorCode::ParseError;
-    Json = formatv(
-        "{0}",
-        json::Value(json::Object{
-            {"jsonrpc", "2.0"},
-            {"id", Id ? *Id : nullptr},
-            {"method", MalformedMethod},
-            {"params", json::Object{{"code", int(Code)},
-                                    {"lostChange", StringRef(Json).contains(
-                                                       "didChange")}}}}));
-    return success();
+    const std::optional<StringRef> Method = Message && Message->getString("jsonrpc") == "2.0" ? Message->getString("method") : std::nullopt;
+    if (!Method)
+      return Refuse(Parsed ? lsp::ErrorCode::InvalidRequest : lsp::ErrorCode::ParseError,
+                    "that is not a JSON-RPC 2.0 message in UTF-8", StringRef(Json).contains("didChange"));
+
+    if (Method == "exit" || (Now != Ended && (Now == Starting) == (Method == "initialize"))) {
+      if (Id)
+        Now = Method == "shutdown" ? Ended : Running;
+      return success();
+    }
+    // A notification at the wrong time is dropped.
+    if (!Id)
+      return failure();
+    return Refuse(Now == Starting ? lsp::ErrorCode::ServerNotInitialized : lsp::ErrorCode::InvalidRequest,
+                  Now == Starting ? "the server is not initialized" : Now == Running ? "the server is initialized already" : "the server is shut down", false);
   }
 
 private:
   lsp::JSONTransportInputOverFile In{stdin};
+  enum { Starting, Running, Ended } Now = Starting;
 };
 
 } // namespace

@@ -85,8 +85,9 @@ regenerate(Unit &Parsed, const Draft &File,
                              }}),
             /*IsForAllUnits=*/false);
   const FileResult &Own = All.at(File.Path);
+  // A marker may also hold a launch, which follows its kernel's directive.
   const auto IsKept = [&](unsigned Offset) {
-    return any_of(Own.Directives, [&](const Span &Each) {
+    return !StringRef(File.Prepared.base()).substr(Offset).split('\n').first.contains("culoom") || any_of(Own.Directives, [&](const Span &Each) {
       return Each.Begin == Offset && !Each.IsUnused;
     });
   };
@@ -137,6 +138,15 @@ static void offerDirective(Unit &Parsed, const Located &Own, bool IsValid,
                   Own.Parsed->Name == Directive::MapReduce ? Own.At.RegionEnd
                                                            : Own.At.End,
                   "Rewrite this directive", Refactor, std::move(*Edits)));
+}
+
+/// Where the generated text starts that \p Offset is in or next to.
+static size_t markerAround(StringRef Text, size_t Offset) {
+  size_t Last = StringRef::npos;
+  for (size_t At = Text.find("// culoom-"); At != StringRef::npos && (At <= Offset || Last == StringRef::npos); At = Text.find("// culoom-", At + 1))
+    if (!Text.substr(At).starts_with("// culoom-end"))
+      Last = At;
+  return Last == StringRef::npos ? Offset : Last;
 }
 
 static std::string titleOfFix(const Finding &From) {
@@ -191,19 +201,27 @@ Review culoom::driver::review(const std::string &Path, const Command &Compile,
     return Each.Id == Diag::MeaningChanges || Each.Id == Diag::OutputRejected;
   });
   std::vector<Change> Stale;
-  if (!File.Generated.empty())
-    Stale = regenerate(Parsed, File, [](const Located &) {
-              return false;
-            }).value_or(Stale);
+  if (File.Prepared.differs())
+    Stale = regenerate(Parsed, File, [](const Located &) { return false; }).value_or(Stale);
+  const auto OfferForGenerated = [&](unsigned Begin, unsigned End) {
+    if (!Stale.empty())
+      Result.Actions.push_back(onLinesOf(Text, Begin, End, "Regenerate this file's generated code", Refactor, Stale));
+    Result.Actions.push_back(onLinesOf(Text, Begin, End, "Restore this file's directives", Refactor, File.Prepared.changes()));
+  };
   for (const Located &Each : Parsed.Directives) {
     if (Each.File != &File || IsStopped())
       continue;
     offerDirective(Parsed, Each, IsValid, Result);
-    if (isGenerated(Each) && !Stale.empty())
-      Result.Actions.push_back(
-          onLinesOf(Text, Each.At.Begin, Each.At.RegionEnd,
-                    "Regenerate this file's generated code", Refactor, Stale));
+    if (isGenerated(Each))
+      OfferForGenerated(Each.At.Begin, Each.At.RegionEnd);
   }
+  for (const Change &Each : File.Prepared.changes())
+    OfferForGenerated(Each.Offset, std::max(Each.end(), Each.Offset + 1) - 1);
+  std::set<size_t> Markers;
+  for (const Change &Each : Stale)
+    Markers.insert(markerAround(Text, Each.Offset));
+  for (const size_t Each : Markers)
+    Result.Findings.push_back(makeFinding(Diag::StaleCode, File.place(Each)));
   OnEarly(Result);
 
   std::vector<Suggestion> Suggestions = suggest(Parsed, IsThisFile, IsStopped);

@@ -15,6 +15,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CrashRecoveryContext.h"
 #include <condition_variable>
+#include <csignal>
 #include <thread>
 
 using namespace llvm;
@@ -27,8 +28,7 @@ using Clock = std::chrono::steady_clock;
 using Reply = lsp::Callback<json::Value>;
 
 struct Document {
-  lsp::URIForFile Uri;
-  std::string Path;
+  std::string Uri, Path;
   std::optional<std::string> Text;
   int64_t Version = 0;
 
@@ -54,9 +54,10 @@ public:
 private:
   void initialize(const RawParams &Params, Reply Done);
   void shutDown(const RawParams &, Reply Done);
-  void malformed(const RawParams &Params, Reply Done);
+  void refuse(const RawParams &Params, Reply Done);
   void hover(const RawParams &Params, Reply Done);
   void codeAction(const RawParams &Params, Reply Done);
+  void executeCommand(const RawParams &Params, Reply Done);
   void didOpen(const RawParams &Params);
   void didChange(const RawParams &Params);
   void didSave(const RawParams &);
@@ -75,7 +76,14 @@ private:
   const std::vector<Argument> Extra;
   const std::string Build, Version;
   lsp::OutgoingNotification<json::Value> Publish;
-  bool TakesVersionedEdits = false, IsShutDown = false;
+  lsp::OutgoingRequest<json::Value> ApplyEdit;
+  struct {
+    bool TakesVersionedEdits, TakesRelated;
+    /// Whether an action must be a command, which the server then applies.
+    bool NeedsCommands;
+  } Client = {};
+  bool IsShutDown = false;
+  int64_t LastRequest = 0;
 
   std::mutex Lock;
   std::condition_variable Wake;
@@ -88,6 +96,20 @@ private:
 };
 
 } // namespace
+
+static constexpr StringLiteral ApplyCommand = "culoom.apply";
+
+/// Ends this process once \p Client has ended. One that can't be seen now is in
+/// another container.
+static void endWith(int Client) {
+  const auto IsAlive = [Client] { return kill(Client, 0) == 0 || errno == EPERM; };
+  if (Client > 0 && IsAlive())
+    std::thread([IsAlive] {
+      while (IsAlive())
+        std::this_thread::sleep_for(std::chrono::seconds(1));
+      std::_Exit(1);
+    }).detach();
+}
 
 static Error protocolError(lsp::ErrorCode Code, StringRef Text) {
   return make_error<lsp::LSPError>(Text.str(), Code);
@@ -114,7 +136,8 @@ static std::string asUtf8(StringRef Text) {
   return json::isUTF8(Text) ? Text.str() : json::fixUTF8(Text);
 }
 
-static lsp::Diagnostic diagnosticOf(const Finding &From, StringRef Path) {
+/// Unless it \p MayRelate, what stands elsewhere is added to the message.
+static lsp::Diagnostic diagnosticOf(const Finding &From, StringRef Path, bool MayRelate) {
   using enum lsp::DiagnosticSeverity;
   lsp::Diagnostic Result;
   Result.source = "culoom";
@@ -123,9 +146,12 @@ static lsp::Diagnostic diagnosticOf(const Finding &From, StringRef Path) {
                     : From.Fixes.empty()              ? Information
                                                       : Hint;
   Result.message = asUtf8(From.Text);
-  Result.relatedInformation.emplace();
+  if (MayRelate)
+    Result.relatedInformation.emplace();
   const auto Relate = [&](const Finding &Each) {
-    if (const auto Uri =
+    if (!MayRelate && Each.At.Text)
+      Result.message += asUtf8(formatv("\n{0}{1}: {2}", Each.At.Path == Path ? "line " : Each.At.Name + ":", positionOf(*Each.At.Text, Each.At.Offset).line + 1, Each.Text).str());
+    else if (const auto Uri =
             expectedToOptional(lsp::URIForFile::fromFile(Each.At.Path));
         Uri && Each.At.Text)
       Result.relatedInformation->emplace_back(
@@ -152,10 +178,12 @@ Server::Server(lsp::MessageHandler &Handler, ArrayRef<Argument> Extra,
                StringRef Build, StringRef Version)
     : Extra(Extra), Build(Build), Version(Version),
       Publish(Handler.outgoingNotification<json::Value>(
-          "textDocument/publishDiagnostics")) {
+          "textDocument/publishDiagnostics")),
+      ApplyEdit(Handler.outgoingRequest<json::Value, RawParams>("workspace/applyEdit", [](const json::Value &, Expected<RawParams> Answer) { consumeError(Answer.takeError()); })) {
+  Handler.method("workspace/executeCommand", this, &Server::executeCommand);
   Handler.method("initialize", this, &Server::initialize);
   Handler.method("shutdown", this, &Server::shutDown);
-  Handler.method(MalformedMethod, this, &Server::malformed);
+  Handler.method(RefusalMethod, this, &Server::refuse);
   Handler.method("textDocument/hover", this, &Server::hover);
   Handler.method("textDocument/codeAction", this, &Server::codeAction);
   Handler.notification("textDocument/didOpen", this, &Server::didOpen);
@@ -176,10 +204,13 @@ Server::~Server() {
 
 void Server::initialize(const RawParams &Params, Reply Done) {
   const std::scoped_lock Held(Lock);
-  TakesVersionedEdits = Params
-                            .get<bool>({"capabilities", "workspace",
-                                        "workspaceEdit", "documentChanges"})
-                            .value_or(false);
+  const auto Has = [&](StringRef Area, StringRef Feature, StringRef Detail) {
+    return Params.get<bool>({"capabilities", Area, Feature, Detail}).value_or(false);
+  };
+  Client = {Has("workspace", "workspaceEdit", "documentChanges"), Has("textDocument", "publishDiagnostics", "relatedInformation"),
+            !Params.find({"capabilities", "textDocument", "codeAction", "codeActionLiteralSupport"}) &&
+                Params.get<bool>({"capabilities", "workspace", "applyEdit"}).value_or(false)};
+  endWith(Params.get<int>({"processId"}).value_or(0));
   Done(json::Object{
       {"serverInfo", json::Object{{"name", "culoom"}, {"version", Version}}},
       {"capabilities",
@@ -189,6 +220,7 @@ void Server::initialize(const RawParams &Params, Reply Done) {
                          {"change", int(lsp::TextDocumentSyncKind::Full)},
                          {"save", true}}},
            {"hoverProvider", true},
+           {"executeCommandProvider", json::Object{{"commands", json::Array{ApplyCommand}}}},
            {"codeActionProvider", true}}}});
 }
 
@@ -203,23 +235,31 @@ void Server::shutDown(const RawParams &, Reply Done) {
   Done(nullptr);
 }
 
-void Server::malformed(const RawParams &Params, Reply Done) {
+void Server::refuse(const RawParams &Params, Reply Done) {
   const std::scoped_lock Held(Lock);
   if (Params.get<bool>({"lostChange"}) == true)
     for (auto &[Key, Each] : Documents) {
       Each.Text.reset();
       invalidate(Each, {});
     }
-  Done(
-      protocolError(Params.get<int>({"code"}) == int(lsp::ErrorCode::ParseError)
-                        ? lsp::ErrorCode::ParseError
-                        : lsp::ErrorCode::InvalidRequest,
-                    "that is not a JSON-RPC 2.0 message in UTF-8"));
+  Done(protocolError(lsp::ErrorCode(Params.get<int>({"code"}).value_or(0)), Params.get<std::string>({"why"}).value_or("")));
+}
+
+/// The file that a request is about. A document that was never saved is taken
+/// for CUDA source in the working directory.
+static std::optional<std::string> fileOf(const RawParams &Params) {
+  if (const auto Uri = Params.get<lsp::URIForFile>({"textDocument", "uri"}))
+    return Uri->file().str();
+  const std::string Given = Params.get<std::string>({"textDocument", "uri"}).value_or("");
+  StringRef Name = Given;
+  if (!Name.consume_front("untitled:"))
+    return std::nullopt;
+  return realPath(".") + "/untitled-" + toHex(Name) + ".cu";
 }
 
 Document *Server::documentOf(const RawParams &Params) {
-  const auto Uri = Params.get<lsp::URIForFile>({"textDocument", "uri"});
-  const auto Found = Uri ? Documents.find(Uri->file().str()) : Documents.end();
+  const std::optional<std::string> File = fileOf(Params);
+  const auto Found = File ? Documents.find(*File) : Documents.end();
   return Found == Documents.end() ? nullptr : &Found->second;
 }
 
@@ -240,12 +280,12 @@ void Server::invalidate(Document &Changed, Clock::duration Delay) {
 
 void Server::didOpen(const RawParams &Params) {
   const std::scoped_lock Held(Lock);
-  const auto Uri = Params.get<lsp::URIForFile>({"textDocument", "uri"});
-  if (!Uri)
+  const std::optional<std::string> File = fileOf(Params);
+  if (!File)
     return;
-  Document &Own = Documents[Uri->file().str()];
-  Own.Uri = *Uri;
-  Own.Path = realPath(Uri->file());
+  Document &Own = Documents[*File];
+  Own.Uri = *Params.get<std::string>({"textDocument", "uri"});
+  Own.Path = realPath(*File);
   Own.Text = Params.get<std::string>({"textDocument", "text"});
   Own.Version = Params.get<int64_t>({"textDocument", "version"}).value_or(0);
   Commands.erase(Own.Path);
@@ -304,7 +344,7 @@ void Server::didClose(const RawParams &Params) {
   if (Document *Own = documentOf(Params)) {
     Own->Text.reset();
     invalidate(*Own, {});
-    Documents.erase(Own->Uri.file().str());
+    Documents.erase(*fileOf(Params));
   }
 }
 
@@ -353,7 +393,7 @@ static json::Value editOf(const Document &Own, ArrayRef<Change> Changes,
                                   asUtf8(Each.Text)});
   if (!IsVersioned)
     return json::Object{
-        {"changes", json::Object{{Own.Uri.uri().str(), std::move(Edits)}}}};
+        {"changes", json::Object{{Own.Uri, std::move(Edits)}}}};
   return json::Object{
       {"documentChanges",
        json::Array{json::Object{
@@ -369,24 +409,37 @@ void Server::codeAction(const RawParams &Params, Reply Done) {
   const auto Kinds = Params.get<std::vector<std::string>>({"context", "only"});
   answer(Params, std::move(Done), [=, this](const Document &Own) {
     json::Array Actions;
-    for (const Offer &Each : Own.Latest->Actions)
-      if (touches(Each, *Own.Text, *Cursor) &&
-          (!Kinds || any_of(*Kinds, [&](StringRef Kind) {
-            return Each.Kind.starts_with(Kind);
-          })))
-        Actions.push_back(json::Object{
-            {"title", asUtf8(Each.Text)},
-            {"kind", Each.Kind},
-            {"edit", editOf(Own, Each.Edits, TakesVersionedEdits)}});
+    std::vector<const Offer *> Taken;
+    for (const Offer &Each : Own.Latest->Actions) {
+      if (!touches(Each, *Own.Text, *Cursor) ||
+          (Kinds && none_of(*Kinds, [&](StringRef Kind) { return Each.Kind.starts_with(Kind); })) ||
+          any_of(Taken, [&](const Offer *Old) { return Old->Text == Each.Text && Old->Edits == Each.Edits; }))
+        continue;
+      Taken.push_back(&Each);
+      json::Value Edit = editOf(Own, Each.Edits, Client.TakesVersionedEdits);
+      if (Client.NeedsCommands)
+        Actions.push_back(json::Object{{"title", asUtf8(Each.Text)}, {"command", ApplyCommand}, {"arguments", json::Array{std::move(Edit)}}});
+      else
+        Actions.push_back(json::Object{{"title", asUtf8(Each.Text)}, {"kind", Each.Kind}, {"edit", std::move(Edit)}});
+    }
     return Actions;
   });
 }
 
+void Server::executeCommand(const RawParams &Params, Reply Done) {
+  const std::scoped_lock Held(Lock);
+  const json::Array *Arguments = Params.Fields.getArray("arguments");
+  if (Params.get<std::string>({"command"}) != ApplyCommand || !Arguments || Arguments->size() != 1)
+    return Done(protocolError(lsp::ErrorCode::InvalidParams, "no such command"));
+  ApplyEdit(json::Object{{"edit", Arguments->front()}}, "apply " + std::to_string(++LastRequest));
+  Done(nullptr);
+}
+
 void Server::publish(const Document &Own, ArrayRef<Finding> Findings) {
-  lsp::PublishDiagnosticsParams Params(Own.Uri, Own.Version);
+  json::Array All;
   for (const Finding &Each : Findings)
-    Params.diagnostics.push_back(diagnosticOf(Each, Own.Path));
-  Publish(Params);
+    All.push_back(diagnosticOf(Each, Own.Path, Client.TakesRelated && !Own.Uri.starts_with("untitled:")));
+  Publish(json::Object{{"uri", Own.Uri}, {"version", Own.Version}, {"diagnostics", std::move(All)}});
 }
 
 void Server::reviewOne(const std::string &Key,
@@ -473,7 +526,8 @@ void Server::work() {
 }
 
 int culoom::driver::serve(ArrayRef<Argument> Extra, StringRef Build,
-                          StringRef Version) {
+                          StringRef Version, int ClientProcess) {
+  endWith(ClientProcess);
   CrashRecoveryContext::Enable();
   lsp::JSONTransport Transport(checkedStandardInput(), outs());
   lsp::MessageHandler Handler(Transport);

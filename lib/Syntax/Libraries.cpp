@@ -45,10 +45,10 @@ static bool isWellKnown(const Decl &D) {
                           "cooperative_groups", "nvcuda", "nv", "culoom"},
                          outermostNamespace(D)))
     return true;
-  // One name from the toolkit's headers, and one from Clang's.
+  // One name each from the toolkit's headers, Clang's and culoom's prelude.
   ASTContext &Context = D.getASTContext();
   return llvm::any_of(
-      std::array{"dim3", "__cuda_builtin_threadIdx_t"}, [&](StringRef Name) {
+      std::array{"dim3", "__cuda_builtin_threadIdx_t", "__culoom_same"}, [&](StringRef Name) {
         const auto Found =
             Context.getTranslationUnitDecl()->lookup(&Context.Idents.get(Name));
         StringRef Rest = folderOf(D);

@@ -33,6 +33,8 @@ struct Message {
   std::vector<FixIt> Fixes = {};
   /// The `map_reduce` directive that it is about, if any.
   clang::SourceLocation Directive = {};
+  /// For a payoff: the nanoseconds that a rough model says it saves.
+  double Saving = 0;
 
   std::string text() const;
   /// The text without the opening that its level adds, as in "no parallel

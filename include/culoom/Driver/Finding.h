@@ -35,6 +35,8 @@ struct Finding {
   /// Absent for Clang's own errors.
   std::optional<Diag> Id = {};
   bool IsExplanation = false;
+  /// As in Message.
+  double Saving = 0;
 
   /// Equal for findings that say the same.
   using Key = std::tuple<std::string, unsigned, std::string>;

@@ -24,6 +24,8 @@ struct Selection {
   bool Validates = true;
   /// The stage of `map_reduce` whose result is printed.
   std::optional<Stage> Dump = {};
+  /// Whether `map_reduce` is to say what a region would save.
+  bool Estimates = false;
 };
 
 /// What one unit would make of one file.

@@ -20,6 +20,8 @@ struct TreeOptions {
   /// Whether the changes are to add directives, not to rewrite them, and
   /// whether to do so in all of Headers, or just in those among the inputs.
   bool Suggests = false, SuggestsInHeaders = false;
+  /// Whether they are to turn generated text back into its directives.
+  bool Restores = false;
   /// Whether the new text is to be written or compared.
   bool Formats = true;
   std::optional<Stage> Dump;

@@ -145,6 +145,8 @@ struct Directive {
   std::optional<unsigned> StandsFor = {};
   /// Whether an earlier round of the passes wrote it.
   bool IsGenerated = false;
+  /// Whether --suggest is trying it, and so wants to know if it would pay.
+  bool IsOnTrial = false;
   Liberties Allowed = {};
 
   std::optional<ScheduleKind> Schedule = {};

@@ -11,7 +11,7 @@ namespace culoom::driver {
 /// holds the database for all files, or is empty. \p Extra goes after its
 /// flags.
 int serve(llvm::ArrayRef<Argument> Extra, llvm::StringRef Build,
-          llvm::StringRef Version);
+          llvm::StringRef Version, int ClientProcess);
 
 } // namespace culoom::driver
 

@@ -16,6 +16,7 @@ culoom::driver::makeFinding(const Message &From,
   Finding Result{From.severity(), Locate(From.Loc), From.text()};
   Result.Id = From.Id;
   Result.IsExplanation = From.isExplanation();
+  Result.Saving = From.Saving;
   for (const Message &Each : From.Notes) {
     Finding Note = makeFinding(Each, Locate);
     const std::vector<Finding> Nested = std::exchange(Note.Notes, {});

@@ -67,6 +67,7 @@ static std::vector<FileChange> runGroup(Unit &Parsed,
   for (const Located *Each : Group) {
     Directive &Own = Directives.emplace_back(*Each->Parsed);
     Own.IsGenerated = Each->IsInserted;
+    Own.IsOnTrial = Wanted.Estimates;
     if (SoFar.Rounds < MaxLoweringRounds)
       Own.Allowed = SoFar.Tries.allowedAt(Each->File->place(Each->At.Begin));
   }
@@ -292,7 +293,7 @@ static Outcome runRounds(Unit &Parsed, const Selection &Wanted,
     }
     if (File != Result.Files.end()) {
       if (Each.File->Problem ||
-          (Wanted.Directives && !Wanted.Directives(*Written)))
+          (Wanted.Directives && !Wanted.Directives(*Written) && !(isOnKernel(Each) && Wanted.Directives(Each))))
         continue;
       Chosen.emplace(File->first, Each.At.Begin);
       File->second.Directives.push_back(Each.At);

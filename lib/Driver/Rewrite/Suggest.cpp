@@ -160,7 +160,7 @@ static void annotate(Drafts &Files, const Suggestion &Each) {
 }
 
 /// The gain that the passes predict for \p Own, if they have no complaint.
-static std::optional<std::string> gainOf(Unit &Trial, const Candidate &Own) {
+static std::optional<Finding> gainOf(Unit &Trial, const Candidate &Own) {
   const auto IsOwn = [&](const Located &Each) {
     return Each.File->Path == Own.path() && Each.At.Begin == Own.offset();
   };
@@ -175,14 +175,14 @@ static std::optional<std::string> gainOf(Unit &Trial, const Candidate &Own) {
   };
   const Outcome Tried = rewrite(
       Trial, {[&](StringRef Path) { return Path == Own.path(); }, Matters,
-              /*WarnsOfOthers=*/false, /*Formats=*/false, /*Validates=*/false});
-  std::optional<std::string> Gain;
+              /*WarnsOfOthers=*/false, /*Formats=*/false, /*Validates=*/false, /*Dump=*/std::nullopt, /*Estimates=*/true});
+  std::optional<Finding> Gain;
   for (const Finding &Each : Tried.Files.at(Own.path()).Findings) {
     if (Each.Level >= Severity::Warning)
       return std::nullopt;
-    if ((Each.Id == Diag::Gain || Each.Id == Diag::ParallelWork) &&
-        Each.At.Offset == Own.offset() && !Gain)
-      Gain = Each.Text;
+    if ((Each.Id == Diag::Gain || Each.Id == Diag::Payoff) &&
+        Each.At.Offset == Own.offset() && (!Gain || Gain->Saving < Each.Saving))
+      Gain = Each;
   }
   return Gain;
 }
@@ -208,7 +208,7 @@ culoom::driver::suggest(Unit &Parsed, const FileFilter &Wanted,
       annotate(Files, Each.Made);
     Unit Trial(Parsed.Compile, std::move(Files));
     for (Candidate &Each : Level) {
-      const std::optional<std::string> Gain =
+      const std::optional<Finding> Gain =
           MustStop() ? std::nullopt : gainOf(Trial, Each);
       if (!Gain) {
         llvm::append_range(Next, Each.Inner);
@@ -216,8 +216,9 @@ culoom::driver::suggest(Unit &Parsed, const FileFilter &Wanted,
       }
       Finding &Remark = Each.Made.Remark;
       Remark.Text =
-          Message{Diag::Suggestion, {}, {nameOf(Each.Made.Name).str(), *Gain}}
+          Message{Diag::Suggestion, {}, {nameOf(Each.Made.Name).str(), Gain->Text}}
               .text();
+      Remark.Saving = Gain->Saving;
       Result.push_back(std::move(Each.Made));
     }
   }
@@ -244,6 +245,18 @@ static bool dropCause(std::vector<Suggestion> &Suggestions,
          std::erase_if(Suggestions, [&](const Suggestion &Each) {
            return Each.Remark.At.Path == Path;
          }) > 0;
+}
+
+/// Numbers the loops by what they save. A kernel's gain is in other units.
+static void rank(std::vector<Suggestion> &Suggestions) {
+  std::vector<Finding *> Loops;
+  for (Suggestion &Each : Suggestions)
+    if (Each.Name == Directive::MapReduce)
+      Loops.push_back(&Each.Remark);
+  std::ranges::sort(Loops, {}, [](const Finding *Each) { return std::pair(-Each->Saving, Each); });
+  for (const auto [Number, Each] : llvm::enumerate(Loops))
+    if (Loops.size() > 1)
+      Each->Text += " (rank " + std::to_string(Number + 1) + " of " + std::to_string(Loops.size()) + ")";
 }
 
 void culoom::driver::confirm(std::vector<Suggestion> &Suggestions,
@@ -302,4 +315,5 @@ void culoom::driver::confirm(std::vector<Suggestion> &Suggestions,
       });
     });
   }
+  rank(Suggestions);
 }

@@ -35,6 +35,7 @@ public:
   Error gather();
   void plan();
   void parse();
+  void restore();
 
   Tree Result;
 
@@ -311,12 +312,30 @@ void Run::parse() {
       include(sys::path::parent_path(Path));
 }
 
+/// Needs no parse, so it works on code that no longer compiles.
+void Run::restore() {
+  for (const std::string &Path : Selected) {
+    Expected<std::string> Text = Inputs.contains(Path) ? Result.Files[Path].Text.base() : readFile(Path);
+    if (!Text) {
+      Result.Files[Path].Findings.push_back(makeFinding(Text.takeError()));
+      continue;
+    }
+    const Draft File(shownPath(Path), Path, std::move(*Text));
+    if (!Inputs.contains(Path) && !File.Prepared.differs() && !File.Problem)
+      continue;
+    Result.Files[Path].Text = File.Prepared;
+    if (File.Problem)
+      Result.Files[Path].Findings.push_back(*File.Problem);
+    include(sys::path::parent_path(Path));
+  }
+}
+
 Expected<Tree> culoom::driver::rewriteTree(Project &Flags,
                                            const TreeOptions &Options) {
   Run Work(Flags, Options);
   if (Error Failed = Work.gather())
     return Failed;
   Work.plan();
-  Work.parse();
+  Options.Restores ? Work.restore() : Work.parse();
   return std::move(Work.Result);
 }

@@ -14,6 +14,7 @@
 #include "Emit/Emitter.h"
 #include "culoom/Basic/Text.h"
 #include "culoom/Edit/FunctionCopy.h"
+#include "culoom/Edit/Provenance.h"
 #include "culoom/Syntax/Holders.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/DeclTemplate.h"
@@ -71,7 +72,7 @@ std::string Emitter::copyOf(const HolderClass &Class) {
     const QualType Target = Type->isPointerOrReferenceType() ? Type->getPointeeType() : Type;
     Own.replace({Declared.getBeginLoc(), Declared.DeclaratorDecl::getSourceRange().getEnd()},
                 llvm::formatv("culoom::regs::{0}<std::remove_cv_t<{1}>, {2}> {3}", Type->isPointerType() ? "Pointer" : "Ref",
-                              Target.getAsString(P.Context->getPrintingPolicy()), Store, Declared.getName()).str());
+                              Target.getAsString(P.Context->getPrintingPolicy()), Store, tagFor(Declared.getLocation()) + Declared.getName().str()).str());
   };
   Retype(*writtenAs(*Class.Constructor).getParamDecl(Class.Parameter));
   Retype(**std::next(Written.field_begin(), Class.Binding->getMember()->getFieldIndex()));
