@@ -14,6 +14,7 @@
 #include "runtime/StaticChecks.cuh"
 #include "runtime/coalesce/CloneLaunch.cuh"
 #include "runtime/coalesce/Mapping.cuh"
+#include "runtime/coalesce/PointerLaunch.cuh"
 #include "runtime/coalesce/RowTile.cuh"
 #include "runtime/coalesce/TransposedCopy.cuh"
 #include "runtime/coalesce/TransposingTile.cuh"

@@ -45,6 +45,7 @@
 #include "culoom/Edit/Conditionals.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace clang;
 using namespace culoom;
@@ -126,7 +127,7 @@ public:
   void run(NameAllocator &Launchers) {
     if (D.StandsFor && Place.isInvalid())
       return Messages.push_back({Diag::CoalesceLaunch, D.Range.getBegin(), {Written.getNameAsString(), "its header is included inside a declaration"}});
-    if (D.StandsFor && Found.Editable.empty())
+    if (D.StandsFor && Found.Edits.empty())
       return llvm::append_range(Messages, Found.Warnings);
     std::optional<Message> Alone;
     for (const Site &At : D.Sites) {
@@ -139,9 +140,9 @@ public:
         Alone = std::move(Problem);
     }
     if (!Instances.empty())
-      Alone = Found.Editable.empty() ? swapInPlace() : addClones(Launchers);
+      Alone = Found.Edits.empty() ? swapInPlace() : addClones(Launchers);
     if (Alone) {
-      if (Found.Editable.empty())
+      if (Found.Edits.empty())
         llvm::append_range(Messages, Found.Warnings);
       if (D.StandsFor)
         Alone->Fixes.clear();
@@ -175,7 +176,7 @@ private:
                        {"a block's shape must be up to three positive "
                         "constants, for at most 1024 threads"}};
     }
-    Own.Does = survey(Kernel, Macros, Found.Editable.empty() ? Sources.getExpansionLoc(Written.getBody()->getBeginLoc()) : Place);
+    Own.Does = survey(Kernel, Macros, Found.Edits.empty() ? Sources.getExpansionLoc(Written.getBody()->getBeginLoc()) : Place);
     if (Own.Does.NoClone)
       return alone("it can't be copied safely", *Own.Does.NoClone);
     Own.Condition = *instanceCondition(Kernel);
@@ -189,7 +190,7 @@ private:
     if (std::optional<Message> Error = readExtents(D, At, Own.M))
       return Error;
 
-    const bool HasLaunches = !Found.Editable.empty();
+    const bool HasLaunches = !Found.Edits.empty();
     std::vector<const CUDAKernelCallExpr *> Its;
     llvm::copy_if(HasLaunches ? Found.Editable : Found.Others,
                   std::back_inserter(Its), [&](const CUDAKernelCallExpr *Call) {
@@ -346,9 +347,10 @@ D.StandsFor ? includeRuntime(Macros, At, "coalesce.cuh") + besideKernel(Lines) :
     if (Found.NeedsPrototype)
       InsertAt(placeAfter(First.getEndLoc().getLocWithOffset(1), Sources),
                First, Text.launcherHead(First, Name) + ";\n");
-    InsertAt(Text.Place, Written,
-             Code + Text.launcherHead(Written, Name) + " {\n" + Launches +
-                 Text.originalLaunch() + "}\n");
+    Code += Text.launcherHead(Written, Name) + " {\n" + Launches + Text.originalLaunch() + "}\n";
+    for (const auto [Number, Each] : llvm::enumerate(Found.Indirect))
+      Code += llvm::formatv("static const culoom::coalesce::Enrolled {0}_enrolled{1}(&{0}{2}, &{3}{2});\n", Name, Number ? std::to_string(Number + 1) : "", *templateArgumentsOf(*Each), Written.getName());
+    InsertAt(Text.Place, Written, Code);
     for (const auto &Edit : Found.Edits)
       Edit(Callers, Name);
     llvm::append_range(Messages, Found.Warnings);

@@ -65,6 +65,7 @@ private:
     const Access *Of;
     Buffer Target;
     int Hint;
+    const Staging::Walk *InWalk = nullptr;
   };
   struct Copied {
     std::string Name;
@@ -214,7 +215,7 @@ private:
 
   void send(const Staging &S, const Buffer &Target) {
     for (const Staging::Use &Each : S.Uses)
-      Staged.push_back({Each.Ref->Of, Target, Each.Hint});
+      Staged.push_back({Each.Ref->Of, Target, Each.Hint, S.walkOf(Each)});
   }
 
   void addLines(const Staging &S) {
@@ -328,6 +329,32 @@ private:
             callOf({Call.getCallee()->getSourceRange()}, All), Text);
   }
 
+  /// \p Walkers has an access for each tile that \p For walks along.
+  void stripMine(const ForStmt &For, ArrayRef<const StagedAccess *> Walkers, SourceRewriter &Text) const {
+    const std::string Pass = Of.local("pass"), Left = Of.local("left");
+    Text.replace({For.getCond()->getBeginLoc(), For.getRParenLoc()}, [=, &For, Walkers = Walkers.vec()](const SourceRewriter &Inner) {
+      const Staging::Walk &Header = *Walkers[0]->InWalk;
+      const auto Operand = [&](const Expr *Side) {
+        const std::string Own = Inner.copy(Side->getSourceRange());
+        return isa<DeclRefExpr, IntegerLiteral, ParenExpr, MemberExpr>(Side->IgnoreImpCasts()) ? Own : "(" + Own + ")";
+      };
+      std::string Trips = Operand(Header.High) + " - " + Operand(Header.Low), Steps;
+      if (Header.Step != 1)
+        Trips = formatv("({0}) / {1}", Trips, Header.Step);
+      std::vector<std::string> Ends;
+      for (const StagedAccess *Each : Walkers) {
+        const std::string &Tile = Each->Target.Name;
+        Trips = formatv("{0}.walk<{1}{2}>({3}, {4})", Tile, Each->InWalk->Stride, Each->InWalk->Reads ? "" : ", culoom::coalesce::Writes", Pass, Trips);
+        Steps += ", " + Tile + ".step()";
+        Ends.push_back(Tile + ".leave()");
+      }
+      return formatv("{0}; {1})\n#pragma unroll\nfor (int {2} = 0; {2} < 2 && {0}; ++{2})\n"
+                     "#pragma unroll 4\nfor (int {3} = {4}; {3} > 0; --{3}, {5}{6})",
+                     Inner.copy(For.getCond()->getSourceRange()), llvm::join(Ends, ", "), Pass, Left, Trips,
+                     Inner.copy(For.getInc()->getSourceRange()), Steps).str();
+    });
+  }
+
   std::string declare(Coordinate Which) const {
     const StringRef Name = CoordinateNames[int(Which)];
     const bool IsSize =
@@ -378,6 +405,13 @@ private:
     }
     std::set<SourceLocation> Seen;
     anySubStmt(*Function.getBody(), [&](const Stmt &Part) {
+      std::vector<const StagedAccess *> Walkers;
+      for (const StagedAccess &Each : Staged)
+        if (Each.InWalk && Each.InWalk->Source == &Part && IsBelow(Each, Path) &&
+            llvm::none_of(Walkers, [&](const StagedAccess *Old) { return Old->Target == Each.Target; }))
+          Walkers.push_back(&Each);
+      if (!Walkers.empty())
+        stripMine(cast<ForStmt>(Part), Walkers, Text);
       const auto *Call = dyn_cast<CallExpr>(&Part);
       std::vector<const Expr *> Deeper = Path;
       Deeper.push_back(Call);

@@ -81,6 +81,12 @@ void LaunchEditor::finish(const MacroRecord &Macros) {
   }
 }
 
+/// Unlike IgnoreImpCasts, this stops at a template's parameter.
+static const Expr *skipCasts(const Expr &E) {
+  const auto *Cast = dyn_cast<ImplicitCastExpr>(&E);
+  return Cast ? skipCasts(*Cast->getSubExpr()) : &E;
+}
+
 namespace {
 
 using Calls = std::vector<const CUDAKernelCallExpr *>;
@@ -99,6 +105,7 @@ struct Finder : DynamicRecursiveASTVisitor {
         IsOnDevice, IsOnDevice || D->hasAttr<CUDAGlobalAttr>() ||
                         (D->hasAttr<CUDADeviceAttr>() &&
                          !D->getAttr<CUDADeviceAttr>()->isImplicit()));
+    const llvm::SaveAndRestore Outermost(Top, Top || isa<TranslationUnitDecl>(D) ? Top : D);
     return DynamicRecursiveASTVisitor::TraverseDecl(D);
   }
   bool TraverseLambdaExpr(LambdaExpr *Lambda) override {
@@ -112,12 +119,33 @@ struct Finder : DynamicRecursiveASTVisitor {
     if (!IsOnDevice)
       Found[{Sources.getExpansionLoc(Open), Sources.getSpellingLoc(Open)}]
           .push_back(Call);
+    Tops.try_emplace(Sources.getExpansionLoc(Open), Top);
+    Called.insert(Call->getCallee()->IgnoreImpCasts());
+    if (const auto *Given = dyn_cast<SubstNonTypeTemplateParmExpr>(skipCasts(*Call->getCallee())))
+      Called.erase(Given->getReplacement()->IgnoreImpCasts());
+    return true;
+  }
+  bool VisitCallExpr(CallExpr *Call) override {
+    if (Call->getDirectCallee() && isLibrary(*Call->getDirectCallee()) && StringRef(Call->getDirectCallee()->getNameAsString()).starts_with("cuda"))
+      for (const Expr *Each : Call->arguments())
+        Called.insert(Each->IgnoreParenCasts());
+    return true;
+  }
+  bool VisitDeclRefExpr(DeclRefExpr *Name) override {
+    if (Name->getDecl()->hasAttr<CUDAGlobalAttr>() && !Called.contains(Name))
+      Addressed.insert(cast<FunctionDecl>(Name->getDecl()));
     return true;
   }
 
   const SourceManager &Sources;
   std::map<std::pair<SourceLocation, SourceLocation>, Calls> Found;
   bool IsOnDevice = false;
+  /// The declaration at file scope that holds each launch.
+  std::map<SourceLocation, const Decl *> Tops;
+  const Decl *Top = nullptr;
+  /// The kernels that are named elsewhere than in a launch or a call of CUDA's.
+  llvm::SetVector<const FunctionDecl *> Addressed;
+  std::set<const Expr *> Called;
 };
 
 /// One launch in the text, with all its expansions and instantiations.
@@ -197,6 +225,30 @@ public:
     if (!Macro && !canJoin(Begin, after(Parenthesis)))
       return "a comment or a preprocessor line interrupts it";
     return "";
+  }
+
+  /// The same for a launch through a pointer.
+  StringRef readIndirect(const CUDAKernelCallExpr &Call) {
+    const Expr &Callee = *skipCasts(*Call.getCallee());
+    const ASTContext &Context = Call.getConfig()->getDirectCallee()->getASTContext();
+    if (Call.getConfig()->HasSideEffects(Context, false) || changesConfiguration(Call) || Callee.HasSideEffects(Context, false))
+      return "its configuration must be evaluated before its arguments";
+    Begin = Callee.getBeginLoc();
+    Close = Call.getConfig()->getRParenLoc();
+    End = Call.getRParenLoc();
+    if (Expansion || !Begin.isFileID() || !Close.isFileID() || !End.isFileID())
+      return "it goes through a pointer, in a macro";
+    return canJoin(Begin, after(Close)) ? "" : "a comment or a preprocessor line interrupts it";
+  }
+
+  void applyIndirect(LaunchEditor &Editor) const {
+    SourceLocation Last = after(End);
+    if (*Sources.getCharacterData(Last) == ';')
+      Last = Last.getLocWithOffset(1);
+    if (!canJoin(Begin, Last))
+      Last = after(Close);
+    Editor.File.replaceDirective(CharSourceRange::getCharRange(Begin, Last),
+                                 "culoom::coalesce::through(" + text(Begin, Open) + ", culoom::coalesce::launch(" + text(after(Open), Close) + "))" + text(after(Close), Last));
   }
 
   void apply(LaunchEditor &Editor, StringRef Launcher) const {
@@ -292,6 +344,39 @@ private:
 
 } // namespace
 
+std::optional<std::string> coalesce::templateArgumentsOf(const FunctionDecl &Kernel) {
+  const TemplateArgumentList *Given = Kernel.getTemplateSpecializationArgs();
+  if (!Given)
+    return "";
+  const ASTContext &Context = Kernel.getASTContext();
+  if (!llvm::all_of(Given->asArray(), [&](const TemplateArgument &Each) {
+        const QualType Type = Each.getKind() == TemplateArgument::Type ? Each.getAsType() : Each.getKind() == TemplateArgument::Integral ? Each.getIntegralType() : QualType();
+        const TagDecl *Tag = Type.isNull() ? nullptr : Type->getAsTagDecl();
+        return Tag ? Tag->getIdentifier() && Tag->getDeclContext()->getRedeclContext()->isTranslationUnit() && !isa<ClassTemplateSpecializationDecl>(Tag) &&
+                         Context.getSourceManager().isBeforeInTranslationUnit(Tag->getLocation(), writtenAs(Kernel).getLocation())
+                   : !Type.isNull() && Type->isBuiltinType();
+      }))
+    return std::nullopt;
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  printTemplateArgumentList(Out, Given->asArray(), Context.getPrintingPolicy());
+  return Text;
+}
+
+/// Whether \p Call names no kernel of its own, as in a helper that takes one.
+static bool isIndirect(const CUDAKernelCallExpr *Call) {
+  const Expr *Callee = skipCasts(*Call->getCallee());
+  return isa<SubstNonTypeTemplateParmExpr>(Callee) || (!Call->getDirectCallee() && !Callee->isTypeDependent() && !isa<OverloadExpr>(Callee->IgnoreParens()));
+}
+
+/// Whether the pointer in \p Call could be to \p Kernel.
+static bool mayLaunch(const CUDAKernelCallExpr &Call, const FunctionDecl &Kernel) {
+  if (Call.getDirectCallee())
+    return declaresSameEntity(Call.getDirectCallee(), &Kernel);
+  const QualType Type = Call.getCallee()->getType();
+  return Type->isPointerType() && Kernel.getASTContext().hasSameType(Type->getPointeeType(), Kernel.getType());
+}
+
 Launches coalesce::findLaunches(const FunctionDecl &Kernel, FileID File, const MacroRecord &Macros) {
   const SourceManager &Sources = Macros.PP.getSourceManager();
   const auto IsHere = [&](SourceLocation Loc) {
@@ -302,8 +387,38 @@ Launches coalesce::findLaunches(const FunctionDecl &Kernel, FileID File, const M
            &writtenAs(*Call->getDirectCallee()) == &Kernel;
   };
   Launches Result;
-  for (const auto &[Place, All] : Finder(Kernel.getASTContext()).Found) {
+  const Finder Seen(Kernel.getASTContext());
+  const auto AddIndirect = [&](SourceLocation Use, SourceLocation Open, const Calls &All) {
+    std::vector<const FunctionDecl *> Reached;
+    llvm::copy_if(Seen.Addressed, std::back_inserter(Reached), [&](const FunctionDecl *Each) {
+      return &writtenAs(*Each) == &Kernel && llvm::any_of(All, [&](const CUDAKernelCallExpr *Call) { return mayLaunch(*Call, *Each); });
+    });
+    if (Reached.empty())
+      return;
+    Redirection Edit(Macros, Use, Open);
+    StringRef Why = IsHere(Use) ? "" : "it goes through a pointer, in another file";
+    for (const CUDAKernelCallExpr *Call : All)
+      if (Why.empty() && isIndirect(Call))
+        Why = Edit.readIndirect(*Call);
+    if (Why.empty() && !llvm::all_of(llvm::make_pointee_range(Reached), templateArgumentsOf))
+      Why = "it goes through a pointer, and the kernel's template arguments are neither numbers nor earlier global types";
+    if (!Why.empty())
+      return Result.Warnings.push_back({Diag::CoalesceLaunch, IsHere(Use) ? Use : Kernel.getLocation(), {Kernel.getNameAsString(), Why.str()}});
+    Result.Indirect.insert_range(Reached);
+    Result.Edits.emplace_back([Edit, Use, &Macros, Top = Seen.Tops.at(Use)](LaunchEditor &Editor, StringRef) {
+      if (!Editor.Indirect.insert(Use).second)
+        return;
+      const SourceLocation At = Editor.File.placeBefore(*Top);
+      Editor.File.insert(At, "generated", includeRuntime(Macros, At, "coalesce.cuh"));
+      Edit.applyIndirect(Editor);
+    });
+  };
+  for (const auto &[Place, All] : Seen.Found) {
     const auto [Use, Open] = Place;
+    if (llvm::any_of(All, isIndirect)) {
+      AddIndirect(Use, Open, All);
+      continue;
+    }
     Calls Own;
     llvm::copy_if(All, std::back_inserter(Own), IsOwn);
     if (Own.empty() || !IsHere(Use)) {
@@ -322,8 +437,7 @@ Launches coalesce::findLaunches(const FunctionDecl &Kernel, FileID File, const M
       const auto *Lookup = dyn_cast<UnresolvedLookupExpr>(Callee);
       if (!Why.empty() || (Lookup && Lookup->getNumDecls() == 1))
         continue;
-      if (!IsOwn(Call) || !isa<DeclRefExpr>(Callee) ||
-          isa<SubstNonTypeTemplateParmExpr>(Call->getCallee()))
+      if (!IsOwn(Call) || !isa<DeclRefExpr>(Callee))
         Why = "the same text may launch other kernels";
       else if (Kernel.getPreviousDecl() &&
                llvm::any_of(Call->arguments(),

@@ -24,6 +24,8 @@ struct LaunchEditor {
            std::map<clang::SourceLocation,
                     std::pair<clang::SourceLocation, std::string>>>
       InMacros = {};
+  /// The launches through pointers that are edited already, for another kernel.
+  std::set<clang::SourceLocation> Indirect = {};
 
   void finish(const MacroRecord &Macros);
 };
@@ -35,11 +37,15 @@ struct Launches {
   std::vector<Message> Warnings;
   /// Whether an editable launch comes before the kernel's definition.
   bool NeedsPrototype = false;
+  /// The instantiations that an editable launch may reach through a pointer.
+  llvm::SetVector<const clang::FunctionDecl *> Indirect;
   /// Each makes one launch call the function with the given name.
   std::vector<std::function<void(LaunchEditor &, llvm::StringRef)>> Edits;
 };
 /// Only those in \p File can be edited.
 Launches findLaunches(const clang::FunctionDecl &Kernel, clang::FileID File, const MacroRecord &Macros);
+/// `<float, 4>` for an instantiation, if its arguments can be named after its definition.
+std::optional<std::string> templateArgumentsOf(const clang::FunctionDecl &Kernel);
 /// The line after the `#include` in \p File that leads to \p Kernel. Invalid if
 /// that line is inside a declaration.
 clang::SourceLocation placeAfterInclusion(const clang::FunctionDecl &Kernel, clang::FileID File);

@@ -15,8 +15,9 @@ using namespace clang;
 using namespace culoom;
 using namespace culoom::coalesce;
 
-/// A sector that goes through a tile also takes shared accesses and shuffles.
-static constexpr double LinesWeight = 1.5, PatchWeight = 1.25;
+/// In a cycle, a multiprocessor issues four instructions, and its cache looks up
+/// one strided sector.
+static constexpr double SectorsPerInstruction = 0.25;
 /// The share of the cost that a rewrite must save, without and with `using`.
 static constexpr double LeastGain = 0.15, LeastForcedGain = 0.02;
 /// By what share a later plan must beat the best, and one with more stagings.
@@ -250,9 +251,7 @@ private:
     for (const Staging &S : Stagings) {
       for (const Staging::Use &Each : S.Uses)
         Gain += In.costOf(*Each.Ref);
-      Gain -= S.Sectors * (!IsWeighted || Only || S.How == Staging::Copy ? 1
-                           : S.How == Staging::Lines ? LinesWeight
-                                                     : PatchWeight);
+      Gain -= S.Sectors + (IsWeighted && !Only ? S.instructions() * SectorsPerInstruction : 0);
     }
     return Gain;
   }

@@ -26,6 +26,15 @@ struct Staging {
     std::optional<Bounds> Columns = {};
   };
   static constexpr int IfHeld = -1;
+  /// A loop in which a line's accesses all move by Stride words a trip.
+  struct Walk {
+    const clang::ForStmt *Source;
+    int Stride;
+    /// The loop goes on for at least `(High - Low) / Step` more trips.
+    const clang::Expr *Low = nullptr, *High = nullptr;
+    int64_t Step = 1;
+    bool Reads = false;
+  };
 
   Kind How = Lines;
   const Array *Of = nullptr;
@@ -42,7 +51,12 @@ struct Staging {
   /// The cost for each 32 threads, including a copy's own passes over the
   /// array.
   double Sectors = 0;
+  std::vector<Walk> Walks = {};
 
+  /// The walk that \p Each is part of, or null.
+  const Walk *walkOf(const Use &Each) const;
+  /// The instructions that a tile adds, for each 32 threads.
+  double instructions() const;
   /// For a block of \p Threads.
   int64_t sharedBytes(unsigned Threads) const;
 };
@@ -80,6 +94,8 @@ struct Offer {
   Obstacle WhyNot = {};
 };
 Offer offerLines(const Array &Of, const Setting &In, int LineBytes);
+/// The loops over which the look-ups of the line \p S can be hoisted.
+std::vector<Staging::Walk> findWalks(const Staging &S, const Setting &In);
 Offer offerPatches(const Array &Of, const Setting &In);
 Offer offerCopy(const Array &Of, const Setting &In);
 

@@ -35,6 +35,17 @@ int64_t Staging::sharedBytes(unsigned Threads) const {
                       : 0;
 }
 
+// The counts are those of the runtime's PTX, rounded.
+double Staging::instructions() const {
+  constexpr double OfLookUp = 8, OfMovedWord = 4, OfPatch = 12;
+  if (How == Copy)
+    return 0;
+  double Total = How == Lines ? OfMovedWord * Sectors * SectorBytes / (WarpSize * Size) : 0;
+  for (const Use &Each : Uses)
+    Total += Each.Ref->Times * (How == Patch ? OfPatch : walkOf(Each) ? 0 : OfLookUp * Each.Ref->Size / Size);
+  return Total;
+}
+
 namespace {
 
 /// Simulates one thread's window, as the runtime's Lines moves it. Of a long
@@ -294,6 +305,7 @@ Offer coalesce::offerLines(const Array &Of, const Setting &In, int LineBytes) {
     if (Of.IsWritten)
       adoptRest(S);
     finishLine(S, In);
+    S.Walks = findWalks(S, In);
     if (const Obstacle Why = Of.IsWritten ? whyNoDelay(S, In) : std::nullopt)
       return {{}, Why};
     if (!In.IsForced) {

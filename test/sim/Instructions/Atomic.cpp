@@ -18,6 +18,12 @@ namespace {
 
 enum Operation : uint8_t { Add, Min, Max, And, Or, Xor, Inc, Dec, Exch, Cas };
 
+/// An `mbarrier` object. Its layout is opaque to programs.
+struct ArrivalBarrier {
+  uint64_t Expected : 20, Pending : 20, Phase : 24;
+};
+enum BarrierOperation : uint8_t { Initialize, CountArrival, TestPhase };
+
 } // namespace
 
 static uint64_t updateFloat(Operation Op, Type Ty, uint64_t Old, uint64_t Value,
@@ -144,6 +150,42 @@ static void decodeUpdate(Decoder &D, bool HasResult) {
   D.address(FirstValue - 1, Step);
 }
 
+/// `Ops` are the result, and a count or an earlier arrival's result.
+static void useBarrier(Warp &W, const Inst &I) {
+  const Row Addresses = addressesOf(W, I);
+  const Pointers Found = resolve(W, {W.Mask, I.Home, I.Mode == TestPhase ? Direction::Load : Direction::Update, sizeof(ArrivalBarrier), I.Order}, Addresses);
+  for (unsigned Lane : bitsOf(W.Mask)) {
+    const uint32_t Given = W[I.Ops[1]][Lane];
+    ArrivalBarrier State = {Given, Given, 0};
+    if (I.Mode != Initialize)
+      std::memcpy(&State, Found[Lane], sizeof State);
+    W[I.Ops[0]][Lane] = I.Mode == TestPhase ? State.Phase != Given : State.Phase;
+    if (I.Mode == TestPhase)
+      continue;
+    if (I.Mode == CountArrival && Given > State.Pending)
+      W.fault(Lane, "more arrivals at an mbarrier than it expects");
+    if (I.Mode == CountArrival)
+      State.Pending -= Given;
+    if (State.Pending == 0)
+      State = {State.Expected, State.Expected, State.Phase + 1U};
+    std::memcpy(Found[Lane], &State, sizeof State);
+    ++W.Launch.Progress;
+  }
+  if (I.Mode == TestPhase)
+    W.poll(I, digestOf(W, Addresses, W[I.Ops[0]]), /*IsAtomic=*/false);
+}
+
+static void decodeBarrier(Decoder &D) {
+  const auto Op = BarrierOperation(std::min<unsigned>(D.requireOneOf({"init", "arrive", "test_wait", "try_wait"}), TestPhase));
+  const unsigned Address = Op == Initialize ? 0 : 1;
+  D.takeType();
+  Inst &Step = D.emit(useBarrier, {Address ? D.target(0) : D.temporary(), D.operandCount() > Address + 1 ? D.source(Address + 1, Op == TestPhase ? ptx::U64 : ptx::U32) : D.constant(1)});
+  Step.Mode = Op;
+  Step.Home = D.takeSpace();
+  Step.Order = Op == TestPhase ? Ordering::Acquire : Ordering::Release;
+  D.address(Address, Step);
+}
+
 /// `Mode` says whether its scope has other blocks.
 static void fence(Warp &W, const Inst &I) {
   W.Owner.Races.fence(W.Index);
@@ -159,6 +201,8 @@ bool decodeAtomic(Decoder &D) {
   const StringRef Opcode = D.opcode();
   if (Opcode == "atom" || Opcode == "red") {
     decodeUpdate(D, Opcode == "atom");
+  } else if (Opcode == "mbarrier") {
+    decodeBarrier(D);
   } else if (Opcode == "fence" || Opcode == "membar") {
     D.takeOneOf({"sc", "acq_rel"});
     Inst &Step = D.emit(fence);

@@ -6,11 +6,21 @@
 // so the kernel's loops, branches and returns stay as they are. Only the words
 // that a thread wrote are written back.
 //
+// A loop that walks a row is strip-mined. A strip's first trip looks its words
+// up, and `walk` then says how many more trips stay within the window:
+//
+//   for (int k = 0; k < n; tile.leave())
+//     for (int pass = 0; pass < 2 && k < n; ++pass) // Unrolled.
+//       for (int left = tile.walk<1>(pass, n - k); left > 0;
+//            --left, ++k, tile.step())
+//         sum += tile.read(row[k]);
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef CULOOM_RUNTIME_COALESCE_ROWTILE_CUH
 #define CULOOM_RUNTIME_COALESCE_ROWTILE_CUH
 
+#include "../device/AsyncCopy.cuh"
 #include "Mapping.cuh"
 #include "RedirectedAccess.cuh"
 
@@ -86,7 +96,9 @@ public:
       : Rows(Rows), Own(Tile + detail::rankInBlock() * Pitch) {}
 
   CULOOM_DEVICE Word get(const Word *Address, int Hint) {
-    const unsigned At = Address - origin(), Slot = At - Start;
+    if (Step)
+      return Own[Cursor + Hint];
+    const unsigned At = touch(Address, Hint), Slot = At - Start;
     if (Slot >= Length ||
         (Use == Updates && !IsFilled && !(Dirty >> Slot & 1))) {
       if (Hint == IfHeld)
@@ -97,7 +109,11 @@ public:
   }
 
   CULOOM_DEVICE void put(Word *Address, Word Given, int Hint) {
-    const unsigned At = Address - origin();
+    if (Step) {
+      Own[Cursor + Hint] = Given;
+      return;
+    }
+    const unsigned At = LastPut = touch(Address, Hint);
     if (At - Start >= Length) {
       if (Hint == IfHeld) {
         origin()[At] = Given;
@@ -109,12 +125,49 @@ public:
     Dirty |= Mask(1) << (At - Start);
   }
 
+  /// The trips of a strip's first or second pass. In the second, they are at
+  /// most \p Remaining. The loop's accesses all move by \p Stride words a trip,
+  /// and differ by their hints. Its writes leave no gaps.
+  template <int Stride, Effect InLoop = Reads> CULOOM_DEVICE int walk(int Pass, unsigned Remaining) {
+    if (Pass == 0) {
+      Lowest = LastPut = ~0U;
+      Highest = 0;
+      return 1;
+    }
+    Step = Stride;
+    Cursor = First = int(Anchor - Start) + Stride;
+    const unsigned Low = Lowest - Start, High = Highest - Start;
+    if (Low >= Length || High >= Length || (Use == Updates && (InLoop & Reads) && !IsFilled))
+      return 0;
+    return min(Remaining, Stride > 0 ? (Length - 1 - High) / Stride : Low / -Stride);
+  }
+
+  /// Ends a trip.
+  CULOOM_DEVICE void step() { Cursor += Step; }
+
+  /// Ends a strip. Each trip of its second pass wrote next to the trip before.
+  CULOOM_DEVICE void leave() {
+    if ((Use & Writes) && Step && Cursor != First && LastPut != ~0U) {
+      const int Moved = Cursor - First, Edge = int(LastPut - Start) + 1 + min(Step, 0);
+      Dirty |= ((Mask(1) << abs(Moved)) - 1) << (Edge + min(Moved, 0));
+    }
+    Step = 0;
+  }
+
   /// Ends the thread's use of the tile.
-  CULOOM_DEVICE void flush() { exchange(Own, origin(), Start, Dirty, 0, 0); }
+  CULOOM_DEVICE void flush() { exchange(Own, origin(), Rows.Pitch, Start, Dirty, Start, 0); }
 
 private:
   CULOOM_DEVICE Word *origin() const {
     return reinterpret_cast<Word *>(Rows.Origin);
+  }
+
+  CULOOM_DEVICE unsigned touch(const Word *Address, int Hint) {
+    const unsigned At = Address - origin();
+    Anchor = At - Hint;
+    Lowest = min(Lowest, At);
+    Highest = max(Highest, At);
+    return At;
   }
 
   CULOOM_DEVICE void open(unsigned At, unsigned Behind, bool Fills) {
@@ -124,12 +177,49 @@ private:
     Behind = least(Behind, least(Column, At));
     Start = At - Behind;
     Length = Behind + least(Words - Behind, least(Ahead, Rows.Length - At));
-    exchange(Own, origin(), Old, Dirty, Start, Fills ? Length : 0);
+    exchange(Own, origin(), Rows.Pitch, Old, Dirty, Start, Fills ? Length : 0);
     Dirty = 0;
     IsFilled = Fills;
   }
 
-  static __device__ __noinline__ void exchange(Word *Own, Word *Origin,
+  /// The usual case needs no shuffles: a whole warp has alike windows, \p Apart
+  /// words from lane to lane. Each lane then moves one column.
+  static CULOOM_DEVICE bool exchangeEvenly(unsigned Lane, Word *Tile, Word *Origin, unsigned Apart, unsigned Old, Mask Dirty, unsigned New, unsigned Length) {
+    constexpr int Together = 32 / Words;
+    const auto IsAlike = [](unsigned High, unsigned Low) {
+      int Result;
+      __match_all_sync(~0U, Count(High) << 32 | Low, &Result);
+      return Result;
+    };
+    const unsigned Shift = Lane * Apart, Column = Lane % Words, Line = Lane / Words;
+    if (!IsAlike(detail::sharedAddress(Tile) * 64 + Length, New - Shift) || ((Use & Writes) && !IsAlike(Dirty, Dirty ? Old - Shift : 0)))
+      return false;
+    Word *const Shared = Tile + Line * Pitch + Column;
+    const unsigned Skew = Line * Apart + Column - Shift;
+    const size_t Jump = size_t(Apart) * Together;
+    __syncwarp();
+    if ((Use & Writes) && (Dirty >> Column & 1)) {
+      Word *Target = Origin + (Old + Skew);
+#pragma unroll
+      for (int Round = 0; Round < Words; ++Round, Target += Jump)
+        *Target = Shared[Round * Together * Pitch];
+    }
+    if (Use == Updates)
+      __syncwarp();
+    if ((Use & Reads) && Column < Length) {
+      fillColumn(Shared, Origin + (New + Skew), Jump, std::make_integer_sequence<int, Words>());
+      detail::awaitCopies();
+    }
+    __syncwarp();
+    return true;
+  }
+
+  template <int... Rounds>
+  static CULOOM_DEVICE void fillColumn(Word *Shared, const Word *Source, size_t Jump, std::integer_sequence<int, Rounds...>) {
+    ((detail::startCopy<Rounds * (32 / Words) * Pitch>(Shared, Source), Source += Jump), ...);
+  }
+
+  static __device__ __noinline__ void exchange(Word *Own, Word *Origin, unsigned Apart,
                                                unsigned Old, Mask Dirty,
                                                unsigned New, unsigned Length) {
     __builtin_assume(__isShared(Own));
@@ -137,8 +227,11 @@ private:
     const unsigned Lane = detail::rankInBlock() % 32;
     Word *const First = Own - Lane * Pitch;
     // Lanes may be here together for different tiles.
-    const unsigned Group = __match_any_sync(
-        __activemask(), unsigned(__cvta_generic_to_shared(First)));
+    const unsigned Here = __activemask();
+    if constexpr (32 % Words == 0)
+      if (Here == ~0U && exchangeEvenly(Lane, First, Origin, Apart, Old, Dirty, New, Length))
+        return;
+    const unsigned Group = __match_any_sync(Here, detail::sharedAddress(First));
     __syncwarp(Group);
     if ((Use & Writes) && __any_sync(Group, Dirty != 0)) {
       if (Group == ~0U)
@@ -202,6 +295,13 @@ private:
   unsigned Start = 0, Length = 0;
   Mask Dirty = 0;
   bool IsFilled = false;
+  /// Not 0 while accesses are known to be in the window.
+  int Step = 0;
+  /// Words of the array in a strip's first trip: the range that it touched, the
+  /// last that it wrote, and the one that has hint 0.
+  unsigned Lowest = 0, Highest = 0, LastPut = 0, Anchor = 0;
+  /// Where hint 0 is in the second pass: in its first trip, and now.
+  int First = 0, Cursor = 0;
 };
 
 } // namespace culoom::coalesce

@@ -12,8 +12,8 @@ CULOOM_DEVICE unsigned sharedAddress(const void *Pointer) {
 }
 
 /// Starts a copy from global to shared memory. Where the GPU can't do that for
-/// this type, it copies at once.
-template <class Value>
+/// this type, it copies at once. \p Skipped elements are added to \p Into.
+template <int Skipped = 0, class Value>
 CULOOM_DEVICE void startCopy(Value *Into, const Value *From) {
 #if __CUDA_ARCH__ >= 800
   if constexpr (alignof(Value) >= 4) {
@@ -23,15 +23,13 @@ CULOOM_DEVICE void startCopy(Value *Into, const Value *From) {
       const unsigned Target = sharedAddress(Into) + Done;
       const auto Source = __cvta_generic_to_global(From) + Done;
       if constexpr (Piece == VectorBytes)
-        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(Target),
-                     "l"(Source));
+        asm volatile("cp.async.cg.shared.global [%0+%2], [%1], 16;" ::"r"(Target), "l"(Source), "n"(Skipped * int(sizeof(Value))));
       else
-        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(Target),
-                     "l"(Source), "n"(Piece));
+        asm volatile("cp.async.ca.shared.global [%0+%3], [%1], %2;" ::"r"(Target), "l"(Source), "n"(Piece), "n"(Skipped * int(sizeof(Value))));
     }
   } else
 #endif
-    *Into = *From;
+    Into[Skipped] = *From;
 }
 
 /// Closes a group of copies, and waits for all but the last \p Pending groups.
