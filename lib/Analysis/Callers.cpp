@@ -30,7 +30,7 @@ static std::vector<const Expr *> sourcesOf(const VarDecl &Var) {
   if (!Parameter || !Function)
     return Var.hasInit() ? std::vector{Var.getInit()} : std::vector<const Expr *>();
   std::vector<const Expr *> Arguments;
-  for (const CallExpr *Call : llvm::make_first_range(callsOf(*Function)))
+  for (const auto &[Call, Caller] : callsOf(*Function))
     if (const unsigned Index = Parameter->getFunctionScopeIndex() + (isa<CXXOperatorCallExpr>(Call) && isa<CXXMethodDecl>(Function));
         Index < Call->getNumArgs())
       Arguments.push_back(Call->getArg(Index));

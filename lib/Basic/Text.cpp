@@ -22,3 +22,7 @@ size_t culoom::lineStart(StringRef Text, size_t Offset) {
 std::string culoom::withLineEndsOf(StringRef File, StringRef Lines) {
   return replaceAll(Lines, "\n", File.detectEOL() == "\r\n" ? "\r\n" : "\n");
 }
+
+std::string culoom::inWords(llvm::ArrayRef<std::string> Items) {
+  return Items.size() < 2 ? llvm::join(Items, "") : llvm::join(Items.drop_back(), ", ") + " and " + Items.back();
+}

@@ -76,12 +76,10 @@ __global__ void escapes(int n, const int *m, int **rows) {
 }
 
 // CHECK: 'conditional' is left unchanged
-// CHECK: this preprocessor line may give another build other code
+// CHECK: this preprocessor line may mean something else at the clone
 #pragma culoom coalesce
 __global__ void conditional(int n, int *m) {
-#ifdef __CUDA_ARCH__
-  __syncthreads();
-#endif
+#define LOCAL 1
   m[ROW * n + COL] = 1;
 }
 

@@ -117,10 +117,11 @@ __global__ void measured(int *x) {
 }
 
 __global__ void neverLaunched() {
-  // CHECK: :[[@LINE+2]]:1: error: the shape of the blocks of 'neverLaunched' is unknown
-  // CHECK: note: add block(x, y, z)
 #pragma culoom warp
   __shared__ float s[32];
+  // CHECK: error: an element of 's' may be used by two different warps
+  // CHECK: block(x, y, z) names the real one
+  s[threadIdx.x % 32] = 1;
 }
 
 __global__ void badWidth() {
@@ -206,8 +207,7 @@ __global__ void skipped(int *x) {
 #pragma culoom warp block(32)
   __shared__ int s[32];
   s[threadIdx.x] = 1;
-  // CHECK: :[[@LINE+1]]:1: error: the outcome of this conditional can't be pinned
-#ifdef MORE
+  // CHECK: :[[@LINE+1]]:1: error: culoom does not support '#define' inside a region
+#define MORE 1
   *x = s[0];
-#endif
 }

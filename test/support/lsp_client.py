@@ -5,18 +5,26 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+CAPABILITIES = {
+    "workspace": {"workspaceEdit": {"documentChanges": True}},
+    "textDocument": {
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}},
+        "publishDiagnostics": {"relatedInformation": True},
+    },
+}
+
 
 class Client:
-    def __init__(self, culoom: str) -> None:
+    def __init__(self, culoom: str, *flags: str, initializes: bool = True) -> None:
         self.server = subprocess.Popen(
-            [culoom, "--lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            [culoom, "--lsp", *flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         assert self.server.stdin and self.server.stdout
         self.input, self.output = self.server.stdin, self.server.stdout
         self.last_id = 0
         self.unread: list[Any] = []
-        edits = {"workspace": {"workspaceEdit": {"documentChanges": True}}}
-        self.answer(self.ask("initialize", {"capabilities": edits}))
+        if initializes:
+            self.answer(self.ask("initialize", {"capabilities": CAPABILITIES}))
 
     def send(self, body: bytes) -> None:
         self.input.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))

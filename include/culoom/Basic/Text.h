@@ -21,6 +21,9 @@ std::string replaceAll(llvm::StringRef Text, llvm::StringRef Old,
 /// `(a) || (b)`, or just `a` for a single condition.
 std::string disjunction(llvm::ArrayRef<std::string> Conditions);
 
+/// `a, b and c`.
+std::string inWords(llvm::ArrayRef<std::string> Items);
+
 /// Where the line around \p Offset starts, after any byte order mark.
 size_t lineStart(llvm::StringRef Text, size_t Offset);
 

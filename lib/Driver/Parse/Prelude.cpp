@@ -1,7 +1,7 @@
 //===- Prelude.cpp - What nvcc knows, and Clang doesn't -------------------===//
 //
 // Clang replaces the toolkit's implicit headers with its own, which lag behind.
-// Only declarations are needed, since nothing is compiled. test/Driver/toolkit.py
+// Only declarations are needed, since nothing is compiled. test/Driver/toolkit.test
 // finds what is missing.
 //
 //===----------------------------------------------------------------------===//

@@ -178,9 +178,9 @@ std::optional<Message> Estimate::judge(SourceLocation Loc) {
                               : "it copies nothing";
   std::vector<std::string> Assumptions;
   if (HasGuess)
-    Assumptions.push_back(llvm::formatv("{0:F0} trips for {1}", Assumed, Guessed.empty() ? "each loop" : llvm::join(Guessed, " and ")));
+    Assumptions.push_back(llvm::formatv("{0:F0} trips for {1}", Assumed, Guessed.empty() ? "each loop" : inWords(Guessed.getArrayRef())));
   if (!Unplaced.empty())
-    Assumptions.push_back("host memory for " + llvm::join(Unplaced, " and "));
+    Assumptions.push_back("host memory for " + inWords(Unplaced));
   if (!Assumptions.empty())
     Text += ". This assumes " + llvm::join(Assumptions, ", and ");
   Message Found{Diag::Payoff, Loc, {Text}};

@@ -11,7 +11,7 @@ from lsp_client import Client
 root = Path.cwd() / "my größe"
 (root / "build").mkdir(parents=True)
 main, header = root / "main.cu", root / "ops.cuh"
-main.write_text('#include "ops.cuh"\nvoid use(float *x) { clear(START, x); }\n')
+main.write_text('#include "ops.cuh"\nvoid use(float *x) { clear(START << 20, x); }\n')
 header.write_text("")
 entry = {"directory": str(root), "file": "main.cu", "command": "nvcc -DSTART=3,BY=2 -c main.cu"}
 (root / "build/compile_commands.json").write_text(json.dumps([entry]))
@@ -34,9 +34,9 @@ def applied(text, action, version):
 
 
 def act(text, version, marker, title):
-    """Applies the one action on the last line with the marker, and sends the new text."""
-    [action] = client.actions(main, text[: text.rindex(marker)].count("\n"))
-    assert action["title"] == title, action["title"]
+    """Applies an action on the last line with the marker, and sends the new text."""
+    offered = client.actions(main, text[: text.rindex(marker)].count("\n"))
+    [action] = [each for each in offered if each["title"] == title]
     text = applied(text, action, version)
     client.change(main, version + 1, {"text": text})
     return text
@@ -47,7 +47,7 @@ text = (
     "void scale(int n, float *x) {\r\n"
     "/* ö大😀 */ #pragma culoom map_redcue\r\n"
     "  for (int i = START; i < n; ++i) x[i] *= BY;\r\n"
-    "  /* 😀 */ for (int j = 0; j < n; ++j) x[j] += 1;\r\n"
+    "  /* 😀 */ for (int j = 0; j < n; ++j) x[j] += 1 + expf(x[j]);\r\n"
     "}\r\n"
 )
 client.open(main, text)
@@ -67,16 +67,21 @@ text = act(text, 3, "*/ #pragma culoom", "Rewrite this directive")
 text = act(text, 4, "#pragma culoom map_reduce", "Rewrite this directive")
 command = [sys.argv[1], main.with_name("whole.cu"), "--", "-DSTART=3,BY=2"]
 assert text.encode() == subprocess.check_output(command)
-assert client.diagnostics(main) == [] and client.actions(main, text.count("\n") - 2) == []
+assert client.diagnostics(main) == []
+[restore] = client.actions(main, text.count("\n") - 2)
+assert restore["title"] == "Restore this file's directives"
 text = text[: text.rindex("+= 1")] + "+= 7;\r\n}\r\n"
 client.change(main, 6, {"text": text})
+assert "out of date" in client.diagnostics(main)[0]["message"]
 text = act(text, 6, "+= 7", "Regenerate this file's generated code")
-assert "+= 1" not in text
+assert "+= 1" not in text and client.diagnostics(main) == []
+text = act(text, 7, "+= 7", "Restore this file's directives")
+assert text.count("#pragma culoom map_reduce") == 2 and "culoom-" not in text
 
 # A request on a text that changes fails, and a change from the past is dropped.
-loop = "template <class V> void clear(int n, V *x) {\n  for (int i = 0; i < n; ++i) x[i] = BY;\n}\n"
+loop = "template <class V> void clear(int n, V *x) {\n  for (int i = 0; i < n; ++i) x[i] = BY * expf(i);\n}\n"
 stale = client.ask_actions(main, 1)
-client.change(main, 8, {"text": main.read_text()})
+client.change(main, 9, {"text": main.read_text()})
 assert client.answer(stale)["error"]["code"] == -32801
 client.change(main, 3, {"text": "old"})
 
@@ -106,4 +111,39 @@ client.change(header, 4, {"range": {"start": top, "end": top}, "text": "\n"})
 assert len(client.actions(header, 2)) == 1
 client.send(b'{"jsonrpc": "2.0", "method": "textDocument/didChange", "params": "\xff"}')
 assert client.actions(header, 2) is None
+
+# A clone goes stale when its kernel is edited.
+kernel = """#pragma culoom coalesce
+__global__ void sums(int n, const float *m, float *out) {
+  for (int k = 0; k < n; ++k) out[threadIdx.x] += m[threadIdx.x * n + k];
+}
+void run(const float *m, float *out) {
+  sums<<<1, 64>>>(256, m, out);
+}
+"""
+client.change(main, 10, {"text": kernel})
+text = act(kernel, 10, "#pragma", "Rewrite this directive").replace("+= m[", "-= m[")
+client.change(main, 12, {"text": text})
+assert "out of date" in client.diagnostics(main)[0]["message"]
+text = act(text, 12, "-= m[", "Regenerate this file's generated code")
+assert "+=" not in text and client.diagnostics(main) == []
+assert act(text, 13, "-= m[", "Restore this file's directives") == kernel.replace("+= m[", "-= m[")
 assert client.stop() == 0
+
+# The life cycle, with a client that takes only commands, on a document that was never saved.
+editor = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
+client = Client(sys.argv[1], "--stdio", f"--clientProcessId={editor.pid}", initializes=False)
+unsaved = {"uri": "untitled:Untitled-1", "languageId": "cuda", "version": 1, "text": kernel}
+at = {"textDocument": unsaved, "range": {"start": top, "end": top}, "context": {"diagnostics": []}}
+assert client.answer(client.ask("textDocument/codeAction", at))["error"]["code"] == -32002
+client.answer(client.ask("initialize", {"capabilities": {"workspace": {"applyEdit": True}}}))
+assert client.answer(client.ask("initialize", {}))["error"]["code"] == -32600
+client.tell("textDocument/didOpen", {"textDocument": unsaved})
+[offer] = client.answer(client.ask("textDocument/codeAction", at))["result"]
+client.answer(client.ask("workspace/executeCommand", offer))
+[request] = [each for each in client.unread if each["method"] == "workspace/applyEdit"]
+assert list(request["params"]["edit"]["changes"]) == [unsaved["uri"]]
+client.answer(client.ask("shutdown", None))
+assert client.answer(client.ask("textDocument/codeAction", at))["error"]["code"] == -32600
+editor.communicate()
+assert client.server.wait(timeout=60) == 1

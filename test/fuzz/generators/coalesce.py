@@ -14,6 +14,9 @@ HEAD = """\
 template <class T> __device__ T &at(T *m, int i, int j, int p) { return m[i * p + j]; }
 template <class T> __device__ T get(const T *m, int j) { return m[j]; }
 inline __device__ int gx() { return blockIdx.x * blockDim.x + threadIdx.x; }
+template <class K, class... A> void launch(K kernel, dim3 grid, dim3 block, A &&...a) {
+  kernel<<<grid, block>>>(a...);
+}
 inline __device__ int gy() { return blockIdx.y * blockDim.y + threadIdx.y; }
 """
 
@@ -55,14 +58,29 @@ class Kernel:
             f"{{ {self.type} &e = {own}; s += {first}; e = s; }}",
         ) + "\n"
 
+    def walk_statement(self, shifts: list[str]) -> str:
+        """Its accesses move together, so its loop can be strip-mined."""
+        first, second = (self.in_row(self.pick(*"aab"), self.dice.choice(shifts)) for _ in range(2))
+        own = self.in_row("b", shifts[0])
+        return self.pick(
+            f"s += {first};", f"{own} = {first} - {second};", f"{own} += {first};", f"{own} = s;",
+            f"if ({first} > 9) s -= {first};", f"if (c > 31) {own} = {first};",
+            f"if (k % 4 == 1) s += {second};", "if (s == 3) continue;",
+        ) + "\n"
+
     def row_loop(self) -> str:
-        body = "".join(self.row_statement() for _ in range(self.dice.randint(1, 3)))
+        shifts = self.pick([], [], ["k"], ["k", "k - 1", "k + 1"], ["c - 1 - k", "c - k"])
+        body = "".join(
+            self.walk_statement(shifts) if shifts else self.row_statement()
+            for _ in range(self.dice.randint(1, 3))
+        )
         k = f"{self.index} k"
         if self.dice.chance(0.15):
             return f"{{ {k} = 1; while (k + 1 < c) {{\n{body}k += 2; }} }}\n"
         header = self.pick(
             f"{k} = 1; k < c - 1; ++k", f"{k} = c - 2; k > 0; k--", f"{k} = 1; k != c - 1; ++k",
             f"{k} = 1; k < c - 1 && k <= i; ++k", f"{k} = i + 1; k < c - 1; ++k",
+            f"{k} = 1; k + 1 < c; k += 2", f"{k} = 1; c - 2 >= k; ++k, s++",
             f"int j = 0; j < 3; ++j) for ({k} = 1; k < c - 1; ++k",
         )
         return f"for ({header}) {{\n{body}}}\n"
@@ -134,6 +152,10 @@ def generate(dice: Dice, name: str) -> str:
     clause = dice.pick("", "", "", "using(tile)", "using(copy)", *["using(swap)"] * (not by_rows))
     index, element = kernel.index, kernel.type
     size = (kernel.rows - 1) * kernel.pitch + kernel.columns
+    start = dice.pick(
+        *[f"{name}_kernel<<<{shape}>>>("] * 4, f"launch({name}_kernel, {shape}, ",
+        f"auto *kernel = {name}_kernel; kernel<<<{shape}>>>(",
+    )
     return (
         f"#pragma culoom coalesce {clause}\n__global__ void {name}_kernel({index} n, {index} c, "
         f"{index} p, const {element} *a, {element} *b, const {element} *x, {element} *o) {{\n"
@@ -141,6 +163,5 @@ def generate(dice: Dice, name: str) -> str:
         f"c = {kernel.columns}, p = {kernel.pitch};\n"
         f'Device<{element}> a("{name} a", {size}), b("{name} bb", {size}), x("{name} x", c), '
         f'o("{name} o", n);\n'
-        f"{name}_kernel<<<{shape}>>>(n, c, p, {'b' if by_rows and dice.chance(0.15) else 'a'}, "
-        "b, x, o);\n}\n"
+        f"{start}n, c, p, {'b' if by_rows and dice.chance(0.15) else 'a'}, b, x, o);\n}}\n"
     )

@@ -13,6 +13,11 @@ HEAD = """\
 #include "kernel.h"
 using U = unsigned;
 template <class T> __device__ U fetch(const T *p, int at) { return U(p[at]); }
+template <class T> struct Row {
+  T *cells;
+  __device__ explicit Row(T *given) : cells(given) {}
+  __device__ U at(int index) const { return U(cells[index]); }
+};
 #define SYNC() __syncwarp()
 """
 BLOCKS = [(32,), (64,), (64,), (96,), (48,), (40,), (32, 2), (16, 4), (8, 3), (4, 4, 3), (12, 4)]
@@ -29,6 +34,7 @@ class Kernel:
         self.layout = self.pick("rows", "rows", "flat", "pointer", "interleaved")
         self.is_statement = dice.chance(0.2)
         self.is_volatile = dice.chance(0.15)
+        self.element = "volatile " * self.is_volatile + self.type
         self.reaches_out = dice.chance(0.06) and not self.is_statement
 
     def at(self, lane: str, slot: str, group: str = "g") -> str:
@@ -66,7 +72,7 @@ class Kernel:
             *[f"U({self.at(lane, self.slot())})"] * 6,
             f"(l >= {step} ? U({self.at(f'l - {step}', self.slot())}) : 5u)",
             f"(l + {step} < {w} && {self.at(f'l + {step}', self.slot())} > 400)",
-            *[f"fetch(own, {lane})"] * (self.layout == "pointer"),
+            *[f"fetch(own, {lane})", f"Row<{self.element}>(own).at({lane})"] * (self.layout == "pointer"),
         )
 
     def condition(self) -> str:
@@ -143,7 +149,7 @@ class Kernel:
         groups, length = self.threads // self.width, self.width * self.slots
         is_flat = self.layout in ("flat", "interleaved")
         shape = f"[{groups * length}]" if is_flat else f"[{groups}][{length + self.pick(0, 0, 1)}]"
-        element = "volatile " * self.is_volatile + self.type
+        element = self.element
         thread = ["threadIdx.x", "threadIdx.y * blockDim.x + threadIdx.x",
                   "threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)"]
         lane = self.pick(f"t % {self.width}", f"t & {self.width - 1}")
@@ -167,8 +173,8 @@ class Kernel:
             f"l = {lane}, g = t / {self.width}, i = blockIdx.x * {self.threads} + t; "
             f"U v = in[i] * 37 + t; {fill} {pointer}\n{phases}"
             f"{barrier}(); out[i] = v + {last};\n}}\n"
-            f"void {name}() {{ LAUNCH(int, {name}_kernel, "
-            f"dim3({', '.join(map(str, self.block))})); }}\n"
+            f"void {name}() {{ {self.pick(*['const'] * 5, 'volatile')} int x = {self.block[0]}; "
+            f"LAUNCH(int, {name}_kernel, dim3({', '.join(['x', *map(str, self.block[1:])])})); }}\n"
         )
 
 

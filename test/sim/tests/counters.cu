@@ -59,7 +59,7 @@ int main() {
   float *In = zeros<float>(4096), *Out = zeros<float>(64);
 
   // Two full warps read and write 128 bytes each.
-  // CHECK-NEXT: {kernel:strided(float const*, float*, int, int),grid:[1,1,1],block:[64,1,1],shared_bytes:0,instructions:{{[0-9]+}},
+  // CHECK-NEXT: {kernel:strided(float const*, float*, int, int),symbol:_Z7stridedPKfPfii,grid:[1,1,1],block:[64,1,1],shared_bytes:0,instructions:{{[0-9]+}},
   // CHECK-SAME: load_requests:2,load_sectors:8,store_requests:2,store_sectors:8,
   // CHECK-SAME: shared_requests:0,shared_wavefronts:0,local_requests:0,shuffles:0,atomics:0,mmas:0}
   strided<<<1, 64>>>(In, Out, 1, 0);
