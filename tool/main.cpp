@@ -59,8 +59,8 @@ struct CommandLine {
       cl::desc("Rewrite only the headers whose paths match")};
   cl::opt<bool> Werror{"Werror", cl::cat(Own),
                        cl::desc("Take warnings for errors")};
-  cl::opt<bool> Explain{"explain", cl::cat(Own),
-                        cl::desc("Print a remark for each decision")};
+  cl::opt<Detail> Explain{"explain", cl::cat(Own), cl::ValueOptional, cl::desc("Say in one line what each directive becomes"),
+      cl::values(clEnumValN(Detail::Verdicts, "", ""), clEnumValN(Detail::All, "all", "Add a remark for each decision"))};
   cl::opt<bool> Suggest{
       "suggest", cl::cat(Own),
       cl::desc("Say where a directive would pay; with -i, add it")};

@@ -184,7 +184,7 @@ Review culoom::driver::review(const std::string &Path, const Command &Compile,
   for (const auto &[Name, File] : Whole)
     for (const Finding &Each : File.Findings) {
       // Errors that concern no directive are clangd's to show.
-      if (Each.IsExplanation || Each.Id == Diag::ToleratedError ||
+      if (Each.ShownFrom != Detail::None || Each.Id == Diag::ToleratedError ||
           !Seen.insert(Each.key()).second)
         continue;
       Result.Findings.push_back(Each);

@@ -107,6 +107,8 @@ void warp::explain(const Plan &P, std::vector<Message> &Messages) {
          Of.Source->Loc,
          {llvm::formatv("'{0}' takes {1}, in groups of {2}: {3}", Name,
                         Registers, First.Places.Width, Costs)}});
+    if (Of.Overrun.isValid())
+      Messages.push_back({Diag::WarpOverrun, Of.Overrun, {Name}});
     if (2 * Total.instructions() > 3 * Total.SharedAccesses)
       Messages.push_back({Diag::WarpSlower, Of.Source->Loc, {Name, Costs}});
     else if (First.Places.Registers > ManyRegisters)
@@ -121,6 +123,8 @@ void warp::explain(const Plan &P, std::vector<Message> &Messages) {
           return Each.Id == Diag::WarpSlower && Each.Loc == Loc;
         }))
       Messages.push_back({Diag::Gain, Loc, {Sum.text()}});
+    else
+      Messages.push_back({Diag::Verdict, Loc, {"predicted cost: " + Sum.text()}});
   for (const auto &[Place, At] : P.Uses)
     Messages.push_back(
         {Diag::Explain, Place.first, {"this access " + describe(At)}});

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Footprint.h"
+#include "Overruns.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -209,6 +210,7 @@ Refusal warp::measure(Footprint &F, Plan &P, ArrayRef<const Access *> Accesses,
                       Size, Threads))
       return Problem;
   }
+  dropOverruns(F, Size);
   if (Refusal Problem = proveOwnership(F, Size, Width))
     return Problem;
   return F.Of.IsScoped ? std::nullopt : proveNothingCarried(F, Size, Threads);

@@ -92,6 +92,8 @@ struct Array {
   std::vector<Variant> Variants = {};
   /// The words in an element of the transposed copy, or 0 if there is none.
   int TransposedWords = 0;
+  /// The first read that runs over into another warp's part.
+  clang::SourceLocation Overrun = {};
 };
 
 enum Pattern : unsigned { Up = 1, Down = 2, Xor = 4 };

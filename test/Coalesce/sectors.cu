@@ -1,5 +1,5 @@
 // The predicted sectors are those that the simulator counts, before and after.
-// RUN: %culoom --explain %s -o %t.cu -- -I%S/../support 2> %t.log
+// RUN: %culoom --explain=all %s -o %t.cu -- -I%S/../support 2> %t.log
 // RUN: %nvcc %t.cu -o %t
 // RUN: env CULOOM_FALLBACK=always %sim --stats %t.before %t
 // RUN: %sim --stats %t.after %t

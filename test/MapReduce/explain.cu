@@ -1,6 +1,6 @@
-// RUN: %culoom -n --explain %s 2> %t.log
+// RUN: %culoom -n --explain=all %s 2> %t.log
 // RUN: grep -v '^ ' %t.log | FileCheck %s
-// Without --explain only the remarks about speed are left.
+// Without --explain=all only the remarks about speed are left.
 // RUN: %culoom -n %s 2>&1 | grep -c remark: | grep -x 1
 
 void columns(int rows, int cols, int pitch, const float *a, float *sums) {

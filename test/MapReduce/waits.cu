@@ -1,5 +1,5 @@
 // Which results stay on the device, and where the host waits for them.
-// RUN: %culoom --explain -n %s -- -DCLAUSE= 2>&1 \
+// RUN: %culoom --explain=all -n %s -- -DCLAUSE= 2>&1 \
 // RUN:   | grep -E 'remark: .*(wait|runs on the device)' \
 // RUN:   | FileCheck %s --implicit-check-not=remark:
 // RUN: %status 1 %culoom -n %s -- -DCLAUSE=async 2>&1 | FileCheck %s --check-prefix=ASYNC \

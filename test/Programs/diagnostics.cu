@@ -1,6 +1,6 @@
 // What a region with host statements says, and what it refuses.
 // RUN: split-file %s %t
-// RUN: %culoom --explain %t/accepted.cu -o %t/out.cu -- -DVERBOSE 2> %t/log
+// RUN: %culoom --explain=all %t/accepted.cu -o %t/out.cu -- -DVERBOSE 2> %t/log
 // RUN: grep -v '^ ' %t/log | FileCheck %t/accepted.cu
 // RUN: %nvcc -E -DVERBOSE %t/out.cu -o /dev/null
 // RUN: not %nvcc -E %t/out.cu -o /dev/null 2>&1 | grep 'for another build'

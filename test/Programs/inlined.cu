@@ -1,6 +1,6 @@
 // A callee's loop inside a parallel loop is shared out as if written in place.
 // RUN: %differential %s %t
-// RUN: %culoom -n --explain %s -- -arch=sm_90 -I%root/test/support 2>%t.log
+// RUN: %culoom -n --explain=all %s -- -arch=sm_90 -I%root/test/support 2>%t.log
 // RUN: grep remark: %t.log | FileCheck %s
 // ALSO: --no-device
 #include "test.h"

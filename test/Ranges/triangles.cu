@@ -2,7 +2,7 @@
 // only two iterations.
 // RUN: %differential %s %t
 // COUNT: launches == 4 and threads >= 2 * 40 * 33 / 4
-// RUN: %culoom -n --explain %s -- -arch=sm_90 -I%root/test/support 2>&1 | FileCheck %s
+// RUN: %culoom -n --explain=all %s -- -arch=sm_90 -I%root/test/support 2>&1 | FileCheck %s
 #include "test.h"
 
 void below(int heads, int n, int d, const float *w, const float *x, float *y) {

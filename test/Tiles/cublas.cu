@@ -7,7 +7,7 @@
 // ALSO: --fail-alloc=3
 // ALSO: --no-device
 // REQUIRES: cuda-13
-// RUN: %culoom -n --explain %s -- -DCULOOM_CUBLAS -I%root/test/support 2>&1 | FileCheck %s --check-prefix=EXPLAIN
+// RUN: %culoom -n --explain=all %s -- -DCULOOM_CUBLAS -I%root/test/support 2>&1 | FileCheck %s --check-prefix=EXPLAIN
 // EXPLAIN: remark: {{.*}}cuBLAS
 // RUN: env CULOOM_TRACE=1 %sim %t.rewritten 2>&1 | grep -oE '^#.*|[0-9]+: culoom.* launches' | uniq | FileCheck %s
 #include "test.h"

@@ -1,5 +1,5 @@
 // Which loops get tiles, and the near misses that must not.
-// RUN: %culoom -n --explain %s 2>&1 | grep 'where the sizes suit' > %t.log
+// RUN: %culoom -n --explain=all %s 2>&1 | grep 'where the sizes suit' > %t.log
 // RUN: FileCheck %s --implicit-check-not=remark < %t.log
 #include <cuda_fp16.h>
 

@@ -1,6 +1,6 @@
 // Products as people write them all get tiles, at sizes with ragged edges.
 // RUN: %differential %s %t
-// RUN: %culoom -n --explain %s -- -I%root/test/support 2>&1 | FileCheck %s --implicit-check-not=warning
+// RUN: %culoom -n --explain=all %s -- -I%root/test/support 2>&1 | FileCheck %s --implicit-check-not=warning
 // CHECK-COUNT-16: remark: a contraction
 // CHECK-NOT: remark: a contraction
 // COUNT: local_requests == 0

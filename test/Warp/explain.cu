@@ -1,4 +1,4 @@
-// RUN: %culoom --explain %s -o %t.cu 2> %t.log
+// RUN: %culoom --explain=all %s -o %t.cu 2> %t.log
 // RUN: grep -v '^ ' %t.log | FileCheck %s --implicit-check-not=warning: --implicit-check-not=gain:
 // RUN: %strip-comments < %t.cu | FileCheck %s --check-prefix=TEXT --implicit-check-not=__activemask --implicit-check-not=__syncthreads
 

@@ -124,6 +124,16 @@ __global__ void neverLaunched() {
   s[threadIdx.x % 32] = 1;
 }
 
+// A wait for another warp gives its element a defined value.
+__global__ void chained() {
+#pragma culoom warp block(64)
+  __shared__ volatile int s[65];
+  // CHECK: error: an element of 's' may be used by two different warps
+  while (threadIdx.x < 63 && s[threadIdx.x + 1] == 0) {
+  }
+  s[threadIdx.x] = 1;
+}
+
 __global__ void badWidth() {
   // CHECK: :[[@LINE+1]]:21: error: a width must be the constant
 #pragma culoom warp width(12)

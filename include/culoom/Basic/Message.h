@@ -16,6 +16,8 @@ enum class Diag {
 
 enum class Severity { Note, Remark, Warning, Error };
 
+enum class Detail { None, Verdicts, All };
+
 /// New text for the characters from Begin up to End, which fixes the problem.
 struct FixIt {
   clang::SourceLocation Begin, End;
@@ -48,8 +50,9 @@ struct Message {
   bool isLimitation() const;
   /// Whether it only warns that a right rewrite is slow.
   bool isAdvice() const;
-  bool isExplanation() const {
-    return Id == Diag::Explain || Id == Diag::Gain || Id == Diag::ParallelWork;
+  /// The least setting of --explain that shows it.
+  Detail detail() const {
+    return Id == Diag::Explain ? Detail::All : Id == Diag::Gain || Id == Diag::Verdict ? Detail::Verdicts : Detail::None;
   }
 
   bool operator==(const Message &) const = default;

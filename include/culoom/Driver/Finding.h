@@ -34,7 +34,7 @@ struct Finding {
   std::vector<Change> Fixes = {};
   /// Absent for Clang's own errors.
   std::optional<Diag> Id = {};
-  bool IsExplanation = false;
+  Detail ShownFrom = Detail::None;
   /// As in Message.
   double Saving = 0;
 
@@ -54,7 +54,8 @@ bool anyOf(llvm::ArrayRef<Finding> Findings, Severity Level);
 /// Prints findings to standard error in Clang's form, each once.
 class Reporter {
 public:
-  bool Explains = false, WarningsAreErrors = false;
+  Detail Explains = Detail::None;
+  bool WarningsAreErrors = false;
 
   /// Returns whether there is no error among them.
   bool report(llvm::ArrayRef<Finding> Findings);

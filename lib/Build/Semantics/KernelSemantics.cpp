@@ -161,7 +161,7 @@ Poly KernelSemantics::threadRank() const {
 std::optional<Poly> KernelSemantics::coordinate(const Expr &E) {
   const auto *Pseudo = dyn_cast<PseudoObjectExpr>(&E);
   const auto *Property =
-      Pseudo ? dyn_cast<MSPropertyRefExpr>(Pseudo->getSyntacticForm())
+      Pseudo ? dyn_cast<MSPropertyRefExpr>(Pseudo->getSyntacticForm()->IgnoreParens())
              : nullptr;
   if (!Property)
     return std::nullopt;
@@ -377,6 +377,13 @@ std::optional<LValue> KernelSemantics::evaluateCall(const CallExpr &Call) {
           : groupSize(Arguments[0]->IgnoreParenImpCasts()->getType());
   if (const std::optional<Poly> Answer = groupQuery(Name, Group))
     return LValue::temporary({*Answer});
+
+  if (!IsForeign && (Name == "__mul24" || Name == "__umul24")) {
+    const Integer Half = 1 << 23;
+    const Limits Factor = Name == "__mul24" ? Limits{-Half, Half - 1} : Limits{0, (2 * Half) - 1};
+    const Poly Left = Math.wrap(Exprs.value(Call.getArg(0)).Number, Factor), Right = Math.wrap(Exprs.value(Call.getArg(1)).Number, Factor);
+    return LValue::temporary({Math.wrap(Left * Right, *limitsOf(Call.getType()))});
+  }
 
   // The objects that the `warp` pass generates point only to registers.
   const bool IsOnRegisters =

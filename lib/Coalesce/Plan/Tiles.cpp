@@ -181,10 +181,12 @@ static std::optional<Staging> lineFor(const Reference &Lead,
   const std::optional<Poly> Pitch = pitchOf(Lead, In);
   const Poly Column =
       dividePolynomials(Lead.Offset.Value, Pitch.value_or(0)).Remainder;
-  int64_t Step = 0;
+  int64_t Step = 0, Travel = 0;
   for (const Loop *L : Lead.Of->Loops)
-    if (Lead.Offset.Value.variesIn(L))
+    if (Lead.Offset.Value.variesIn(L)) {
       Step = In.Typical.valueOf(factorOf(Column, L->Index).value_or(0));
+      Travel += std::abs(Step) * (In.Typical.tripsOf(*L, Lead, {}) - 1);
+    }
   const auto DistanceOf = [&](const Reference &Ref) {
     return (Ref.Offset.Value - Lead.Offset.Value).asConstant();
   };
@@ -209,8 +211,13 @@ static std::optional<Staging> lineFor(const Reference &Lead,
   S.Pitch = *Pitch;
   Staging Probe = S;
   splitRows(Probe, In);
-  const int64_t Width =
-      In.Typical.valueOf(Probe.Columns.High - Probe.Columns.Low) + 1;
+  int64_t Width = In.Typical.valueOf(Probe.Columns.High - Probe.Columns.Low) + 1;
+  // Where threads share a row, a window holds only the thread's own part.
+  const Poly &Row = Probe.Uses[0].Row;
+  if (llvm::any_of(variablesOf(Column), [&](const Atom *Part) {
+        return Part->Op == Atom::Counter && !isTrip(*Part) && !Row.mentions([&](const Atom &A) { return &A == Part; });
+      }))
+    Width = std::min(Width, Travel + int64_t(High - Low));
   if (Width < S.Size ||
       (!In.IsForced &&
        std::min(Width, In.Typical.valueOf(S.Pitch)) < SectorBytes))

@@ -15,7 +15,7 @@ culoom::driver::makeFinding(const Message &From,
                             llvm::function_ref<Place(SourceLocation)> Locate) {
   Finding Result{From.severity(), Locate(From.Loc), From.text()};
   Result.Id = From.Id;
-  Result.IsExplanation = From.isExplanation();
+  Result.ShownFrom = From.detail();
   Result.Saving = From.Saving;
   for (const Message &Each : From.Notes) {
     Finding Note = makeFinding(Each, Locate);
@@ -89,7 +89,7 @@ bool Reporter::report(ArrayRef<Finding> Findings) {
             !(Each.Id && Message{*Each.Id, {}}.isAdvice()));
   };
   for (const Finding &Each : Findings) {
-    if ((Each.IsExplanation && !Explains) || !Shown.insert(Each.key()).second)
+    if (Each.ShownFrom > Explains || !Shown.insert(Each.key()).second)
       continue;
     print(Each, Fails(Each) ? Severity::Error : Each.Level);
     for (const Finding &Note : Each.Notes)

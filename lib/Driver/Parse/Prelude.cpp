@@ -108,7 +108,7 @@ CULOOM_WIDE(_block)
 CULOOM_WIDE(_system)
 
 // Built into nvcc.
-enum {
+enum __culoom_order {
   __NV_ATOMIC_RELAXED,
   __NV_ATOMIC_CONSUME,
   __NV_ATOMIC_ACQUIRE,
@@ -116,7 +116,7 @@ enum {
   __NV_ATOMIC_ACQ_REL,
   __NV_ATOMIC_SEQ_CST
 };
-enum {
+enum __culoom_scope {
   __NV_THREAD_SCOPE_THREAD,
   __NV_THREAD_SCOPE_BLOCK,
   __NV_THREAD_SCOPE_CLUSTER,

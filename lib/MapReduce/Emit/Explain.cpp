@@ -3,8 +3,8 @@
 #include "Explain.h"
 #include "Defer/Defer.h"
 #include "Kernel/Memory.h"
-#include "Plan/Heuristics.h"
 #include "PoorMappings.h"
+#include "Verdict.h"
 #include "culoom/Basic/Text.h"
 #include "clang/AST/Expr.h"
 #include "llvm/ADT/StringExtras.h"
@@ -111,28 +111,6 @@ static std::string scheduleOf(const Kernel &K) {
   return (Teams.size() > 1 ? "by the sizes, each output gets one of: "
                            : "each output gets ") +
          llvm::join(Teams, "; ");
-}
-
-/// The sizes are rarely known, so no gain is predicted. Nothing is said if one
-/// thread of the device runs a loop, or a launch has a few iterations.
-static void explainWork(const Plan &P, const Directive &D,
-                        std::vector<Message> &Messages) {
-  std::vector<std::string> Work;
-  for (const Kernel &K : P.kernels()) {
-    Nest Parallel = K.Loops.Outputs;
-    if (!K.Shared.empty() && !K.Shared[0].IsSerial)
-      llvm::append_range(Parallel, K.Shared[0].Loops);
-    const std::optional<Integer> Trips = constantTrips(*P.Model, Parallel);
-    if (!K.hasNest() && !K.Source->Loops.empty())
-      return;
-    if (Trips.value_or(LittleWork) < LittleWork)
-      continue;
-    Work.push_back((Trips ? printInteger(*Trips) : "all") +
-                   " iterations over " + namesOf(Parallel));
-  }
-  if (!Work.empty())
-    Messages.push_back(
-        {Diag::ParallelWork, D.Loc, {llvm::join(Work, ", then ")}});
 }
 
 static void explainLoops(const Nest &Loops, const std::string &Kind,
@@ -278,10 +256,10 @@ static const char *describeCopies(const ArrayUse &Use) {
 
 void culoom::explain(const Plan &P, const Directive &D,
                      std::vector<Message> &Messages) {
+  Messages.push_back({Diag::Verdict, D.Loc, {verdictOn(P)}});
   for (const Kernel &K : P.kernels())
     explainKernel(*P.Model, K, Messages);
-  if (!warnOfPoorMappings(P, Messages))
-    explainWork(P, D, Messages);
+  warnOfPoorMappings(P, Messages);
   for (const ArrayUse &Use : P.Data.Arrays)
     Messages.push_back(
         {Diag::Explain,

@@ -115,8 +115,7 @@ static std::optional<Message> findScatteredAccess(const Region &R,
   return std::nullopt;
 }
 
-bool culoom::warnOfPoorMappings(const Plan &P, std::vector<Message> &Messages) {
-  const size_t Old = Messages.size();
+void culoom::warnOfPoorMappings(const Plan &P, std::vector<Message> &Messages) {
   for (const Kernel &K : P.kernels()) {
     if (K.Faster.Tiles || !K.hasNest() || K.Shared.empty())
       continue;
@@ -126,5 +125,4 @@ bool culoom::warnOfPoorMappings(const Plan &P, std::vector<Message> &Messages) {
                  findScatteredAccess(*P.Model, K))
       Messages.push_back(std::move(*Scattered));
   }
-  return Messages.size() > Old;
 }

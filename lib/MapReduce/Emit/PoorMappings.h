@@ -8,8 +8,7 @@
 
 namespace culoom {
 
-/// Returns whether there is any.
-bool warnOfPoorMappings(const Plan &P, std::vector<Message> &Messages);
+void warnOfPoorMappings(const Plan &P, std::vector<Message> &Messages);
 
 } // namespace culoom
 

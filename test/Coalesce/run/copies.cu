@@ -1,5 +1,5 @@
 // RUN: %differential %s %t
-// RUN: %culoom --explain %s -o %t.cu -- -I%S/../../support 2>&1 | grep -E 'gain|warning' | FileCheck %s
+// RUN: %culoom --explain=all %s -o %t.cu -- -I%S/../../support 2>&1 | grep -E 'gain|warning' | FileCheck %s
 // RUN: env CULOOM_TRACE=1 %sim %t.rewritten 2>&1 | grep culoom: | FileCheck %s --check-prefix=TRACE
 // RUN: env CULOOM_TRACE=1 %sim --fail-alloc 5 %t.rewritten 2>&1 | FileCheck %s --check-prefix=FULL
 // ALSO: --fail-alloc 5

@@ -1,6 +1,6 @@
 // REQUIRES: cuda-13
 // RUN: %differential %s %t
-// RUN: %culoom --explain %s -o %t.cu -- -I%S/../../support 2>&1 | grep -E 'gain|warning' | FileCheck %s
+// RUN: %culoom --explain=all %s -o %t.cu -- -I%S/../../support 2>&1 | grep -E 'gain|warning' | FileCheck %s
 // RUN: env CULOOM_TRACE=1 %sim %t.rewritten 2>&1 | FileCheck %s --check-prefix=TRACE --implicit-check-not='as written'
 #include "device.h"
 #include <cuda/std/mdspan>

@@ -1,6 +1,6 @@
 // A function from a system header reads the thread's position.
 // RUN: %differential %s %t
-// RUN: %culoom -n --explain %s -- -I%root/test/support 2>&1 | FileCheck %s
+// RUN: %culoom -n --explain=all %s -- -I%root/test/support 2>&1 | FileCheck %s
 // CHECK-COUNT-2: predicted gain: {{.*}} with lanes along y
 #include "../../MapReduce/Inputs/third_party.h"
 #include "test.h"

@@ -1,5 +1,5 @@
 // RUN: %differential %s %t
-// RUN: %culoom --explain %s -o %t.cu -- -I%S/../../support 2>&1 | grep -E 'a warp|warning' | FileCheck %s
+// RUN: %culoom --explain=all %s -o %t.cu -- -I%S/../../support 2>&1 | grep -E 'a warp|warning' | FileCheck %s
 // RUN: env CULOOM_TRACE=1 %sim %t.rewritten 2>&1 | FileCheck %s --check-prefix=TRACE --implicit-check-not='as written'
 // COUNT: local_requests == 0
 #include "device.h"

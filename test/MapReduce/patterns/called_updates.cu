@@ -1,6 +1,6 @@
 // Reductions and histograms whose updates are in called functions.
 // RUN: %differential %s %t
-// RUN: %culoom --explain -n %s -- -I%S/../../support 2> %t.log
+// RUN: %culoom --explain=all -n %s -- -I%S/../../support 2> %t.log
 // RUN: FileCheck %s < %t.log --implicit-check-not='one device thread' --implicit-check-not='in order in each'
 #include "test.h"
 #include <algorithm>

@@ -90,11 +90,20 @@ __device__ __forceinline__ void requireBlock(bool Holds, Function Complain) {
   __trap();
 }
 
+/// A proxy, such as Thrust's reference, must be read while its lane is active.
+template <class Result, bool = std::is_default_constructible_v<Result>> struct Unproxied {
+  using Type = Result;
+};
+template <class Proxy> struct Unproxied<Proxy, false> {
+  using Type = std::remove_cv_t<typename Proxy::value_type>;
+};
+
 /// What \p Compute gives, or in a lane that is only along for the shuffles, an
 /// empty value.
 template <class Function>
 __device__ __forceinline__ auto when(bool IsActive, Function Compute) {
-  return IsActive ? Compute() : decltype(Compute())();
+  using Value = typename Unproxied<decltype(Compute())>::Type;
+  return IsActive ? Value(Compute()) : Value();
 }
 
 /// The element's size, and then each extent. An unknown extent is 0.
