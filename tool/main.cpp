@@ -59,12 +59,18 @@ struct CommandLine {
       cl::desc("Rewrite only the headers whose paths match")};
   cl::opt<bool> Werror{"Werror", cl::cat(Own),
                        cl::desc("Take warnings for errors")};
-  cl::opt<Detail> Explain{"explain", cl::cat(Own), cl::ValueOptional, cl::desc("Say in one line what each directive becomes"),
-      cl::values(clEnumValN(Detail::Verdicts, "", ""), clEnumValN(Detail::All, "all", "Add a remark for each decision"))};
+  cl::opt<Detail> Explain{
+      "explain", cl::cat(Own), cl::ValueOptional,
+      cl::desc("Say in one line what each directive becomes"),
+      cl::values(
+          clEnumValN(Detail::Verdicts, "", ""),
+          clEnumValN(Detail::All, "all", "Add a remark for each decision"))};
   cl::opt<bool> Suggest{
       "suggest", cl::cat(Own),
       cl::desc("Say where a directive would pay; with -i, add it")};
-  cl::opt<bool> Restore{"restore", cl::cat(Own), cl::desc("Turn generated text back into its directives")};
+  cl::opt<bool> Restore{
+      "restore", cl::cat(Own),
+      cl::desc("Turn generated text back into its directives")};
   cl::opt<bool> Embed{"embed-runtime", cl::cat(Own),
                       cl::desc("Paste the runtime into the output")};
   cl::opt<bool> PrintInclude{
@@ -74,8 +80,10 @@ struct CommandLine {
       "lsp", cl::cat(Own),
       cl::desc("Be a language server on standard input and output")};
   // Editors add these two of their own accord.
-  cl::opt<bool> Stdio{"stdio", cl::cat(Own), cl::Hidden, cl::desc("With --lsp, the only transport")};
-  cl::opt<int> Client{"clientProcessId", cl::cat(Own), cl::Hidden, cl::desc("With --lsp, end when this process does")};
+  cl::opt<bool> Stdio{"stdio", cl::cat(Own), cl::Hidden,
+                      cl::desc("With --lsp, the only transport")};
+  cl::opt<int> Client{"clientProcessId", cl::cat(Own), cl::Hidden,
+                      cl::desc("With --lsp, end when this process does")};
   cl::opt<std::string> Dump{
       "dump", cl::cat(Own), cl::Hidden, cl::value_desc("STAGE"),
       cl::desc("Print what a stage of map_reduce hands on to standard error")};
@@ -130,9 +138,9 @@ static std::string misuseOf(const CommandLine &Given, bool Launches) {
   const int Destinations = Given.hasOutput() + Given.InPlace +
                            !Given.Mirror.empty() + Given.listsChanges();
   if (Launches)
-    return Destinations || !Given.writes() || Given.Suggest || Given.Embed || Given.Restore ||
-                   Given.Serve || !Given.Build.empty() || !Given.Dump.empty() ||
-                   !Given.ExtraFlags.empty()
+    return Destinations || !Given.writes() || Given.Suggest || Given.Embed ||
+                   Given.Restore || Given.Serve || !Given.Build.empty() ||
+                   !Given.Dump.empty() || !Given.ExtraFlags.empty()
                ? "only --explain, --header-filter and --Werror go before nvcc"
                : "";
   if (Given.Serve)

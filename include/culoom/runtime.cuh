@@ -29,6 +29,7 @@
 #include "runtime/StaticChecks.cuh"
 #include "runtime/device/Histograms.cuh"
 #include "runtime/device/Library.cuh"
+#include "runtime/device/LoneTeam.cuh"
 #include "runtime/host/Error.cuh"
 #include "runtime/host/Outcome.cuh"
 #include "runtime/host/TransposedCopy.cuh"
@@ -61,6 +62,14 @@ static inline cudaStream_t defaultStream() {
 template <class Loop>
 static Outcome<Loop> start(Loop &Work, const char *File, int Line,
                            const Options &Clauses = {}) {
+  return {Work, {File, Line, detail::raise}, Clauses, detail::defaultStream()};
+}
+
+/// As `start`, but true if the original loop is to run.
+template <class Loop>
+static Fallback<Loop> tryGpu(Loop &Work, const Options &Clauses = {},
+                             const char *File = __builtin_FILE(),
+                             int Line = __builtin_LINE()) {
   return {Work, {File, Line, detail::raise}, Clauses, detail::defaultStream()};
 }
 

@@ -20,26 +20,34 @@ using namespace culoom;
 
 static constexpr unsigned MaxDepth = 6;
 
-/// What \p Var starts with: its initializer, or each call's argument. Empty if it may change.
+/// What \p Var starts with: its initializer, or each call's argument. Empty if
+/// it may change.
 static std::vector<const Expr *> sourcesOf(const VarDecl &Var) {
   const auto *Function = dyn_cast<FunctionDecl>(Var.getDeclContext());
   if (Var.getType()->isScalarType() && !Var.getType().isConstQualified() &&
-      (!Function || !Function->getBody() || mayChange(Var, *Function->getBody())))
+      (!Function || !Function->getBody() ||
+       mayChange(Var, *Function->getBody())))
     return {};
   const auto *Parameter = dyn_cast<ParmVarDecl>(&Var);
   if (!Parameter || !Function)
-    return Var.hasInit() ? std::vector{Var.getInit()} : std::vector<const Expr *>();
+    return Var.hasInit() ? std::vector{Var.getInit()}
+                         : std::vector<const Expr *>();
   std::vector<const Expr *> Arguments;
   for (const auto &[Call, Caller] : callsOf(*Function))
-    if (const unsigned Index = Parameter->getFunctionScopeIndex() + (isa<CXXOperatorCallExpr>(Call) && isa<CXXMethodDecl>(Function));
+    if (const unsigned Index =
+            Parameter->getFunctionScopeIndex() +
+            (isa<CXXOperatorCallExpr>(Call) && isa<CXXMethodDecl>(Function));
         Index < Call->getNumArgs())
       Arguments.push_back(Call->getArg(Index));
   return Arguments;
 }
 
-static std::optional<int64_t> largest(const Expr &Given, const ASTContext &Context, unsigned Depth);
+static std::optional<int64_t>
+largest(const Expr &Given, const ASTContext &Context, unsigned Depth);
 
-static std::optional<int64_t> largestAmong(ArrayRef<const Expr *> All, const ASTContext &Context, unsigned Depth) {
+static std::optional<int64_t> largestAmong(ArrayRef<const Expr *> All,
+                                           const ASTContext &Context,
+                                           unsigned Depth) {
   std::optional<int64_t> Most;
   for (const Expr *Each : All) {
     const std::optional<int64_t> Own = largest(*Each, Context, Depth);
@@ -50,19 +58,23 @@ static std::optional<int64_t> largestAmong(ArrayRef<const Expr *> All, const AST
   return Most;
 }
 
-static std::optional<int64_t> largest(const Expr &Given, const ASTContext &Context, unsigned Depth) {
+static std::optional<int64_t>
+largest(const Expr &Given, const ASTContext &Context, unsigned Depth) {
   if (Depth > MaxDepth || Given.isValueDependent())
     return std::nullopt;
   if (Expr::EvalResult Result; Given.EvaluateAsInt(Result, Context))
     return Result.Val.getInt().tryExtValue();
   const Expr *E = Given.IgnoreParenCasts();
-  if (const auto *Name = dyn_cast<DeclRefExpr>(E); Name && isa<VarDecl>(Name->getDecl()))
-    return largestAmong(sourcesOf(*cast<VarDecl>(Name->getDecl())), Context, Depth + 1);
+  if (const auto *Name = dyn_cast<DeclRefExpr>(E);
+      Name && isa<VarDecl>(Name->getDecl()))
+    return largestAmong(sourcesOf(*cast<VarDecl>(Name->getDecl())), Context,
+                        Depth + 1);
   if (const auto *Choice = dyn_cast<ConditionalOperator>(E))
     return largestAmong({Choice->getLHS(), Choice->getRHS()}, Context, Depth);
   const auto *Op = dyn_cast<BinaryOperator>(E);
   const auto Left = Op ? largest(*Op->getLHS(), Context, Depth) : std::nullopt,
-             Right = Left ? largest(*Op->getRHS(), Context, Depth) : std::nullopt;
+             Right =
+                 Left ? largest(*Op->getRHS(), Context, Depth) : std::nullopt;
   if (!Right || std::abs(*Left) > INT32_MAX || std::abs(*Right) > INT32_MAX)
     return std::nullopt;
   switch (Op->getOpcode()) {
@@ -79,7 +91,8 @@ static std::optional<int64_t> largest(const Expr &Given, const ASTContext &Conte
   }
 }
 
-std::optional<int64_t> culoom::largestValue(const Expr &E, const ASTContext &Context) {
+std::optional<int64_t> culoom::largestValue(const Expr &E,
+                                            const ASTContext &Context) {
   return largest(E, Context, 0);
 }
 
@@ -92,7 +105,9 @@ static const VarDecl *rootOf(const Expr &Address) {
   const VarDecl *Root = nullptr;
   anySubStmt(Address, [&](const Stmt &Part) {
     const auto *Name = dyn_cast<DeclRefExpr>(&Part);
-    Root = Name && !Name->getType()->isArithmeticType() ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+    Root = Name && !Name->getType()->isArithmeticType()
+               ? dyn_cast<VarDecl>(Name->getDecl())
+               : nullptr;
     return Root != nullptr;
   });
   return Root;
@@ -100,28 +115,42 @@ static const VarDecl *rootOf(const Expr &Address) {
 
 static bool isGivenToCuda(const VarDecl &Var) {
   const auto *Function = dyn_cast<FunctionDecl>(Var.getDeclContext());
-  return Function && Function->getBody() && anySubStmt(*Function->getBody(), [&](const Stmt &Part) {
-    const auto *Call = dyn_cast<CallExpr>(&Part);
-    const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
-    return Callee && Callee->getIdentifier() && Call->getNumArgs() && rootOf(*Call->getArg(0)) == &Var &&
-           llvm::is_contained({"cudaMalloc", "cudaMallocManaged", "cudaMallocAsync", "cudaMallocPitch"}, Callee->getName());
-  });
+  return Function && Function->getBody() &&
+         anySubStmt(*Function->getBody(), [&](const Stmt &Part) {
+           const auto *Call = dyn_cast<CallExpr>(&Part);
+           const FunctionDecl *Callee =
+               Call ? Call->getDirectCallee() : nullptr;
+           return Callee && Callee->getIdentifier() && Call->getNumArgs() &&
+                  rootOf(*Call->getArg(0)) == &Var &&
+                  llvm::is_contained({"cudaMalloc", "cudaMallocManaged",
+                                      "cudaMallocAsync", "cudaMallocPitch"},
+                                     Callee->getName());
+         });
 }
 
 static Home homeOf(const VarDecl &Var, unsigned Depth) {
   const QualType Type = Var.getType();
-  if (Var.hasAttr<HIPManagedAttr>() || isGivenToCuda(Var) || libraryClass(Type.getNonReferenceType()) == "thrust::device_vector")
+  if (Var.hasAttr<HIPManagedAttr>() || isGivenToCuda(Var) ||
+      libraryClass(Type.getNonReferenceType()) == "thrust::device_vector")
     return Home::Device;
   if (!Type->isPointerOrReferenceType())
-    return Type->isArrayType() || libraryClass(Type) == "std::array" ? Home::Fixed
-           : libraryClass(Type) == "std::vector" ? Home::Heap : Home::Unknown;
+    return Type->isArrayType() || libraryClass(Type) == "std::array"
+               ? Home::Fixed
+           : libraryClass(Type) == "std::vector" ? Home::Heap
+                                                 : Home::Unknown;
   std::optional<Home> Common;
   for (const Expr *Each : sourcesOf(Var)) {
     const Expr *Bare = Each->IgnoreParenCasts();
     const auto *Call = dyn_cast<CallExpr>(Bare);
     const VarDecl *Root = rootOf(*Bare);
-    const Home Own = isa<CXXNewExpr>(Bare) || (Call && llvm::is_contained({Builtin::BImalloc, Builtin::BIcalloc}, Call->getBuiltinCallee())) ? Home::Heap
-                     : Root && Depth < MaxDepth ? homeOf(*Root, Depth + 1) : Home::Unknown;
+    const Home Own =
+        isa<CXXNewExpr>(Bare) ||
+                (Call &&
+                 llvm::is_contained({Builtin::BImalloc, Builtin::BIcalloc},
+                                    Call->getBuiltinCallee()))
+            ? Home::Heap
+        : Root && Depth < MaxDepth ? homeOf(*Root, Depth + 1)
+                                   : Home::Unknown;
     Common = Common.value_or(Own) == Own ? Own : Home::Unknown;
   }
   return Common.value_or(Home::Unknown);
@@ -138,10 +167,16 @@ const Stmt *culoom::loopAround(const Stmt &S, const FunctionDecl &Function) {
 }
 
 static bool isCalledInLoop(const FunctionDecl &Function, unsigned Depth) {
-  return Depth < MaxDepth && llvm::any_of(callsOf(Function), [&](const auto &Each) {
-    const auto &[Call, Caller] = Each;
-    return Caller && Caller->getBody() && (loopAround(*Call, *Caller) || isCalledInLoop(*Caller, Depth + 1));
-  });
+  return Depth < MaxDepth && llvm::any_of(
+                                 callsOf(Function),
+                                 [&](const auto &Each) {
+                                   const auto &[Call, Caller] = Each;
+                                   return Caller && Caller->getBody() &&
+                                          (loopAround(*Call, *Caller) ||
+                                           isCalledInLoop(*Caller, Depth + 1));
+                                 });
 }
 
-bool culoom::isCalledInLoop(const FunctionDecl &Function) { return ::isCalledInLoop(Function, 0); }
+bool culoom::isCalledInLoop(const FunctionDecl &Function) {
+  return ::isCalledInLoop(Function, 0);
+}

@@ -45,10 +45,12 @@ struct References : DynamicRecursiveASTVisitor {
     }
     // These launch nothing.
     if (Callee && isLibrary(*Callee) && Callee->getIdentifier() &&
-        (Callee->getName().starts_with("cudaFunc") || Callee->getName().starts_with("cudaOccupancy")))
+        (Callee->getName().starts_with("cudaFunc") ||
+         Callee->getName().starts_with("cudaOccupancy")))
       for (const Expr *Each : Call->arguments()) {
         const auto *Address = dyn_cast<UnaryOperator>(Each->IgnoreParenCasts());
-        Callees.insert((Address ? Address->getSubExpr() : Each)->IgnoreParenCasts());
+        Callees.insert(
+            (Address ? Address->getSubExpr() : Each)->IgnoreParenCasts());
       }
     return true;
   }
@@ -88,7 +90,8 @@ culoom::kernelsOf(const FunctionDecl &Function,
   return Kernels;
 }
 
-std::vector<std::pair<const CallExpr *, const FunctionDecl *>> culoom::callsOf(const FunctionDecl &Function) {
+std::vector<std::pair<const CallExpr *, const FunctionDecl *>>
+culoom::callsOf(const FunctionDecl &Function) {
   References Found(Function);
   if (Found.IsAddressTaken)
     Found.Calls.clear();
@@ -171,11 +174,13 @@ std::vector<BlockShape> culoom::wholeWarpShapes(const FunctionDecl &Kernel) {
   const ASTContext &Context = Kernel.getASTContext();
   int64_t Most = MaxBlockThreads;
   if (const auto *Bounds = Kernel.getAttr<CUDALaunchBoundsAttr>())
-    Most = std::min(Most, sizeOf(*Bounds->getMaxThreads(), 0, Context).value_or(Most));
+    Most = std::min(
+        Most, sizeOf(*Bounds->getMaxThreads(), 0, Context).value_or(Most));
   for (const auto &[Call, Caller] : References(Kernel).Calls)
     if (const auto *Launch = dyn_cast<CUDAKernelCallExpr>(Call))
       for (const unsigned Axis : {0, 1, 2})
-        if (const std::optional<int64_t> Size = sizeOf(*Launch->getConfig()->getArg(1), Axis, Context);
+        if (const std::optional<int64_t> Size =
+                sizeOf(*Launch->getConfig()->getArg(1), Axis, Context);
             Size && (Axis ? *Size != 1 : *Size % WarpSize != 0))
           return {};
   std::vector<BlockShape> Shapes;

@@ -24,5 +24,7 @@ std::string culoom::withLineEndsOf(StringRef File, StringRef Lines) {
 }
 
 std::string culoom::inWords(llvm::ArrayRef<std::string> Items) {
-  return Items.size() < 2 ? llvm::join(Items, "") : llvm::join(Items.drop_back(), ", ") + " and " + Items.back();
+  return Items.size() < 2
+             ? llvm::join(Items, "")
+             : llvm::join(Items.drop_back(), ", ") + " and " + Items.back();
 }

@@ -22,7 +22,8 @@ using namespace culoom::build;
 template <class Model>
 static std::unique_ptr<Model>
 buildToFixedPoint(const Stmt &Body, const FunctionDecl &Function,
-                  const BuildOptions &Options, BlockShape Shape, std::vector<Message> &Problems, FixedArgument Fixed = {}) {
+                  const BuildOptions &Options, BlockShape Shape,
+                  std::vector<Message> &Problems, FixedArgument Fixed = {}) {
   Summary Known;
   std::unique_ptr<Model> Result;
   // A loop that turns out not to be counted writes more than was thought.
@@ -67,5 +68,6 @@ std::unique_ptr<Region> culoom::buildRegion(const Stmt &Body,
 std::unique_ptr<KernelRegion>
 culoom::buildKernel(const FunctionDecl &Kernel, BlockShape Shape,
                     std::vector<Message> &Problems, FixedArgument Fixed) {
-  return buildToFixedPoint<KernelRegion>(*Kernel.getBody(), Kernel, {}, Shape, Problems, Fixed);
+  return buildToFixedPoint<KernelRegion>(*Kernel.getBody(), Kernel, {}, Shape,
+                                         Problems, Fixed);
 }

@@ -120,13 +120,21 @@ public:
         Callers(Callers), Editor(Callers.File), Messages(Messages),
         Written(writtenAs(*D.Sites[0].Function)),
         File(Sources.getFileID(D.Range.getBegin())),
-        Place(D.StandsFor ? placeAfterInclusion(Written, File) : placeAfter(Sources.getExpansionLoc(Written.getEndLoc()).getLocWithOffset(1), Sources)),
+        Place(D.StandsFor
+                  ? placeAfterInclusion(Written, File)
+                  : placeAfter(Sources.getExpansionLoc(Written.getEndLoc())
+                                   .getLocWithOffset(1),
+                               Sources)),
         Found(findLaunches(Written, File, Macros)) {}
 
   /// \p Launchers holds the names that generated functions start with.
   void run(NameAllocator &Launchers) {
     if (D.StandsFor && Place.isInvalid())
-      return Messages.push_back({Diag::CoalesceLaunch, D.Range.getBegin(), {Written.getNameAsString(), "its header is included inside a declaration"}});
+      return Messages.push_back(
+          {Diag::CoalesceLaunch,
+           D.Range.getBegin(),
+           {Written.getNameAsString(),
+            "its header is included inside a declaration"}});
     if (D.StandsFor && Found.Edits.empty())
       return llvm::append_range(Messages, Found.Warnings);
     std::optional<Message> Alone;
@@ -176,7 +184,11 @@ private:
                        {"a block's shape must be up to three positive "
                         "constants, for at most 1024 threads"}};
     }
-    Own.Does = survey(Kernel, Macros, Found.Edits.empty() ? Sources.getExpansionLoc(Written.getBody()->getBeginLoc()) : Place);
+    Own.Does =
+        survey(Kernel, Macros,
+               Found.Edits.empty()
+                   ? Sources.getExpansionLoc(Written.getBody()->getBeginLoc())
+                   : Place);
     if (Own.Does.NoClone)
       return alone("it can't be copied safely", *Own.Does.NoClone);
     Own.Condition = *instanceCondition(Kernel);
@@ -202,7 +214,8 @@ private:
   }
 
   std::string assertion(const Instance &Own, SourceLocation At) const {
-    std::vector<std::string> Checks = staticChecksOf(Own.M, Own.Chosen, Macros, At);
+    std::vector<std::string> Checks =
+        staticChecksOf(Own.M, Own.Chosen, Macros, At);
     if (!Macros.IsOfDevice)
       llvm::append_range(Checks, macroChecksOf(Own.Does, Macros, At));
     return Checks.empty() ? ""
@@ -212,14 +225,18 @@ private:
 
   /// A macro that the host expands otherwise would fail a static_assert.
   DeviceChecks deviceChecks(const Instance &Own, SourceLocation At) const {
-    return {Own.Does.Pins, Macros.IsOfDevice ? macroChecksOf(Own.Does, Macros, At) : std::vector<std::string>()};
+    return {Own.Does.Pins, Macros.IsOfDevice
+                               ? macroChecksOf(Own.Does, Macros, At)
+                               : std::vector<std::string>()};
   }
 
   /// \p Code, in the kernel's namespace.
   std::string besideKernel(std::string Code) const {
-    for (const DeclContext *Scope = Written.getDeclContext(); Scope; Scope = Scope->getParent())
+    for (const DeclContext *Scope = Written.getDeclContext(); Scope;
+         Scope = Scope->getParent())
       if (const auto *Space = dyn_cast<NamespaceDecl>(Scope))
-        Code = (Space->isInline() ? "inline namespace " : "namespace ") + Space->getName().str() + " {\n" + Code + "}\n";
+        Code = (Space->isInline() ? "inline namespace " : "namespace ") +
+               Space->getName().str() + " {\n" + Code + "}\n";
     return Code;
   }
 
@@ -235,9 +252,11 @@ private:
     const SourceLocation At = Editor.placeBefore(*Top);
     const bool IsAtDirective =
         !Sources.isBeforeInTranslationUnit(At, D.Range.getBegin());
-    const std::string Lines = includeRuntime(Macros, At, "coalesce.cuh");
+    const std::string Lines = Editor.claimInclude(At, "coalesce.cuh")
+                                  ? includeRuntime(Macros, At, "coalesce.cuh")
+                                  : "";
     Editor.replaceDirective(D.Range, IsAtDirective ? Lines : "");
-    if (!IsAtDirective)
+    if (!IsAtDirective && !Lines.empty())
       Editor.insert(At, "generated", Lines);
   }
 
@@ -259,8 +278,12 @@ private:
     if (!First.Condition.empty())
       Required.push_back(disjunction(Conditions));
     if (!Required.empty())
-      Value = llvm::join(Required, ") && (") + (Required.size() > 1 ? ")" : "") + " ? " + Value + " : uint3(::threadIdx)";
-    std::string Line = "const uint3 threadIdx = " + std::string(Required.size() > 1, '(') + Value + ";\n";
+      Value = llvm::join(Required, ") && (") +
+              (Required.size() > 1 ? ")" : "") + " ? " + Value +
+              " : uint3(::threadIdx)";
+    std::string Line =
+        "const uint3 threadIdx = " + std::string(Required.size() > 1, '(') +
+        Value + ";\n";
     if (!Pins.empty())
       Line = ifPinsFail(Pins) + "#else\n" + Line + "#endif\n";
     includeBefore(Written);
@@ -276,7 +299,8 @@ private:
     const StringRef Text = Sources.getBufferData(File);
     return Launchers.fresh(
         [&](const std::string &Number) {
-          return Written.getNameAsString() + Number + (D.StandsFor ? "_coalesced_here" : "_coalesced");
+          return Written.getNameAsString() + Number +
+                 (D.StandsFor ? "_coalesced_here" : "_coalesced");
         },
         [&](StringRef Name) { return Text.contains(Name); });
   }
@@ -288,8 +312,10 @@ private:
     const Emitter Text(Written, Macros, Functions.getArrayRef(), Place);
     const std::string Name = launcherName(Launchers);
     const auto CloneOf = [&](const Instance &Own, const std::string &Prefix) {
-      Clone Made = Text.clone(Own.M, Own.Does, Own.Chosen, Prefix, deviceChecks(Own, Place));
-      Made.Launch.insert(0, assertion(Own, Place) + Text.verification(Own.M, Own.Does, Name));
+      Clone Made = Text.clone(Own.M, Own.Does, Own.Chosen, Prefix,
+                              deviceChecks(Own, Place));
+      Made.Launch.insert(0, assertion(Own, Place) +
+                                Text.verification(Own.M, Own.Does, Name));
       return Made;
     };
 
@@ -338,7 +364,9 @@ private:
       Editor.insert(At,
                     "generated from " + Written.getNameAsString() +
                         "; edit that, and run culoom again",
-D.StandsFor ? includeRuntime(Macros, At, "coalesce.cuh") + besideKernel(Lines) : withCxxLinkage(Beside, Lines));
+                    D.StandsFor ? includeRuntime(Macros, At, "coalesce.cuh") +
+                                      besideKernel(Lines)
+                                : withCxxLinkage(Beside, Lines));
     };
     const FunctionDecl &First =
         Found.NeedsPrototype ? *Written.getFirstDecl() : Written;
@@ -347,9 +375,13 @@ D.StandsFor ? includeRuntime(Macros, At, "coalesce.cuh") + besideKernel(Lines) :
     if (Found.NeedsPrototype)
       InsertAt(placeAfter(First.getEndLoc().getLocWithOffset(1), Sources),
                First, Text.launcherHead(First, Name) + ";\n");
-    Code += Text.launcherHead(Written, Name) + " {\n" + Launches + Text.originalLaunch() + "}\n";
+    Code += Text.launcherHead(Written, Name) + " {\n" + Launches +
+            Text.originalLaunch() + "}\n";
     for (const auto [Number, Each] : llvm::enumerate(Found.Indirect))
-      Code += llvm::formatv("static const culoom::coalesce::Enrolled {0}_enrolled{1}(&{0}{2}, &{3}{2});\n", Name, Number ? std::to_string(Number + 1) : "", *templateArgumentsOf(*Each), Written.getName());
+      Code += llvm::formatv("static const culoom::coalesce::Enrolled "
+                            "{0}_enrolled{1}(&{0}{2}, &{3}{2});\n",
+                            Name, Number ? std::to_string(Number + 1) : "",
+                            *templateArgumentsOf(*Each), Written.getName());
     InsertAt(Text.Place, Written, Code);
     for (const auto &Edit : Found.Edits)
       Edit(Callers, Name);

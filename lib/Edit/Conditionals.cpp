@@ -186,11 +186,16 @@ std::optional<Message> culoom::resolveConditionals(SourceRange Range,
   return ConditionalFixer(Macros, Text, PinnedAt, &Pins).fix(Range);
 }
 
-/// Whether the user's macros in \p Test, and in their definitions, are the same at \p At.
-static bool meansTheSameAt(const MacroRecord::Test &Test, SourceLocation At, const MacroRecord &Macros) {
+/// Whether the user's macros in \p Test, and in their definitions, are the same
+/// at \p At.
+static bool meansTheSameAt(const MacroRecord::Test &Test, SourceLocation At,
+                           const MacroRecord &Macros) {
   llvm::SetVector<StringRef> Names;
-  for (StringRef Rest = Test.Condition; !Rest.empty(); Rest = Rest.drop_while([](char C) { return !isAsciiIdentifierContinue(C); })) {
-    const StringRef Word = Rest.take_while([](char C) { return isAsciiIdentifierContinue(C); });
+  for (StringRef Rest = Test.Condition; !Rest.empty();
+       Rest = Rest.drop_while(
+           [](char C) { return !isAsciiIdentifierContinue(C); })) {
+    const StringRef Word =
+        Rest.take_while([](char C) { return isAsciiIdentifierContinue(C); });
     Names.insert(Word);
     Rest = Rest.drop_front(Word.size());
   }
@@ -207,16 +212,27 @@ static bool meansTheSameAt(const MacroRecord::Test &Test, SourceLocation At, con
   return true;
 }
 
-std::optional<Message> culoom::pinOutcomes(SourceRange Function, const MacroRecord &Macros, SourceLocation At, std::set<std::string> &Pins) {
+std::optional<Message> culoom::pinOutcomes(SourceRange Function,
+                                           const MacroRecord &Macros,
+                                           SourceLocation At,
+                                           std::set<std::string> &Pins) {
   const SourceManager &Sources = Macros.PP.getSourceManager();
   const SourceRange Range = Sources.getExpansionRange(Function).getAsRange();
   // Conditionals that hold only pragmas choose no code.
-  const bool ChoosesCode = SourceRewriter(Macros, At).dropPreprocessorLines(Function).has_value();
-  const std::vector<Token> Tokens = rawTokens(Range.getBegin(), Range.getEnd(), Macros.PP);
-  for (const auto [Hash, Word] : llvm::zip(Tokens, llvm::drop_begin(Tokens, !Tokens.empty())))
-    if (ChoosesCode && Hash.is(tok::hash) && Hash.isAtStartOfLine() && Word.is(tok::raw_identifier) &&
-        llvm::is_contained({"define", "undef", "include", "elifdef", "elifndef"}, Word.getRawIdentifier()))
-      return Message{Diag::PreprocessorLine, Hash.getLocation(), {Word.getRawIdentifier().str()}};
+  const bool ChoosesCode =
+      SourceRewriter(Macros, At).dropPreprocessorLines(Function).has_value();
+  const std::vector<Token> Tokens =
+      rawTokens(Range.getBegin(), Range.getEnd(), Macros.PP);
+  for (const auto [Hash, Word] :
+       llvm::zip(Tokens, llvm::drop_begin(Tokens, !Tokens.empty())))
+    if (ChoosesCode && Hash.is(tok::hash) && Hash.isAtStartOfLine() &&
+        Word.is(tok::raw_identifier) &&
+        llvm::is_contained(
+            {"define", "undef", "include", "elifdef", "elifndef"},
+            Word.getRawIdentifier()))
+      return Message{Diag::PreprocessorLine,
+                     Hash.getLocation(),
+                     {Word.getRawIdentifier().str()}};
 
   for (const MacroRecord::Test &Each : Macros.Tests) {
     const SourceRange Whole = Each.Whole;
@@ -226,7 +242,8 @@ std::optional<Message> culoom::pinOutcomes(SourceRange Function, const MacroReco
     if (IsAround ? !Macros.IsOfDevice : !ChoosesCode)
       continue;
     // One around the function whose macros have changed is an include guard.
-    if (const bool Holds = meansTheSameAt(Each, At, Macros); Holds && (IsAround || Range.fullyContains(Whole)))
+    if (const bool Holds = meansTheSameAt(Each, At, Macros);
+        Holds && (IsAround || Range.fullyContains(Whole)))
       Pins.insert((Each.Holds ? "(" : "!(") + Each.Condition + ")");
     else if (!IsAround)
       return Message{Diag::SkippedText, Whole.getBegin()};

@@ -1,6 +1,7 @@
 //===- Generated.cpp - Generated text in the user's file ------------------===//
 
 #include "culoom/Edit/Generated.h"
+#include "culoom/Basic/FileKind.h"
 #include "culoom/Basic/Text.h"
 #include "culoom/Edit/SourceRewriter.h"
 #include "clang/AST/DeclBase.h"
@@ -216,11 +217,54 @@ bool FileEditor::isIncludedAbove(size_t Offset, StringRef Header) const {
              .Text.empty();
 }
 
+/// Whether each build that compiles \p Later compiles \p Earlier too.
+static bool dominates(SourceLocation Earlier, SourceLocation Later,
+                      const Preprocessor &PP) {
+  if (Later < Earlier)
+    return false;
+  const std::vector<Token> Between = rawTokens(Earlier, Later, PP);
+  int Depth = 0;
+  for (const auto [Hash, Name] :
+       llvm::zip(Between, ArrayRef(Between).drop_front(!Between.empty()))) {
+    if (Hash.isNot(tok::hash) || !Hash.isAtStartOfLine() ||
+        Name.isNot(tok::raw_identifier))
+      continue;
+    const StringRef Word = Name.getRawIdentifier();
+    if (Depth == 0 && (Word == "endif" || Word.starts_with("el")))
+      return false;
+    Depth += Word.starts_with("if") - (Word == "endif");
+  }
+  return true;
+}
+
 std::string culoom::withCxxLinkage(const Decl &Beside,
                                    const std::string &Code) {
   return Beside.getLexicalDeclContext()->isExternCContext()
              ? "extern \"C++\" {\n" + Code + "}\n"
              : Code;
+}
+
+// Each function of a header may be rewritten by another run, so it has its own
+// include.
+bool FileEditor::claimInclude(SourceLocation At, StringRef Header) {
+  const bool IsSource =
+      kindOfFile(Sources->getFilename(At)) != FileKind::Header &&
+      File == Sources->getMainFileID();
+  const auto Serves = [&](SourceLocation Old) {
+    return Old == At || (IsSource && dominates(Old, At, Macros->PP));
+  };
+  std::vector<SourceLocation> &Places = Included[Header.str()];
+  if (Places.empty() && IsSource)
+    for (const Token &Each :
+         rawTokens(Sources->getLocForStartOfFile(File), At, Macros->PP))
+      if (Each.is(tok::hash) &&
+          Text.substr(Sources->getFileOffset(Each.getLocation()))
+              .starts_with(("#include <culoom/" + Header + ">").str()))
+        Places.push_back(Each.getLocation());
+  const bool IsNeeded = llvm::none_of(llvm::reverse(Places), Serves) &&
+                        !isIncludedAbove(Sources->getFileOffset(At), Header);
+  Places.push_back(At);
+  return IsNeeded;
 }
 
 void FileEditor::define(const Decl &Outermost, const Decl &TopLevel,
@@ -230,8 +274,7 @@ void FileEditor::define(const Decl &Outermost, const Decl &TopLevel,
   if (!Code.empty())
     Code = withCxxLinkage(Outermost, Code);
   for (const StringRef Header : Headers) {
-    if (!Included.emplace(&TopLevel, Header).second ||
-        isIncludedAbove(Sources->getFileOffset(Top), Header))
+    if (!claimInclude(Top, Header))
       continue;
     if (Top == At)
       Code.insert(0, includeRuntime(*Macros, Top, Header));

@@ -50,29 +50,39 @@ struct Listener : PPCallbacks {
       Record.Skipped.push_back(Range);
   }
 
-  void If(SourceLocation Loc, SourceRange Condition, ConditionValueKind Value) override {
+  void If(SourceLocation Loc, SourceRange Condition,
+          ConditionValueKind Value) override {
     Elif(Loc, Condition, Value, Loc);
   }
-  void Elif(SourceLocation Loc, SourceRange, ConditionValueKind Value, SourceLocation IfLoc) override {
+  void Elif(SourceLocation Loc, SourceRange, ConditionValueKind Value,
+            SourceLocation IfLoc) override {
     if (IsInSystemHeader || Value == CVK_NotEvaluated)
       return;
     const Preprocessor &PP = Record.PP;
     const SourceManager &Sources = PP.getSourceManager();
     const FileID File = Sources.getFileID(Loc);
     const StringRef Buffer = Sources.getBufferData(File);
-    Lexer Raw(Sources.getLocForStartOfFile(File), PP.getLangOpts(), Buffer.begin(), Sources.getCharacterData(Loc), Buffer.end());
+    Lexer Raw(Sources.getLocForStartOfFile(File), PP.getLangOpts(),
+              Buffer.begin(), Sources.getCharacterData(Loc), Buffer.end());
     std::string Text;
     Token Next;
     Raw.LexFromRawLexer(Next);
-    while (Raw.LexFromRawLexer(Next), Next.isNot(tok::eof) && !Next.isAtStartOfLine())
-      Text += (Next.hasLeadingSpace() && !Text.empty() ? " " : "") + PP.getSpelling(Next);
+    while (Raw.LexFromRawLexer(Next),
+           Next.isNot(tok::eof) && !Next.isAtStartOfLine())
+      Text += (Next.hasLeadingSpace() && !Text.empty() ? " " : "") +
+              PP.getSpelling(Next);
     Record.Tests.push_back({Loc, Text, Value == CVK_True, {IfLoc, {}}});
   }
-  void Ifdef(SourceLocation Loc, const Token &Name, const MacroDefinition &Found) override {
+  void Ifdef(SourceLocation Loc, const Token &Name,
+             const MacroDefinition &Found) override {
     if (!IsInSystemHeader)
-      Record.Tests.push_back({Loc, "defined(" + Record.PP.getSpelling(Name) + ")", bool(Found), {Loc, {}}});
+      Record.Tests.push_back({Loc,
+                              "defined(" + Record.PP.getSpelling(Name) + ")",
+                              bool(Found),
+                              {Loc, {}}});
   }
-  void Ifndef(SourceLocation Loc, const Token &Name, const MacroDefinition &Found) override {
+  void Ifndef(SourceLocation Loc, const Token &Name,
+              const MacroDefinition &Found) override {
     Ifdef(Loc, Name, Found);
   }
   void Endif(SourceLocation Loc, SourceLocation IfLoc) override {

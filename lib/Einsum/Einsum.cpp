@@ -252,12 +252,14 @@ void culoom::expandEinsum(ArrayRef<const Directive *> Directives,
       continue;
     }
     std::string Definition = DefinitionWriter(*D, Shape, Macros, Fresh).write();
-    if (const std::string Include = includeRuntime(
-            Macros, Editor.placeBefore(*D->TopLevel), "einsum.cuh");
-        D->TopLevel == D->Outermost)
+    const SourceLocation Top = Editor.placeBefore(*D->TopLevel);
+    const std::string Include = Editor.claimInclude(Top, "einsum.cuh")
+                                    ? includeRuntime(Macros, Top, "einsum.cuh")
+                                    : "";
+    if (D->TopLevel == D->Outermost)
       Definition.insert(0, Include);
-    else
-      Editor.insert(Editor.placeBefore(*D->TopLevel), "generated", Include);
+    else if (!Include.empty())
+      Editor.insert(Top, "generated", Include);
     Editor.replaceDirective(D->Range, Definition);
   }
 }

@@ -195,17 +195,21 @@ namespace {
 
 /// The main file's first launch of each kernel, by the kernel's definition.
 struct LaunchFinder : DynamicRecursiveASTVisitor {
-  explicit LaunchFinder(ASTContext &Context) : Sources(Context.getSourceManager()) {
+  explicit LaunchFinder(ASTContext &Context)
+      : Sources(Context.getSourceManager()) {
     ShouldVisitTemplateInstantiations = true;
     TraverseDecl(Context.getTranslationUnitDecl());
   }
   bool TraverseDecl(Decl *D) override {
-    return !D || (!isa<TranslationUnitDecl>(D) && isLibrary(*D)) || DynamicRecursiveASTVisitor::TraverseDecl(D);
+    return !D || (!isa<TranslationUnitDecl>(D) && isLibrary(*D)) ||
+           DynamicRecursiveASTVisitor::TraverseDecl(D);
   }
   bool VisitCUDAKernelCallExpr(CUDAKernelCallExpr *Call) override {
     const SourceLocation At = Sources.getExpansionLoc(Call->getBeginLoc());
-    if (const FunctionDecl *Kernel = Call->getDirectCallee(); Kernel && Kernel->getBody() && Sources.isWrittenInMainFile(At)) {
-      SourceLocation &Known = First.try_emplace(Kernel->getBody()->getBeginLoc(), At).first->second;
+    if (const FunctionDecl *Kernel = Call->getDirectCallee();
+        Kernel && Kernel->getBody() && Sources.isWrittenInMainFile(At)) {
+      SourceLocation &Known =
+          First.try_emplace(Kernel->getBody()->getBeginLoc(), At).first->second;
       Known = std::min(Known, At);
     }
     return true;
@@ -224,7 +228,8 @@ static void addLaunchSites(ASTContext &Context, std::deque<Directive> &Found) {
   std::optional<LaunchFinder> Launches;
   for (const unsigned Number : llvm::seq(unsigned(Found.size()))) {
     Directive &Written = Found[Number];
-    if (!Written.IsValid || Written.Name != Directive::Coalesce || Written.Sites.empty() ||
+    if (!Written.IsValid || Written.Name != Directive::Coalesce ||
+        Written.Sites.empty() ||
         Sources.isWrittenInMainFile(Written.Range.getBegin()))
       continue;
     if (!Launches)
@@ -232,8 +237,10 @@ static void addLaunchSites(ASTContext &Context, std::deque<Directive> &Found) {
     const Stmt &Body = *Written.Sites[0].Function->getBody();
     const auto First = Launches->First.find(Body.getBeginLoc());
     // A clone must not be made before `warp` has rewritten the kernel.
-    if (First == Launches->First.end() || llvm::any_of(Found, [&](const Directive &Each) {
-          return Each.Name == Directive::Warp && Body.getSourceRange().fullyContains(Each.Loc);
+    if (First == Launches->First.end() ||
+        llvm::any_of(Found, [&](const Directive &Each) {
+          return Each.Name == Directive::Warp &&
+                 Body.getSourceRange().fullyContains(Each.Loc);
         }))
       continue;
     Directive &Own = Found.emplace_back(Written);

@@ -41,6 +41,7 @@
 #include "Specialize/Specialize.h"
 #include "Transform/Widen.h"
 #include "culoom/Build/Build.h"
+#include "culoom/Syntax/Syntax.h"
 #include "clang/AST/StmtCXX.h"
 #include "llvm/ADT/ScopeExit.h"
 
@@ -181,6 +182,14 @@ struct WholeRegion {
 
 } // namespace
 
+/// Only a statement of a block can never be followed by an `else`.
+static bool isInBlock(const Site &At) {
+  return anySubStmt(*At.Function->getBody(), [&](const Stmt &Part) {
+    return isa<CompoundStmt>(Part) &&
+           llvm::is_contained(Part.children(), At.Marker);
+  });
+}
+
 static WholeRegion compileWhole(const Directive &D, const MacroRecord &Macros,
                                 const FileEditor &Editor, NameAllocator &Names,
                                 std::optional<Stage> Dump) {
@@ -199,7 +208,8 @@ static WholeRegion compileWhole(const Directive &D, const MacroRecord &Macros,
       return Result;
     }
   }
-  Result.Text = Structs.assemble({D.Outermost});
+  Result.Text =
+      Structs.assemble({D.Outermost}, /*NeedsElse=*/!isInBlock(D.Sites[0]));
   return Result;
 }
 

@@ -46,16 +46,21 @@ void SealedMembers::unseal(Message &Said) const {
   for (Message &Note : Said.Notes)
     unseal(Note);
   for (std::string &Text : Said.Arguments)
-    for (const auto &[Field, Key] : All) {
-      const std::string End = "*memberOf(" + Key + "()))";
-      for (size_t At = Text.find(End); At != std::string::npos;
-           At = Text.find(End)) {
-        Text.replace(At, End.size(), Field->getName());
-        int Depth = 1;
-        while (Depth && At--)
-          Depth += (Text[At] == ')') - (Text[At] == '(');
-        if (!Depth)
-          Text.erase(At, 1);
-      }
+    Text = unsealed(Text);
+}
+
+std::string SealedMembers::unsealed(std::string Text) const {
+  for (const auto &[Field, Key] : All) {
+    const std::string End = "*memberOf(" + Key + "()))";
+    for (size_t At = Text.find(End); At != std::string::npos;
+         At = Text.find(End)) {
+      Text.replace(At, End.size(), Field->getName());
+      int Depth = 1;
+      while (Depth && At--)
+        Depth += (Text[At] == ')') - (Text[At] == '(');
+      if (!Depth)
+        Text.erase(At, 1);
     }
+  }
+  return Text;
 }

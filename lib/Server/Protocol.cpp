@@ -87,24 +87,34 @@ public:
         isTooDeep(Json) ? std::nullopt : expectedToOptional(json::parse(Json));
     const json::Object *Message = Parsed ? Parsed->getAsObject() : nullptr;
     const json::Value *Id = Message ? Message->get("id") : nullptr;
-    const auto Refuse = [&](lsp::ErrorCode Code, StringRef Why, bool LostChange) {
-      Json = formatv("{0}", json::Value(json::Object{
-            {"jsonrpc", "2.0"},
-            {"id", Id ? *Id : nullptr},
-            {"method", RefusalMethod},
-            {"params", json::Object{{"code", int(Code)}, {"why", Why}, {"lostChange", LostChange}}}}));
+    const auto Refuse = [&](lsp::ErrorCode Code, StringRef Why,
+                            bool LostChange) {
+      Json = formatv(
+          "{0}", json::Value(json::Object{
+                     {"jsonrpc", "2.0"},
+                     {"id", Id ? *Id : nullptr},
+                     {"method", RefusalMethod},
+                     {"params", json::Object{{"code", int(Code)},
+                                             {"why", Why},
+                                             {"lostChange", LostChange}}}}));
       return success();
     };
     // The server needs no answer to what it asks.
     if (Message && !Message->get("method") &&
         (Message->get("result") || Message->get("error")))
       return failure();
-    const std::optional<StringRef> Method = Message && Message->getString("jsonrpc") == "2.0" ? Message->getString("method") : std::nullopt;
+    const std::optional<StringRef> Method =
+        Message && Message->getString("jsonrpc") == "2.0"
+            ? Message->getString("method")
+            : std::nullopt;
     if (!Method)
-      return Refuse(Parsed ? lsp::ErrorCode::InvalidRequest : lsp::ErrorCode::ParseError,
-                    "that is not a JSON-RPC 2.0 message in UTF-8", StringRef(Json).contains("didChange"));
+      return Refuse(Parsed ? lsp::ErrorCode::InvalidRequest
+                           : lsp::ErrorCode::ParseError,
+                    "that is not a JSON-RPC 2.0 message in UTF-8",
+                    StringRef(Json).contains("didChange"));
 
-    if (Method == "exit" || (Now != Ended && (Now == Starting) == (Method == "initialize"))) {
+    if (Method == "exit" ||
+        (Now != Ended && (Now == Starting) == (Method == "initialize"))) {
       if (Id)
         Now = Method == "shutdown" ? Ended : Running;
       return success();
@@ -112,8 +122,12 @@ public:
     // A notification at the wrong time is dropped.
     if (!Id)
       return failure();
-    return Refuse(Now == Starting ? lsp::ErrorCode::ServerNotInitialized : lsp::ErrorCode::InvalidRequest,
-                  Now == Starting ? "the server is not initialized" : Now == Running ? "the server is initialized already" : "the server is shut down", false);
+    return Refuse(Now == Starting ? lsp::ErrorCode::ServerNotInitialized
+                                  : lsp::ErrorCode::InvalidRequest,
+                  Now == Starting  ? "the server is not initialized"
+                  : Now == Running ? "the server is initialized already"
+                                   : "the server is shut down",
+                  false);
   }
 
 private:

@@ -34,8 +34,8 @@ struct RawParams {
 bool fromJSON(const llvm::json::Value &Value, RawParams &Result,
               llvm::json::Path);
 
-/// LLVM's transport stops at a message that isn't JSON-RPC, and knows nothing of
-/// a server's life cycle. In place of such a message, or of a request at the
+/// LLVM's transport stops at a message that isn't JSON-RPC, and knows nothing
+/// of a server's life cycle. In place of such a message, or of a request at the
 /// wrong time, this input gives a call of this method. Its `code` and `why` are
 /// the error to answer with, and its `lostChange` says whether the message may
 /// have been a change of text.

@@ -87,9 +87,13 @@ regenerate(Unit &Parsed, const Draft &File,
   const FileResult &Own = All.at(File.Path);
   // A marker may also hold a launch, which follows its kernel's directive.
   const auto IsKept = [&](unsigned Offset) {
-    return !StringRef(File.Prepared.base()).substr(Offset).split('\n').first.contains("culoom") || any_of(Own.Directives, [&](const Span &Each) {
-      return Each.Begin == Offset && !Each.IsUnused;
-    });
+    return !StringRef(File.Prepared.base())
+                .substr(Offset)
+                .split('\n')
+                .first.contains("culoom") ||
+           any_of(Own.Directives, [&](const Span &Each) {
+             return Each.Begin == Offset && !Each.IsUnused;
+           });
   };
   if (anyOf(Own.Findings, Severity::Error) || !all_of(File.Generated, IsKept))
     return std::nullopt;
@@ -143,7 +147,9 @@ static void offerDirective(Unit &Parsed, const Located &Own, bool IsValid,
 /// Where the generated text starts that \p Offset is in or next to.
 static size_t markerAround(StringRef Text, size_t Offset) {
   size_t Last = StringRef::npos;
-  for (size_t At = Text.find("// culoom-"); At != StringRef::npos && (At <= Offset || Last == StringRef::npos); At = Text.find("// culoom-", At + 1))
+  for (size_t At = Text.find("// culoom-");
+       At != StringRef::npos && (At <= Offset || Last == StringRef::npos);
+       At = Text.find("// culoom-", At + 1))
     if (!Text.substr(At).starts_with("// culoom-end"))
       Last = At;
   return Last == StringRef::npos ? Offset : Last;
@@ -202,11 +208,17 @@ Review culoom::driver::review(const std::string &Path, const Command &Compile,
   });
   std::vector<Change> Stale;
   if (File.Prepared.differs())
-    Stale = regenerate(Parsed, File, [](const Located &) { return false; }).value_or(Stale);
+    Stale = regenerate(Parsed, File, [](const Located &) {
+              return false;
+            }).value_or(Stale);
   const auto OfferForGenerated = [&](unsigned Begin, unsigned End) {
     if (!Stale.empty())
-      Result.Actions.push_back(onLinesOf(Text, Begin, End, "Regenerate this file's generated code", Refactor, Stale));
-    Result.Actions.push_back(onLinesOf(Text, Begin, End, "Restore this file's directives", Refactor, File.Prepared.changes()));
+      Result.Actions.push_back(
+          onLinesOf(Text, Begin, End, "Regenerate this file's generated code",
+                    Refactor, Stale));
+    Result.Actions.push_back(onLinesOf(Text, Begin, End,
+                                       "Restore this file's directives",
+                                       Refactor, File.Prepared.changes()));
   };
   for (const Located &Each : Parsed.Directives) {
     if (Each.File != &File || IsStopped())

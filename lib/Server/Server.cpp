@@ -102,7 +102,9 @@ static constexpr StringLiteral ApplyCommand = "culoom.apply";
 /// Ends this process once \p Client has ended. One that can't be seen now is in
 /// another container.
 static void endWith(int Client) {
-  const auto IsAlive = [Client] { return kill(Client, 0) == 0 || errno == EPERM; };
+  const auto IsAlive = [Client] {
+    return kill(Client, 0) == 0 || errno == EPERM;
+  };
   if (Client > 0 && IsAlive())
     std::thread([IsAlive] {
       while (IsAlive())
@@ -137,7 +139,8 @@ static std::string asUtf8(StringRef Text) {
 }
 
 /// Unless it \p MayRelate, what stands elsewhere is added to the message.
-static lsp::Diagnostic diagnosticOf(const Finding &From, StringRef Path, bool MayRelate) {
+static lsp::Diagnostic diagnosticOf(const Finding &From, StringRef Path,
+                                    bool MayRelate) {
   using enum lsp::DiagnosticSeverity;
   lsp::Diagnostic Result;
   Result.source = "culoom";
@@ -150,10 +153,14 @@ static lsp::Diagnostic diagnosticOf(const Finding &From, StringRef Path, bool Ma
     Result.relatedInformation.emplace();
   const auto Relate = [&](const Finding &Each) {
     if (!MayRelate && Each.At.Text)
-      Result.message += asUtf8(formatv("\n{0}{1}: {2}", Each.At.Path == Path ? "line " : Each.At.Name + ":", positionOf(*Each.At.Text, Each.At.Offset).line + 1, Each.Text).str());
+      Result.message += asUtf8(
+          formatv("\n{0}{1}: {2}",
+                  Each.At.Path == Path ? "line " : Each.At.Name + ":",
+                  positionOf(*Each.At.Text, Each.At.Offset).line + 1, Each.Text)
+              .str());
     else if (const auto Uri =
-            expectedToOptional(lsp::URIForFile::fromFile(Each.At.Path));
-        Uri && Each.At.Text)
+                 expectedToOptional(lsp::URIForFile::fromFile(Each.At.Path));
+             Uri && Each.At.Text)
       Result.relatedInformation->emplace_back(
           lsp::Location{*Uri, rangeOf(Each.At)}, asUtf8(Each.Text));
   };
@@ -179,7 +186,11 @@ Server::Server(lsp::MessageHandler &Handler, ArrayRef<Argument> Extra,
     : Extra(Extra), Build(Build), Version(Version),
       Publish(Handler.outgoingNotification<json::Value>(
           "textDocument/publishDiagnostics")),
-      ApplyEdit(Handler.outgoingRequest<json::Value, RawParams>("workspace/applyEdit", [](const json::Value &, Expected<RawParams> Answer) { consumeError(Answer.takeError()); })) {
+      ApplyEdit(Handler.outgoingRequest<json::Value, RawParams>(
+          "workspace/applyEdit",
+          [](const json::Value &, Expected<RawParams> Answer) {
+            consumeError(Answer.takeError());
+          })) {
   Handler.method("workspace/executeCommand", this, &Server::executeCommand);
   Handler.method("initialize", this, &Server::initialize);
   Handler.method("shutdown", this, &Server::shutDown);
@@ -205,11 +216,15 @@ Server::~Server() {
 void Server::initialize(const RawParams &Params, Reply Done) {
   const std::scoped_lock Held(Lock);
   const auto Has = [&](StringRef Area, StringRef Feature, StringRef Detail) {
-    return Params.get<bool>({"capabilities", Area, Feature, Detail}).value_or(false);
+    return Params.get<bool>({"capabilities", Area, Feature, Detail})
+        .value_or(false);
   };
-  Client = {Has("workspace", "workspaceEdit", "documentChanges"), Has("textDocument", "publishDiagnostics", "relatedInformation"),
-            !Params.find({"capabilities", "textDocument", "codeAction", "codeActionLiteralSupport"}) &&
-                Params.get<bool>({"capabilities", "workspace", "applyEdit"}).value_or(false)};
+  Client = {Has("workspace", "workspaceEdit", "documentChanges"),
+            Has("textDocument", "publishDiagnostics", "relatedInformation"),
+            !Params.find({"capabilities", "textDocument", "codeAction",
+                          "codeActionLiteralSupport"}) &&
+                Params.get<bool>({"capabilities", "workspace", "applyEdit"})
+                    .value_or(false)};
   endWith(Params.get<int>({"processId"}).value_or(0));
   Done(json::Object{
       {"serverInfo", json::Object{{"name", "culoom"}, {"version", Version}}},
@@ -220,7 +235,8 @@ void Server::initialize(const RawParams &Params, Reply Done) {
                          {"change", int(lsp::TextDocumentSyncKind::Full)},
                          {"save", true}}},
            {"hoverProvider", true},
-           {"executeCommandProvider", json::Object{{"commands", json::Array{ApplyCommand}}}},
+           {"executeCommandProvider",
+            json::Object{{"commands", json::Array{ApplyCommand}}}},
            {"codeActionProvider", true}}}});
 }
 
@@ -242,7 +258,8 @@ void Server::refuse(const RawParams &Params, Reply Done) {
       Each.Text.reset();
       invalidate(Each, {});
     }
-  Done(protocolError(lsp::ErrorCode(Params.get<int>({"code"}).value_or(0)), Params.get<std::string>({"why"}).value_or("")));
+  Done(protocolError(lsp::ErrorCode(Params.get<int>({"code"}).value_or(0)),
+                     Params.get<std::string>({"why"}).value_or("")));
 }
 
 /// The file that a request is about. A document that was never saved is taken
@@ -250,7 +267,8 @@ void Server::refuse(const RawParams &Params, Reply Done) {
 static std::optional<std::string> fileOf(const RawParams &Params) {
   if (const auto Uri = Params.get<lsp::URIForFile>({"textDocument", "uri"}))
     return Uri->file().str();
-  const std::string Given = Params.get<std::string>({"textDocument", "uri"}).value_or("");
+  const std::string Given =
+      Params.get<std::string>({"textDocument", "uri"}).value_or("");
   StringRef Name = Given;
   if (!Name.consume_front("untitled:"))
     return std::nullopt;
@@ -392,8 +410,7 @@ static json::Value editOf(const Document &Own, ArrayRef<Change> Changes,
     Edits.push_back(lsp::TextEdit{rangeOf(*Own.Text, Each.Offset, Each.end()),
                                   asUtf8(Each.Text)});
   if (!IsVersioned)
-    return json::Object{
-        {"changes", json::Object{{Own.Uri, std::move(Edits)}}}};
+    return json::Object{{"changes", json::Object{{Own.Uri, std::move(Edits)}}}};
   return json::Object{
       {"documentChanges",
        json::Array{json::Object{
@@ -412,15 +429,25 @@ void Server::codeAction(const RawParams &Params, Reply Done) {
     std::vector<const Offer *> Taken;
     for (const Offer &Each : Own.Latest->Actions) {
       if (!touches(Each, *Own.Text, *Cursor) ||
-          (Kinds && none_of(*Kinds, [&](StringRef Kind) { return Each.Kind.starts_with(Kind); })) ||
-          any_of(Taken, [&](const Offer *Old) { return Old->Text == Each.Text && Old->Edits == Each.Edits; }))
+          (Kinds && none_of(*Kinds,
+                            [&](StringRef Kind) {
+                              return Each.Kind.starts_with(Kind);
+                            })) ||
+          any_of(Taken, [&](const Offer *Old) {
+            return Old->Text == Each.Text && Old->Edits == Each.Edits;
+          }))
         continue;
       Taken.push_back(&Each);
       json::Value Edit = editOf(Own, Each.Edits, Client.TakesVersionedEdits);
       if (Client.NeedsCommands)
-        Actions.push_back(json::Object{{"title", asUtf8(Each.Text)}, {"command", ApplyCommand}, {"arguments", json::Array{std::move(Edit)}}});
+        Actions.push_back(
+            json::Object{{"title", asUtf8(Each.Text)},
+                         {"command", ApplyCommand},
+                         {"arguments", json::Array{std::move(Edit)}}});
       else
-        Actions.push_back(json::Object{{"title", asUtf8(Each.Text)}, {"kind", Each.Kind}, {"edit", std::move(Edit)}});
+        Actions.push_back(json::Object{{"title", asUtf8(Each.Text)},
+                                       {"kind", Each.Kind},
+                                       {"edit", std::move(Edit)}});
     }
     return Actions;
   });
@@ -429,17 +456,24 @@ void Server::codeAction(const RawParams &Params, Reply Done) {
 void Server::executeCommand(const RawParams &Params, Reply Done) {
   const std::scoped_lock Held(Lock);
   const json::Array *Arguments = Params.Fields.getArray("arguments");
-  if (Params.get<std::string>({"command"}) != ApplyCommand || !Arguments || Arguments->size() != 1)
-    return Done(protocolError(lsp::ErrorCode::InvalidParams, "no such command"));
-  ApplyEdit(json::Object{{"edit", Arguments->front()}}, "apply " + std::to_string(++LastRequest));
+  if (Params.get<std::string>({"command"}) != ApplyCommand || !Arguments ||
+      Arguments->size() != 1)
+    return Done(
+        protocolError(lsp::ErrorCode::InvalidParams, "no such command"));
+  ApplyEdit(json::Object{{"edit", Arguments->front()}},
+            "apply " + std::to_string(++LastRequest));
   Done(nullptr);
 }
 
 void Server::publish(const Document &Own, ArrayRef<Finding> Findings) {
   json::Array All;
   for (const Finding &Each : Findings)
-    All.push_back(diagnosticOf(Each, Own.Path, Client.TakesRelated && !Own.Uri.starts_with("untitled:")));
-  Publish(json::Object{{"uri", Own.Uri}, {"version", Own.Version}, {"diagnostics", std::move(All)}});
+    All.push_back(
+        diagnosticOf(Each, Own.Path,
+                     Client.TakesRelated && !Own.Uri.starts_with("untitled:")));
+  Publish(json::Object{{"uri", Own.Uri},
+                       {"version", Own.Version},
+                       {"diagnostics", std::move(All)}});
 }
 
 void Server::reviewOne(const std::string &Key,

@@ -48,7 +48,8 @@ static bool isWellKnown(const Decl &D) {
   // One name each from the toolkit's headers, Clang's and culoom's prelude.
   ASTContext &Context = D.getASTContext();
   return llvm::any_of(
-      std::array{"dim3", "__cuda_builtin_threadIdx_t", "__culoom_same"}, [&](StringRef Name) {
+      std::array{"dim3", "__cuda_builtin_threadIdx_t", "__culoom_same"},
+      [&](StringRef Name) {
         const auto Found =
             Context.getTranslationUnitDecl()->lookup(&Context.Idents.get(Name));
         StringRef Rest = folderOf(D);

@@ -50,15 +50,19 @@ static Refusal readClauses(const Directive &D, const Site &At, Instance &Own,
   if (const Clause *Given = D.find(Clause::Width)) {
     const std::optional<BlockShape> Lanes =
         shapeOf(At.expressions(*Given), Context);
-    const auto *Name = dyn_cast<DeclRefExpr>(At.expressions(*Given)[0]->IgnoreParenImpCasts());
-    const auto *Parameter = Name ? dyn_cast<ParmVarDecl>(Name->getDecl()) : nullptr;
-    if (Parameter && At.Function->hasAttr<CUDAGlobalAttr>() && Parameter->getType()->isIntegerType() &&
+    const auto *Name =
+        dyn_cast<DeclRefExpr>(At.expressions(*Given)[0]->IgnoreParenImpCasts());
+    const auto *Parameter =
+        Name ? dyn_cast<ParmVarDecl>(Name->getDecl()) : nullptr;
+    if (Parameter && At.Function->hasAttr<CUDAGlobalAttr>() &&
+        Parameter->getType()->isIntegerType() &&
         (!Own.Width || Own.Width == Parameter))
       Own.Width = Parameter;
     else if (!Lanes || Lanes->X > WarpSize || !llvm::isPowerOf2_32(Lanes->X))
       return Message{Diag::WarpClause,
                      Given->Loc,
-                     {"a width must be the constant 1, 2, 4, 8, 16 or 32, or one parameter of the kernel"}};
+                     {"a width must be the constant 1, 2, 4, 8, 16 or 32, or "
+                      "one parameter of the kernel"}};
     Width = Lanes ? Lanes->X : WarpSize;
   }
   const Clause *Given = D.find(Clause::Block);
@@ -351,9 +355,11 @@ static Refusal placeArray(const Footprint &F, const Target &T,
 /// Joins in what holds when \p Kernel runs \p Owner in blocks of \p Shape.
 static Refusal analyzeLaunch(Plan &P, const FunctionDecl &Owner,
                              const Instance &Own, const FunctionDecl &Kernel,
-                             BlockShape Shape, FixedArgument Fixed, bool IsGuessed) {
+                             BlockShape Shape, FixedArgument Fixed,
+                             bool IsGuessed) {
   std::vector<Message> Problems;
-  const std::unique_ptr<KernelRegion> R = buildKernel(Kernel, Shape, Problems, Fixed);
+  const std::unique_ptr<KernelRegion> R =
+      buildKernel(Kernel, Shape, Problems, Fixed);
   if (!R)
     return Problems.front();
   if (IsGuessed && R->NamesOtherAxes)
@@ -418,15 +424,18 @@ static Refusal analyzeLaunch(Plan &P, const FunctionDecl &Owner,
   return std::nullopt;
 }
 
-static Refusal analyzeLaunches(Plan &P, const FunctionDecl &Owner, const Instance &Own, SourceLocation Loc) {
+static Refusal analyzeLaunches(Plan &P, const FunctionDecl &Owner,
+                               const Instance &Own, SourceLocation Loc) {
   struct Launch {
     const FunctionDecl *Kernel;
     BlockShape Shape;
     /// Why the shape is a guess, if it is one.
     std::string Unknown;
   };
-  const auto UnknownBlock = [&](const FunctionDecl &Kernel, const std::string &Why) {
-    return Message{Diag::WarpUnknownBlock, Loc, {Kernel.getNameAsString(), Why}};
+  const auto UnknownBlock = [&](const FunctionDecl &Kernel,
+                                const std::string &Why) {
+    return Message{
+        Diag::WarpUnknownBlock, Loc, {Kernel.getNameAsString(), Why}};
   };
   // The largest block goes first, since its layout may serve the others.
   std::multimap<unsigned, Launch, std::greater<>> Launches;
@@ -448,11 +457,17 @@ static Refusal analyzeLaunches(Plan &P, const FunctionDecl &Owner, const Instanc
   P.WidthParameter = Own.Width;
   for (const auto &[Kernel, Shape, Unknown] : llvm::make_second_range(Launches))
     for (int Width = WarpSize; Width > 0; Width = Own.Width ? Width / 2 : 0) {
-      Refusal Problem = analyzeLaunch(P, Owner, Own, *Kernel, Shape, {Own.Width, Width}, !Unknown.empty());
+      Refusal Problem = analyzeLaunch(P, Owner, Own, *Kernel, Shape,
+                                      {Own.Width, Width}, !Unknown.empty());
       if (Problem && !Unknown.empty() && Problem->Id == Diag::WarpInstances)
         return UnknownBlock(*Kernel, Unknown);
       if (Problem && !Unknown.empty() && Problem->Id == Diag::WarpAcross)
-        Problem->Notes.push_back({Diag::Because, Loc, {"this is in a block of " + std::to_string(Shape.threads()) + " threads, which was tried since " + Unknown + "; block(x, y, z) names the real one"}});
+        Problem->Notes.push_back(
+            {Diag::Because,
+             Loc,
+             {"this is in a block of " + std::to_string(Shape.threads()) +
+              " threads, which was tried since " + Unknown +
+              "; block(x, y, z) names the real one"}});
       if (Problem)
         return Problem;
     }
@@ -472,9 +487,9 @@ static Refusal checkHelpers(Plan &P) {
     Helper &Own = P.Helpers.at(Body);
     const clang::SourceLocation Home = P.Owners[0]->getLocation();
     if (!isa<CXXMethodDecl>(Own.Function))
-    Own.Name = P.name(Own.Function->getNameAsString() + "_for_" +
-                          P.Owners[0]->getNameAsString(),
-                      Body);
+      Own.Name = P.name(Own.Function->getNameAsString() + "_for_" +
+                            P.Owners[0]->getNameAsString(),
+                        Body);
     for (const unsigned Index : Own.Parameters)
       if (!P.Paths.Links.contains(
               keyOf(*Call->getArg(Index)->IgnoreParenImpCasts())))

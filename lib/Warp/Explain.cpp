@@ -124,7 +124,8 @@ void warp::explain(const Plan &P, std::vector<Message> &Messages) {
         }))
       Messages.push_back({Diag::Gain, Loc, {Sum.text()}});
     else
-      Messages.push_back({Diag::Verdict, Loc, {"predicted cost: " + Sum.text()}});
+      Messages.push_back(
+          {Diag::Verdict, Loc, {"predicted cost: " + Sum.text()}});
   for (const auto &[Place, At] : P.Uses)
     Messages.push_back(
         {Diag::Explain, Place.first, {"this access " + describe(At)}});

@@ -93,11 +93,25 @@ static const ParmVarDecl *groupSizeIn(const Footprint &F) {
     return Found != nullptr;
   };
   const auto Divides = [&](const Atom &A) {
-    return llvm::is_contained({Atom::Remainder, Atom::Quotient, Atom::BitAnd}, A.Op) &&
-           llvm::any_of(A.Operands, [&](const Poly &Each) { return Each.mentions([&](const Atom &Part) { return &Part == F.R.Thread[0]; }); }) &&
-           llvm::any_of(A.Operands, [&](const Poly &Each) { return Each.isKnown() && Each.mentions(IsParameter); });
+    return llvm::is_contained({Atom::Remainder, Atom::Quotient, Atom::BitAnd},
+                              A.Op) &&
+           llvm::any_of(A.Operands,
+                        [&](const Poly &Each) {
+                          return Each.mentions([&](const Atom &Part) {
+                            return &Part == F.R.Thread[0];
+                          });
+                        }) &&
+           llvm::any_of(A.Operands, [&](const Poly &Each) {
+             return Each.isKnown() && Each.mentions(IsParameter);
+           });
   };
-  return llvm::any_of(F.Accesses, [&](const BlockAccess &T) { return T.Made->Guard.mentions(Divides) || T.Made->Offset.mentions(Divides); }) ? Found : nullptr;
+  return llvm::any_of(F.Accesses,
+                      [&](const BlockAccess &T) {
+                        return T.Made->Guard.mentions(Divides) ||
+                               T.Made->Offset.mentions(Divides);
+                      })
+             ? Found
+             : nullptr;
 }
 
 /// A shuffle can't leave its group, so all threads that touch a word must be in
@@ -133,7 +147,12 @@ static Refusal proveOwnership(Footprint &F, int Size, unsigned Width) {
                        Old.By->Made->Loc,
                        {std::to_string(Old.Thread), std::to_string(Thread)}}}};
           if (const ParmVarDecl *Divisor = groupSizeIn(F))
-            Problem->Notes.push_back({Diag::Because, Divisor->getLocation(), {llvm::formatv("'{0}' is unknown; if it is always a power of two up to 32, add width({0})", Divisor->getName())}});
+            Problem->Notes.push_back(
+                {Diag::Because,
+                 Divisor->getLocation(),
+                 {llvm::formatv("'{0}' is unknown; if it is always a power of "
+                                "two up to 32, add width({0})",
+                                Divisor->getName())}});
           return false;
         };
         if (!allWords(F, T, T.Threads[Thread], IsOwn))
@@ -218,11 +237,14 @@ Refusal warp::measure(Footprint &F, Plan &P, ArrayRef<const Access *> Accesses,
 
 bool warp::isFill(const BlockAccess &T, int Width, int WordBytes) {
   const auto *Store = dyn_cast_or_null<BinaryOperator>(T.Made->Writer);
-  if (!T.Made->IsWrite || !Store || Store->getOpcode() != BO_Assign || !isLiteralArithmetic(*Store->getRHS()) ||
-      T.Bytes != WordBytes || T.Threads.size() % Width)
+  if (!T.Made->IsWrite || !Store || Store->getOpcode() != BO_Assign ||
+      !isLiteralArithmetic(*Store->getRHS()) || T.Bytes != WordBytes ||
+      T.Threads.size() % Width)
     return false;
   return llvm::all_of(llvm::seq(T.Threads.size()), [&](size_t Thread) {
-    const ThreadAccess &Own = T.Threads[Thread], &First = T.Threads[Thread / Width * Width];
-    return Own.Guard.is(1) && Own.isExact() && Own.First == First.First + int(Thread % Width) * WordBytes;
+    const ThreadAccess &Own = T.Threads[Thread],
+                       &First = T.Threads[Thread / Width * Width];
+    return Own.Guard.is(1) && Own.isExact() &&
+           Own.First == First.First + int(Thread % Width) * WordBytes;
   });
 }

@@ -62,8 +62,8 @@ bool allWords(const Footprint &F, const BlockAccess &T, const ThreadAccess &Own,
   return true;
 }
 
-/// Whether each group's lanes store one literal in a run of words. Then any lane
-/// can make any other's store.
+/// Whether each group's lanes store one literal in a run of words. Then any
+/// lane can make any other's store.
 bool isFill(const BlockAccess &T, int Width, int WordBytes);
 
 /// Fills in \p F from \p Accesses, and proves that no two groups of \p Width

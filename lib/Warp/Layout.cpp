@@ -6,7 +6,8 @@
 // it, and the words of one store go into one register. That yields blocked,
 // striped, offset and padded layouts alike. Any layout is correct, since what a
 // lane doesn't hold is fetched or sent: the choice only decides the cost. Where
-// two stores disagree on a word's lane, the first wins, or else the most frequent.
+// two stores disagree on a word's lane, the first wins, or else the most
+// frequent.
 //
 //===----------------------------------------------------------------------===//
 
@@ -123,22 +124,27 @@ static void addBatches(const Footprint &F, const BlockAccess &T,
   }
 }
 
-/// Gives the words of fills the lanes that continue the first register's, so that
-/// a shift across both takes one shuffle.
+/// Gives the words of fills the lanes that continue the first register's, so
+/// that a shift across both takes one shuffle.
 static void placeFills(const Footprint &F, Packer &Fitted) {
   Layout &Places = Fitted.Places;
-  const int Phase = Places.Runs.empty() ? 0 : Places.Runs[0].Start - Places.Runs[0].FirstLane;
+  const int Phase =
+      Places.Runs.empty() ? 0 : Places.Runs[0].Start - Places.Runs[0].FirstLane;
   for (const BlockAccess &T : F.Accesses)
-    for (size_t First = 0; First < T.Threads.size() && isFill(T, Places.Width, F.WordBytes); First += Places.Width) {
+    for (size_t First = 0;
+         First < T.Threads.size() && isFill(T, Places.Width, F.WordBytes);
+         First += Places.Width) {
       Batch Words;
-      const int Start = T.Threads[First].First / F.WordBytes - int(First) / Places.Width * Places.Pitch;
+      const int Start = T.Threads[First].First / F.WordBytes -
+                        int(First) / Places.Width * Places.Pitch;
       for (int Word = Start; Word < Start + Places.Width; ++Word)
         Words[int(llvm::mod(Word - Phase, Places.Width))] = Word;
       Fitted.place(Words);
     }
 }
 
-static std::optional<Layout> fit(const Footprint &F, int Width, bool PrefersFrequent) {
+static std::optional<Layout> fit(const Footprint &F, int Width,
+                                 bool PrefersFrequent) {
   Packer Fitted;
   Layout &Places = Fitted.Places;
   Places.Width = Width;
@@ -151,13 +157,15 @@ static std::optional<Layout> fit(const Footprint &F, int Width, bool PrefersFreq
     for (int Group = 0; Group < Groups && !Fitted.isFull(); ++Group) {
       std::vector<Batch> Batches;
       for (const BlockAccess &T : F.Accesses)
-        if (F.needsPlace(T) && T.Made->IsWrite == Stores && !(PrefersFrequent && isFill(T, Width, F.WordBytes)))
+        if (F.needsPlace(T) && T.Made->IsWrite == Stores &&
+            !(PrefersFrequent && isFill(T, Width, F.WordBytes)))
           addBatches(F, T, Places, Group, Batches, Loose);
       // Full batches go first, so that partial batches fill the gaps.
       std::map<Batch, size_t> Repeats;
       for (const Batch &Each : Batches)
         Repeats[Each] += PrefersFrequent;
-      std::multimap<std::pair<size_t, size_t>, const Batch *, std::greater<>> BySize;
+      std::multimap<std::pair<size_t, size_t>, const Batch *, std::greater<>>
+          BySize;
       for (const Batch &Each : Batches)
         BySize.emplace(std::pair(Repeats[Each], Each.size()), &Each);
       for (const auto &[Size, Each] : BySize)
@@ -189,7 +197,8 @@ static size_t foreignStores(const Footprint &F, const Layout &Places) {
     return T.Made->IsWrite && !isFill(T, Places.Width, F.WordBytes) &&
            !llvm::all_of(llvm::seq(int(T.Threads.size())), [&](int Thread) {
              return allWords(F, T, T.Threads[Thread], [&](int Word) {
-               const Holder *At = Places.find(Word - (Thread / Places.Width * Places.Pitch));
+               const Holder *At =
+                   Places.find(Word - (Thread / Places.Width * Places.Pitch));
                return !At || At->Lane == Thread % Places.Width;
              });
            });
@@ -199,7 +208,9 @@ static size_t foreignStores(const Footprint &F, const Layout &Places) {
 static std::optional<Layout> fit(const Footprint &F, int Width) {
   std::optional<Layout> InOrder = fit(F, Width, false);
   const size_t Foreign = InOrder ? foreignStores(F, *InOrder) : 0;
-  if (std::optional<Layout> Other = Foreign ? fit(F, Width, true) : std::nullopt; Other && foreignStores(F, *Other) < Foreign)
+  if (std::optional<Layout> Other =
+          Foreign ? fit(F, Width, true) : std::nullopt;
+      Other && foreignStores(F, *Other) < Foreign)
     return Other;
   return InOrder;
 }

@@ -1,4 +1,5 @@
-//===- Overruns.h - Reads that run over into another warp's part -*- C++ -*-===//
+//===- Overruns.h - Reads that run over into another warp's part -*- C++
+//-*-===//
 
 #ifndef CULOOM_LIB_WARP_OVERRUNS_H
 #define CULOOM_LIB_WARP_OVERRUNS_H

@@ -173,7 +173,9 @@ struct HolderClass {
   /// The constructor and the methods that run.
   std::map<Key, const clang::FunctionDecl *> Methods = {};
   /// Where objects are made, each with its variable, if it has one.
-  std::map<Key, std::pair<const clang::CXXConstructExpr *, const clang::VarDecl *>> Objects = {};
+  std::map<Key,
+           std::pair<const clang::CXXConstructExpr *, const clang::VarDecl *>>
+      Objects = {};
   std::string Name = {};
 };
 

@@ -203,7 +203,8 @@ Refusal warp::joinShuffles(const Footprint &F, const Layout &Places) {
 
 void warp::chooseColumns(Plan &P) {
   for (auto &[Place, At] : P.Uses) {
-    At.Fills = At.MayFill && !At.IsRead && std::exchange(At.WritesOthers, false);
+    At.Fills =
+        At.MayFill && !At.IsRead && std::exchange(At.WritesOthers, false);
     // Lanes that all update one element must all read it.
     At.WritesOthers |= At.IsWritten && At.ReadsOthers;
     if (!At.ReadsOthers)

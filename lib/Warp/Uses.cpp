@@ -48,7 +48,8 @@ public:
 
 private:
   void hold(const CXXConstructExpr &Made, const Expr &Argument);
-  void callMethod(const CXXMemberCallExpr &Call, HolderClass &Class, const FieldDecl &Field);
+  void callMethod(const CXXMemberCallExpr &Call, HolderClass &Class,
+                  const FieldDecl &Field);
   void followMember(HolderClass &Class, const FieldDecl &Field);
   void lvalue(const Expr &E);
   void pointer(const Expr &E);
@@ -88,7 +89,8 @@ private:
 } // namespace
 
 static unsigned indexIn(const CXXConstructExpr &Made, const Expr &Argument) {
-  return std::distance(Made.arg_begin(), llvm::find(Made.arguments(), &Argument));
+  return std::distance(Made.arg_begin(),
+                       llvm::find(Made.arguments(), &Argument));
 }
 
 /// Moves \p E out over parentheses and casts that change nothing, and returns
@@ -135,7 +137,8 @@ void PointerFollower::lvalue(const Expr &E) {
   const Stmt *Parent = parentOf(Outer);
   if (Outer == Kept || &E == Kept)
     return;
-  if (const auto *Made = dyn_cast_or_null<CXXConstructExpr>(Parent); Made && bindingOf(*Made->getConstructor(), indexIn(*Made, *Outer)))
+  if (const auto *Made = dyn_cast_or_null<CXXConstructExpr>(Parent);
+      Made && bindingOf(*Made->getConstructor(), indexIn(*Made, *Outer)))
     return hold(*Made, *Outer);
   const auto *Cast = dyn_cast_or_null<CastExpr>(Parent);
   const auto *Op = dyn_cast_or_null<UnaryOperator>(Parent);
@@ -204,7 +207,8 @@ void PointerFollower::pointer(const Expr &E) {
     return;
   if (!Parent)
     return escape(E);
-  if (const auto *Made = dyn_cast<CXXConstructExpr>(Parent); Made && bindingOf(*Made->getConstructor(), indexIn(*Made, *Outer)))
+  if (const auto *Made = dyn_cast<CXXConstructExpr>(Parent);
+      Made && bindingOf(*Made->getConstructor(), indexIn(*Made, *Outer)))
     return hold(*Made, *Outer);
   const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Parent);
   const auto *Unary = dyn_cast<UnaryOperator>(Parent);
@@ -293,7 +297,8 @@ void PointerFollower::pass(const CallExpr &Call, const Expr &Argument) {
     refuse(std::move(*Why));
 }
 
-/// Follows the mentions of a holder's \p Field in this method, and in those that it calls.
+/// Follows the mentions of a holder's \p Field in this method, and in those
+/// that it calls.
 void PointerFollower::followMember(HolderClass &Class, const FieldDecl &Field) {
   Class.Methods[keyOf(Function)] = &Function;
   P.Functions.insert(&Function);
@@ -301,13 +306,16 @@ void PointerFollower::followMember(HolderClass &Class, const FieldDecl &Field) {
   anySubStmt(*Function.getBody(), [&](const Stmt &Part) {
     if (!isa<CXXThisExpr>(Part))
       return false;
-    const auto *Member = dyn_cast_or_null<MemberExpr>(Parents.getParentIgnoreParenImpCasts(const_cast<Stmt *>(&Part)));
+    const auto *Member = dyn_cast_or_null<MemberExpr>(
+        Parents.getParentIgnoreParenImpCasts(const_cast<Stmt *>(&Part)));
     bool IsInLambda = false;
     for (const Stmt *Around = &Part; Around; Around = Parents.getParent(Around))
       IsInLambda |= isa<LambdaExpr>(Around);
     if (!Member || IsInLambda)
       escape(Part, "use 'this' only for members, and not in a lambda");
-    else if (const auto *Call = dyn_cast_or_null<CXXMemberCallExpr>(Parents.getParent(Member)); Call && Call->getCallee() == Member)
+    else if (const auto *Call =
+                 dyn_cast_or_null<CXXMemberCallExpr>(Parents.getParent(Member));
+             Call && Call->getCallee() == Member)
       callMethod(*Call, Class, Field);
     else if (Member->getMemberDecl() == &Field)
       Field.getType()->isPointerType() ? variable(*Member) : lvalue(*Member);
@@ -315,9 +323,11 @@ void PointerFollower::followMember(HolderClass &Class, const FieldDecl &Field) {
   });
 }
 
-void PointerFollower::callMethod(const CXXMemberCallExpr &Call, HolderClass &Class, const FieldDecl &Field) {
+void PointerFollower::callMethod(const CXXMemberCallExpr &Call,
+                                 HolderClass &Class, const FieldDecl &Field) {
   const FunctionDecl *Method = Call.getMethodDecl()->getDefinition();
-  if (!Method || !Method->getBody() || writtenAs(*Method).isOutOfLine() || Call.getMethodDecl()->getParent() != Field.getParent() ||
+  if (!Method || !Method->getBody() || writtenAs(*Method).isOutOfLine() ||
+      Call.getMethodDecl()->getParent() != Field.getParent() ||
       Call.getMethodDecl()->isVirtual() || Depth == MaxDepth)
     return escape(Call, "define the method inside the class that holds it");
   P.Paths.Calls[keyOf(Call)] = &Call;
@@ -329,30 +339,46 @@ void PointerFollower::callMethod(const CXXMemberCallExpr &Call, HolderClass &Cla
 
 /// \p Made keeps \p Argument in a member.
 void PointerFollower::hold(const CXXConstructExpr &Made, const Expr &Argument) {
-  const auto &Constructor = *cast<CXXConstructorDecl>(Made.getConstructor()->getDefinition());
+  const auto &Constructor =
+      *cast<CXXConstructorDecl>(Made.getConstructor()->getDefinition());
   const unsigned Index = indexIn(Made, Argument);
   const CXXCtorInitializer &Binding = *bindingOf(Constructor, Index);
   const FieldDecl &Field = *Binding.getMember();
-  const CXXRecordDecl &Written = *cast<CXXMethodDecl>(writtenAs(Constructor)).getParent();
-  HolderClass &Class = P.Holders.try_emplace(Written.getLocation(), HolderClass{&Constructor, &Binding, Index}).first->second;
-  if (!Written.getDeclContext()->getRedeclContext()->isFileContext() || isa<ClassTemplateSpecializationDecl>(Written) ||
-      writtenAs(Constructor).isOutOfLine() || !Written.hasTrivialDestructor() || !isSettled(Field) ||
-      keyOf(*Class.Constructor) != keyOf(Constructor) || Class.Parameter != Index || Depth == MaxDepth)
-    return escape(Argument, "hold it in a class at namespace scope with no destructor, in a member that one constructor sets for good");
+  const CXXRecordDecl &Written =
+      *cast<CXXMethodDecl>(writtenAs(Constructor)).getParent();
+  HolderClass &Class =
+      P.Holders
+          .try_emplace(Written.getLocation(),
+                       HolderClass{&Constructor, &Binding, Index})
+          .first->second;
+  if (!Written.getDeclContext()->getRedeclContext()->isFileContext() ||
+      isa<ClassTemplateSpecializationDecl>(Written) ||
+      writtenAs(Constructor).isOutOfLine() || !Written.hasTrivialDestructor() ||
+      !isSettled(Field) || keyOf(*Class.Constructor) != keyOf(Constructor) ||
+      Class.Parameter != Index || Depth == MaxDepth)
+    return escape(Argument,
+                  "hold it in a class at namespace scope with no destructor, "
+                  "in a member that one constructor sets for good");
 
   const Stmt *Parent = Parents.getParent(&Made);
-  while (isa_and_nonnull<CastExpr, MaterializeTemporaryExpr, ParenExpr, FullExpr>(Parent))
+  while (
+      isa_and_nonnull<CastExpr, MaterializeTemporaryExpr, ParenExpr, FullExpr>(
+          Parent))
     Parent = Parents.getParent(Parent);
   const auto *Declared = dyn_cast_or_null<DeclStmt>(Parent);
-  const auto *Var = Declared && Declared->isSingleDecl() ? dyn_cast<VarDecl>(Declared->getSingleDecl()) : nullptr;
+  const auto *Var = Declared && Declared->isSingleDecl()
+                        ? dyn_cast<VarDecl>(Declared->getSingleDecl())
+                        : nullptr;
   std::optional<std::vector<const CXXMemberCallExpr *>> Calls;
   if (Var && Var->hasLocalStorage() && Var->getType()->isRecordType())
     Calls = callsOn(*Var, *Function.getBody());
   else if (isa_and_nonnull<MemberExpr>(Parent))
-    if (const auto *Call = dyn_cast_or_null<CXXMemberCallExpr>(Parents.getParent(Parent)))
+    if (const auto *Call =
+            dyn_cast_or_null<CXXMemberCallExpr>(Parents.getParent(Parent)))
       Calls = {{Call}};
   if (!Calls)
-    return escape(Made, "do nothing with the object that holds it but call its methods");
+    return escape(
+        Made, "do nothing with the object that holds it but call its methods");
   Class.Objects[keyOf(Made)] = {&Made, Var};
   for (const CXXMemberCallExpr *Each : *Calls)
     callMethod(*Each, Class, Field);
@@ -363,14 +389,17 @@ void PointerFollower::hold(const CXXConstructExpr &Made, const Expr &Argument) {
     Inner.Parents.addStmt(Each->getInit());
     if (Each != &Binding && anySubStmt(*Each->getInit(), [&](const Stmt &Part) {
           const auto *Member = dyn_cast<MemberExpr>(&Part);
-          return Member && (Member->getMemberDecl() == &Field || isa<CXXMethodDecl>(Member->getMemberDecl()));
+          return Member && (Member->getMemberDecl() == &Field ||
+                            isa<CXXMethodDecl>(Member->getMemberDecl()));
         }))
       escape(*Each->getInit(), "use it in the constructor's body");
-    for (const DeclRefExpr *Name : Mentions(*Constructor.getParamDecl(Index), *Each->getInit()).Found)
+    for (const DeclRefExpr *Name :
+         Mentions(*Constructor.getParamDecl(Index), *Each->getInit()).Found)
       if (Each != &Binding)
         escape(*Name, "keep it in one member");
       else
-        Name->getType()->isPointerType() ? Inner.variable(*Name) : Inner.lvalue(*Name);
+        Name->getType()->isPointerType() ? Inner.variable(*Name)
+                                         : Inner.lvalue(*Name);
   }
   Inner.follow(*Constructor.getParamDecl(Index), *Constructor.getBody());
   Inner.followMember(Class, Field);

@@ -81,13 +81,13 @@ void culoom::rewriteWarp(ArrayRef<const Directive *> Directives,
          (Sources.getSpellingColumnNumber(At) == 1 ? "" : "\n") + Code});
   };
   // Each declaration may be under another #if, so each gets the runtime.
-  std::set<const Decl *> HasRuntime;
   for (const auto &[Place, Own] : ByFunction) {
     const std::optional<WarpRewrite> Function =
         rewriteFunction(Own, Macros, Messages);
     if (!Function)
       continue;
-    if (const Decl *Top = Own[0]->TopLevel; HasRuntime.insert(Top).second)
+    if (const Decl *Top = Own[0]->TopLevel;
+        Editor.claimInclude(Editor.placeBefore(*Top), "warp.cuh"))
       InsertBefore(
           *Top, includeRuntime(Macros, Editor.placeBefore(*Top), "warp.cuh"));
     if (const Decl *Around = Own[0]->Outermost; !Function->Helpers.empty())

@@ -1,7 +1,8 @@
-//===- Callers.h - What a function is called with ----------------*- C++ -*-===//
+//===- Callers.h - What a function is called with ----------------*- C++
+//-*-===//
 //
-// Guesses from the calls in this unit. Other units may call with anything, so no
-// proof may rest on these.
+// Guesses from the calls in this unit. Other units may call with anything, so
+// no proof may rest on these.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,7 +14,8 @@
 namespace culoom {
 
 /// The largest value that the code in sight gives \p E, if it shows one.
-std::optional<int64_t> largestValue(const clang::Expr &E, const clang::ASTContext &Context);
+std::optional<int64_t> largestValue(const clang::Expr &E,
+                                    const clang::ASTContext &Context);
 std::optional<int64_t> largestValue(const clang::VarDecl &Var);
 
 enum class Home {
@@ -26,7 +28,8 @@ enum class Home {
 Home homeOf(const clang::VarDecl &Var);
 
 /// The innermost loop around \p S in \p Function, or null.
-const clang::Stmt *loopAround(const clang::Stmt &S, const clang::FunctionDecl &Function);
+const clang::Stmt *loopAround(const clang::Stmt &S,
+                              const clang::FunctionDecl &Function);
 /// Whether some chain of calls to \p Function stands in a loop.
 bool isCalledInLoop(const clang::FunctionDecl &Function);
 

@@ -17,10 +17,13 @@ kernelsOf(const clang::FunctionDecl &Function,
 std::string findShapes(const clang::FunctionDecl &Kernel,
                        std::vector<BlockShape> &Shapes);
 
-/// Each call of \p Function in the user's code, with its caller. None if its address is taken.
-std::vector<std::pair<const clang::CallExpr *, const clang::FunctionDecl *>> callsOf(const clang::FunctionDecl &Function);
+/// Each call of \p Function in the user's code, with its caller. None if its
+/// address is taken.
+std::vector<std::pair<const clang::CallExpr *, const clang::FunctionDecl *>>
+callsOf(const clang::FunctionDecl &Function);
 
-/// Each one-dimensional block of whole warps that \p Kernel allows. None if a launch is known to have another.
+/// Each one-dimensional block of whole warps that \p Kernel allows. None if a
+/// launch is known to have another.
 std::vector<BlockShape> wholeWarpShapes(const clang::FunctionDecl &Kernel);
 
 /// An integer, or the member number \p Axis of a dim3, if it follows from

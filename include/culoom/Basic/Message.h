@@ -52,7 +52,9 @@ struct Message {
   bool isAdvice() const;
   /// The least setting of --explain that shows it.
   Detail detail() const {
-    return Id == Diag::Explain ? Detail::All : Id == Diag::Gain || Id == Diag::Verdict ? Detail::Verdicts : Detail::None;
+    return Id == Diag::Explain                       ? Detail::All
+           : Id == Diag::Gain || Id == Diag::Verdict ? Detail::Verdicts
+                                                     : Detail::None;
   }
 
   bool operator==(const Message &) const = default;

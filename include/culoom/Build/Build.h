@@ -40,7 +40,9 @@ std::unique_ptr<Region> buildRegion(const clang::Stmt &Body,
 
 /// Models one block of \p Kernel. Fails as buildRegion does.
 std::unique_ptr<KernelRegion> buildKernel(const clang::FunctionDecl &Kernel,
-                                          BlockShape Shape, std::vector<Message> &Problems, FixedArgument Fixed = {});
+                                          BlockShape Shape,
+                                          std::vector<Message> &Problems,
+                                          FixedArgument Fixed = {});
 
 } // namespace culoom
 

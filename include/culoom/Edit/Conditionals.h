@@ -27,11 +27,16 @@ std::optional<Message> resolveConditionals(clang::SourceRange Range,
                                            std::string &Pins);
 
 /// The start of the `#error` that a failed pin gives.
-inline constexpr llvm::StringRef OtherConditions = "this kernel was rewritten under other preprocessor conditions";
+inline constexpr llvm::StringRef OtherConditions =
+    "this kernel was rewritten under other preprocessor conditions";
 
-/// For a kernel, whose text keeps its conditionals: adds to \p Pins the outcomes
-/// that chose the code of \p Function, as conditions for an `#if` at \p At.
-std::optional<Message> pinOutcomes(clang::SourceRange Function, const MacroRecord &Macros, clang::SourceLocation At, std::set<std::string> &Pins);
+/// For a kernel, whose text keeps its conditionals: adds to \p Pins the
+/// outcomes that chose the code of \p Function, as conditions for an `#if` at
+/// \p At.
+std::optional<Message> pinOutcomes(clang::SourceRange Function,
+                                   const MacroRecord &Macros,
+                                   clang::SourceLocation At,
+                                   std::set<std::string> &Pins);
 
 /// The line that opens the code for a device on which \p Pins don't all hold.
 std::string ifPinsFail(const std::set<std::string> &Pins);

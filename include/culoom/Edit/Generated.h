@@ -104,6 +104,9 @@ public:
   /// The changes, by offset. Fails if two overlap.
   llvm::Expected<std::vector<FileChange>> changes() const;
 
+  /// Whether \p Header must be included at \p At, which the caller then does.
+  bool claimInclude(clang::SourceLocation At, llvm::StringRef Header);
+
 private:
   FileEditor(const MacroRecord &Macros, clang::FileID File,
              std::shared_ptr<const clang::format::FormatStyle> Style);
@@ -128,7 +131,8 @@ private:
   /// By offset: the length replaced, and the new text.
   std::map<unsigned, std::pair<unsigned, std::string>> Changes;
   /// Each declaration may be under another #if, so each gets its headers.
-  std::set<std::pair<const clang::Decl *, std::string>> Included;
+  /// Where each of the runtime's headers is known to be in force.
+  std::map<std::string, std::vector<clang::SourceLocation>> Included;
 };
 
 /// The lines that include <culoom/Header>, out of reach of the user's macros at

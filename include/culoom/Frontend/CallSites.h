@@ -28,7 +28,9 @@ std::optional<unsigned> directiveReachedBy(const clang::CallExpr &Call,
                                            const std::deque<Directive> &Found);
 
 /// Marks the directives whose functions take callables, and appends one for
-/// each statement that calls such a function outside any region. Also appends one at the main file's first launch of a kernel that has `coalesce` in another file.
+/// each statement that calls such a function outside any region. Also appends
+/// one at the main file's first launch of a kernel that has `coalesce` in
+/// another file.
 void addCallSites(clang::ASTContext &Context, std::deque<Directive> &Found);
 
 } // namespace culoom

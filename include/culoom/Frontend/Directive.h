@@ -141,7 +141,8 @@ struct Directive {
   /// kernel beside the function could serve all the arguments. See CallSites.h.
   bool TakesCallable = false, NeedsCallSites = false;
   /// Set if no pragma stands here: the statement calls a function that takes a
-  /// callable, or launches a kernel, and that has the directive with this number.
+  /// callable, or launches a kernel, and that has the directive with this
+  /// number.
   std::optional<unsigned> StandsFor = {};
   /// Whether an earlier round of the passes wrote it.
   bool IsGenerated = false;

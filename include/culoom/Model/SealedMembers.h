@@ -39,6 +39,7 @@ public:
                      bool IsArrow = false);
   /// Gives the members in \p Said the spelling that the user knows.
   void unseal(Message &Said) const;
+  std::string unsealed(std::string Text) const;
   const std::vector<Member> &all() const { return All; }
 
 private:

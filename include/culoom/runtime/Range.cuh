@@ -79,6 +79,14 @@ template <class Outer, class Counter> struct Nest {
   }
 };
 
+template <class Loops> CULOOM_SHARED Loops asNest(const Loops &Given) {
+  return Given;
+}
+template <class Counter>
+CULOOM_SHARED Nest<Point, Counter> asNest(const Range<Counter> &Loop) {
+  return {{}, Loop};
+}
+
 template <class Outer> CULOOM_SHARED Outer nestInside(Outer Lead) {
   return Lead;
 }

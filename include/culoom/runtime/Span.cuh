@@ -60,6 +60,10 @@ struct Span {
 
   Span(Int Value = 0) : Low(Value), High(Value) {}
   Span(Int Low, Int High) : Low(Low), High(High) {}
+  /// The values of a counter that rises by one.
+  template <class Counter>
+  Span(const Range<Counter> &Loop)
+      : Low(Loop.at(0)), High(Low + Loop.Trips - 1) {}
 
   Span ordered() const { return Low <= High ? *this : Span(High, Low); }
   bool isWithin(Span Other) const {
@@ -154,6 +158,13 @@ struct Axis {
   }
 };
 using Box = std::initializer_list<Axis>;
+
+inline bool hasElements(Box Axes) {
+  for (const Axis &Each : Axes)
+    if (Each.Index.High < Each.Index.Low)
+      return false;
+  return true;
+}
 
 __attribute__((__noinline__)) inline Span spanOf(Box Axes) {
   Span Sum = 0;

@@ -372,7 +372,8 @@ LValue Inliner::invoke(const FunctionDecl &Callee, const Expr *Object,
               !Type->isPointerOrReferenceType()))
       continue;
     if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Definition);
-        Type->isReferenceType() && Constructor && bindingOf(*Constructor, Parameter->getFunctionScopeIndex()))
+        Type->isReferenceType() && Constructor &&
+        bindingOf(*Constructor, Parameter->getFunctionScopeIndex()))
       Each = Addresses.referent(*Argument);
     else if (Type->isReferenceType())
       Each =
@@ -405,8 +406,9 @@ LValue Inliner::invoke(const FunctionDecl &Callee, const Expr *Object,
           !isDeviceCallable(Callee))
         unsupported(*Each->getInit(), "a class that holds a reference",
                     "hold a value");
-      if (const auto *Made = dyn_cast<CXXConstructExpr>(&E); !Made || !semantics().bindMember(*Made, *Each))
-      Addresses.expose(Exprs.value(Each->getInit()));
+      if (const auto *Made = dyn_cast<CXXConstructExpr>(&E);
+          !Made || !semantics().bindMember(*Made, *Each))
+        Addresses.expose(Exprs.value(Each->getInit()));
     }
   Node Tree = Stmts.statement(Body);
   Tree.CalledBy = &E;

@@ -214,8 +214,10 @@ std::optional<LValue> GridSemantics::gridCall(const CallExpr &Call) {
     return viewCall(Call);
   const std::string Name = Callee->getNameAsString();
   // The other hints ask for what another block has stored.
-  const bool Loads = llvm::is_contained({"__ldg", "__ldca", "__ldcs", "__ldlu"}, Name),
-             Stores = llvm::is_contained({"__stwb", "__stcg", "__stcs", "__stwt"}, Name);
+  const bool Loads = llvm::is_contained({"__ldg", "__ldca", "__ldcs", "__ldlu"},
+                                        Name),
+             Stores = llvm::is_contained(
+                 {"__stwb", "__stcg", "__stcs", "__stwt"}, Name);
   if ((!Loads && !Stores && !StringRef(Name).starts_with("atomic")) ||
       !Callee->getDeclContext()->getRedeclContext()->isTranslationUnit() ||
       !Call.getNumArgs() || !Call.getArg(0)->getType()->isPointerType())

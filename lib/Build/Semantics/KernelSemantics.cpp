@@ -160,9 +160,10 @@ Poly KernelSemantics::threadRank() const {
 
 std::optional<Poly> KernelSemantics::coordinate(const Expr &E) {
   const auto *Pseudo = dyn_cast<PseudoObjectExpr>(&E);
-  const auto *Property =
-      Pseudo ? dyn_cast<MSPropertyRefExpr>(Pseudo->getSyntacticForm()->IgnoreParens())
-             : nullptr;
+  const auto *Property = Pseudo
+                             ? dyn_cast<MSPropertyRefExpr>(
+                                   Pseudo->getSyntacticForm()->IgnoreParens())
+                             : nullptr;
   if (!Property)
     return std::nullopt;
   const StringRef Owner =
@@ -172,7 +173,8 @@ std::optional<Poly> KernelSemantics::coordinate(const Expr &E) {
   const size_t Axis = StringRef("xyz").find(Name);
   if (Axis == StringRef::npos)
     return std::nullopt;
-  Kernel.NamesOtherAxes |= Axis > 0 && (Owner.contains("threadIdx") || Owner.contains("blockDim"));
+  Kernel.NamesOtherAxes |=
+      Axis > 0 && (Owner.contains("threadIdx") || Owner.contains("blockDim"));
   if (Owner.contains("threadIdx"))
     return Poly(Kernel.Thread[Axis]);
   if (Owner.contains("blockIdx"))
@@ -292,7 +294,8 @@ std::optional<LValue> KernelSemantics::evaluateLValue(const Expr &E) {
   if (!Field)
     return std::nullopt;
   if (isa<CXXThisExpr>(Member->getBase()->IgnoreParenImpCasts()))
-    if (const auto Found = Bound.find({currentObject(), Field}); Found != Bound.end())
+    if (const auto Found = Bound.find({currentObject(), Field});
+        Found != Bound.end())
       return Found->second;
   const Expr *Root = Member;
   while (isa<MemberExpr>(Root) && !llvm::cast<MemberExpr>(Root)->isArrow())
@@ -380,9 +383,12 @@ std::optional<LValue> KernelSemantics::evaluateCall(const CallExpr &Call) {
 
   if (!IsForeign && (Name == "__mul24" || Name == "__umul24")) {
     const Integer Half = 1 << 23;
-    const Limits Factor = Name == "__mul24" ? Limits{-Half, Half - 1} : Limits{0, (2 * Half) - 1};
-    const Poly Left = Math.wrap(Exprs.value(Call.getArg(0)).Number, Factor), Right = Math.wrap(Exprs.value(Call.getArg(1)).Number, Factor);
-    return LValue::temporary({Math.wrap(Left * Right, *limitsOf(Call.getType()))});
+    const Limits Factor =
+        Name == "__mul24" ? Limits{-Half, Half - 1} : Limits{0, (2 * Half) - 1};
+    const Poly Left = Math.wrap(Exprs.value(Call.getArg(0)).Number, Factor),
+               Right = Math.wrap(Exprs.value(Call.getArg(1)).Number, Factor);
+    return LValue::temporary(
+        {Math.wrap(Left * Right, *limitsOf(Call.getType()))});
   }
 
   // The objects that the `warp` pass generates point only to registers.
@@ -448,18 +454,23 @@ const CXXConstructExpr *KernelSemantics::currentObject() const {
     const auto *Call = dyn_cast<CXXMemberCallExpr>(Each.Call);
     if (!Call)
       return dyn_cast<CXXConstructExpr>(Each.Call);
-    if (!isa<CXXThisExpr>(Call->getImplicitObjectArgument()->IgnoreParenImpCasts()))
+    if (!isa<CXXThisExpr>(
+            Call->getImplicitObjectArgument()->IgnoreParenImpCasts()))
       return constructionOf(*Call);
   }
   return nullptr;
 }
 
-/// Only a holder's shared storage is followed, and the integers that may index it.
-bool KernelSemantics::bindMember(const CXXConstructExpr &Made, const CXXCtorInitializer &Initializer) {
+/// Only a holder's shared storage is followed, and the integers that may index
+/// it.
+bool KernelSemantics::bindMember(const CXXConstructExpr &Made,
+                                 const CXXCtorInitializer &Initializer) {
   const CXXConstructorDecl &Constructor = *Made.getConstructor();
   const FieldDecl *Field = Initializer.getMember();
   if (!Field || Field->isBitField() || !isSettled(*Field) ||
-      llvm::none_of(llvm::seq(Made.getNumArgs()), [&](unsigned Index) { return bindingOf(Constructor, Index); }))
+      llvm::none_of(llvm::seq(Made.getNumArgs()), [&](unsigned Index) {
+        return bindingOf(Constructor, Index);
+      }))
     return false;
   Bound.erase({&Made, Field});
   const Expr &Init = *Initializer.getInit();

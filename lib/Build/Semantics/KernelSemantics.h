@@ -32,7 +32,8 @@ public:
   std::optional<LValue> evaluateCall(const clang::CallExpr &Call) override;
   LValue passByReference(const LValue &At,
                          const clang::Expr &Argument) override;
-  bool bindMember(const clang::CXXConstructExpr &Made, const clang::CXXCtorInitializer &Initializer) override;
+  bool bindMember(const clang::CXXConstructExpr &Made,
+                  const clang::CXXCtorInitializer &Initializer) override;
   void finish(const clang::Stmt &) override;
   Poly sizeIn(clang::QualType Type, const Variable &) override;
   LValue unknownElement(const clang::Expr &) override;
@@ -93,7 +94,9 @@ private:
   const clang::CXXConstructExpr *currentObject() const;
 
   /// The members of each holder, as its constructor last set them.
-  std::map<std::pair<const clang::CXXConstructExpr *, const clang::FieldDecl *>, LValue> Bound;
+  std::map<std::pair<const clang::CXXConstructExpr *, const clang::FieldDecl *>,
+           LValue>
+      Bound;
 };
 
 } // namespace culoom::build

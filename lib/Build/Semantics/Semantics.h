@@ -63,8 +63,12 @@ public:
   virtual LValue passByReference(const LValue &At, const clang::Expr &) {
     return At;
   }
-  /// Evaluates a member's initializer, and returns true, if the methods are to see its value.
-  virtual bool bindMember(const clang::CXXConstructExpr &, const clang::CXXCtorInitializer &) { return false; }
+  /// Evaluates a member's initializer, and returns true, if the methods are to
+  /// see its value.
+  virtual bool bindMember(const clang::CXXConstructExpr &,
+                          const clang::CXXCtorInitializer &) {
+    return false;
+  }
   /// Called when \p L assigns \p Pointer an address in another array.
   virtual void redirectPointer(const Loop &L, const Variable &Pointer) = 0;
 

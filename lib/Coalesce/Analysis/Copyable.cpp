@@ -109,8 +109,10 @@ coalesce::instanceCondition(const FunctionDecl &Kernel) {
       Parts.push_back(
           (Given.getIntegralType()->isEnumeralType() ? "(long long)" : "") +
           Name + " == " + llvm::toString(Given.getAsIntegral(), 10));
-    else if (Given.getKind() == TemplateArgument::Declaration && Given.getAsDecl()->getIdentifier())
-      Parts.push_back("culoom::isNamed<culoom::ValueName<" + Name + ">>(" + quoted(Given.getAsDecl()->getName()) + ")");
+    else if (Given.getKind() == TemplateArgument::Declaration &&
+             Given.getAsDecl()->getIdentifier())
+      Parts.push_back("culoom::isNamed<culoom::ValueName<" + Name + ">>(" +
+                      quoted(Given.getAsDecl()->getName()) + ")");
     else
       return std::nullopt;
     if (Name.empty() || Parts.back().empty())

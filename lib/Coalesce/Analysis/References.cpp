@@ -122,14 +122,18 @@ static bool isPlainElement(const Expr &E, const ASTContext &Context) {
          });
 }
 
-/// Where \p E is in a struct that one instruction can move, if it is a member of one.
-static std::optional<int> offsetInVector(const Expr &E, const ASTContext &Context) {
+/// Where \p E is in a struct that one instruction can move, if it is a member
+/// of one.
+static std::optional<int> offsetInVector(const Expr &E,
+                                         const ASTContext &Context) {
   constexpr int WidestBits = 128;
   const auto *Member = dyn_cast<MemberExpr>(&E);
-  const auto *Field = Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
+  const auto *Field =
+      Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
   if (!Field)
     return std::nullopt;
-  const TypeInfo Whole = Context.getTypeInfo(Context.getCanonicalTagType(Field->getParent()));
+  const TypeInfo Whole =
+      Context.getTypeInfo(Context.getCanonicalTagType(Field->getParent()));
   if (Whole.Width != Whole.Align || Whole.Width > WidestBits)
     return std::nullopt;
   return int(Context.getFieldOffset(Field) / 8);

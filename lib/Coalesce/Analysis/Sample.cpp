@@ -237,15 +237,18 @@ void Sample::count(Reference &Ref) const {
   Ref.Times = Ref.Share * Trips / Threads;
 }
 
-/// The compiler loads an element once if nothing is stored in between, and moves
-/// the members of a vector together.
-static void shareInstruction(MutableArrayRef<Reference> Earlier, Reference &Ref) {
+/// The compiler loads an element once if nothing is stored in between, and
+/// moves the members of a vector together.
+static void shareInstruction(MutableArrayRef<Reference> Earlier,
+                             Reference &Ref) {
   Ref.Moved = Ref.Size;
   Reference *First = nullptr;
   for (Reference &Old : llvm::reverse(Earlier)) {
-    const bool IsInVector = Ref.InVector && Old.InVector && Old.Of->Guard == Ref.Of->Guard &&
-                            Old.Offset.Value - *Old.InVector == Ref.Offset.Value - *Ref.InVector;
-    if (Old.Of->IsWrite != Ref.Of->IsWrite ? !IsInVector : Ref.Of->IsWrite && !IsInVector)
+    const bool IsInVector =
+        Ref.InVector && Old.InVector && Old.Of->Guard == Ref.Of->Guard &&
+        Old.Offset.Value - *Old.InVector == Ref.Offset.Value - *Ref.InVector;
+    if (Old.Of->IsWrite != Ref.Of->IsWrite ? !IsInVector
+                                           : Ref.Of->IsWrite && !IsInVector)
       break;
     if (Old.Of->IsWrite != Ref.Of->IsWrite || Old.Of->Loops != Ref.Of->Loops)
       continue;
@@ -262,7 +265,8 @@ static void shareInstruction(MutableArrayRef<Reference> Earlier, Reference &Ref)
   Ref.Times = 0;
   Ref.Moved = First->Moved + Ref.Size;
   for (Reference &Old : Earlier)
-    if (&Old >= First && Old.InVector && Old.Offset.Value - *Old.InVector == Ref.Offset.Value - *Ref.InVector)
+    if (&Old >= First && Old.InVector &&
+        Old.Offset.Value - *Old.InVector == Ref.Offset.Value - *Ref.InVector)
       Old.Moved = Ref.Moved;
 }
 

@@ -29,7 +29,8 @@ namespace {
 
 class Surveyor {
 public:
-  Surveyor(const FunctionDecl &Kernel, const MacroRecord &Macros, SourceLocation Place, Survey &Found)
+  Surveyor(const FunctionDecl &Kernel, const MacroRecord &Macros,
+           SourceLocation Place, Survey &Found)
       : Kernel(Kernel), Macros(Macros), Place(Place), Found(Found) {}
 
   void walkKernel() {
@@ -63,10 +64,11 @@ private:
 
   void enter(const FunctionDecl &Function) {
     Found.Functions.insert(&Function);
-    if (const std::optional<Message> Problem =
-pinOutcomes(writtenAs(Function).getSourceRange(), Macros, Place, Found.Pins))
+    if (const std::optional<Message> Problem = pinOutcomes(
+            writtenAs(Function).getSourceRange(), Macros, Place, Found.Pins))
       object(Found.NoClone, Problem->Loc,
-             "this preprocessor line may mean something else at the clone: define macros outside the function, and leave them defined");
+             "this preprocessor line may mean something else at the clone: "
+             "define macros outside the function, and leave them defined");
   }
 
   void libraryCall(const Expr &E, const FunctionDecl &Callee,
@@ -76,7 +78,9 @@ pinOutcomes(writtenAs(Function).getSourceRange(), Macros, Place, Found.Pins))
     const StringRef Name = Full;
     const DeclContext *Home = Callee.getEnclosingNamespaceContext();
     Found.HasAtomics |= Name.contains("atomic");
-    Found.ReachesOutside |= llvm::is_contained({"printf", "malloc", "free"}, Name) || containsAny(Name, {"clock", "surf"});
+    Found.ReachesOutside |=
+        llvm::is_contained({"printf", "malloc", "free"}, Name) ||
+        containsAny(Name, {"clock", "surf"});
     if (containsAny(Name, {"activemask", "coalesced_"}))
       object(Found.NoBranches, E.getBeginLoc(),
              Quoted + " shows which lanes run together");
@@ -214,7 +218,8 @@ pinOutcomes(writtenAs(Function).getSourceRange(), Macros, Place, Found.Pins))
       const auto *Named =
           Part ? dyn_cast<DeclRefExpr>(Part->IgnoreParenImpCasts()) : nullptr;
       // A template argument may name the callee by its address.
-      if (Call && Child == Call->getCallee() && Call->getDirectCallee() && isa<UnaryOperator>(Part->IgnoreParenImpCasts()))
+      if (Call && Child == Call->getCallee() && Call->getDirectCallee() &&
+          isa<UnaryOperator>(Part->IgnoreParenImpCasts()))
         continue;
       if (!Named || !isa<FunctionDecl>(Named->getDecl()))
         walk(Child, In, IsCopied);
@@ -244,7 +249,8 @@ static Obstacle whyNoClone(const FunctionDecl &Kernel) {
                    "culoom clones only a plain function or template: no "
                    "specialization, friend, qualified name, pack or cluster");
   for (const ParmVarDecl *Each : Kernel.parameters())
-    if ((!Each->getIdentifier() && Each->getLocation().isMacroID()) || Each->hasAttr<CUDAGridConstantAttr>() ||
+    if ((!Each->getIdentifier() && Each->getLocation().isMacroID()) ||
+        Each->hasAttr<CUDAGridConstantAttr>() ||
         !Each->getType().isTriviallyCopyableType(Kernel.getASTContext()))
       return because(Each->getLocation(),
                      "to be passed on, a parameter must be "
@@ -252,7 +258,8 @@ static Obstacle whyNoClone(const FunctionDecl &Kernel) {
   return std::nullopt;
 }
 
-Survey coalesce::survey(const FunctionDecl &Kernel, const MacroRecord &Macros, SourceLocation Place) {
+Survey coalesce::survey(const FunctionDecl &Kernel, const MacroRecord &Macros,
+                        SourceLocation Place) {
   Survey Found;
   Found.NoClone = whyNoClone(Kernel);
   Surveyor(Kernel, Macros, Place, Found).walkKernel();

@@ -39,7 +39,8 @@ struct Survey {
   std::map<const clang::FunctionDecl *, std::set<Coordinate>> Coordinates;
 };
 /// A clone would stand at \p Place.
-Survey survey(const clang::FunctionDecl &Kernel, const MacroRecord &Macros, clang::SourceLocation Place);
+Survey survey(const clang::FunctionDecl &Kernel, const MacroRecord &Macros,
+              clang::SourceLocation Place);
 
 } // namespace culoom::coalesce
 

@@ -48,7 +48,8 @@ public:
       else
         addPatch(S);
     if (!Rests.Pins.empty() || !Rests.Constants.empty())
-      Host += formatv("{0}.requireAnalyzed({1}_kernel{2});\n", Launch, Prefix, Of.templateArguments());
+      Host += formatv("{0}.requireAnalyzed({1}_kernel{2});\n", Launch, Prefix,
+                      Of.templateArguments());
     const Copied Body = copyOf(*M.Kernel, {});
     return {Definitions + kernel(Body), launch()};
   }
@@ -330,29 +331,44 @@ private:
   }
 
   /// \p Walkers has an access for each tile that \p For walks along.
-  void stripMine(const ForStmt &For, ArrayRef<const StagedAccess *> Walkers, SourceRewriter &Text) const {
+  void stripMine(const ForStmt &For, ArrayRef<const StagedAccess *> Walkers,
+                 SourceRewriter &Text) const {
     const std::string Pass = Of.local("pass"), Left = Of.local("left");
-    Text.replace({For.getCond()->getBeginLoc(), For.getRParenLoc()}, [=, &For, Walkers = Walkers.vec()](const SourceRewriter &Inner) {
-      const Staging::Walk &Header = *Walkers[0]->InWalk;
-      const auto Operand = [&](const Expr *Side) {
-        const std::string Own = Inner.copy(Side->getSourceRange());
-        return isa<DeclRefExpr, IntegerLiteral, ParenExpr, MemberExpr>(Side->IgnoreImpCasts()) ? Own : "(" + Own + ")";
-      };
-      std::string Trips = Operand(Header.High) + " - " + Operand(Header.Low), Steps;
-      if (Header.Step != 1)
-        Trips = formatv("({0}) / {1}", Trips, Header.Step);
-      std::vector<std::string> Ends;
-      for (const StagedAccess *Each : Walkers) {
-        const std::string &Tile = Each->Target.Name;
-        Trips = formatv("{0}.walk<{1}{2}>({3}, {4})", Tile, Each->InWalk->Stride, Each->InWalk->Reads ? "" : ", culoom::coalesce::Writes", Pass, Trips);
-        Steps += ", " + Tile + ".step()";
-        Ends.push_back(Tile + ".leave()");
-      }
-      return formatv("{0}; {1})\n#pragma unroll\nfor (int {2} = 0; {2} < 2 && {0}; ++{2})\n"
-                     "#pragma unroll 4\nfor (int {3} = {4}; {3} > 0; --{3}, {5}{6})",
-                     Inner.copy(For.getCond()->getSourceRange()), llvm::join(Ends, ", "), Pass, Left, Trips,
-                     Inner.copy(For.getInc()->getSourceRange()), Steps).str();
-    });
+    Text.replace(
+        {For.getCond()->getBeginLoc(), For.getRParenLoc()},
+        [=, &For, Walkers = Walkers.vec()](const SourceRewriter &Inner) {
+          const Staging::Walk &Header = *Walkers[0]->InWalk;
+          const auto Operand = [&](const Expr *Side) {
+            const std::string Own = Inner.copy(Side->getSourceRange());
+            return isa<DeclRefExpr, IntegerLiteral, ParenExpr, MemberExpr>(
+                       Side->IgnoreImpCasts())
+                       ? Own
+                       : "(" + Own + ")";
+          };
+          std::string Trips =
+                          Operand(Header.High) + " - " + Operand(Header.Low),
+                      Steps;
+          if (Header.Step != 1)
+            Trips = formatv("({0}) / {1}", Trips, Header.Step);
+          std::vector<std::string> Ends;
+          for (const StagedAccess *Each : Walkers) {
+            const std::string &Tile = Each->Target.Name;
+            Trips = formatv(
+                "{0}.walk<{1}{2}>({3}, {4})", Tile, Each->InWalk->Stride,
+                Each->InWalk->Reads ? "" : ", culoom::coalesce::Writes", Pass,
+                Trips);
+            Steps += ", " + Tile + ".step()";
+            Ends.push_back(Tile + ".leave()");
+          }
+          return formatv("{0}; {1})\n#pragma unroll\nfor (int {2} = 0; {2} < 2 "
+                         "&& {0}; ++{2})\n"
+                         "#pragma unroll 4\nfor (int {3} = {4}; {3} > 0; "
+                         "--{3}, {5}{6})",
+                         Inner.copy(For.getCond()->getSourceRange()),
+                         llvm::join(Ends, ", "), Pass, Left, Trips,
+                         Inner.copy(For.getInc()->getSourceRange()), Steps)
+              .str();
+        });
   }
 
   std::string declare(Coordinate Which) const {
@@ -371,7 +387,8 @@ private:
       return ArrayRef(Each.Of->Calls).take_front(Calls.size()) == Calls;
     };
     SourceRewriter Text(Of.Macros, Of.Place);
-    if (!Path.empty() || !Of.Macros.PP.getSourceManager().isWrittenInSameFile(Of.Written.getEndLoc(), Of.Place))
+    if (!Path.empty() || !Of.Macros.PP.getSourceManager().isWrittenInSameFile(
+                             Of.Written.getEndLoc(), Of.Place))
       Scope.protect(Function, Text);
     if (Path.empty())
       Of.nameParameters(Of.Written, Text);
@@ -407,8 +424,11 @@ private:
     anySubStmt(*Function.getBody(), [&](const Stmt &Part) {
       std::vector<const StagedAccess *> Walkers;
       for (const StagedAccess &Each : Staged)
-        if (Each.InWalk && Each.InWalk->Source == &Part && IsBelow(Each, Path) &&
-            llvm::none_of(Walkers, [&](const StagedAccess *Old) { return Old->Target == Each.Target; }))
+        if (Each.InWalk && Each.InWalk->Source == &Part &&
+            IsBelow(Each, Path) &&
+            llvm::none_of(Walkers, [&](const StagedAccess *Old) {
+              return Old->Target == Each.Target;
+            }))
           Walkers.push_back(&Each);
       if (!Walkers.empty())
         stripMine(cast<ForStmt>(Part), Walkers, Text);
@@ -442,14 +462,18 @@ private:
     return Result;
   }
 
-  /// A bound of one thread tells the launcher that this device's code isn't what
-  /// was analyzed.
+  /// A bound of one thread tells the launcher that this device's code isn't
+  /// what was analyzed.
   std::string launchBounds() const {
     std::string Threads = std::to_string(P.BlockThreads);
     if (!Rests.Constants.empty())
-      Threads = "(" + llvm::join(Rests.Constants, " && ") + ") ? " + Threads + " : 1";
+      Threads =
+          "(" + llvm::join(Rests.Constants, " && ") + ") ? " + Threads + " : 1";
     const std::string Usual = " __launch_bounds__(" + Threads + ")";
-    return Rests.Pins.empty() ? Usual : "\n" + ifPinsFail(Rests.Pins) + "__launch_bounds__(1)\n#else\n" + Usual + "\n#endif\n";
+    return Rests.Pins.empty()
+               ? Usual
+               : "\n" + ifPinsFail(Rests.Pins) +
+                     "__launch_bounds__(1)\n#else\n" + Usual + "\n#endif\n";
   }
 
   std::string kernel(const Copied &Body) const {
@@ -471,8 +495,7 @@ private:
         Opening + (Fetches ? "__syncthreads();\n" : "") + Text +
         (IsMoved && !Closing.empty() && !HasRounds ? "__syncwarp();\n" : "") +
         Closing;
-    return Of.headLike(Of.Written, "static __global__",
-                       "void" + launchBounds(),
+    return Of.headLike(Of.Written, "static __global__", "void" + launchBounds(),
                        Prefix + "_kernel", Parameters) +
            " {\n" + declareInt("long long", Text) + Text + "}\n\n";
   }
@@ -520,6 +543,7 @@ private:
 } // namespace culoom::coalesce
 
 Clone Emitter::clone(const Model &M, const Survey &Does, const Plan &P,
-                     const std::string &Prefix, const DeviceChecks &Rests) const {
+                     const std::string &Prefix,
+                     const DeviceChecks &Rests) const {
   return CloneWriter(*this, M, Does, P, Prefix, Rests).write();
 }

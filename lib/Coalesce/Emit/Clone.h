@@ -31,14 +31,17 @@ struct DeviceChecks {
 class Emitter {
 public:
   Emitter(const clang::FunctionDecl &Written, const MacroRecord &Macros,
-          llvm::ArrayRef<const clang::FunctionDecl *> Copied, clang::SourceLocation Place);
+          llvm::ArrayRef<const clang::FunctionDecl *> Copied,
+          clang::SourceLocation Place);
 
   /// The names of the clone's functions start with \p Prefix. On a device where
   /// \p Rests fails, the clone never runs.
   Clone clone(const Model &M, const Survey &Does, const Plan &P,
               const std::string &Prefix, const DeviceChecks &Rests) const;
-  /// The statement that hands a launch to CULOOM_VERIFY, which calls \p Launcher twice.
-  std::string verification(const Model &M, const Survey &Does, llvm::StringRef Launcher) const;
+  /// The statement that hands a launch to CULOOM_VERIFY, which calls \p
+  /// Launcher twice.
+  std::string verification(const Model &M, const Survey &Does,
+                           llvm::StringRef Launcher) const;
   /// The launcher's head, as \p Like declares the kernel.
   std::string launcherHead(const clang::FunctionDecl &Like,
                            llvm::StringRef Name) const;
@@ -58,7 +61,8 @@ private:
                        std::vector<std::string> Extra) const;
   /// A parameter that has no name gets one, so that it can be passed on.
   std::string nameOf(const clang::ParmVarDecl &Parameter) const;
-  void nameParameters(const clang::FunctionDecl &Like, SourceRewriter &Text) const;
+  void nameParameters(const clang::FunctionDecl &Like,
+                      SourceRewriter &Text) const;
   std::string templateArguments() const;
   std::string arguments(std::vector<std::string> Extra) const;
 

@@ -33,21 +33,28 @@ SourceLocation coalesce::placeAfter(SourceLocation End,
   return End.getLocWithOffset(int(std::min(Line.size() + 1, Rest.size())));
 }
 
-SourceLocation coalesce::placeAfterInclusion(const FunctionDecl &Kernel, FileID File) {
+SourceLocation coalesce::placeAfterInclusion(const FunctionDecl &Kernel,
+                                             FileID File) {
   const ASTContext &Context = Kernel.getASTContext();
   const SourceManager &Sources = Context.getSourceManager();
   SourceLocation At = Sources.getExpansionLoc(Kernel.getLocation());
   while (At.isValid() && Sources.getFileID(At) != File)
     At = Sources.getIncludeLoc(Sources.getFileID(At));
-  if (At.isInvalid() || llvm::any_of(Context.getTranslationUnitDecl()->decls(), [&](const Decl *Each) {
-        return Sources.getExpansionRange(Each->getSourceRange()).getAsRange().fullyContains(At);
-      }))
+  if (At.isInvalid() ||
+      llvm::any_of(Context.getTranslationUnitDecl()->decls(),
+                   [&](const Decl *Each) {
+                     return Sources.getExpansionRange(Each->getSourceRange())
+                         .getAsRange()
+                         .fullyContains(At);
+                   }))
     return {};
   // A comment after the name may go on for several lines.
   const StringRef Rest(Sources.getCharacterData(At));
   const StringRef Line = Rest.split('\n').first;
-  const size_t End = Rest.find('\n', Line.contains("/*") && !Line.contains("//") ? Rest.find("*/") : 0);
-  return End == StringRef::npos ? SourceLocation() : At.getLocWithOffset(int(End) + 1);
+  const size_t End = Rest.find(
+      '\n', Line.contains("/*") && !Line.contains("//") ? Rest.find("*/") : 0);
+  return End == StringRef::npos ? SourceLocation()
+                                : At.getLocWithOffset(int(End) + 1);
 }
 
 static std::string textOf(SourceLocation From, SourceLocation To,
@@ -105,7 +112,8 @@ struct Finder : DynamicRecursiveASTVisitor {
         IsOnDevice, IsOnDevice || D->hasAttr<CUDAGlobalAttr>() ||
                         (D->hasAttr<CUDADeviceAttr>() &&
                          !D->getAttr<CUDADeviceAttr>()->isImplicit()));
-    const llvm::SaveAndRestore Outermost(Top, Top || isa<TranslationUnitDecl>(D) ? Top : D);
+    const llvm::SaveAndRestore Outermost(
+        Top, Top || isa<TranslationUnitDecl>(D) ? Top : D);
     return DynamicRecursiveASTVisitor::TraverseDecl(D);
   }
   bool TraverseLambdaExpr(LambdaExpr *Lambda) override {
@@ -121,12 +129,15 @@ struct Finder : DynamicRecursiveASTVisitor {
           .push_back(Call);
     Tops.try_emplace(Sources.getExpansionLoc(Open), Top);
     Called.insert(Call->getCallee()->IgnoreImpCasts());
-    if (const auto *Given = dyn_cast<SubstNonTypeTemplateParmExpr>(skipCasts(*Call->getCallee())))
+    if (const auto *Given = dyn_cast<SubstNonTypeTemplateParmExpr>(
+            skipCasts(*Call->getCallee())))
       Called.erase(Given->getReplacement()->IgnoreImpCasts());
     return true;
   }
   bool VisitCallExpr(CallExpr *Call) override {
-    if (Call->getDirectCallee() && isLibrary(*Call->getDirectCallee()) && StringRef(Call->getDirectCallee()->getNameAsString()).starts_with("cuda"))
+    if (Call->getDirectCallee() && isLibrary(*Call->getDirectCallee()) &&
+        StringRef(Call->getDirectCallee()->getNameAsString())
+            .starts_with("cuda"))
       for (const Expr *Each : Call->arguments())
         Called.insert(Each->IgnoreParenCasts());
     return true;
@@ -230,15 +241,19 @@ public:
   /// The same for a launch through a pointer.
   StringRef readIndirect(const CUDAKernelCallExpr &Call) {
     const Expr &Callee = *skipCasts(*Call.getCallee());
-    const ASTContext &Context = Call.getConfig()->getDirectCallee()->getASTContext();
-    if (Call.getConfig()->HasSideEffects(Context, false) || changesConfiguration(Call) || Callee.HasSideEffects(Context, false))
+    const ASTContext &Context =
+        Call.getConfig()->getDirectCallee()->getASTContext();
+    if (Call.getConfig()->HasSideEffects(Context, false) ||
+        changesConfiguration(Call) || Callee.HasSideEffects(Context, false))
       return "its configuration must be evaluated before its arguments";
     Begin = Callee.getBeginLoc();
     Close = Call.getConfig()->getRParenLoc();
     End = Call.getRParenLoc();
     if (Expansion || !Begin.isFileID() || !Close.isFileID() || !End.isFileID())
       return "it goes through a pointer, in a macro";
-    return canJoin(Begin, after(Close)) ? "" : "a comment or a preprocessor line interrupts it";
+    return canJoin(Begin, after(Close))
+               ? ""
+               : "a comment or a preprocessor line interrupts it";
   }
 
   void applyIndirect(LaunchEditor &Editor) const {
@@ -247,8 +262,11 @@ public:
       Last = Last.getLocWithOffset(1);
     if (!canJoin(Begin, Last))
       Last = after(Close);
-    Editor.File.replaceDirective(CharSourceRange::getCharRange(Begin, Last),
-                                 "culoom::coalesce::through(" + text(Begin, Open) + ", culoom::coalesce::launch(" + text(after(Open), Close) + "))" + text(after(Close), Last));
+    Editor.File.replaceDirective(
+        CharSourceRange::getCharRange(Begin, Last),
+        "culoom::coalesce::through(" + text(Begin, Open) +
+            ", culoom::coalesce::launch(" + text(after(Open), Close) + "))" +
+            text(after(Close), Last));
   }
 
   void apply(LaunchEditor &Editor, StringRef Launcher) const {
@@ -344,16 +362,27 @@ private:
 
 } // namespace
 
-std::optional<std::string> coalesce::templateArgumentsOf(const FunctionDecl &Kernel) {
+std::optional<std::string>
+coalesce::templateArgumentsOf(const FunctionDecl &Kernel) {
   const TemplateArgumentList *Given = Kernel.getTemplateSpecializationArgs();
   if (!Given)
     return "";
   const ASTContext &Context = Kernel.getASTContext();
   if (!llvm::all_of(Given->asArray(), [&](const TemplateArgument &Each) {
-        const QualType Type = Each.getKind() == TemplateArgument::Type ? Each.getAsType() : Each.getKind() == TemplateArgument::Integral ? Each.getIntegralType() : QualType();
+        const QualType Type = Each.getKind() == TemplateArgument::Type
+                                  ? Each.getAsType()
+                              : Each.getKind() == TemplateArgument::Integral
+                                  ? Each.getIntegralType()
+                                  : QualType();
         const TagDecl *Tag = Type.isNull() ? nullptr : Type->getAsTagDecl();
-        return Tag ? Tag->getIdentifier() && Tag->getDeclContext()->getRedeclContext()->isTranslationUnit() && !isa<ClassTemplateSpecializationDecl>(Tag) &&
-                         Context.getSourceManager().isBeforeInTranslationUnit(Tag->getLocation(), writtenAs(Kernel).getLocation())
+        return Tag ? Tag->getIdentifier() &&
+                         Tag->getDeclContext()
+                             ->getRedeclContext()
+                             ->isTranslationUnit() &&
+                         !isa<ClassTemplateSpecializationDecl>(Tag) &&
+                         Context.getSourceManager().isBeforeInTranslationUnit(
+                             Tag->getLocation(),
+                             writtenAs(Kernel).getLocation())
                    : !Type.isNull() && Type->isBuiltinType();
       }))
     return std::nullopt;
@@ -366,18 +395,23 @@ std::optional<std::string> coalesce::templateArgumentsOf(const FunctionDecl &Ker
 /// Whether \p Call names no kernel of its own, as in a helper that takes one.
 static bool isIndirect(const CUDAKernelCallExpr *Call) {
   const Expr *Callee = skipCasts(*Call->getCallee());
-  return isa<SubstNonTypeTemplateParmExpr>(Callee) || (!Call->getDirectCallee() && !Callee->isTypeDependent() && !isa<OverloadExpr>(Callee->IgnoreParens()));
+  return isa<SubstNonTypeTemplateParmExpr>(Callee) ||
+         (!Call->getDirectCallee() && !Callee->isTypeDependent() &&
+          !isa<OverloadExpr>(Callee->IgnoreParens()));
 }
 
 /// Whether the pointer in \p Call could be to \p Kernel.
-static bool mayLaunch(const CUDAKernelCallExpr &Call, const FunctionDecl &Kernel) {
+static bool mayLaunch(const CUDAKernelCallExpr &Call,
+                      const FunctionDecl &Kernel) {
   if (Call.getDirectCallee())
     return declaresSameEntity(Call.getDirectCallee(), &Kernel);
   const QualType Type = Call.getCallee()->getType();
-  return Type->isPointerType() && Kernel.getASTContext().hasSameType(Type->getPointeeType(), Kernel.getType());
+  return Type->isPointerType() && Kernel.getASTContext().hasSameType(
+                                      Type->getPointeeType(), Kernel.getType());
 }
 
-Launches coalesce::findLaunches(const FunctionDecl &Kernel, FileID File, const MacroRecord &Macros) {
+Launches coalesce::findLaunches(const FunctionDecl &Kernel, FileID File,
+                                const MacroRecord &Macros) {
   const SourceManager &Sources = Macros.PP.getSourceManager();
   const auto IsHere = [&](SourceLocation Loc) {
     return Sources.getFileID(Sources.getExpansionLoc(Loc)) == File;
@@ -388,28 +422,43 @@ Launches coalesce::findLaunches(const FunctionDecl &Kernel, FileID File, const M
   };
   Launches Result;
   const Finder Seen(Kernel.getASTContext());
-  const auto AddIndirect = [&](SourceLocation Use, SourceLocation Open, const Calls &All) {
+  const auto AddIndirect = [&](SourceLocation Use, SourceLocation Open,
+                               const Calls &All) {
     std::vector<const FunctionDecl *> Reached;
-    llvm::copy_if(Seen.Addressed, std::back_inserter(Reached), [&](const FunctionDecl *Each) {
-      return &writtenAs(*Each) == &Kernel && llvm::any_of(All, [&](const CUDAKernelCallExpr *Call) { return mayLaunch(*Call, *Each); });
-    });
+    llvm::copy_if(Seen.Addressed, std::back_inserter(Reached),
+                  [&](const FunctionDecl *Each) {
+                    return &writtenAs(*Each) == &Kernel &&
+                           llvm::any_of(All,
+                                        [&](const CUDAKernelCallExpr *Call) {
+                                          return mayLaunch(*Call, *Each);
+                                        });
+                  });
     if (Reached.empty())
       return;
     Redirection Edit(Macros, Use, Open);
-    StringRef Why = IsHere(Use) ? "" : "it goes through a pointer, in another file";
+    StringRef Why =
+        IsHere(Use) ? "" : "it goes through a pointer, in another file";
     for (const CUDAKernelCallExpr *Call : All)
       if (Why.empty() && isIndirect(Call))
         Why = Edit.readIndirect(*Call);
-    if (Why.empty() && !llvm::all_of(llvm::make_pointee_range(Reached), templateArgumentsOf))
-      Why = "it goes through a pointer, and the kernel's template arguments are neither numbers nor earlier global types";
+    if (Why.empty() &&
+        !llvm::all_of(llvm::make_pointee_range(Reached), templateArgumentsOf))
+      Why = "it goes through a pointer, and the kernel's template arguments "
+            "are neither numbers nor earlier global types";
     if (!Why.empty())
-      return Result.Warnings.push_back({Diag::CoalesceLaunch, IsHere(Use) ? Use : Kernel.getLocation(), {Kernel.getNameAsString(), Why.str()}});
+      return Result.Warnings.push_back(
+          {Diag::CoalesceLaunch,
+           IsHere(Use) ? Use : Kernel.getLocation(),
+           {Kernel.getNameAsString(), Why.str()}});
     Result.Indirect.insert_range(Reached);
-    Result.Edits.emplace_back([Edit, Use, &Macros, Top = Seen.Tops.at(Use)](LaunchEditor &Editor, StringRef) {
+    Result.Edits.emplace_back([Edit, Use, &Macros, Top = Seen.Tops.at(Use)](
+                                  LaunchEditor &Editor, StringRef) {
       if (!Editor.Indirect.insert(Use).second)
         return;
       const SourceLocation At = Editor.File.placeBefore(*Top);
-      Editor.File.insert(At, "generated", includeRuntime(Macros, At, "coalesce.cuh"));
+      if (Editor.File.claimInclude(At, "coalesce.cuh"))
+        Editor.File.insert(At, "generated",
+                           includeRuntime(Macros, At, "coalesce.cuh"));
       Edit.applyIndirect(Editor);
     });
   };
@@ -428,7 +477,8 @@ Launches coalesce::findLaunches(const FunctionDecl &Kernel, FileID File, const M
     Redirection Edit(Macros, Use, Open);
     const bool IsEarly =
         Sources.isBeforeInTranslationUnit(Use, Kernel.getEndLoc());
-    StringRef Why = IsEarly && !(IsHere(Kernel.getLocation()) && IsHere(Kernel.getFirstDecl()->getLocation()) &&
+    StringRef Why = IsEarly && !(IsHere(Kernel.getLocation()) &&
+                                 IsHere(Kernel.getFirstDecl()->getLocation()) &&
                                  hasPlainHead(*Kernel.getFirstDecl()))
                         ? "it comes before the kernel's definition"
                         : "";

@@ -43,12 +43,16 @@ struct Launches {
   std::vector<std::function<void(LaunchEditor &, llvm::StringRef)>> Edits;
 };
 /// Only those in \p File can be edited.
-Launches findLaunches(const clang::FunctionDecl &Kernel, clang::FileID File, const MacroRecord &Macros);
-/// `<float, 4>` for an instantiation, if its arguments can be named after its definition.
-std::optional<std::string> templateArgumentsOf(const clang::FunctionDecl &Kernel);
+Launches findLaunches(const clang::FunctionDecl &Kernel, clang::FileID File,
+                      const MacroRecord &Macros);
+/// `<float, 4>` for an instantiation, if its arguments can be named after its
+/// definition.
+std::optional<std::string>
+templateArgumentsOf(const clang::FunctionDecl &Kernel);
 /// The line after the `#include` in \p File that leads to \p Kernel. Invalid if
 /// that line is inside a declaration.
-clang::SourceLocation placeAfterInclusion(const clang::FunctionDecl &Kernel, clang::FileID File);
+clang::SourceLocation placeAfterInclusion(const clang::FunctionDecl &Kernel,
+                                          clang::FileID File);
 /// The start of the next line, if only a comment stands between.
 clang::SourceLocation placeAfter(clang::SourceLocation End,
                                  const clang::SourceManager &Sources);

@@ -13,8 +13,7 @@ using llvm::formatv;
 
 Emitter::Emitter(const FunctionDecl &Written, const MacroRecord &Macros,
                  ArrayRef<const FunctionDecl *> Copied, SourceLocation Place)
-    : Place(Place),
-      Written(Written), Macros(Macros) {
+    : Place(Place), Written(Written), Macros(Macros) {
   for (const FunctionDecl *Each : Copied)
     Taken.insert_range(SourceRewriter(Macros, Place)
                            .identifiersIn(writtenAs(*Each).getSourceRange()));
@@ -34,13 +33,16 @@ std::string Emitter::local(const Twine &Wanted) const {
 std::string Emitter::nameOf(const ParmVarDecl &Parameter) const {
   const unsigned Index = Parameter.getFunctionScopeIndex();
   const ParmVarDecl &Defined = *Written.getParamDecl(Index);
-  return Defined.getIdentifier() ? Defined.getNameAsString() : local("unnamed" + Twine(Index + 1));
+  return Defined.getIdentifier() ? Defined.getNameAsString()
+                                 : local("unnamed" + Twine(Index + 1));
 }
 
-void Emitter::nameParameters(const FunctionDecl &Like, SourceRewriter &Text) const {
+void Emitter::nameParameters(const FunctionDecl &Like,
+                             SourceRewriter &Text) const {
   for (const ParmVarDecl *Each : Like.parameters())
     if (&Like == &Written && !Each->getIdentifier())
-      Text.surround(Each->getLocation(), " " + nameOf(*Each) + " [[maybe_unused]] ", "");
+      Text.surround(Each->getLocation(),
+                    " " + nameOf(*Each) + " [[maybe_unused]] ", "");
 }
 
 std::string Emitter::headLike(const FunctionDecl &Like, std::string Specifiers,
@@ -84,7 +86,8 @@ std::string Emitter::originalLaunch() const {
                  arguments({}));
 }
 
-std::string Emitter::verification(const Model &M, const Survey &Does, StringRef Launcher) const {
+std::string Emitter::verification(const Model &M, const Survey &Does,
+                                  StringRef Launcher) const {
   const std::string Launch = local("launch"), Again = local("again");
   std::vector<std::string> Outputs;
   bool IsKnown = !Does.ReachesOutside;
@@ -95,11 +98,17 @@ std::string Emitter::verification(const Model &M, const Survey &Does, StringRef 
     const bool IsSymbol = Each.Var->Decl && !Each.Var->Decl->hasLocalStorage();
     IsKnown &= !IsSymbol || !Each.Var->Type->isPointerType();
     if (IsKnown)
-      Outputs.push_back(formatv("{{{0}, {1}{2}}", quoted(Each.Var->Spelling), IsSymbol ? Launch + ", " : "", spell(Each)));
+      Outputs.push_back(formatv("{{{0}, {1}{2}}", quoted(Each.Var->Spelling),
+                                IsSymbol ? Launch + ", " : "", spell(Each)));
   }
   if (!IsKnown)
-    return formatv("{0}.skipVerification({1});\n", Launch, quoted(Written.getName()));
-  return formatv("if ({0}.verifies())\nreturn culoom::coalesce::verify({0}, {1}, __FILE__, __LINE__, {{{2}}, {3}, [&](culoom::coalesce::Launch {4}) {{ ({5}{6}){7}; });\n",
+    return formatv("{0}.skipVerification({1});\n", Launch,
+                   quoted(Written.getName()));
+  return formatv("if ({0}.verifies())\nreturn culoom::coalesce::verify({0}, "
+                 "{1}, __FILE__, __LINE__, {{{2}}, {3}, "
+                 "[&](culoom::coalesce::Launch {4}) {{ ({5}{6}){7}; });\n",
                  Launch, quoted(Written.getName()), llvm::join(Outputs, ", "),
-                 Does.HasAtomics ? "culoom::coalesce::InAnyOrder" : "culoom::coalesce::Alike", Again, Launcher, templateArguments(), arguments({Again}));
+                 Does.HasAtomics ? "culoom::coalesce::InAnyOrder"
+                                 : "culoom::coalesce::Alike",
+                 Again, Launcher, templateArguments(), arguments({Again}));
 }

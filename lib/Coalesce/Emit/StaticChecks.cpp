@@ -39,9 +39,9 @@ static std::string nameOutside(const Atom &Constant,
              : "";
 }
 
-std::vector<std::string>
-coalesce::staticChecksOf(const Model &M, const Plan &P,
-                         const MacroRecord &Macros, SourceLocation At) {
+std::vector<std::string> coalesce::staticChecksOf(const Model &M, const Plan &P,
+                                                  const MacroRecord &Macros,
+                                                  SourceLocation At) {
   const KernelRegion &R = *M.R;
   // Moving threads is right for any sizes, so only stagings depend on
   // constants. But `if constexpr` may hide code from the survey.
@@ -82,7 +82,9 @@ coalesce::staticChecksOf(const Model &M, const Plan &P,
   return {Checks.begin(), Checks.end()};
 }
 
-std::vector<std::string> coalesce::macroChecksOf(const Survey &Does, const MacroRecord &Macros, SourceLocation At) {
+std::vector<std::string> coalesce::macroChecksOf(const Survey &Does,
+                                                 const MacroRecord &Macros,
+                                                 SourceLocation At) {
   std::vector<SourceRange> Analyzed;
   std::set<SourceLocation> Numbers;
   for (const FunctionDecl *Each : Does.Functions)

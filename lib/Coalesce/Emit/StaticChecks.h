@@ -18,7 +18,9 @@ std::vector<std::string> staticChecksOf(const Model &M, const Plan &P,
                                         const MacroRecord &Macros,
                                         clang::SourceLocation At);
 /// The same for the macros that expand to code.
-std::vector<std::string> macroChecksOf(const Survey &Does, const MacroRecord &Macros, clang::SourceLocation At);
+std::vector<std::string> macroChecksOf(const Survey &Does,
+                                       const MacroRecord &Macros,
+                                       clang::SourceLocation At);
 
 } // namespace culoom::coalesce
 

@@ -15,8 +15,8 @@ using namespace clang;
 using namespace culoom;
 using namespace culoom::coalesce;
 
-/// In a cycle, a multiprocessor issues four instructions, and its cache looks up
-/// one strided sector.
+/// In a cycle, a multiprocessor issues four instructions, and its cache looks
+/// up one strided sector.
 static constexpr double SectorsPerInstruction = 0.25;
 /// The share of the cost that a rewrite must save, without and with `using`.
 static constexpr double LeastGain = 0.15, LeastForcedGain = 0.02;
@@ -134,9 +134,10 @@ public:
            Does.NoMoves.value_or(because(
                Worst->Of->Loc, "no other order of the threads saves enough")));
     if (!HasLaunches)
-      Alone.Notes.push_back(because(
-          M.Kernel->getLocation(),
-          "a clone needs a launch with <<<...>>>, in the directive's file or in a source file that includes it"));
+      Alone.Notes.push_back(
+          because(M.Kernel->getLocation(),
+                  "a clone needs a launch with <<<...>>>, in the directive's "
+                  "file or in a source file that includes it"));
     else if (!Worst->IsEditable)
       Alone.Notes.push_back(
           because(Worst->Of->Loc, "a clone can't redirect this access"));
@@ -203,7 +204,9 @@ private:
   }
 
   bool isTurnedDown(const Staging &S) const {
-    return llvm::any_of(S.Pays, [&](const Poly &Margin) { return Typical.valueOf(Margin) < 0; });
+    return llvm::any_of(S.Pays, [&](const Poly &Margin) {
+      return Typical.valueOf(Margin) < 0;
+    });
   }
 
   Setting settingFor(const Mapping &Threads) const {
@@ -251,7 +254,9 @@ private:
     for (const Staging &S : Stagings) {
       for (const Staging::Use &Each : S.Uses)
         Gain += In.costOf(*Each.Ref);
-      Gain -= S.Sectors + (IsWeighted && !Only ? S.instructions() * SectorsPerInstruction : 0);
+      Gain -=
+          S.Sectors +
+          (IsWeighted && !Only ? S.instructions() * SectorsPerInstruction : 0);
     }
     return Gain;
   }
@@ -287,8 +292,12 @@ private:
         continue;
       }
       const auto Add = [&](RuledOut Kind, Offer Made) {
-        if (llvm::any_of(Made.Stagings, [&](const Staging &S) { return isTurnedDown(S); }))
-          Made = {{}, because(Made.Stagings[0].Uses[0].Ref->Of->Loc, "the checks at the launch would turn it down at these sizes")};
+        if (llvm::any_of(Made.Stagings,
+                         [&](const Staging &S) { return isTurnedDown(S); }))
+          Made = {{},
+                  because(Made.Stagings[0].Uses[0].Ref->Of->Loc,
+                          "the checks at the launch would turn it down at "
+                          "these sizes")};
         if (Made.Stagings.empty())
           note(Kind, Made.WhyNot, Each.Var);
         else

@@ -82,7 +82,8 @@ struct Setting {
       Sum += costOf(*Each.Ref);
     return Sum;
   }
-  /// 32 contiguous elements take `Ref.Moved` sectors, and one more if unaligned.
+  /// 32 contiguous elements take `Ref.Moved` sectors, and one more if
+  /// unaligned.
   bool isStrided(const Reference &Ref) const {
     return Sectors.at(&Ref) > (1.5 * Ref.Moved) + 1;
   }

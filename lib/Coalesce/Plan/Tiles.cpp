@@ -40,9 +40,14 @@ double Staging::instructions() const {
   constexpr double OfLookUp = 8, OfMovedWord = 4, OfPatch = 12;
   if (How == Copy)
     return 0;
-  double Total = How == Lines ? OfMovedWord * Sectors * SectorBytes / (WarpSize * Size) : 0;
+  double Total = How == Lines
+                     ? OfMovedWord * Sectors * SectorBytes / (WarpSize * Size)
+                     : 0;
   for (const Use &Each : Uses)
-    Total += Each.Ref->Times * (How == Patch ? OfPatch : walkOf(Each) ? 0 : OfLookUp * Each.Ref->Size / Size);
+    Total +=
+        Each.Ref->Times * (How == Patch   ? OfPatch
+                           : walkOf(Each) ? 0
+                                          : OfLookUp * Each.Ref->Size / Size);
   return Total;
 }
 
@@ -211,11 +216,13 @@ static std::optional<Staging> lineFor(const Reference &Lead,
   S.Pitch = *Pitch;
   Staging Probe = S;
   splitRows(Probe, In);
-  int64_t Width = In.Typical.valueOf(Probe.Columns.High - Probe.Columns.Low) + 1;
+  int64_t Width =
+      In.Typical.valueOf(Probe.Columns.High - Probe.Columns.Low) + 1;
   // Where threads share a row, a window holds only the thread's own part.
   const Poly &Row = Probe.Uses[0].Row;
   if (llvm::any_of(variablesOf(Column), [&](const Atom *Part) {
-        return Part->Op == Atom::Counter && !isTrip(*Part) && !Row.mentions([&](const Atom &A) { return &A == Part; });
+        return Part->Op == Atom::Counter && !isTrip(*Part) &&
+               !Row.mentions([&](const Atom &A) { return &A == Part; });
       }))
     Width = std::min(Width, Travel + int64_t(High - Low));
   if (Width < S.Size ||

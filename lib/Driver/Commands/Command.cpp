@@ -69,7 +69,9 @@ std::vector<unsigned> culoom::driver::architecturesOf(const Command &Compile) {
   std::set<unsigned> Found;
   unsigned Number = 0;
   for (StringRef Flag : Compile.flagsFor(Flag::Clang))
-    if ((Flag.consume_front("--cuda-gpu-arch=sm_") || Flag.consume_front("--offload-arch=sm_")) && !Flag.consumeInteger(10, Number))
+    if ((Flag.consume_front("--cuda-gpu-arch=sm_") ||
+         Flag.consume_front("--offload-arch=sm_")) &&
+        !Flag.consumeInteger(10, Number))
       Found.insert(Number * 10);
   if (Definitions Macros = toolchainOf(Compile).Macros; Found.empty())
     for (const StringRef Each : split(Macros["__CUDA_ARCH_LIST__"], ','))
@@ -101,8 +103,8 @@ culoom::driver::clangCommand(const Command &Compile) {
       "-std=c++" + standardOf(Tools), "--cuda-path=" + Tools.Toolkit,
       "-nocudalib", "--no-cuda-version-check", "-Wno-everything",
       "-resource-dir", CULOOM_CLANG_RESOURCE_DIR,
-      // Only the user's files see the architecture, and Clang doesn't know all of
-      // nvcc's. This one allows clusters.
+      // Only the user's files see the architecture, and Clang doesn't know all
+      // of nvcc's. This one allows clusters.
       "--cuda-gpu-arch=sm_90",
       // Or every <<<>>> looks for a launch function that CUDA no longer has.
       "-Xclang", "-target-sdk-version=12.9",

@@ -165,7 +165,10 @@ static Expected<Argument> readArgument(ArrayRef<std::string> &Rest) {
     Value = Flag.drop_front(2);
     HasValue = true;
   }
-  if (isListed("-Xclang -Xcuda-ptxas -Xcuda-fatbinary -Xarch_host -Xarch_device -Xoffload-linker -mllvm", Flag) && !Rest.empty())
+  if (isListed("-Xclang -Xcuda-ptxas -Xcuda-fatbinary -Xarch_host "
+               "-Xarch_device -Xoffload-linker -mllvm",
+               Flag) &&
+      !Rest.empty())
     return Argument{Argument::Unknown, "", Word, {Word, Rest.consume_front()}};
   // Alone, -Werror and -O are the host compiler's.
   const bool IsBare = !HasValue && (Name == "Werror" || Name == "O") &&

@@ -1,8 +1,8 @@
 //===- Prelude.cpp - What nvcc knows, and Clang doesn't -------------------===//
 //
 // Clang replaces the toolkit's implicit headers with its own, which lag behind.
-// Only declarations are needed, since nothing is compiled. test/Driver/toolkit.test
-// finds what is missing.
+// Only declarations are needed, since nothing is compiled.
+// test/Driver/toolkit.test finds what is missing.
 //
 //===----------------------------------------------------------------------===//
 
@@ -156,7 +156,8 @@ template <class Type> __device__ Type &&declval() noexcept;
 void culoom::driver::allowInSharedMemory(TagDecl &Defined) {
   auto *Class = dyn_cast<CXXRecordDecl>(&Defined);
   if (!Class || !Class->getIdentifier() ||
-      !llvm::is_contained({"barrier", "pipeline_shared_state"}, Class->getName()) ||
+      !llvm::is_contained({"barrier", "pipeline_shared_state"},
+                          Class->getName()) ||
       !isLibrary(*Class))
     return;
   for (CXXConstructorDecl *Each : Class->ctors())

@@ -1,4 +1,5 @@
-//===- Prelude.h - What nvcc knows, and Clang doesn't ------------*- C++ -*-===//
+//===- Prelude.h - What nvcc knows, and Clang doesn't ------------*- C++
+//-*-===//
 
 #ifndef CULOOM_LIB_DRIVER_PARSE_PRELUDE_H
 #define CULOOM_LIB_DRIVER_PARSE_PRELUDE_H
@@ -17,8 +18,8 @@ inline constexpr llvm::StringRef PreludePath = "/culoom/prelude.h";
 llvm::StringRef prelude();
 
 /// Lets `__shared__` variables have \p Defined as their type, if it is one that
-/// CUDA means for that. nvcc doesn't run its constructor there, and Clang refuses
-/// all but an empty one.
+/// CUDA means for that. nvcc doesn't run its constructor there, and Clang
+/// refuses all but an empty one.
 void allowInSharedMemory(clang::TagDecl &Defined);
 
 } // namespace culoom::driver

@@ -125,8 +125,13 @@ bool Unit::testsArchitecture() const {
   const SourceManager &Sources = Compiler->getSourceManager();
   for (unsigned Index = 0; Index < Sources.local_sloc_entry_size(); ++Index)
     if (const SrcMgr::SLocEntry &Entry = Sources.getLocalSLocEntry(Index);
-        Entry.isFile() && !isSystem(Entry.getFile().getFileCharacteristic()) && Entry.getFile().getContentCache().OrigEntry &&
-        Entry.getFile().getContentCache().getBufferDataIfLoaded().value_or("").contains("__CUDA_ARCH__"))
+        Entry.isFile() && !isSystem(Entry.getFile().getFileCharacteristic()) &&
+        Entry.getFile().getContentCache().OrigEntry &&
+        Entry.getFile()
+            .getContentCache()
+            .getBufferDataIfLoaded()
+            .value_or("")
+            .contains("__CUDA_ARCH__"))
       return true;
   return false;
 }

@@ -232,21 +232,23 @@ static Drafts runRound(Unit &Parsed, const Selection &Wanted,
 }
 
 static bool isOnKernel(const Located &D) {
-  return D.Parsed->Name == Directive::Warp || D.Parsed->Name == Directive::Coalesce;
+  return D.Parsed->Name == Directive::Warp ||
+         D.Parsed->Name == Directive::Coalesce;
 }
 
 /// Runs rounds until no directive is left that it \p Takes.
-static void runToEnd(Unit &Parsed, const Selection &Wanted, llvm::function_ref<bool(const Located &)> Takes,
+static void runToEnd(Unit &Parsed, const Selection &Wanted,
+                     llvm::function_ref<bool(const Located &)> Takes,
                      Progress &SoFar, Outcome &Result) {
   std::unique_ptr<Unit> Next;
-  for (Drafts Unfinished =
-           runRound(Parsed, Wanted, Takes, SoFar, Result, Next);
+  for (Drafts Unfinished = runRound(Parsed, Wanted, Takes, SoFar, Result, Next);
        !Unfinished.empty();) {
     const std::unique_ptr<Unit> Again = std::move(Next);
     if (!Again->isParsed())
       for (const auto &[Path, File] : Unfinished)
         llvm::append_range(Result.Files.at(Path).Findings, Again->General);
-    // The first round has dealt with the calls of functions that take callables.
+    // The first round has dealt with the calls of functions that take
+    // callables.
     Unfinished = runRound(
         *Again, Wanted,
         [&](const Located &Each) {
@@ -261,8 +263,11 @@ static void runToEnd(Unit &Parsed, const Selection &Wanted, llvm::function_ref<b
 static void refuseFailedPins(const Unit &Other, Outcome &Result) {
   for (const Finding &Each : Other.errors())
     if (const auto File = Result.Files.find(Each.At.Path);
-        File != Result.Files.end() && StringRef(Each.Text).contains(OtherConditions))
-      File->second.Findings.push_back(makeFinding(Diag::WarpArchitectures, Each.At, {std::to_string(Other.Compile.Architecture / 10)}));
+        File != Result.Files.end() &&
+        StringRef(Each.Text).contains(OtherConditions))
+      File->second.Findings.push_back(
+          makeFinding(Diag::WarpArchitectures, Each.At,
+                      {std::to_string(Other.Compile.Architecture / 10)}));
 }
 
 static Outcome runRounds(Unit &Parsed, const Selection &Wanted,
@@ -287,17 +292,21 @@ static Outcome runRounds(Unit &Parsed, const Selection &Wanted,
       Written = &*std::ranges::find(Parsed.Directives,
                                     &Parsed.allDirectives()[*Number],
                                     &Located::Parsed);
-      if (!isOnKernel(Each) && !SoFar.Tries.allowedAt(Each.File->place(Each.At.Begin))
+      if (!isOnKernel(Each) &&
+          !SoFar.Tries.allowedAt(Each.File->place(Each.At.Begin))
                .MovesToCallers)
         continue;
     }
     if (File != Result.Files.end()) {
       if (Each.File->Problem ||
-          (Wanted.Directives && !Wanted.Directives(*Written) && !(isOnKernel(Each) && Wanted.Directives(Each))))
+          (Wanted.Directives && !Wanted.Directives(*Written) &&
+           !(isOnKernel(Each) && Wanted.Directives(Each))))
         continue;
       Chosen.emplace(File->first, Each.At.Begin);
       File->second.Directives.push_back(Each.At);
-    } else if (!(isOnKernel(Each) && (Each.Parsed->StandsFor || Each.Parsed->NeedsCallSites)) && !llvm::is_contained(Each.File->Generated, Each.At.Begin) &&
+    } else if (!(isOnKernel(Each) &&
+                 (Each.Parsed->StandsFor || Each.Parsed->NeedsCallSites)) &&
+               !llvm::is_contained(Each.File->Generated, Each.At.Begin) &&
                (Wanted.WarnsOfOthers || Wanted.Files(Each.File->Path))) {
       Result.General.push_back(makeFinding(Each.IsInSystemHeader
                                                ? Diag::DirectiveInSystemHeader
@@ -313,14 +322,17 @@ static Outcome runRounds(Unit &Parsed, const Selection &Wanted,
     return isOnKernel(Each) && IsChosen(Each);
   };
   const std::vector<unsigned> Architectures =
-      llvm::any_of(Parsed.Directives, IsChosenKernel) && Parsed.testsArchitecture()
-          ? architecturesOf(Parsed.Compile) : std::vector<unsigned>();
+      llvm::any_of(Parsed.Directives, IsChosenKernel) &&
+              Parsed.testsArchitecture()
+          ? architecturesOf(Parsed.Compile)
+          : std::vector<unsigned>();
   if (Architectures.empty()) {
     runToEnd(Parsed, Wanted, IsChosen, SoFar, Result);
     return Result;
   }
 
-  // Kernels are analyzed as the newest device sees them, and then loops as the host does.
+  // Kernels are analyzed as the newest device sees them, and then loops as the
+  // host does.
   const auto Reparse = [&](unsigned Architecture) {
     Command Compile = Parsed.Compile;
     Compile.Architecture = Architecture;
@@ -330,7 +342,8 @@ static Outcome runRounds(Unit &Parsed, const Selection &Wanted,
     Files.insert(Parsed.Files.begin(), Parsed.Files.end());
     return std::make_unique<Unit>(std::move(Compile), std::move(Files));
   };
-  const auto RunOn = [&](unsigned Architecture, llvm::function_ref<bool(const Located &)> Takes) {
+  const auto RunOn = [&](unsigned Architecture,
+                         llvm::function_ref<bool(const Located &)> Takes) {
     const std::unique_ptr<Unit> View = Reparse(Architecture);
     if (View->isParsed())
       runToEnd(*View, Wanted, Takes, SoFar, Result);
@@ -339,9 +352,11 @@ static Outcome runRounds(Unit &Parsed, const Selection &Wanted,
   };
   RunOn(Architectures.back(), IsChosenKernel);
   for (const unsigned Each : ArrayRef(Architectures).drop_back())
-    if (llvm::any_of(llvm::make_second_range(Result.Files), [](const Proposal &Own) {
-          return StringRef(Own.File.Rewritten.text()).contains(OtherConditions);
-        }))
+    if (llvm::any_of(llvm::make_second_range(Result.Files),
+                     [](const Proposal &Own) {
+                       return StringRef(Own.File.Rewritten.text())
+                           .contains(OtherConditions);
+                     }))
       refuseFailedPins(*Reparse(Each), Result);
   const auto IsChosenLoop = [&](const Located &Each) {
     return !isOnKernel(Each) && IsChosen(Each);

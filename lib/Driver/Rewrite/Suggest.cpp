@@ -175,7 +175,8 @@ static std::optional<Finding> gainOf(Unit &Trial, const Candidate &Own) {
   };
   const Outcome Tried = rewrite(
       Trial, {[&](StringRef Path) { return Path == Own.path(); }, Matters,
-              /*WarnsOfOthers=*/false, /*Formats=*/false, /*Validates=*/false, /*Dump=*/std::nullopt, /*Estimates=*/true});
+              /*WarnsOfOthers=*/false, /*Formats=*/false, /*Validates=*/false,
+              /*Dump=*/std::nullopt, /*Estimates=*/true});
   std::optional<Finding> Gain;
   for (const Finding &Each : Tried.Files.at(Own.path()).Findings) {
     if (Each.Level >= Severity::Warning)
@@ -215,9 +216,11 @@ culoom::driver::suggest(Unit &Parsed, const FileFilter &Wanted,
         continue;
       }
       Finding &Remark = Each.Made.Remark;
-      Remark.Text =
-          Message{Diag::Suggestion, {}, {nameOf(Each.Made.Name).str(), Gain->Text}}
-              .text();
+      Remark.Text = Message{
+          Diag::Suggestion,
+          {},
+          {nameOf(Each.Made.Name).str(),
+           Gain->Text}}.text();
       Remark.Saving = Gain->Saving;
       Result.push_back(std::move(Each.Made));
     }
@@ -253,10 +256,13 @@ static void rank(std::vector<Suggestion> &Suggestions) {
   for (Suggestion &Each : Suggestions)
     if (Each.Name == Directive::MapReduce)
       Loops.push_back(&Each.Remark);
-  std::ranges::sort(Loops, {}, [](const Finding *Each) { return std::pair(-Each->Saving, Each); });
+  std::ranges::sort(Loops, {}, [](const Finding *Each) {
+    return std::pair(-Each->Saving, Each);
+  });
   for (const auto [Number, Each] : llvm::enumerate(Loops))
     if (Loops.size() > 1)
-      Each->Text += " (rank " + std::to_string(Number + 1) + " of " + std::to_string(Loops.size()) + ")";
+      Each->Text += " (rank " + std::to_string(Number + 1) + " of " +
+                    std::to_string(Loops.size()) + ")";
 }
 
 void culoom::driver::confirm(std::vector<Suggestion> &Suggestions,

@@ -284,7 +284,10 @@ void Run::parse() {
   std::vector<Suggestion> Suggestions;
   for (const std::vector<Suggestion> &Each : Found)
     append_range(Suggestions, Each);
-  confirm(Suggestions, Readers, Rewritten, Options.Pool);
+  // What the trials find is not for the user, so they show no progress.
+  Workers Quiet = Options.Pool;
+  Quiet.OnDone = nullptr;
+  confirm(Suggestions, Readers, Rewritten, Quiet);
   const auto InCxx = find_if(Suggestions, [&](const Suggestion &Each) {
     return NotYetCuda.contains(Each.Remark.At.Path) ||
            IncludedByHost.contains(Each.Remark.At.Path);
@@ -315,7 +318,8 @@ void Run::parse() {
 /// Needs no parse, so it works on code that no longer compiles.
 void Run::restore() {
   for (const std::string &Path : Selected) {
-    Expected<std::string> Text = Inputs.contains(Path) ? Result.Files[Path].Text.base() : readFile(Path);
+    Expected<std::string> Text =
+        Inputs.contains(Path) ? Result.Files[Path].Text.base() : readFile(Path);
     if (!Text) {
       Result.Files[Path].Findings.push_back(makeFinding(Text.takeError()));
       continue;

@@ -141,8 +141,11 @@ llvm::hash_code Tracer::fingerprint(const TagDecl &Tag) {
   if (Class && Class->isLambda())
     return {0};
   // `warp` copies a class as Copy<Original, Store>, with its nested types.
-  if (Instance && !isLibrary(Tag) && Instance->getTemplateArgs().size() == 2 && origins(Instance->getSpecializedTemplate()->getLocation()).empty())
-    if (const TemplateArgument &First = Instance->getTemplateArgs()[0]; First.getKind() == TemplateArgument::Type && First.getAsType()->isRecordType())
+  if (Instance && !isLibrary(Tag) && Instance->getTemplateArgs().size() == 2 &&
+      origins(Instance->getSpecializedTemplate()->getLocation()).empty())
+    if (const TemplateArgument &First = Instance->getTemplateArgs()[0];
+        First.getKind() == TemplateArgument::Type &&
+        First.getAsType()->isRecordType())
       return fingerprint(*First.getAsType()->getAsTagDecl());
   // The device's `complex` is in another namespace than the host's.
   llvm::hash_code Code = hash_value(Tag.getName());

@@ -11,6 +11,7 @@
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 using namespace culoom;
@@ -492,8 +493,18 @@ std::string Outline::fields() const {
       StaticMembers +
       (Concealed.empty() ? ""
                          : "static constexpr bool HasRevealedTypes = true;\n");
-  for (const Field &F : Fields)
-    Result += F.Type + " " + F.Tag + F.Name + ";\n";
+  // Neighbours of one type share a declaration, as in `const float *a, *x;`.
+  static const llvm::Regex Plain("^[[:alnum:]_: ]*[[:alnum:]_]( \\*)?$");
+  const Field *Last = nullptr;
+  for (const Field &F : Fields) {
+    const std::string Type = untagged(F.Type);
+    if (Last && Type == untagged(Last->Type) && Plain.match(Type))
+      Result.replace(Result.size() - 2, 2, Type.ends_with("*") ? ", *" : ", ");
+    else
+      Result += F.Type + " ";
+    Result += F.Tag + F.Name + ";\n";
+    Last = &F;
+  }
   for (const Field &F : LocalFields)
     Result += F.Type + " " + F.Tag + F.Name + " = " + F.Initializer + ";\n";
   return Result;

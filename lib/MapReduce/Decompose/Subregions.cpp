@@ -123,7 +123,8 @@ std::optional<Subregion> culoom::compileSubregion(
     });
   const bool IsIsolated = !Text->HasPlainArrays;
   Struct.add(std::move(*Text));
-  Subregion Result{&Part, Struct.assemble(Home), IsIsolated};
+  Subregion Result{&Part, Struct.assemble(Home, /*NeedsElse=*/true),
+                   IsIsolated};
   Where.Names = std::move(Names);
   return Result;
 }

@@ -84,7 +84,8 @@ static std::string anyOf(ArrayRef<std::string> Conditions) {
 
 static std::string comparableText(const OutlinedRegion &Of) {
   return untagged(Of.Preamble + Of.Head + Of.Members + Of.Arguments +
-                  Of.Prologue + Of.Call);
+                  Of.Prologue + Of.Call.Variable + Of.Call.Options +
+                  Of.Call.After);
 }
 
 Assembler::Assembler(const FunctionDecl &Function, NameAllocator &Names)
@@ -116,9 +117,12 @@ bool Assembler::add(OutlinedRegion Instance) {
   return true;
 }
 
-AssembledRegion Assembler::assemble(const StructHome &Home) {
+AssembledRegion Assembler::assemble(const StructHome &Home, bool NeedsElse) {
   const std::string Ran = FirstName + "_ran", Verdict = FirstName + "_verdict";
   const bool Chooses = Variants.size() > 1;
+  const std::string Proved = anyOf(Chooses ? Instances : SuitableTypes);
+  NeedsElse |=
+      Chooses || !Proved.empty() || !Variants[0].Text.Call.After.empty();
   std::string Definition, Call;
   bool UsesHostComplex = false;
   for (const Variant &Each : Variants) {
@@ -133,20 +137,25 @@ AssembledRegion Assembler::assemble(const StructHome &Home) {
                                        ? "CULOOM_BEGIN_LOCAL_TYPES\n" + Struct +
                                              "CULOOM_END_LOCAL_TYPES\n"
                                        : Struct);
-    const std::string Run = Text.Prologue + "if (" + Home.Qualifier + Name +
-                            Text.Arguments + " " + Text.Call;
+    const std::string Run =
+        Text.Prologue + "if (" + Home.Qualifier + Name + Text.Arguments + " " +
+        Text.Call.Variable + "; auto " +
+        (NeedsElse ? Text.Call.Outcome + " = culoom::start(" + Text.Call.Name +
+                         ", __FILE__, __LINE__" + Text.Call.Options + ")) {\n" +
+                         Text.Call.After
+                   : Text.Call.Fallback + " = culoom::tryGpu(" +
+                         Text.Call.Name + Text.Call.Options + "))");
     Call += !Chooses ? Run
                      : "if constexpr (" + anyOf(Each.Instances) + ") {\n" +
                            Run + Ran + " = true;\n} else {\n" + Verdict +
-                           ".adopt(" + Text.Outcome + ");\n}\n}\n";
+                           ".adopt(" + Text.Call.Outcome + ");\n}\n}\n";
   }
 
   // A statement expression, since nvcc rejects `decltype(this->x)` in a lambda.
   if (Chooses)
     Call = "if (culoom::Verdict " + Verdict + "; __extension__({\nbool " + Ran +
            " = false;\n" + Call + Ran + ";\n})) {\n";
-  if (const std::string Proved = anyOf(Chooses ? Instances : SuitableTypes);
-      !Proved.empty())
+  if (!Proved.empty())
     Call +=
         "static_assert(" + Proved +
         ", \"the kernel was generated for other types: run culoom again\");\n";
@@ -156,5 +165,5 @@ AssembledRegion Assembler::assemble(const StructHome &Home) {
                  Each->getNameAsString() + " {\n" + Definition + "}\n";
   return {{Home.Before, Definition, UsesHostComplex},
           Variants[0].Text.Announcements,
-          Call + "} else"};
+          NeedsElse ? Call + "} else" : Call};
 }

@@ -39,7 +39,8 @@ struct Definition {
 
 struct AssembledRegion {
   Definition Struct;
-  /// Statements, and then an `if` whose `else` the user's statement follows.
+  /// Statements, and then an `if` under which the user's statement is the
+  /// fallback.
   std::string Announcements, Call;
 };
 
@@ -53,7 +54,9 @@ public:
   /// Returns false if \p Instance needs a struct of its own but no constant
   /// condition tells it from an earlier instantiation.
   bool add(OutlinedRegion Instance);
-  AssembledRegion assemble(const StructHome &Home);
+  /// \p NeedsElse: an `else` after the user's statement must not join the new
+  /// `if`.
+  AssembledRegion assemble(const StructHome &Home, bool NeedsElse);
 
 private:
   struct Variant {

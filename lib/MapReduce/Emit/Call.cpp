@@ -52,7 +52,7 @@ std::string culoom::emitAnnouncements(const Region &R,
       Text += Data + ".passing(" + addressOf(Var) + ", " +
               std::to_string(
                   R.Context->getTypeSizeInChars(Var.Type).getQuantity()) +
-              (Var.Writes ? ", true);\n" : ", false);\n");
+              (Var.Writes ? ", /*Writes=*/true);\n" : ", /*Writes=*/false);\n");
   }
   return Text;
 }
@@ -87,15 +87,19 @@ static std::string options(const Directive &D, const Plan &P,
   for (const Variable &Var : R.Variables)
     if (AnyWritten && Var.MayAlias && !Var.IsArray)
       Text += (Var.Writes ? ".writing(" : ".reading(") +
-              culoom::quoted(Var.Spelling) + ", " + addressOf(Var) +
+              culoom::quoted(R.Sealed.unsealed(Var.Spelling)) + ", " +
+              addressOf(Var) +
               (isa_and_nonnull<FieldDecl>(Var.Declared) && Var.Holder.empty()
                    ? ", sizeof " + Loop + "." + Var.Name
                    : "") +
               ")";
+  std::vector<std::string> Pointers;
   for (const ArrayUse &Use : P.Data.Arrays)
     if (canPointElsewhere(Use, R))
-      Text += ".pointer(" + Loop + "." + Use.Var->Name + ", " +
-              addressOf(*Use.Var) + ")";
+      Pointers.push_back(Loop + "." + Use.Var->Name + ", " +
+                         addressOf(*Use.Var));
+  if (!Pointers.empty())
+    Text += ".pointers(" + llvm::join(Pointers, ", ") + ")";
   for (const Variable &Var : R.Variables)
     if (Var.isBehindPointer() || Var.IsLiveOut)
       Text += (Var.isBehindPointer() ? ".fetching(" : ".result(") + Loop + "." +
@@ -103,14 +107,11 @@ static std::string options(const Directive &D, const Plan &P,
   return Text.empty() ? "" : ", culoom::Options()" + Text;
 }
 
-std::string culoom::emitCall(const Emitter &Out, const Directive &D,
-                             const std::string &Outcome,
-                             const std::string &Data) {
-  const std::string Loop = Out.Struct.fresh("loop");
-  std::string Text = Loop + "{" + Out.Struct.initializers() + "}; auto " +
-                     Outcome + " = culoom::start(" + Loop +
-                     ", __FILE__, __LINE__" + options(D, Out.P, Loop, Data) +
-                     ")) {\n";
+CallText culoom::emitCall(const Emitter &Out, const Directive &D,
+                          const std::string &Data) {
+  const std::string Loop = Out.Struct.fresh("loop"),
+                    Outcome = Out.Struct.fresh("ran");
+  std::string Text;
   for (const Variable &Var : Out.R.Variables)
     if (Var.IsLiveOut && !Var.isBehindPointer()) {
       const std::string Field = Loop + "." + Var.Name;
@@ -123,5 +124,10 @@ std::string culoom::emitCall(const Emitter &Out, const Directive &D,
     Text += "static_assert(" + Condition +
             ", \"the kernel was generated for another value: run culoom "
             "again\");\n";
-  return Text;
+  return {Loop + "{" + Out.Struct.initializers() + "}",
+          Loop,
+          options(D, Out.P, Loop, Data),
+          Text,
+          Outcome,
+          Out.Struct.fresh("fallback")};
 }

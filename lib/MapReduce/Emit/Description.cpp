@@ -1,6 +1,6 @@
 //===- Description.cpp - The text of footprints and checks ----------------===//
 //
-//   region.array("x", x).reads(n > 0, {{1, {0, n - 1}}});
+//   region.array("x", x).reads({{/*Stride=*/1, i_range()}});
 //   region.mayCoincide(&x, &y);
 //   region.require(k >= n, "iterations meet in y");
 //
@@ -13,18 +13,60 @@
 using llvm::StringRef;
 using namespace culoom;
 
-static std::string printBox(const AccessBox &Each, StringRef Int) {
+/// The function that gives the values of \p A, or nothing.
+static std::string rangeFor(const Emitter &Out, const Axis &A) {
+  for (const auto &[L, Name] : Out.Ranges)
+    if (L->Low == A.Low && L->High == A.High && L->Stride == 1 &&
+        !L->countsDown() && Out.P.Assumptions.empty())
+      return Name + "()";
+  return "";
+}
+
+static std::string printAxis(const Emitter &Out, const Axis &A) {
+  const Atom *Name = A.Stride.asAtom();
+  const std::string Range = rangeFor(Out, A);
+  return "{" +
+         (Name && Name->Var && Name->Var->Type->isBuiltinType() &&
+                  Name->Op == Atom::Invariant
+              ? Name->Text
+              : printValue(A.Stride, Out.Int)) +
+         ", " +
+         (Range.empty() ? "{" + printValue(A.Low, Out.Int) + ", " +
+                              printValue(A.High, Out.Int) + "}"
+                        : Range) +
+         "}";
+}
+
+static std::string printBox(const Emitter &Out, const AccessBox &Each) {
   static constexpr const char *Verbs[] = {"reads", "rereads", "writes",
                                           "fills"};
-  return "\n." + std::string(Verbs[Each.Effect]) + "(" +
-         printCondition(Each.Happens, Int) + ", {" +
-         listOf(Each.Axes,
-                [&](const Axis &A) {
-                  return "{" + printValue(A.Stride, Int) + ", {" +
-                         printValue(A.Low, Int) + ", " +
-                         printValue(A.High, Int) + "}}";
-                }) +
-         (Each.IsTight ? "})" : "}, culoom::Loose)");
+  // An empty axis, or a loop with no trips, needs no condition of its own.
+  std::vector<Axis> Axes = Each.Axes;
+  const auto IsFor = [&](const Poly &Part, const Axis &A) {
+    return Part == Out.R.Math.atLeast(A.High, A.Low);
+  };
+  bool IsImplied = true;
+  for (const Poly &Part : conjuncts(Each.Happens)) {
+    if (llvm::any_of(Axes, [&](const Axis &A) { return IsFor(Part, A); }))
+      continue;
+    const auto Around = llvm::find_if(Out.Ranges, [&](const auto &Named) {
+      const Axis Still{0, Named.first->Low, Named.first->High};
+      return IsFor(Part, Still) && !rangeFor(Out, Still).empty();
+    });
+    IsImplied &= Around != Out.Ranges.end() && Each.Effect < AccessBox::Writes;
+    if (IsImplied)
+      Axes.insert(Axes.begin(), {0, Around->first->Low, Around->first->High});
+  }
+  IsImplied &= !Each.Axes.empty();
+  std::string Listed = listOf(IsImplied ? Axes : Each.Axes,
+                              [&](const Axis &A) { return printAxis(Out, A); });
+  if (!Listed.empty())
+    Listed.insert(1, "/*Stride=*/");
+  return "." + std::string(Verbs[Each.Effect]) + "(" +
+         (IsImplied
+              ? ""
+              : "/*If=*/" + printCondition(Each.Happens, Out.Int) + ", ") +
+         "{" + Listed + (Each.IsTight ? "})" : "}, culoom::Loose)");
 }
 
 static std::string printInspector(const Enumeration &Walk,
@@ -111,13 +153,14 @@ static AccessBox firstElementOf(const Region &R, const Variable &Array) {
 static std::string describeArray(const Emitter &Out, const ArrayUse &Use,
                                  std::string &Hull) {
   std::string Text =
-      Out.Running + ".array(" + culoom::quoted(Use.Var->Spelling) + ", " +
+      Out.Running + ".array(" + Out.quoted(Use.Var->Spelling) + ", " +
       Use.Var->Name + ")" + (Use.IsOnDevice ? ".onDevice()" : "") +
       (Use.Var->MustStayInPlace ? ".inPlace()" : "") +
       (!Use.IsOnDevice && isReused(Out.R, *Use.Var) ? ".reused()" : "");
   if (Use.Rows && !Use.IsOnDevice)
     Text += (Use.holdsContainers() ? ".holdsRows(" : ".pointsToRows(") +
-            Use.Var->Name + (Use.writesRows() ? ", true" : ", false") +
+            Use.Var->Name +
+            (Use.writesRows() ? ", /*Writes=*/true" : ", /*Writes=*/false") +
             (Use.UnboundedRow ? ", culoom::Loose)" : ")") +
             (Use.Rows->MustStayInPlace ? ".inPlace()" : "") +
             (Out.R.IsSearch ? ".searchesRows()" : "");
@@ -125,12 +168,13 @@ static std::string describeArray(const Emitter &Out, const ArrayUse &Use,
     Text += ".pointsTo(" + Use.Var->Name + ", {" +
             printValue(Use.Columns.Low, Out.Int) + ", " +
             printValue(Use.Columns.High, Out.Int) + "}, " +
-            (Use.writesRows() ? "true, " : "false, ") +
-            (Out.P.Rules.IsAsserted ? "true)" : "false)");
+            (Use.writesRows() ? "/*Writes=*/true, " : "/*Writes=*/false, ") +
+            (Out.P.Rules.IsAsserted ? "/*IsAsserted=*/true)"
+                                    : "/*IsAsserted=*/false)");
   for (const AccessBox &Each : Use.Touched.Boxes)
-    Text += printBox(Each, Out.Int);
+    Text += printBox(Out, Each);
   if (Use.IsOnDevice && Use.Touched.Unbounded)
-    Text += printBox(firstElementOf(Out.R, *Use.Var), Out.Int);
+    Text += printBox(Out, firstElementOf(Out.R, *Use.Var));
   else if (Use.IsInspected || Use.Touched.Unbounded)
     Text +=
         std::string(Use.WritesByData ? "\n.writesByData(" : "\n.readsByData(") +
@@ -195,7 +239,7 @@ std::string culoom::emitDescription(const Emitter &Out) {
     for (const Check &Each : *Checks)
       if (const std::string Line = Out.Running + Verb +
                                    printCondition(Each.Holds, Out.Int) + ", " +
-                                   culoom::quoted(Each.Otherwise) + ");\n";
+                                   Out.quoted(Each.Otherwise) + ");\n";
           !StringRef(Text).contains(Line))
         Text += Line;
   return Text;

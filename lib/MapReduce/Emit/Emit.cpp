@@ -7,7 +7,9 @@
 #include "Kernel/Memory.h"
 #include "Kernel/Teams.h"
 #include "Kernel/Tiles.h"
+#include "Ranges.h"
 #include "Steering.h"
+#include "Verdict.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/Expr.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -18,15 +20,18 @@ using namespace culoom;
 /// The tag that tells the runtime which teams to instantiate for \p K.
 static std::string kernelType(const Region &R, const Kernel &K, size_t Number) {
   std::vector<std::string> Flags;
+  const bool IsAny = K.Teams.ByThreads && K.Teams.ByLanes && K.Teams.ByBlocks &&
+                     K.Teams.SpansBlocks;
   for (const auto &[IsSet, Flag] :
-       {std::pair(K.Teams.ByThreads, "ByThreads"),
-        {K.Teams.ByLanes, "ByLanes"},
-        {K.Teams.ByBlocks, "ByBlocks"},
+       {std::pair(IsAny, "ByAnyTeam"),
+        {K.Teams.ByThreads && !IsAny, "ByThreads"},
+        {K.Teams.ByLanes && !IsAny, "ByLanes"},
+        {K.Teams.ByBlocks && !IsAny, "ByBlocks"},
         {K.Teams.ByColumns, "ByColumns"},
         {K.Teams.ByLengths, "ByLengths"},
         {K.Teams.ByRegisters, "ByRegisters"},
         {K.Teams.ByWideBlocks, "ByWideBlocks"},
-        {K.Teams.SpansBlocks, "Splits"},
+        {K.Teams.SpansBlocks && !IsAny, "Splits"},
         {K.Teams.IsForced, "Forced"},
         {K.Teams.IsSerial, "Serial"},
         {!K.Totals.empty(), "HasTotals"},
@@ -41,7 +46,7 @@ static std::string kernelType(const Region &R, const Kernel &K, size_t Number) {
   const unsigned Bytes = partBytes(R, K);
   return "culoom::Kernel<" + std::to_string(Number) + ", " +
          llvm::join(Flags, " | ") +
-         (Bytes ? ", " + std::to_string(Bytes) : "") + ">";
+         (Bytes ? ", /*PartBytes=*/" + std::to_string(Bytes) : "") + ">";
 }
 
 static bool tilesUseScratch(const Kernel &K) {
@@ -49,17 +54,18 @@ static bool tilesUseScratch(const Kernel &K) {
   return Form && (Form->MaySplit || Form->Blas);
 }
 
-static std::string members(const Emitter &Out, ResultsWriter &Results,
+static std::string members(Emitter &Out, ResultsWriter &Results,
                            bool IsSubregion) {
   const Plan &P = Out.P;
   const std::string TeamType = Out.Struct.fresh("Team");
   std::vector<std::string> KernelNames;
-  std::string Types, Kernels;
+  const std::string Ranges = defineRanges(Out);
+  std::string Kernels;
   for (const Kernel &K : P.kernels()) {
     const size_t Number = KernelNames.size() + 1;
     KernelNames.push_back(Out.Struct.fresh("Kernel" + std::to_string(Number)));
-    Types += "using " + KernelNames.back() + " = " +
-             kernelType(Out.R, K, Number) + ";\n";
+    Kernels += "// " + commentOn(K) + "\nusing " + KernelNames.back() + " = " +
+               kernelType(Out.R, K, Number) + ";\n";
     const llvm::SaveAndRestore Old(Out.Struct.text());
     applyNestEdits(Out.Struct.text(), *K.Source);
     Kernels += Out.member("template <class " + TeamType +
@@ -71,8 +77,7 @@ static std::string members(const Emitter &Out, ResultsWriter &Results,
     if (K.Faster.Tiles)
       Kernels += emitTiledKernel(Out, K, KernelNames.back());
   }
-  Types += Out.Deferred->types();
-  Kernels += Out.Deferred->members(TeamType);
+  Kernels += Out.Deferred->types() + Out.Deferred->members(TeamType);
   const bool NeedsScratch = llvm::any_of(P.kernels(), [&](const Kernel &K) {
     return K.hasResults() || !K.Totals.empty() || K.scansGrid() ||
            (K.Teams.SpansBlocks && partBytes(Out.R, K)) || tilesUseScratch(K);
@@ -82,8 +87,10 @@ static std::string members(const Emitter &Out, ResultsWriter &Results,
   std::string Description = emitDescription(Out);
   if (IsSubregion)
     Description += emitInspectorKey(Out);
-  const InOrderText InOrder = emitInOrder(Out, Results);
+  const InOrderText InOrder = emitInOrder(Out, Results, KernelNames[0]);
   Description += InOrder.Reservations + Out.Deferred->reservation();
+  if (InOrder.UsesKernel)
+    Kernels.pop_back();
   const std::string Members =
       Out.member("void describeArrays(culoom::Region &" +
                      (Description.empty() ? "" : Out.Running) + ")",
@@ -91,12 +98,18 @@ static std::string members(const Emitter &Out, ResultsWriter &Results,
       Out.member("void launchKernels(culoom::Region &" + Out.Running + ")",
                  emitLaunches(Out, KernelNames)) +
       Out.Struct.helpers() + Kernels +
-      Out.member("__device__ void runInOrder(" + InOrder.Parameter + ")",
-                 InOrder.Body);
-  return Out.Struct.fields() + "\nstatic constexpr bool NeedsScratch = " +
-         (NeedsScratch ? "true" : "false") +
-         ", ReturnsScalars = " + (Returns ? "true" : "false") + ";\n" + Types +
-         "\n" + StringRef(Members).rtrim().str() + "\n";
+      StringRef(
+          Out.member("__device__ void runInOrder(" + InOrder.Parameter + ")",
+                     InOrder.Body))
+          .drop_back()
+          .str();
+  // The runtime's defaults need no mention.
+  const std::string Constants =
+      std::string(
+          NeedsScratch ? "" : "static constexpr bool NeedsScratch = false;\n") +
+      (Returns ? "static constexpr bool ReturnsScalars = true;\n" : "");
+  return Out.Struct.fields() + "\n" + Constants +
+         (Ranges.empty() && !Constants.empty() ? "\n" : Ranges) + Members;
 }
 
 /// The call holds the clauses' text, so no generated name may hide a name
@@ -166,14 +179,12 @@ culoom::emit(const Plan &P, const Reconciliation &Rounding,
   const std::string HasSuitableTypes = llvm::join(Struct.typeChecks(), " && ");
   std::vector<std::string> Exact = Struct.typeChecks(/*AreExact=*/true);
   llvm::append_range(Exact, Struct.constantChecks());
-  const std::string Outcome = Struct.fresh("ran");
   return OutlinedRegion{Struct.preamble(),
                         Struct.templateHead(),
                         Members,
                         Struct.templateArguments(),
                         Struct.prologue(),
-                        emitCall(Out, D, Outcome, Place.Data),
-                        Outcome,
+                        emitCall(Out, D, Place.Data),
                         HasSuitableTypes,
                         llvm::join(Exact, " && "),
                         P.Model->UsesHostComplex,

@@ -12,6 +12,7 @@
 #ifndef CULOOM_LIB_MAPREDUCE_EMIT_EMIT_H
 #define CULOOM_LIB_MAPREDUCE_EMIT_EMIT_H
 
+#include "Host.h"
 #include "Results.h"
 
 namespace culoom {
@@ -39,9 +40,9 @@ struct OutlinedRegion {
   /// The text before the struct, its template head, its members without
   /// `describeResults`, and the template arguments at the call.
   std::string Preamble, Head, Members, Arguments;
-  /// What precedes the call, the call from the name of the struct's variable
-  /// on, and the name of the call's outcome.
-  std::string Prologue, Call, Outcome;
+  /// What precedes the call.
+  std::string Prologue;
+  CallText Call;
   /// Constant conditions: that the types are such as the analysis assumed, and
   /// that the types and constants are exactly this instantiation's.
   std::string HasSuitableTypes, IsThisInstance;

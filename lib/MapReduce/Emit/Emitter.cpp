@@ -41,6 +41,10 @@ std::string Emitter::member(const std::string &Head,
          StringRef(Body).trim().str() + "\n}\n\n";
 }
 
+std::string Emitter::quoted(std::string Text) const {
+  return culoom::quoted(R.Sealed.unsealed(std::move(Text)));
+}
+
 void culoom::allowUnusedIn(SourceRewriter &Text, const Stmt &Declarations) {
   const std::string Old = untagged(Text.copy(Declarations.getSourceRange()));
   if (isa<DeclStmt>(Declarations) &&

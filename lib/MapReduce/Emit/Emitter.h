@@ -27,6 +27,8 @@ struct Emitter {
   std::map<const Variable *, std::string> Snapshots = {};
   /// The fields that hold the bounds of arrays which tiles read ahead.
   std::map<const Variable *, std::string> Bounds = {};
+  /// The member functions that give the ranges which no statement changes.
+  llvm::MapVector<const Loop *, std::string> Ranges = {};
   const DeferralWriter *Deferred = nullptr;
 
   /// Forward substitution: \p Text, with the variables that \p Scope declares
@@ -35,6 +37,8 @@ struct Emitter {
   SourceRewriter inlined(SourceRewriter Text, const Node &Scope,
                          unsigned Until = 0) const;
 
+  /// A string literal for the trace, with the names that the user knows.
+  std::string quoted(std::string Text) const;
   /// A member function, with the using-declarations that its body needs.
   std::string member(const std::string &Head, const std::string &Body) const;
 

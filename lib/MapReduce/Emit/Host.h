@@ -17,11 +17,18 @@ std::string emitInspectorKey(const Emitter &Out);
 /// are the kernels' types.
 std::string emitLaunches(const Emitter &Out, llvm::ArrayRef<std::string> Names);
 
-/// The text that runs the region, from the name of the struct's variable to the
-/// last statement that follows a run on the GPU. It declares \p Outcome. \p
-/// Data is empty unless this is a subregion.
-std::string emitCall(const Emitter &Out, const Directive &D,
-                     const std::string &Outcome, const std::string &Data);
+struct CallText {
+  /// The struct's variable, with and without its initializer.
+  std::string Variable, Name;
+  /// The last argument, with its comma, and the statements after a run on the
+  /// GPU.
+  std::string Options, After;
+  /// Names for the outcome, and for its negation.
+  std::string Outcome, Fallback;
+};
+/// For a subregion, \p Data names the DataRegion around it.
+CallText emitCall(const Emitter &Out, const Directive &D,
+                  const std::string &Data);
 
 /// The calls on `culoom::Options` for the clauses that act at run time.
 std::string clauseOptions(const Directive &D);

@@ -1,6 +1,7 @@
 //===- InOrder.cpp - The text of the in-order path ------------------------===//
 
 #include "InOrder.h"
+#include "Deferred.h"
 #include "Kernel/Memory.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
@@ -202,13 +203,60 @@ static std::string reservePrivateArrays(const Emitter &Out,
   return Reservations;
 }
 
-InOrderText culoom::emitInOrder(const Emitter &Out, ResultsWriter &Results) {
+/// Whether one thread that runs the text of the only kernel does just what the
+/// loop does, however the arrays overlap.
+static bool keepsOrder(const Emitter &Out) {
+  const Plan &P = Out.P;
+  if (P.Host.Root.Does != ProgramNode::Launch || !P.Assumptions.empty() ||
+      Out.R.IsSearch || !Out.R.ParallelTests.empty() ||
+      !Out.Rounding.HostValues.empty() || !Out.Deferred->prologue().empty())
+    return false;
+  const Kernel &K = *P.Host.Root.Launched;
+  const auto IsPlainNest = [&](const Nest &Loops) {
+    return llvm::all_of(Loops, [&](const Node *N) {
+      return Out.Ranges.contains(N->Repeats) &&
+             N->Repeats->Inductions.empty() && N->Repeats->HasPlainHeader;
+    });
+  };
+  const auto IsPlainScalar = [](const Accumulator &Each) {
+    return Each.Method == Accumulator::Plain && !Each.Target[0]->Var->IsArray &&
+           Each.Bounded.empty();
+  };
+  const auto IsPlainLoop = [&](const SharedLoop &Each) {
+    return Each.Loops == Each.Whole && IsPlainNest(Each.Loops) &&
+           Each.Prelude.empty() && Each.Promotions.empty() && !Each.Scans &&
+           !Each.Nested && llvm::all_of(Each.Accumulators, IsPlainScalar) &&
+           llvm::none_of(Each.Batches, [](const BatchedAccess &Batch) {
+             return Batch.Accesses[0]->Offset.dependsOnData() ||
+                    Batch.Accesses[0]->Var->Table;
+           });
+  };
+  Nest Order = K.Loops.Outputs;
+  if (!K.Work.Body && !K.Shared.empty())
+    llvm::append_range(Order, K.Shared[0].Loops);
+  const KernelMemory &Held = K.Memory;
+  return (K.Kind == KernelKind::Flat || K.Kind == KernelKind::PerOutput) &&
+         K.Source == &Out.R.Root && !K.Source->Restructured &&
+         Order == K.Loops.Perfect && IsPlainNest(K.Loops.Outputs) &&
+         K.Loops.Prelude.empty() && !K.Teams.ByLengths &&
+         llvm::all_of(K.Shared, IsPlainLoop) &&
+         llvm::all_of(K.Totals, IsPlainScalar) && Held.Promotions.empty() &&
+         Held.KernelPromotions.empty() && Held.Histograms.empty() &&
+         Held.PrivateArrays.empty() && Held.Snapshots.empty() &&
+         K.Faster.TransposedCopies.empty();
+}
+
+InOrderText culoom::emitInOrder(const Emitter &Out, ResultsWriter &Results,
+                                const std::string &FirstKernel) {
   SourceRewriter Text = Out.Struct.text();
   InOrderText Result;
   for (const ParallelTest &Each : Out.R.ParallelTests)
     Text.replace(Each.Call->getSourceRange(), "false");
   Result.Parameter = Instrumenter(Out, Text, Results).run();
   Result.Reservations = reservePrivateArrays(Out, Text);
-  Result.Body = Text.copyBody(*Out.R.Root.Source);
+  Result.UsesKernel = Result.Parameter.empty() && keepsOrder(Out);
+  Result.Body = Result.UsesKernel
+                    ? "culoom::runAlone(*this, " + FirstKernel + "());"
+                    : Text.copyBody(*Out.R.Root.Source);
   return Result;
 }

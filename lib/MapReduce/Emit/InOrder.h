@@ -19,10 +19,13 @@ struct InOrderText {
   std::string Parameter, Body;
   /// Statements for `describeArrays`, which reserve memory for private arrays.
   std::string Reservations;
+  /// Whether the body only runs the kernel's text.
+  bool UsesKernel = false;
 };
 
 /// Adds the arrays that clauses speak for to \p Results.
-InOrderText emitInOrder(const Emitter &Out, ResultsWriter &Results);
+InOrderText emitInOrder(const Emitter &Out, ResultsWriter &Results,
+                        const std::string &FirstKernel);
 
 } // namespace culoom
 

@@ -44,7 +44,8 @@ static std::string shape(const Emitter &Out, const Kernel &K) {
   if (K.isOneThread())
     return Result;
   if (K.hasOutputs())
-    Result += ".outputs(" + nestOf(Out, K.Loops.Outputs, Text, *K.Source) + ")";
+    Result +=
+        ".outputs(" + loopsFor(Out, K.Loops.Outputs, Text, *K.Source) + ")";
   std::map<unsigned, std::string> ByStorage;
   for (const PrivateArray &Each : K.Memory.PrivateArrays)
     ByStorage[Each.Storage] +=
@@ -61,7 +62,7 @@ static std::string shape(const Emitter &Out, const Kernel &K) {
     return Result;
   const SharedLoop &Main = K.Shared.front();
   Result += Main.IsUniform
-                ? ".loop(" + nestOf(Out, Main.Loops, Text, *K.Source) + ")"
+                ? ".loop(" + loopsFor(Out, Main.Loops, Text, *K.Source) + ")"
                 : ".loopOfAbout(" +
                       printValue(estimate(Out.R, Main.Loops), Out.Int) + ")";
   if (const auto Deep = llvm::find_if(

@@ -1,8 +1,8 @@
 //===- Payoff.cpp - Whether a directive is worth suggesting ---------------===//
 //
 // A roofline model of one CPU core against the launches and the copies. It only
-// has to tell orders of magnitude apart. Sizes come from constants, from the calls
-// in sight and from the arrays' types; any other is assumed.
+// has to tell orders of magnitude apart. Sizes come from constants, from the
+// calls in sight and from the arrays' types; any other is assumed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,10 +19,11 @@ using namespace clang;
 using namespace culoom;
 
 /// In nanoseconds. A core's operation may be one lane of a vector's.
-static constexpr double CoreOperation = 0.25, CoreByte = 0.1, CopiedByte = 0.1, Launch = 5000, Wait = 10000;
+static constexpr double CoreOperation = 0.25, CoreByte = 0.1, CopiedByte = 0.1,
+                        Launch = 5000, Wait = 10000;
 /// How much faster a GPU is than a core: at its best, and on one thread.
 static constexpr double GpuSpeed = 100, ThreadSpeed = 0.05;
-static constexpr double LeastSpeedup = 2;
+static constexpr double LeastSpeedup = 4;
 /// The trips of a loop of unknown length, by how many such loops are nested.
 static constexpr double AssumedTrips[] = {1 << 22, 1024, 256, 64};
 
@@ -32,11 +33,27 @@ static double operationsIn(const Stmt &S) {
   double Total = 0;
   anySubStmt(S, [&](const Stmt &Part) {
     if (const auto *Op = dyn_cast<BinaryOperator>(&Part))
-      Total += Op->getOpcode() == BO_Assign ? 0 : llvm::is_contained({BO_Div, BO_DivAssign, BO_Rem}, Op->getOpcode()) ? OfDivision : Op->getType()->isRealFloatingType() ? 2 : 0.5;
-    else if (const auto *Call = dyn_cast<CallExpr>(&Part); Call && Call->getDirectCallee() && isLibrary(*Call->getDirectCallee()) && !isa<CXXMethodDecl>(Call->getDirectCallee()))
-      Total += Call->getType()->isRealFloatingType() && Call->isPRValue() &&
-                       !llvm::any_of(std::array{"fabs", "fmin", "fmax", "abs"}, [&](StringRef Cheap) { return StringRef(Call->getDirectCallee()->getNameAsString()).starts_with(Cheap); })
-                   ? OfCall : 2;
+      Total +=
+          Op->getOpcode() == BO_Assign ? 0
+          : llvm::is_contained({BO_Div, BO_DivAssign, BO_Rem}, Op->getOpcode())
+              ? OfDivision
+          : Op->getType()->isRealFloatingType() ? 2
+                                                : 0.5;
+    else if (const auto *Call = dyn_cast<CallExpr>(&Part);
+             Call && Call->getDirectCallee() &&
+             isLibrary(*Call->getDirectCallee()) &&
+             !isa<CXXMethodDecl>(Call->getDirectCallee()))
+      Total +=
+          Call->getType()->isRealFloatingType() && Call->isPRValue() &&
+                  !llvm::any_of(
+                      std::array{"fabs", "fmin", "fmax", "abs"},
+                      [&](StringRef Cheap) {
+                        return StringRef(
+                                   Call->getDirectCallee()->getNameAsString())
+                            .starts_with(Cheap);
+                      })
+              ? OfCall
+              : 2;
     return false;
   });
   return Total;
@@ -46,24 +63,40 @@ namespace {
 
 class Estimate {
 public:
-  Estimate(const Plan &P, const Site &At) : P(P), R(*P.Model), At(At), Around(loopAround(*At.Body, *At.Function)) {
+  Estimate(const Plan &P, const Site &At)
+      : P(P), R(*P.Model), At(At), Around(loopAround(*At.Body, *At.Function)) {
     size_t Deepest = 0;
     for (const Access &A : R.Accesses)
-      Deepest = std::max<size_t>(Deepest, llvm::count_if(A.Loops, [&](const Loop *L) { return !knownTrips(*L); }));
-    // If each trip of a loop outside gives the region another row, the problem has one more dimension.
-    Assumed = AssumedTrips[std::clamp<size_t>(Deepest + (Deepest && movesWithOuterLoop()), 1, std::size(AssumedTrips)) - 1];
+      Deepest =
+          std::max<size_t>(Deepest, llvm::count_if(A.Loops, [&](const Loop *L) {
+                             return !knownTrips(*L);
+                           }));
+    // If each trip of a loop outside gives the region another row, the problem
+    // has one more dimension.
+    Assumed = AssumedTrips[std::clamp<size_t>(
+                               Deepest + (Deepest && movesWithOuterLoop()), 1,
+                               std::size(AssumedTrips)) -
+                           1];
   }
 
   std::optional<Message> judge(SourceLocation Loc);
 
 private:
   std::optional<Integer> valueOf(const Poly &Value) const {
-    return R.Math.substitute(Value, [](const Atom &A) -> std::optional<Poly> {
-          if (A.Value)
-            return *A.Value;
-          const std::optional<int64_t> Given = A.Op == Atom::Invariant && A.Var && A.Var->Decl && A.Var->Decl->getType()->isIntegerType() ? largestValue(*A.Var->Decl) : std::nullopt;
-          return Given ? std::optional<Poly>(Integer(*Given)) : std::nullopt;
-        }).asConstant();
+    return R.Math
+        .substitute(Value,
+                    [](const Atom &A) -> std::optional<Poly> {
+                      if (A.Value)
+                        return *A.Value;
+                      const std::optional<int64_t> Given =
+                          A.Op == Atom::Invariant && A.Var && A.Var->Decl &&
+                                  A.Var->Decl->getType()->isIntegerType()
+                              ? largestValue(*A.Var->Decl)
+                              : std::nullopt;
+                      return Given ? std::optional<Poly>(Integer(*Given))
+                                   : std::nullopt;
+                    })
+        .asConstant();
   }
 
   std::optional<double> knownTrips(const Loop &L) {
@@ -71,13 +104,17 @@ private:
     if (!IsNew)
       return Entry->second;
     std::optional<double> &Trips = Entry->second;
-    if (const std::optional<Integer> Counted = L.Counter ? valueOf(tripCount(R, L)) : std::nullopt)
+    if (const std::optional<Integer> Counted =
+            L.Counter ? valueOf(tripCount(R, L)) : std::nullopt)
       Trips = double(std::max<Integer>(*Counted, 1));
     // A loop doesn't pass the end of an array.
     for (const Access &A : R.accesses(L))
       if (const auto *Sized = R.Context->getAsConstantArrayType(A.Var->Type);
-          Sized && A.Offset.variesIn(&L) && !A.Offset.dependsOnData() && L.Index && A.Offset.strideOf(L.Index))
-        Trips = std::min(Trips.value_or(INFINITY), double(R.Context->getConstantArrayElementCount(Sized)));
+          Sized && A.Offset.variesIn(&L) && !A.Offset.dependsOnData() &&
+          L.Index && A.Offset.strideOf(L.Index))
+        Trips =
+            std::min(Trips.value_or(INFINITY),
+                     double(R.Context->getConstantArrayElementCount(Sized)));
     return Trips;
   }
 
@@ -102,12 +139,15 @@ private:
 
   bool movesWithOuterLoop() const {
     const auto Moves = [&](const Variable *Var) {
-      return Var && Var->Decl && (Around->getSourceRange().fullyContains(Var->Decl->getLocation()));
+      return Var && Var->Decl &&
+             (Around->getSourceRange().fullyContains(Var->Decl->getLocation()));
     };
     return Around && llvm::any_of(R.Accesses, [&](const Access &A) {
-      return A.Var->IsArray && A.Var->From == Variable::Captured &&
-             (Moves(A.Var) || A.Offset.mentions([&](const Atom &Part) { return Part.Op == Atom::Invariant && Moves(Part.Var); }));
-    });
+             return A.Var->IsArray && A.Var->From == Variable::Captured &&
+                    (Moves(A.Var) || A.Offset.mentions([&](const Atom &Part) {
+                      return Part.Op == Atom::Invariant && Moves(Part.Var);
+                    }));
+           });
   }
 
   double operations(const Node &N) {
@@ -132,7 +172,8 @@ private:
   const Stmt *Around;
   double Assumed = 0;
   std::map<const Loop *, std::optional<double>> Known;
-  llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> Guessed;
+  llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>
+      Guessed;
   bool HasGuess = false;
 };
 
@@ -160,25 +201,42 @@ std::optional<Message> Estimate::judge(SourceLocation Loc) {
   const double Operations = operations(R.Root);
   double OnCore = Operations * CoreOperation, OnGpu = Wait, Passes = 1;
   for (const Kernel &K : P.kernels()) {
-    const double Launches = trips(K.Source->Loops), Threads = trips(loopsOf(K.parallelLoops()));
+    const double Launches = trips(K.Source->Loops),
+                 Threads = trips(loopsOf(K.parallelLoops()));
     Passes = std::max(Passes, Launches);
-    OnGpu += Launches * (Launch + operations(*K.Source) * CoreOperation / std::min(GpuSpeed, Threads * ThreadSpeed));
+    OnGpu +=
+        Launches * (Launch + operations(*K.Source) * CoreOperation /
+                                 std::min(GpuSpeed, Threads * ThreadSpeed));
   }
   OnCore = std::max(OnCore, Touched * Passes * CoreByte);
 
-  // The heap keeps data on the GPU between entries. That helps only if there are several.
-  const double WithCopies = OnGpu + Copied * CopiedByte + Copies * Wait, WithHeap = OnGpu + Fixed * CopiedByte;
+  // The heap keeps data on the GPU between entries. That helps only if there
+  // are several.
+  const double WithCopies = OnGpu + Copied * CopiedByte + Copies * Wait,
+               WithHeap = OnGpu + Fixed * CopiedByte;
   const bool NeedsHeap = OnCore < LeastSpeedup * WithCopies;
-  if (NeedsHeap && (OnCore < LeastSpeedup * WithHeap || llvm::none_of(llvm::make_second_range(Bytes), [](const auto &Own) { return Own[0] > 0; }) ||
-                    (Around ? movesWithOuterLoop() : !isCalledInLoop(*At.Function))))
+  if (NeedsHeap &&
+      (OnCore < LeastSpeedup * WithHeap ||
+       llvm::none_of(
+           llvm::make_second_range(Bytes),
+           [](const auto &Own) { return Own[0] > 0; }) ||
+       (Around ? movesWithOuterLoop() : !isCalledInLoop(*At.Function))))
     return std::nullopt;
 
-  std::string Text = NeedsHeap ? "it runs again and again, but gains only if its data stays on the GPU: build with the managed heap"
-                     : Copied ? llvm::formatv("it does about {0:F0} operations for each byte that is copied", std::max(Operations / Copied, 1.0)).str()
-                              : "it copies nothing";
+  std::string Text =
+      NeedsHeap ? "it runs again and again, but gains only if its data stays "
+                  "on the GPU: build with the managed heap"
+      : Copied
+          ? llvm::formatv(
+                "it does about {0:F0} operations for each byte that is copied",
+                std::max(Operations / Copied, 1.0))
+                .str()
+          : "it copies nothing";
   std::vector<std::string> Assumptions;
   if (HasGuess)
-    Assumptions.push_back(llvm::formatv("{0:F0} trips for {1}", Assumed, Guessed.empty() ? "each loop" : inWords(Guessed.getArrayRef())));
+    Assumptions.push_back(llvm::formatv(
+        "{0:F0} trips for {1}", Assumed,
+        Guessed.empty() ? "each loop" : inWords(Guessed.getArrayRef())));
   if (!Unplaced.empty())
     Assumptions.push_back("host memory for " + inWords(Unplaced));
   if (!Assumptions.empty())
@@ -188,7 +246,8 @@ std::optional<Message> Estimate::judge(SourceLocation Loc) {
   return Found;
 }
 
-void culoom::estimatePayoff(const Plan &P, const Directive &D, const Site &At, std::vector<Message> &Messages) {
+void culoom::estimatePayoff(const Plan &P, const Directive &D, const Site &At,
+                            std::vector<Message> &Messages) {
   if (std::optional<Message> Found = Estimate(P, At).judge(D.Loc))
     Messages.push_back(std::move(*Found));
 }

@@ -2,6 +2,7 @@
 
 #include "Ranges.h"
 #include "Classify/Speculation.h"
+#include "culoom/Syntax/Syntax.h"
 #include "clang/AST/Expr.h"
 
 using namespace clang;
@@ -54,6 +55,8 @@ static const std::string *fieldFor(const Emitter &Out, const Node &N) {
 
 static std::string evaluation(const Emitter &Out, const Node &N,
                               const SourceRewriter &Text, const Node &Scope) {
+  if (const std::string Name = Out.Ranges.lookup(N.Repeats); !Name.empty())
+    return Name + "()";
   std::string Range = printRange(Out, *N.Repeats, Text, Scope);
   if (!mayFault(Out.R, N.Repeats->Step))
     return Range;
@@ -100,13 +103,85 @@ static std::string evaluationIfReached(const Emitter &Out, const Node &N,
                               " : culoom::Unreached()";
 }
 
-std::string culoom::nestOf(const Emitter &Out, const Nest &Loops,
-                           const SourceRewriter &Text, const Node &Scope) {
+static std::string rangesOf(const Emitter &Out, const Nest &Loops,
+                            const SourceRewriter &Text, const Node &Scope) {
   const auto Range = [&](const Node *N) {
     const std::string *Field = fieldFor(Out, *N);
     return Field ? *Field : evaluationIfReached(Out, *N, Text, Scope);
   };
-  return "culoom::nest(" + listOf(Loops, Range) + ")";
+  return listOf(Loops, Range);
+}
+
+std::string culoom::nestOf(const Emitter &Out, const Nest &Loops,
+                           const SourceRewriter &Text, const Node &Scope) {
+  return "culoom::nest(" + rangesOf(Out, Loops, Text, Scope) + ")";
+}
+
+std::string culoom::loopsFor(const Emitter &Out, const Nest &Loops,
+                             const SourceRewriter &Text, const Node &Scope) {
+  return Loops.size() == 1 ? rangesOf(Out, Loops, Text, Scope)
+                           : nestOf(Out, Loops, Text, Scope);
+}
+
+/// Whether the header of \p N reads only scalars from outside that the region
+/// leaves alone.
+static bool isInvariant(const Emitter &Out, const Node &N) {
+  const Loop &L = *N.Repeats;
+  const auto IsInHeader = [&](const Stmt *Wanted) {
+    return llvm::any_of(
+        std::array{L.First, L.Bound, L.Step}, [&](const Expr *Each) {
+          return Each && anySubStmt(*Each, [&](const Stmt &Part) {
+                   return &Part == Wanted;
+                 });
+        });
+  };
+  return !L.isCall() && !L.IsWidened && !fieldFor(Out, N) &&
+         !mayFault(Out.R, L) && L.Low.isKnown() && L.High.isKnown() &&
+         L.BoundValue.isKnown() && L.Counter->From == Variable::Local &&
+         Out.Struct.spell(L.Counter->Type) &&
+         llvm::none_of(
+             std::array{L.First, L.Bound, L.Step},
+             [&](const Expr *Each) {
+               return Each && anySubStmt(*Each, [&](const Stmt &Part) {
+                        const auto *Name = dyn_cast<DeclRefExpr>(&Part);
+                        return Name &&
+                               Out.R.Context->getSourceManager().isPointWithin(
+                                   Name->getDecl()->getLocation(),
+                                   Out.R.Root.Source->getBeginLoc(),
+                                   Out.R.Root.Source->getEndLoc());
+                      });
+             }) &&
+         llvm::none_of(Out.R.accesses(N), [&](const Access &A) {
+           return (A.Var->IsArray || A.Var->Writes) &&
+                  IsInHeader(A.Calls.empty() ? A.Source : A.Calls[0]);
+         });
+}
+
+std::string culoom::defineRanges(Emitter &Out) {
+  std::map<std::string, std::string> ByText;
+  std::string Functions;
+  for (const Kernel &K : Out.P.kernels()) {
+    Nest Measured = K.Loops.Outputs;
+    for (const SharedLoop &Each : K.Shared)
+      if (Each.IsUniform)
+        llvm::append_range(Measured, Each.Loops);
+    for (const Node *N : Measured) {
+      if (!isInvariant(Out, *N))
+        continue;
+      const std::string Range =
+          printRange(Out, *N->Repeats, Out.Struct.text(), *K.Source);
+      std::string &Name = ByText[untagged(Range)];
+      if (Name.empty()) {
+        Name = Out.Struct.fresh(N->Repeats->Counter->Name + "_range");
+        Functions +=
+            StringRef(Out.member("__host__ __device__ auto " + Name + "()",
+                                 "return " + Range + ";"))
+                .drop_back();
+      }
+      Out.Ranges[N->Repeats] = Name;
+    }
+  }
+  return Functions.empty() ? "" : Functions + "\n";
 }
 
 std::string culoom::passRanges(const Emitter &Out, const Kernel &K) {

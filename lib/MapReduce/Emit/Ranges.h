@@ -25,6 +25,14 @@ std::string rangeOf(const Emitter &Out, const Node &N,
 std::string nestOf(const Emitter &Out, const Nest &Loops,
                    const SourceRewriter &Text, const Node &Scope);
 
+/// The same, but a lone loop's range stands for its nest.
+std::string loopsFor(const Emitter &Out, const Nest &Loops,
+                     const SourceRewriter &Text, const Node &Scope);
+
+/// Fills in Out.Ranges with the loops that both the host and the device
+/// measure, and returns their functions.
+std::string defineRanges(Emitter &Out);
+
 /// Host statements that store the ranges which \p K reads from fields.
 std::string passRanges(const Emitter &Out, const Kernel &K);
 

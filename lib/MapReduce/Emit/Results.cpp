@@ -36,7 +36,7 @@ ResultsWriter::ResultsWriter(const Emitter &Out, const RoundingTaint &Taint)
                        Taint.Tolerances.lookup(&Var)});
   };
   for (const ArrayUse &Use : Out.P.Data.Arrays) {
-    const std::string &Spelling = Use.Var->Spelling;
+    const std::string Spelling = Out.R.Sealed.unsealed(Use.Var->Spelling);
     if (Use.writesRows())
       WhyUnverifiable = "it writes rows of " + Spelling;
     else if (Use.Rows && !Use.IsOnDevice)
@@ -52,7 +52,7 @@ ResultsWriter::ResultsWriter(const Emitter &Out, const RoundingTaint &Taint)
     WhyUnverifiable = "it is a search";
   for (const Variable &Var : Out.R.Variables)
     if (Var.IsLiveOut)
-      Add(Var, ".scalar(" + culoom::quoted(Var.Spelling) + ", ");
+      Add(Var, ".scalar(" + Out.quoted(Var.Spelling) + ", ");
 }
 
 void ResultsWriter::merge(const ResultsWriter &Other) {
@@ -75,8 +75,10 @@ std::string ResultsWriter::member() const {
   for (const Result &Each : Results)
     Text += Name + Each.Head + Tolerances[int(Each.Allowed)] + ")" +
             Each.Members + Each.Folded + ";\n";
-  for (const std::string &Each : Terms)
-    Text += Name + ".terms(" + Each + ");\n";
+  if (!Terms.empty())
+    Text =
+        (Results.size() == 1 ? Text.substr(0, Text.size() - 2) : Text + Name) +
+        ".terms(" + llvm::join(Terms, ", ") + ");\n";
   if (Precision)
     Text += Name + ".precision(" + std::to_string(Precision) + ");\n";
   for (const std::string &Each : Watched)

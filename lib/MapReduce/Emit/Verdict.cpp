@@ -6,24 +6,32 @@
 using namespace clang;
 using namespace culoom;
 
-using Words = llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>;
+using Words = llvm::SetVector<std::string, std::vector<std::string>,
+                              std::set<std::string>>;
 
 static std::string patternOf(const Kernel &K) {
   if (K.Faster.Tiles)
-    return K.Faster.contraction() ? "a matrix product" : std::holds_alternative<Stencil>(*K.Faster.Tiles) ? "a stencil" : "a transpose";
+    return K.Faster.contraction() ? "a matrix product"
+           : std::holds_alternative<Stencil>(*K.Faster.Tiles) ? "a stencil"
+                                                              : "a transpose";
   if (!K.Memory.Histograms.empty())
     return "a histogram";
   if (llvm::any_of(K.Shared, std::mem_fn(&SharedLoop::Scans)))
     return "a scan";
-  const auto Reductions = llvm::count_if(K.Shared, [](const SharedLoop &Each) { return !Each.IsSerial && !Each.Accumulators.empty(); });
+  const auto Reductions = llvm::count_if(K.Shared, [](const SharedLoop &Each) {
+    return !Each.IsSerial && !Each.Accumulators.empty();
+  });
   if (K.hasOutputs() && Reductions)
-    return Reductions > 1 ? "a map of " + std::to_string(Reductions) + " reductions" : "a map of reductions";
+    return Reductions > 1
+               ? "a map of " + std::to_string(Reductions) + " reductions"
+               : "a map of reductions";
   return Reductions || !K.Totals.empty() ? "a reduction" : "a map";
 }
 
 static void addCounters(ArrayRef<const Loop *> Loops, Words &Names) {
   for (const Loop *L : Loops)
-    Names.insert(L->Counter ? "'" + L->Counter->Spelling + "'" : "trip of the loop");
+    Names.insert(L->Counter ? "'" + L->Counter->Spelling + "'"
+                            : "trip of the loop");
 }
 
 static void addParallelLoops(const Kernel &K, Words &Names) {
@@ -47,9 +55,24 @@ static std::string copiesOf(const Plan &P) {
   if (In.empty() && Back.empty())
     return "no array is copied";
   return "from host memory, copies " +
-         (In == Back ? inWords(In.getArrayRef()) + " in and back"
-                     : (In.empty() ? "" : inWords(In.getArrayRef()) + " in") + (In.empty() || Back.empty() ? "" : ", and ") +
-                           (Back.empty() ? "" : inWords(Back.getArrayRef()) + " back"));
+         (In == Back
+              ? inWords(In.getArrayRef()) + " in and back"
+              : (In.empty() ? "" : inWords(In.getArrayRef()) + " in") +
+                    (In.empty() || Back.empty() ? "" : ", and ") +
+                    (Back.empty() ? ""
+                                  : inWords(Back.getArrayRef()) + " back"));
+}
+
+static std::string describe(const Kernel &K) {
+  Words Parallel;
+  addParallelLoops(K, Parallel);
+  return Parallel.empty()
+             ? "a step on one thread"
+             : patternOf(K) + " over " + inWords(Parallel.getArrayRef());
+}
+
+std::string culoom::commentOn(const Kernel &K) {
+  return "A" + describe(K).substr(1) + ".";
 }
 
 std::string culoom::verdictOn(const Plan &P) {
@@ -57,12 +80,13 @@ std::string culoom::verdictOn(const Plan &P) {
   size_t Kernels = 0;
   for (const Kernel &K : P.kernels()) {
     ++Kernels;
-    Words Parallel;
-    addParallelLoops(K, Parallel);
-    Patterns.insert(Parallel.empty() ? "a step on one thread" : patternOf(K) + " over " + inWords(Parallel.getArrayRef()));
+    Patterns.insert(describe(K));
     addCounters(K.Source->Loops, Around);
     addCounters(loopsOf(K.Loops.Host), Around);
   }
-  return llvm::join(Patterns, ", then ") + "; " + std::to_string(Kernels) + (Kernels == 1 ? " kernel" : " kernels") + ", launched " +
-         (Around.empty() ? "once" : "for each " + inWords(Around.getArrayRef())) + "; " + copiesOf(P);
+  return llvm::join(Patterns, ", then ") + "; " + std::to_string(Kernels) +
+         (Kernels == 1 ? " kernel" : " kernels") + ", launched " +
+         (Around.empty() ? "once"
+                         : "for each " + inWords(Around.getArrayRef())) +
+         "; " + copiesOf(P);
 }

@@ -1,4 +1,5 @@
-//===- Verdict.h - A plan in one line ----------------------------*- C++ -*-===//
+//===- Verdict.h - A plan in one line ----------------------------*- C++
+//-*-===//
 
 #ifndef CULOOM_LIB_MAPREDUCE_EMIT_VERDICT_H
 #define CULOOM_LIB_MAPREDUCE_EMIT_VERDICT_H
@@ -9,6 +10,8 @@ namespace culoom {
 
 /// The pattern, the parallel loops, the launches and the copies.
 std::string verdictOn(const Plan &P);
+/// A sentence that says what \p K does.
+std::string commentOn(const Kernel &K);
 
 } // namespace culoom
 

@@ -108,5 +108,7 @@ bool Monitor::afterTransform(const Plan &P) {
 
 void Monitor::afterEmit(const OutlinedRegion &Text) {
   if (startsDump(Stage::Emit))
-    llvm::errs() << untagged(Text.Members + Text.Results.member() + Text.Call);
+    llvm::errs() << untagged(Text.Members + Text.Results.member() +
+                             Text.Call.Variable + Text.Call.Options + "\n" +
+                             Text.Call.After);
 }

@@ -89,8 +89,8 @@ void Emitter::editPointerPaths() {
     });
   for (const auto &[Place, Call] : P.Paths.Calls)
     if (!isa<CXXMemberCallExpr>(Call))
-    Text.replace(calleeNameIn(*Call),
-                 P.Helpers.at(keyOf(*Call->getDirectCallee())).Name);
+      Text.replace(calleeNameIn(*Call),
+                   P.Helpers.at(keyOf(*Call->getDirectCallee())).Name);
   for (const auto &[Place, Declarations] : P.Paths.Aliases)
     Text.replace(
         Declarations->getSourceRange(),
@@ -202,13 +202,16 @@ std::string Emitter::preamble() const {
                       Each.Shape.Y, Each.Shape.Z, P.Together);
     Lanes = either(Holds, Own, Lanes);
     const auto Allow = [&](const std::string &Test, const std::string &Name) {
-      Tests.push_back(Varies ? "(" + Holds + " && culoom::regs::" + Test + ")" : "culoom::regs::" + Test);
+      Tests.push_back(Varies ? "(" + Holds + " && culoom::regs::" + Test + ")"
+                             : "culoom::regs::" + Test);
       if (!llvm::is_contained(Names, Name))
         Names.push_back(Name);
     };
     if (const std::string Most = std::to_string(Each.Shape.X);
-        P.IsForWholeWarps && Each.Shapes.size() * WarpSize == Each.Shape.threads()) {
-      Allow("blockIsWholeWarps(" + Most + ")", "whole warps along x, of up to " + Most);
+        P.IsForWholeWarps &&
+        Each.Shapes.size() * WarpSize == Each.Shape.threads()) {
+      Allow("blockIsWholeWarps(" + Most + ")",
+            "whole warps along x, of up to " + Most);
       continue;
     }
     for (const BlockShape Shape : Each.Shapes) {
@@ -219,11 +222,19 @@ std::string Emitter::preamble() const {
   }
   const auto Require = [&](const std::string &Test, const std::string &What) {
     return "\nculoom::regs::requireBlock(" + Test + ", [] {\n  printf(" +
-           culoom::quoted("culoom: " + P.Owners[0]->getNameAsString() + " was rewritten for " + What + "\n") + ");\n});";
+           culoom::quoted("culoom: " + P.Owners[0]->getNameAsString() +
+                          " was rewritten for " + What + "\n") +
+           ");\n});";
   };
-  std::string Code = "using " + P.LanesName + " = " + Lanes + ";" + Require(llvm::join(Tests, " || "), "blocks of " + llvm::join(Names, " or ") + " threads");
-  if (const std::string Width = P.WidthParameter ? P.WidthParameter->getNameAsString() : ""; !Width.empty())
-    Code += Require("culoom::regs::isGroupWidth(" + Width + ")", "a " + Width + " that is a power of two up to 32");
+  std::string Code =
+      "using " + P.LanesName + " = " + Lanes + ";" +
+      Require(llvm::join(Tests, " || "),
+              "blocks of " + llvm::join(Names, " or ") + " threads");
+  if (const std::string Width =
+          P.WidthParameter ? P.WidthParameter->getNameAsString() : "";
+      !Width.empty())
+    Code += Require("culoom::regs::isGroupWidth(" + Width + ")",
+                    "a " + Width + " that is a power of two up to 32");
   return Code;
 }
 
@@ -309,7 +320,9 @@ std::string Emitter::body(const FunctionDecl &Function, StringRef Start,
   if (StringRef(Code).contains(P.LanesName))
     Start.split(Lines, '\n');
   for (const StringRef Line : llvm::reverse(Lines))
-    Code.insert(1, "\n" + (Body.body_empty() ? "" : indentOf(*Body.body_back())) + Line.str());
+    Code.insert(1, "\n" +
+                       (Body.body_empty() ? "" : indentOf(*Body.body_back())) +
+                       Line.str());
   // An instantiation that used no constant makes the whole assertion true.
   if (const std::set<ConstantChecks> &Checks = P.Checks[keyOf(Function)];
       !Checks.empty() && !Checks.contains({})) {
@@ -318,10 +331,14 @@ std::string Emitter::body(const FunctionDecl &Function, StringRef Start,
     for (const ConstantChecks &Each : Checks)
       Alternatives.push_back(
           listOf(Each, std::mem_fn(&ConstantCheck::text), " && "));
-    const std::string Line = "\n" + (Body.body_empty() ? "" : indentOf(*Body.body_back())) + "static_assert(" +
-                    disjunction(Alternatives) +
-                    ", \"the registers were laid out for other values\");";
-    Code.insert(StringRef(Code).drop_back().rtrim().size(), Macros.IsOfDevice ? "\n#ifdef __CUDA_ARCH__" + Line + "\n#endif\n" : Line);
+    const std::string Line =
+        "\n" + (Body.body_empty() ? "" : indentOf(*Body.body_back())) +
+        "static_assert(" + disjunction(Alternatives) +
+        ", \"the registers were laid out for other values\");";
+    Code.insert(StringRef(Code).drop_back().rtrim().size(),
+                Macros.IsOfDevice
+                    ? "\n#ifdef __CUDA_ARCH__" + Line + "\n#endif\n"
+                    : Line);
   }
   std::string Kept;
   for (const StringRef Line : llvm::split(Code, '\n'))
@@ -378,7 +395,8 @@ Refusal Emitter::run(WarpRewrite &Result) {
   // The proofs hold for no text but that which this build compiles.
   P.Trusted.insert_range(P.Functions);
   for (const FunctionDecl *Each : P.Trusted)
-    if (Refusal Problem = pinOutcomes(Each->getBody()->getSourceRange(), Macros, Owner.getBody()->getBeginLoc(), Pins))
+    if (Refusal Problem = pinOutcomes(Each->getBody()->getSourceRange(), Macros,
+                                      Owner.getBody()->getBeginLoc(), Pins))
       return Problem;
   if (!Owner.getBody()->getBeginLoc().isFileID() ||
       !Owner.getBody()->getEndLoc().isFileID())
@@ -425,7 +443,8 @@ Refusal Emitter::run(WarpRewrite &Result) {
   const auto [Begin, End] = keyOf(Owner);
   std::string Code = body(Owner, preamble());
   if (!Pins.empty())
-    Code.insert(1, "\n" + ifPinsFail(Pins) + "#error " + culoom::quoted(OtherConditions) + "\n#endif");
+    Code.insert(1, "\n" + ifPinsFail(Pins) + "#error " +
+                       culoom::quoted(OtherConditions) + "\n#endif");
   Result.Edits.push_back(
       {Sources.getFileOffset(Begin),
        Sources.getFileOffset(End) + 1 - Sources.getFileOffset(Begin), Code});

@@ -58,7 +58,8 @@ int main() {
   // CHECK: lines: coalesced
   launch(ops::lines<float>, rows, rows, cols, m, out, true);
   // CHECK-NEXT: lines: coalesced
-  void (*const table[])(int, int, const float *, float *, bool) = {ops::lines, firsts};
+  void (*const table[])(int, int, const float *, float *, bool) = {ops::lines,
+                                                                   firsts};
   for (const auto chosen : table)
     chosen<<<3, 32, 0, nullptr>>>(rows, cols, m, out, true);
   // CHECK-NEXT: lines: coalesced

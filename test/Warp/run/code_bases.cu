@@ -16,7 +16,8 @@ __global__ void anyBlock(const int *in, int *out) {
   __shared__ int held[1024];
   held[threadIdx.x] = in[threadIdx.x];
   __syncwarp();
-  out[blockIdx.x * blockDim.x + threadIdx.x] = held[threadIdx.x - laneOf() + (laneOf() + 3) % 32];
+  out[blockIdx.x * blockDim.x + threadIdx.x] =
+      held[threadIdx.x - laneOf() + (laneOf() + 3) % 32];
 }
 
 __global__ void teams(int team, const int *in, int *out) {
@@ -43,7 +44,8 @@ public:
   struct Storage {
     Cells cells;
   };
-  __device__ explicit Exchange(Storage &storage) : cells(storage.cells), lane(laneOf()) {}
+  __device__ explicit Exchange(Storage &storage)
+      : cells(storage.cells), lane(laneOf()) {}
 
   __device__ Value rotate(Value x, int by) {
     put(x);

@@ -44,6 +44,7 @@ int main() {
   rowSums<<<1, 96>>>(bounds, {values}, out);
   require(cudaDeviceSynchronize());
   for (int row = 0; row < 11; ++row)
-    if (out[row] != bounds[row + 1] * bounds[row + 1] - bounds[row] * bounds[row])
+    if (out[row] !=
+        bounds[row + 1] * bounds[row + 1] - bounds[row] * bounds[row])
       return 1;
 }

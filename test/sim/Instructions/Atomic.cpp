@@ -153,13 +153,19 @@ static void decodeUpdate(Decoder &D, bool HasResult) {
 /// `Ops` are the result, and a count or an earlier arrival's result.
 static void useBarrier(Warp &W, const Inst &I) {
   const Row Addresses = addressesOf(W, I);
-  const Pointers Found = resolve(W, {W.Mask, I.Home, I.Mode == TestPhase ? Direction::Load : Direction::Update, sizeof(ArrivalBarrier), I.Order}, Addresses);
+  const Pointers Found =
+      resolve(W,
+              {W.Mask, I.Home,
+               I.Mode == TestPhase ? Direction::Load : Direction::Update,
+               sizeof(ArrivalBarrier), I.Order},
+              Addresses);
   for (unsigned Lane : bitsOf(W.Mask)) {
     const uint32_t Given = W[I.Ops[1]][Lane];
     ArrivalBarrier State = {Given, Given, 0};
     if (I.Mode != Initialize)
       std::memcpy(&State, Found[Lane], sizeof State);
-    W[I.Ops[0]][Lane] = I.Mode == TestPhase ? State.Phase != Given : State.Phase;
+    W[I.Ops[0]][Lane] =
+        I.Mode == TestPhase ? State.Phase != Given : State.Phase;
     if (I.Mode == TestPhase)
       continue;
     if (I.Mode == CountArrival && Given > State.Pending)
@@ -176,10 +182,16 @@ static void useBarrier(Warp &W, const Inst &I) {
 }
 
 static void decodeBarrier(Decoder &D) {
-  const auto Op = BarrierOperation(std::min<unsigned>(D.requireOneOf({"init", "arrive", "test_wait", "try_wait"}), TestPhase));
+  const auto Op = BarrierOperation(std::min<unsigned>(
+      D.requireOneOf({"init", "arrive", "test_wait", "try_wait"}), TestPhase));
   const unsigned Address = Op == Initialize ? 0 : 1;
   D.takeType();
-  Inst &Step = D.emit(useBarrier, {Address ? D.target(0) : D.temporary(), D.operandCount() > Address + 1 ? D.source(Address + 1, Op == TestPhase ? ptx::U64 : ptx::U32) : D.constant(1)});
+  Inst &Step =
+      D.emit(useBarrier,
+             {Address ? D.target(0) : D.temporary(),
+              D.operandCount() > Address + 1
+                  ? D.source(Address + 1, Op == TestPhase ? ptx::U64 : ptx::U32)
+                  : D.constant(1)});
   Step.Mode = Op;
   Step.Home = D.takeSpace();
   Step.Order = Op == TestPhase ? Ordering::Acquire : Ordering::Release;

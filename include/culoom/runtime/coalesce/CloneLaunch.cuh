@@ -78,18 +78,26 @@ public:
             "an array's bounds are outside its allocation");
   }
 
-  /// On a device whose conditionals chose other code than culoom saw, a clone is
-  /// bounded to one thread.
+  /// On a device whose conditionals chose other code than culoom saw, a clone
+  /// is bounded to one thread.
   template <class Function> void requireAnalyzed(Function *Clone) {
     cudaFuncAttributes Found{};
-    require(!Objection && succeeds(cudaFuncGetAttributes(&Found, reinterpret_cast<const void *>(Clone))) && Found.maxThreadsPerBlock > 1,
+    require(!Objection &&
+                succeeds(cudaFuncGetAttributes(
+                    &Found, reinterpret_cast<const void *>(Clone))) &&
+                Found.maxThreadsPerBlock > 1,
             "this device's code isn't what culoom analyzed");
   }
 
-  bool verifies() const { return !IsCompared && detail::Environment::read().Verifies; }
-  void skipVerification(const char *Kernel, const char *Reason = "what it changes is unknown") const {
+  bool verifies() const {
+    return !IsCompared && detail::Environment::read().Verifies;
+  }
+  void
+  skipVerification(const char *Kernel,
+                   const char *Reason = "what it changes is unknown") const {
     if (verifies())
-      std::fprintf(stderr, "culoom: %s: not verified, since %s\n", Kernel, Reason);
+      std::fprintf(stderr, "culoom: %s: not verified, since %s\n", Kernel,
+                   Reason);
   }
 
   /// The address of a `__device__` variable.

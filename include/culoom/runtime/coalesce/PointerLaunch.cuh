@@ -19,7 +19,8 @@ public:
   using Launcher = void (*)(Launch, Parameters...);
 
   /// The second parameter deduces nothing, so an overloaded name will do.
-  Enrolled(void (*Through)(Launch, Parameters...), std::common_type_t<Kernel> Original)
+  Enrolled(void (*Through)(Launch, Parameters...),
+           std::common_type_t<Kernel> Original)
       : Through(Through), Original(Original), Next(Latest) {
     Latest = this;
   }
@@ -35,16 +36,22 @@ private:
   Launcher Through;
   Kernel Original;
   const Enrolled *Next;
-  /// Each shared library has its own list, which ends when the library is unloaded.
-  __attribute__((visibility("hidden"))) static inline std::atomic<const Enrolled *> Latest{nullptr};
+  /// Each shared library has its own list, which ends when the library is
+  /// unloaded.
+  __attribute__((
+      visibility("hidden"))) static inline std::atomic<const Enrolled *>
+      Latest{nullptr};
 };
 
-/// `through(k, launch(grid, block))(a, b)` stands for `k<<<grid, block>>>(a, b)`.
-template <class... Parameters> static auto through(void (*Kernel)(Parameters...), Launch Given) {
+/// `through(k, launch(grid, block))(a, b)` stands for `k<<<grid, block>>>(a,
+/// b)`.
+template <class... Parameters>
+static auto through(void (*Kernel)(Parameters...), Launch Given) {
   return [=](Parameters... Arguments) {
     if (const auto Launcher = Enrolled<Parameters...>::find(Kernel))
       return Launcher(Given, Arguments...);
-    Kernel<<<Given.Grid, Given.Block, Given.SharedBytes, Given.Stream>>>(Arguments...);
+    Kernel<<<Given.Grid, Given.Block, Given.SharedBytes, Given.Stream>>>(
+        Arguments...);
   };
 }
 

@@ -128,7 +128,8 @@ public:
   /// The trips of a strip's first or second pass. In the second, they are at
   /// most \p Remaining. The loop's accesses all move by \p Stride words a trip,
   /// and differ by their hints. Its writes leave no gaps.
-  template <int Stride, Effect InLoop = Reads> CULOOM_DEVICE int walk(int Pass, unsigned Remaining) {
+  template <int Stride, Effect InLoop = Reads>
+  CULOOM_DEVICE int walk(int Pass, unsigned Remaining) {
     if (Pass == 0) {
       Lowest = LastPut = ~0U;
       Highest = 0;
@@ -137,9 +138,11 @@ public:
     Step = Stride;
     Cursor = First = int(Anchor - Start) + Stride;
     const unsigned Low = Lowest - Start, High = Highest - Start;
-    if (Low >= Length || High >= Length || (Use == Updates && (InLoop & Reads) && !IsFilled))
+    if (Low >= Length || High >= Length ||
+        (Use == Updates && (InLoop & Reads) && !IsFilled))
       return 0;
-    return min(Remaining, Stride > 0 ? (Length - 1 - High) / Stride : Low / -Stride);
+    return min(Remaining,
+               Stride > 0 ? (Length - 1 - High) / Stride : Low / -Stride);
   }
 
   /// Ends a trip.
@@ -148,14 +151,17 @@ public:
   /// Ends a strip. Each trip of its second pass wrote next to the trip before.
   CULOOM_DEVICE void leave() {
     if ((Use & Writes) && Step && Cursor != First && LastPut != ~0U) {
-      const int Moved = Cursor - First, Edge = int(LastPut - Start) + 1 + min(Step, 0);
+      const int Moved = Cursor - First,
+                Edge = int(LastPut - Start) + 1 + min(Step, 0);
       Dirty |= ((Mask(1) << abs(Moved)) - 1) << (Edge + min(Moved, 0));
     }
     Step = 0;
   }
 
   /// Ends the thread's use of the tile.
-  CULOOM_DEVICE void flush() { exchange(Own, origin(), Rows.Pitch, Start, Dirty, Start, 0); }
+  CULOOM_DEVICE void flush() {
+    exchange(Own, origin(), Rows.Pitch, Start, Dirty, Start, 0);
+  }
 
 private:
   CULOOM_DEVICE Word *origin() const {
@@ -184,15 +190,20 @@ private:
 
   /// The usual case needs no shuffles: a whole warp has alike windows, \p Apart
   /// words from lane to lane. Each lane then moves one column.
-  static CULOOM_DEVICE bool exchangeEvenly(unsigned Lane, Word *Tile, Word *Origin, unsigned Apart, unsigned Old, Mask Dirty, unsigned New, unsigned Length) {
+  static CULOOM_DEVICE bool exchangeEvenly(unsigned Lane, Word *Tile,
+                                           Word *Origin, unsigned Apart,
+                                           unsigned Old, Mask Dirty,
+                                           unsigned New, unsigned Length) {
     constexpr int Together = 32 / Words;
     const auto IsAlike = [](unsigned High, unsigned Low) {
       int Result;
       __match_all_sync(~0U, Count(High) << 32 | Low, &Result);
       return Result;
     };
-    const unsigned Shift = Lane * Apart, Column = Lane % Words, Line = Lane / Words;
-    if (!IsAlike(detail::sharedAddress(Tile) * 64 + Length, New - Shift) || ((Use & Writes) && !IsAlike(Dirty, Dirty ? Old - Shift : 0)))
+    const unsigned Shift = Lane * Apart, Column = Lane % Words,
+                   Line = Lane / Words;
+    if (!IsAlike(detail::sharedAddress(Tile) * 64 + Length, New - Shift) ||
+        ((Use & Writes) && !IsAlike(Dirty, Dirty ? Old - Shift : 0)))
       return false;
     Word *const Shared = Tile + Line * Pitch + Column;
     const unsigned Skew = Line * Apart + Column - Shift;
@@ -207,7 +218,8 @@ private:
     if (Use == Updates)
       __syncwarp();
     if ((Use & Reads) && Column < Length) {
-      fillColumn(Shared, Origin + (New + Skew), Jump, std::make_integer_sequence<int, Words>());
+      fillColumn(Shared, Origin + (New + Skew), Jump,
+                 std::make_integer_sequence<int, Words>());
       detail::awaitCopies();
     }
     __syncwarp();
@@ -215,13 +227,18 @@ private:
   }
 
   template <int... Rounds>
-  static CULOOM_DEVICE void fillColumn(Word *Shared, const Word *Source, size_t Jump, std::integer_sequence<int, Rounds...>) {
-    ((detail::startCopy<Rounds * (32 / Words) * Pitch>(Shared, Source), Source += Jump), ...);
+  static CULOOM_DEVICE void fillColumn(Word *Shared, const Word *Source,
+                                       size_t Jump,
+                                       std::integer_sequence<int, Rounds...>) {
+    ((detail::startCopy<Rounds * (32 / Words) * Pitch>(Shared, Source),
+      Source += Jump),
+     ...);
   }
 
-  static __device__ __noinline__ void exchange(Word *Own, Word *Origin, unsigned Apart,
-                                               unsigned Old, Mask Dirty,
-                                               unsigned New, unsigned Length) {
+  static __device__ __noinline__ void exchange(Word *Own, Word *Origin,
+                                               unsigned Apart, unsigned Old,
+                                               Mask Dirty, unsigned New,
+                                               unsigned Length) {
     __builtin_assume(__isShared(Own));
     __builtin_assume(__isGlobal(Origin));
     const unsigned Lane = detail::rankInBlock() % 32;
@@ -229,7 +246,8 @@ private:
     // Lanes may be here together for different tiles.
     const unsigned Here = __activemask();
     if constexpr (32 % Words == 0)
-      if (Here == ~0U && exchangeEvenly(Lane, First, Origin, Apart, Old, Dirty, New, Length))
+      if (Here == ~0U &&
+          exchangeEvenly(Lane, First, Origin, Apart, Old, Dirty, New, Length))
         return;
     const unsigned Group = __match_any_sync(Here, detail::sharedAddress(First));
     __syncwarp(Group);

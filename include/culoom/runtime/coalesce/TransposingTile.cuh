@@ -100,7 +100,8 @@ public:
     __syncthreads();
     forAll([&](unsigned Trip, unsigned Each) {
       // Outside the branch, so that the elements share most of the arithmetic.
-      auto *const Target = static_cast<Word *>(Locate(Threads.at(rowIn(Each), threadIdx.x), Trip).Address);
+      auto *const Target = static_cast<Word *>(
+          Locate(Threads.at(rowIn(Each), threadIdx.x), Trip).Address);
       if (Tile.Written[Trip][threadIdx.x] >> rowIn(Each) & 1)
         *Target = Tile.Values[Trip][threadIdx.x][rowIn(Each)];
     });

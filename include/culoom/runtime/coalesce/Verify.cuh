@@ -1,8 +1,8 @@
 //===- Verify.cuh - A clone against its kernel ----------------------------===//
 //
-// Under CULOOM_VERIFY. The allocations that the kernel writes are saved, the clone
-// runs, and what it changed is put back. Then the kernel runs as it was written,
-// and the program goes on with its results.
+// Under CULOOM_VERIFY. The allocations that the kernel writes are saved, the
+// clone runs, and what it changed is put back. Then the kernel runs as it was
+// written, and the program goes on with its results.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,11 +21,16 @@ enum Agreement { Alike, InAnyOrder };
 /// An array that a kernel writes.
 struct Output {
   template <class Element>
-  Output(const char *Name, Element *Array) : Name(Name), Base(reinterpret_cast<std::uintptr_t>(Array)) {
+  Output(const char *Name, Element *Array)
+      : Name(Name), Base(reinterpret_cast<std::uintptr_t>(Array)) {
     using Plain = std::remove_cv_t<std::remove_all_extents_t<Element>>;
-    if constexpr (std::is_same_v<Plain, double> || std::is_same_v<Plain, double2>)
+    if constexpr (std::is_same_v<Plain, double> ||
+                  std::is_same_v<Plain, double2>)
       RealBytes = sizeof(double);
-    else if constexpr (std::is_same_v<Plain, float> || std::is_same_v<Plain, float2> || std::is_same_v<Plain, float3> || std::is_same_v<Plain, float4>)
+    else if constexpr (std::is_same_v<Plain, float> ||
+                       std::is_same_v<Plain, float2> ||
+                       std::is_same_v<Plain, float3> ||
+                       std::is_same_v<Plain, float4>)
       RealBytes = sizeof(float);
   }
   /// A `__device__` variable.
@@ -48,12 +53,15 @@ namespace culoom::detail {
 
 class CloneComparison {
 public:
-  CloneComparison(const coalesce::Launch &Given, const Site &Where, const char *Kernel)
+  CloneComparison(const coalesce::Launch &Given, const Site &Where,
+                  const char *Kernel)
       : Given(Given), Where(Where), Kernel(Kernel) {}
 
   using Runner = void (*)(const void *, const coalesce::Launch &);
 
-  CULOOM_COLD void run(std::initializer_list<coalesce::Output> Outputs, coalesce::Agreement Must, Runner Call, const void *Launcher) {
+  CULOOM_COLD void run(std::initializer_list<coalesce::Output> Outputs,
+                       coalesce::Agreement Must, Runner Call,
+                       const void *Launcher) {
     coalesce::Launch Own = Given;
     Own.IsCompared = true;
     if (const char *Reason = findRanges(Outputs)) {
@@ -73,7 +81,10 @@ public:
     const float KernelTime = timed(Call, Launcher, Own);
     compare(Before, Cloned, contents(), Must);
     if (Environment::read().Trace == TraceMode::Lines)
-      std::fprintf(stderr, "culoom: %s: verified; the clone took %.3f ms, and the kernel %.3f ms\n", Kernel, double(CloneTime), double(KernelTime));
+      std::fprintf(stderr,
+                   "culoom: %s: verified; the clone took %.3f ms, and the "
+                   "kernel %.3f ms\n",
+                   Kernel, double(CloneTime), double(KernelTime));
   }
 
 private:
@@ -88,31 +99,39 @@ private:
   const char *findRanges(std::initializer_list<coalesce::Output> Outputs) {
     constexpr Count MostBytes = Count(2) << 30;
     cudaStreamCaptureStatus Status = cudaStreamCaptureStatusNone;
-    if (!coalesce::Launch::succeeds(cudaStreamIsCapturing(Given.Stream, &Status)) || Status != cudaStreamCaptureStatusNone)
+    if (!coalesce::Launch::succeeds(
+            cudaStreamIsCapturing(Given.Stream, &Status)) ||
+        Status != cudaStreamCaptureStatusNone)
       return "its stream is captured, or unusable";
     for (const coalesce::Output &Each : Outputs) {
       if (!Each.Base)
         continue;
-      const Span Whole = Each.Bytes ? Span(Each.Base, Each.Base + Each.Bytes - 1) : allocationOf(Each.Base, Span(1, 0));
+      const Span Whole = Each.Bytes
+                             ? Span(Each.Base, Each.Base + Each.Bytes - 1)
+                             : allocationOf(Each.Base, Span(1, 0));
       if (Whole.High < Whole.Low)
         return "an array's allocation is unknown";
       bool IsNew = true;
       for (Range &Old : Ranges)
         if (Old.Begin == Whole.Low) {
           IsNew = false;
-          Old.Of.RealBytes = Old.Of.RealBytes == Each.RealBytes ? Each.RealBytes : 0;
+          Old.Of.RealBytes =
+              Old.Of.RealBytes == Each.RealBytes ? Each.RealBytes : 0;
         }
       const Count Bytes = Count(Whole.High - Whole.Low + 1);
       if (IsNew)
-        Ranges.add({Each, Whole.Low, Bytes, std::exchange(Total, Total + Bytes)});
+        Ranges.add(
+            {Each, Whole.Low, Bytes, std::exchange(Total, Total + Bytes)});
     }
-    return Total > MostBytes ? "its arrays' allocations are too large" : nullptr;
+    return Total > MostBytes ? "its arrays' allocations are too large"
+                             : nullptr;
   }
 
   Vector<char> contents() const {
     Vector<char> All(Total);
     for (const Range &Each : Ranges)
-      Where.check(copyAndWait(&All[Each.Start], pointerTo(Each.Begin), Each.Bytes, Given.Stream));
+      Where.check(copyAndWait(&All[Each.Start], pointerTo(Each.Begin),
+                              Each.Bytes, Given.Stream));
     return All;
   }
 
@@ -125,11 +144,13 @@ private:
       while (First < End && Old[End - 1] == New[End - 1])
         --End;
       if (First < End)
-        Where.check(copyAndWait(pointerTo(Each.Begin + (First - Each.Start)), &Old[First], End - First, Given.Stream));
+        Where.check(copyAndWait(pointerTo(Each.Begin + (First - Each.Start)),
+                                &Old[First], End - First, Given.Stream));
     }
   }
 
-  float timed(Runner Call, const void *Launcher, const coalesce::Launch &Own) const {
+  float timed(Runner Call, const void *Launcher,
+              const coalesce::Launch &Own) const {
     cudaEvent_t Events[2] = {};
     for (cudaEvent_t &Each : Events)
       Where.check(cudaEventCreate(&Each));
@@ -145,10 +166,12 @@ private:
     return Milliseconds;
   }
 
-  /// The first byte of a number that differs by more than rounding would explain,
-  /// or \p Bytes. nvcc may fuse other operations in the clone than in the kernel.
+  /// The first byte of a number that differs by more than rounding would
+  /// explain, or \p Bytes. nvcc may fuse other operations in the clone than in
+  /// the kernel.
   template <class Real>
-  static Count findDifference(const char *Before, const char *Got, const char *Wanted, Count Bytes) {
+  static Count findDifference(const char *Before, const char *Got,
+                              const char *Wanted, Count Bytes) {
     const auto Load = [](const char *From) {
       Real Value;
       std::memcpy(&Value, From, sizeof Value);
@@ -156,31 +179,45 @@ private:
     };
     double Largest = 0;
     for (Count At = 0; At + sizeof(Real) <= Bytes; At += sizeof(Real))
-      if (std::memcmp(Before + At, Wanted + At, sizeof(Real)) && std::isfinite(Load(Wanted + At)))
+      if (std::memcmp(Before + At, Wanted + At, sizeof(Real)) &&
+          std::isfinite(Load(Wanted + At)))
         Largest = most(Largest, std::fabs(Load(Wanted + At)));
-    const double Slack = Largest * (sizeof(Real) == sizeof(float) ? 0x1p-12 : 0x1p-26);
+    const double Slack =
+        Largest * (sizeof(Real) == sizeof(float) ? 0x1p-12 : 0x1p-26);
     for (Count At = 0; At + sizeof(Real) <= Bytes; At += sizeof(Real))
       if (const double Left = Load(Got + At), Right = Load(Wanted + At);
-          Left != Right && !(std::isnan(Left) && std::isnan(Right)) && !(std::fabs(Left - Right) <= Slack))
+          Left != Right && !(std::isnan(Left) && std::isnan(Right)) &&
+          !(std::fabs(Left - Right) <= Slack))
         return At;
     return Bytes;
   }
 
-  void compare(const Vector<char> &Before, const Vector<char> &Cloned, const Vector<char> &Wanted, coalesce::Agreement Must) const {
+  void compare(const Vector<char> &Before, const Vector<char> &Cloned,
+               const Vector<char> &Wanted, coalesce::Agreement Must) const {
     for (const Range &Each : Ranges) {
-      const char *Old = &Before[Each.Start], *Got = &Cloned[Each.Start], *Right = &Wanted[Each.Start];
+      const char *Old = &Before[Each.Start], *Got = &Cloned[Each.Start],
+                 *Right = &Wanted[Each.Start];
       Count At = 0;
       if (Each.Of.RealBytes)
-        At = (Each.Of.RealBytes == sizeof(float) ? findDifference<float> : findDifference<double>)(Old, Got, Right, Each.Bytes);
+        At = (Each.Of.RealBytes == sizeof(float)
+                  ? findDifference<float>
+                  : findDifference<double>)(Old, Got, Right, Each.Bytes);
       else
         while (At < Each.Bytes && Got[At] == Right[At])
           ++At;
       if (At == Each.Bytes)
         continue;
-      std::fprintf(stderr, "%s:%d: culoom: %s's clone and the kernel differ at byte %lld of %s%s\n", Where.File, Where.Line, Kernel,
-                   static_cast<long long>(Each.Begin + At - Each.Of.Base), Each.Of.Name,
-                   Must == coalesce::Alike ? "" : ", as the order of its atomics may explain");
-      return Where.check(Must == coalesce::Alike ? cudaErrorAssert : cudaSuccess);
+      std::fprintf(stderr,
+                   "%s:%d: culoom: %s's clone and the kernel differ at byte "
+                   "%lld of %s%s\n",
+                   Where.File, Where.Line, Kernel,
+                   static_cast<long long>(Each.Begin + At - Each.Of.Base),
+                   Each.Of.Name,
+                   Must == coalesce::Alike
+                       ? ""
+                       : ", as the order of its atomics may explain");
+      return Where.check(Must == coalesce::Alike ? cudaErrorAssert
+                                                 : cudaSuccess);
     }
   }
 
@@ -197,10 +234,16 @@ namespace culoom::coalesce {
 
 /// Static, since each source file may have its own CULOOM_ON_ERROR.
 template <class Launcher>
-static void verify(const Launch &Given, const char *Kernel, const char *File, int Line,
-                   std::initializer_list<Output> Outputs, Agreement Must, const Launcher &Again) {
+static void verify(const Launch &Given, const char *Kernel, const char *File,
+                   int Line, std::initializer_list<Output> Outputs,
+                   Agreement Must, const Launcher &Again) {
   detail::CloneComparison(Given, {File, Line, detail::raise}, Kernel)
-      .run(Outputs, Must, [](const void *Erased, const Launch &Own) { (*static_cast<const Launcher *>(Erased))(Own); }, &Again);
+      .run(
+          Outputs, Must,
+          [](const void *Erased, const Launch &Own) {
+            (*static_cast<const Launcher *>(Erased))(Own);
+          },
+          &Again);
 }
 
 } // namespace culoom::coalesce

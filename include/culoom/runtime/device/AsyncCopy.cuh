@@ -23,9 +23,13 @@ CULOOM_DEVICE void startCopy(Value *Into, const Value *From) {
       const unsigned Target = sharedAddress(Into) + Done;
       const auto Source = __cvta_generic_to_global(From) + Done;
       if constexpr (Piece == VectorBytes)
-        asm volatile("cp.async.cg.shared.global [%0+%2], [%1], 16;" ::"r"(Target), "l"(Source), "n"(Skipped * int(sizeof(Value))));
+        asm volatile(
+            "cp.async.cg.shared.global [%0+%2], [%1], 16;" ::"r"(Target),
+            "l"(Source), "n"(Skipped * int(sizeof(Value))));
       else
-        asm volatile("cp.async.ca.shared.global [%0+%3], [%1], %2;" ::"r"(Target), "l"(Source), "n"(Piece), "n"(Skipped * int(sizeof(Value))));
+        asm volatile(
+            "cp.async.ca.shared.global [%0+%3], [%1], %2;" ::"r"(Target),
+            "l"(Source), "n"(Piece), "n"(Skipped * int(sizeof(Value))));
     }
   } else
 #endif

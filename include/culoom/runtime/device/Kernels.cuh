@@ -59,7 +59,7 @@ __global__ void __launch_bounds__(1)
   auto &&Work = detail::unpack(Given, 0);
   using Loop = std::remove_reference_t<decltype(Work)>;
   runInOrder(Work, Checker, 0);
-  if constexpr (Loop::ReturnsScalars)
+  if constexpr (ScalarsReturnFrom<Loop>)
     *static_cast<Loop *>(Result) = Work;
 }
 
@@ -82,8 +82,8 @@ template <class Loop> ErasedLoop eraseType(Loop &Work) {
                 "the region's variables don't fit a kernel's parameters");
   return {&Work,
           sizeof Work,
-          Loop::NeedsScratch,
-          Loop::ReturnsScalars,
+          NeedsScratchFor<Loop>,
+          ScalarsReturnFrom<Loop>,
           detail::inOrderKernel(detail::packed(Work, 0)),
           [](void *Erased, Region &Running) {
             static_cast<Loop *>(Erased)->describeArrays(Running);

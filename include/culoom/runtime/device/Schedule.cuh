@@ -35,6 +35,7 @@ enum KernelFlag : unsigned {
   ByLengths = 16384,    ///< Up to a warp, as each warp finds its rows to need.
   ByRegisters = 32768,  ///< Up to a block, with the cached rows in registers.
   ByWideBlocks = 65536, ///< A block of WideThreads, for a long cached row.
+  ByAnyTeam = ByThreads | ByLanes | ByBlocks | Splits,
 };
 
 /// Names one of a region's kernels. \p Bytes is at least the size of what a

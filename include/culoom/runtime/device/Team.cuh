@@ -74,9 +74,10 @@ public:
   /// \p Length gives the trips of an output's loop, where those are data.
   template <class LoopNest, class Reducer, class Action,
             class Measure = std::nullptr_t>
-  CULOOM_DEVICE void outputs(const LoopNest &Loops, Reducer Totals, Action Body,
+  CULOOM_DEVICE void outputs(const LoopNest &Given, Reducer Totals, Action Body,
                              [[maybe_unused]] Measure Length = {}) {
     static_assert(!Reducer::InOrder && Fits<Reducer>);
+    const auto Loops = asNest(Given);
     if (blockIdx.x || threadIdx.x)
       Totals.clear();
     if constexpr (Kind == ByColumns) {
@@ -104,15 +105,16 @@ public:
   /// Shares the iterations of \p Loops among the team. \p Body takes the
   /// counters, then the element of each of \p Accesses.
   template <class LoopNest, class Reducer, class Action, class... Sources>
-  CULOOM_DEVICE void loop(const LoopNest &Loops, Reducer Reduce, Action Body,
+  CULOOM_DEVICE void loop(const LoopNest &Given, Reducer Reduce, Action Body,
                           Sources... Accesses) {
     static_assert(Fits<Reducer>);
+    const auto Loops = asNest(Given);
     if (!IsLeader)
       Reduce.clear();
     if constexpr (Kind == ByColumns)
       walkColumns(Loops, Reduce, Body, Accesses...);
     else if constexpr (Kind & (ByRuns | ByLengths | ByRegisters) &&
-                       LoopNest::IsFlat)
+                       decltype(Loops)::IsFlat)
       walkFlat(Loops.Last, Reduce, Body, Accesses...);
     else
       walkRows(Loops, Reduce, Body, Accesses...);

@@ -80,6 +80,17 @@ public:
       touch(Axes, Tight, WritesAll);
     return *this;
   }
+  /// The same four, for an access that happens unless an axis is empty.
+  Array &reads(Box Axes, Fit Bounds = Tight) {
+    return reads(hasElements(Axes), Axes, Bounds);
+  }
+  Array &rereads(Box Axes, Fit Bounds = Tight) {
+    return rereads(hasElements(Axes), Axes, Bounds);
+  }
+  Array &writes(Box Axes, Fit Bounds = Tight) {
+    return writes(hasElements(Axes), Axes, Bounds);
+  }
+  Array &fills(Box Axes) { return fills(hasElements(Axes), Axes); }
   /// Lists the offsets of the loose accesses. It takes time, so it is called
   /// only where the boxes aren't good enough.
   template <class Lambda> Array &inspectWith(const Lambda &Enumerate) {

@@ -3,8 +3,8 @@
 // For each region, generated code has a struct whose fields are the region's
 // variables, and whose members are:
 //
-//   NeedsScratch            whether any kernel reduces or returns scalars
-//   ReturnsScalars          whether any scalar is read after the region
+//   NeedsScratch            false if no kernel reduces or returns scalars
+//   ReturnsScalars          true if a scalar is read after the region
 //   describeArrays(region)  lists the arrays, and what the proofs assumed
 //   launchKernels(region)   the host's part
 //   runTeam(team, name)     each kernel
@@ -28,6 +28,19 @@ namespace culoom {
 class Region;
 
 namespace detail {
+
+template <class Loop, class = void>
+inline constexpr bool NeedsScratchFor = true;
+template <class Loop>
+inline constexpr bool
+    NeedsScratchFor<Loop, std::void_t<decltype(Loop::NeedsScratch)>> =
+        Loop::NeedsScratch;
+template <class Loop, class = void>
+inline constexpr bool ScalarsReturnFrom = false;
+template <class Loop>
+inline constexpr bool
+    ScalarsReturnFrom<Loop, std::void_t<decltype(Loop::ReturnsScalars)>> =
+        Loop::ReturnsScalars;
 
 struct ErasedLoop {
   void *Work;

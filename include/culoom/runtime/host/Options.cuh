@@ -113,6 +113,15 @@ public:
     Asked.Origins.add({bytesAt(&Field), bytesAt(Variable), 0});
     return *this;
   }
+  /// `pointer`, for each pair of arguments.
+  template <class Value, class... Pairs>
+  Options &pointers(Value &Field, const volatile void *Variable,
+                    Pairs &&...Rest) {
+    if constexpr (sizeof...(Rest) == 0)
+      return pointer(Field, Variable);
+    else
+      return pointer(Field, Variable).pointers(Rest...);
+  }
   /// The address of `p->x`, or null. The region fills the field from there, and
   /// stores it back if it is a result.
   template <class Value>

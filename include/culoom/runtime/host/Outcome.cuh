@@ -44,7 +44,7 @@ public:
   Outcome(Loop &Work, const detail::Site &Place, const Options &Clauses,
           cudaStream_t DefaultQueue)
       : Verdict(Place), Work(Work) {
-    if constexpr (Loop::ReturnsScalars)
+    if constexpr (detail::ScalarsReturnFrom<Loop>)
       std::memcpy(Initial, static_cast<void *>(&Work), sizeof Work);
     HasRun = detail::execute(detail::eraseType(Work), Place, Clauses.request(),
                              DefaultQueue, Tracer, &Reference);
@@ -69,8 +69,17 @@ public:
 
 private:
   Loop &Work;
-  char Initial[Loop::ReturnsScalars ? sizeof(Loop) : 1];
+  char Initial[detail::ScalarsReturnFrom<Loop> ? sizeof(Loop) : 1];
   bool HasRun;
+};
+
+/// Is true if the region didn't run on the GPU.
+template <class Loop> class Fallback : Outcome<Loop> {
+public:
+  using Outcome<Loop>::Outcome;
+  explicit operator bool() const {
+    return !static_cast<const Outcome<Loop> &>(*this);
+  }
 };
 
 } // namespace culoom

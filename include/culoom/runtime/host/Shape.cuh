@@ -49,12 +49,14 @@ struct Shape {
     return Used;
   }
 
-  template <class Nest> Shape &outputs(const Nest &Loops) {
+  template <class Nest> Shape &outputs(const Nest &Given) {
+    const auto Loops = detail::asNest(Given);
     Outputs = Loops.size();
     Columns = Loops.Last.Trips;
     return *this;
   }
-  template <class Nest> Shape &loop(const Nest &Loops) {
+  template <class Nest> Shape &loop(const Nest &Given) {
+    const auto Loops = detail::asNest(Given);
     Rows = Loops.Lead.size();
     Trips = Loops.Last.Trips;
     return *this;

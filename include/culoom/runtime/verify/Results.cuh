@@ -118,6 +118,7 @@ class Results {
 public:
   template <class Element> struct Entry {
     detail::Result &Own;
+    Results &All;
 
     /// Compares a struct by its members, and so not its padding.
     template <class Locator> Entry member(const char *Name, Locator Locate) {
@@ -133,6 +134,9 @@ public:
       Own.IsFolded = true;
       return *this;
     }
+    template <class... Rows> void terms(Rows *const &...Fields) {
+      All.terms(Fields...);
+    }
   };
 
   template <class Row> auto array(Row *const &Field, Latitude Allowed = Exact) {
@@ -143,6 +147,11 @@ public:
     return add<Value>(Name, &Field, Allowed);
   }
   /// An array whose values go into results that are not exact.
+  template <class First, class Second, class... Rest>
+  void terms(First *const &One, Second *const &Other, Rest *const &...Fields) {
+    terms(One);
+    terms(Other, Fields...);
+  }
   template <class Row> void terms(Row *const &Field) {
     Terms.add({nullptr,
                &Field,
@@ -190,7 +199,7 @@ private:
   template <class Element>
   Entry<Element> add(const char *Name, const void *Field, Latitude Allowed) {
     Written.add({Name, Field, Allowed, {detail::numbersOf<Element>("", 0)}});
-    return {Written.last()};
+    return {Written.last(), *this};
   }
 };
 

@@ -73,7 +73,8 @@ __device__ __forceinline__ bool blockIs(unsigned SizeX, unsigned SizeY = 1,
 }
 
 __device__ __forceinline__ bool blockIsWholeWarps(unsigned Most) {
-  return blockDim.x % 32 == 0 && blockDim.x <= Most && blockDim.y * blockDim.z == 1;
+  return blockDim.x % 32 == 0 && blockDim.x <= Most &&
+         blockDim.y * blockDim.z == 1;
 }
 __device__ __forceinline__ bool isGroupWidth(long long Width) {
   return Width >= 1 && Width <= 32 && !(Width & (Width - 1));
@@ -91,7 +92,8 @@ __device__ __forceinline__ void requireBlock(bool Holds, Function Complain) {
 }
 
 /// A proxy, such as Thrust's reference, must be read while its lane is active.
-template <class Result, bool = std::is_default_constructible_v<Result>> struct Unproxied {
+template <class Result, bool = std::is_default_constructible_v<Result>>
+struct Unproxied {
   using Type = Result;
 };
 template <class Proxy> struct Unproxied<Proxy, false> {

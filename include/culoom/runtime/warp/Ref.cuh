@@ -94,7 +94,8 @@ public:
   __device__ __forceinline__ void send(bool Sends, Value Given) const {
     scatter(Given, [&](int At, Word Part) { Home->send(Sends, At, Part); });
   }
-  /// Stands for this lane's element and those of the group's others, which all get one value.
+  /// Stands for this lane's element and those of the group's others, which all
+  /// get one value.
   struct Across {
     Ref Own;
 
@@ -204,15 +205,18 @@ __device__ __forceinline__ auto cast(Ref<Type, Store> Given) {
   return *cast<std::remove_reference_t<Target> *>(&Given);
 }
 
-/// A place in registers, of no type yet. The copy of a class has types of its own.
+/// A place in registers, of no type yet. The copy of a class has types of its
+/// own.
 template <class Store> struct Place {
   Store *Home;
   Distance Offset;
 
-  template <class Type> __device__ __forceinline__ operator Pointer<Type, Store>() const {
+  template <class Type>
+  __device__ __forceinline__ operator Pointer<Type, Store>() const {
     return {Home, Offset};
   }
-  template <class Type> __device__ __forceinline__ operator Ref<Type, Store>() const {
+  template <class Type>
+  __device__ __forceinline__ operator Ref<Type, Store>() const {
     return {Home, Offset, nullptr};
   }
 };
@@ -226,15 +230,20 @@ __device__ __forceinline__ Place<Store> placeOf(Ref<Type, Store> Given) {
 }
 
 template <class... Arguments> struct StoreAmong;
-template <class First, class... Rest> struct StoreAmong<First, Rest...> : StoreAmong<Rest...> {};
+template <class First, class... Rest>
+struct StoreAmong<First, Rest...> : StoreAmong<Rest...> {};
 template <class Store, class... Rest> struct StoreAmong<Place<Store>, Rest...> {
   using Result = Store;
 };
 
-/// An object of the \p Copy of the class \p Original that holds registers. One of the arguments is their Place.
-template <template <class, class> class Copy, class Original, class... Arguments>
+/// An object of the \p Copy of the class \p Original that holds registers. One
+/// of the arguments is their Place.
+template <template <class, class> class Copy, class Original,
+          class... Arguments>
 __device__ __forceinline__ auto holder(Arguments &&...Given) {
-  return Copy<std::remove_cv_t<Original>, typename StoreAmong<Arguments...>::Result>(static_cast<Arguments &&>(Given)...);
+  return Copy<std::remove_cv_t<Original>,
+              typename StoreAmong<Arguments...>::Result>(
+      static_cast<Arguments &&>(Given)...);
 }
 
 } // namespace culoom::regs

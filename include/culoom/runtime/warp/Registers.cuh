@@ -178,7 +178,9 @@ public:
   __device__ __forceinline__ void fill(int At, unsigned Value) {
     const int Lane = Places::lane();
     Places::each([&](auto Each) {
-      put<decltype(Each)::Register>(Each.spans(Lane) && unsigned(Each.wordOf(Lane) - (At - Lane)) < Width, Value);
+      put<decltype(Each)::Register>(
+          Each.spans(Lane) && unsigned(Each.wordOf(Lane) - (At - Lane)) < Width,
+          Value);
     });
   }
 

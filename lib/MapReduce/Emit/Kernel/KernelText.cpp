@@ -131,8 +131,7 @@ void KernelText::returnForContinue(const Loop &L) {
 std::string KernelText::counters(const Nest &Loops) const {
   return listOf(Loops, [&](const Node *N) {
     const Variable &Counter = *N->Repeats->Counter;
-    return "[[maybe_unused]] " +
-           Out.Struct.spell(Counter.Type).value_or("auto") + " " + Counter.Name;
+    return Out.Struct.spell(Counter.Type).value_or("auto") + " " + Counter.Name;
   });
 }
 

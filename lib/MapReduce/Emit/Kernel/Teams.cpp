@@ -96,7 +96,7 @@ std::string TeamWriter::write() {
            return Inductions.Before +
                   Text.loads(K.Memory.KernelPromotions, *K.Source) +
                   Reducers.declareMarks(K.Totals) + Out.Team + ".outputs(" +
-                  nestOf(Out, K.Loops.Outputs, Text.Plain, *K.Source) + ", " +
+                  loopsFor(Out, K.Loops.Outputs, Text.Plain, *K.Source) + ", " +
                   Reducers.reducing(K.Totals) + ", " +
                   Reducers.captures(K.Totals) + "(" +
                   Text.counters(K.Loops.Outputs) + ") {\n" + Body + "}" +
@@ -287,7 +287,8 @@ std::string TeamWriter::sharedLoop(const Kernel &Level,
           ? inductionsOf(Out, Shared.Whole, Text.Edited, *Shared.Source)
           : InductionText{"", Inductions.Inside, ""};
   const std::string Iterations =
-      nestOf(Out, Shared.Loops, Text.Edited, *Shared.Source);
+      (Shared.Nested || Shared.Scans ? nestOf : loopsFor)(
+          Out, Shared.Loops, Text.Edited, *Shared.Source);
   std::string Result = Own.Before +
                        Text.loads(Shared.Promotions, *Shared.Source) +
                        Reducers.declareMarks(Shared.Accumulators);
@@ -302,11 +303,11 @@ std::string TeamWriter::sharedLoop(const Kernel &Level,
   for (const BatchedAccess &Each : Shared.Batches) {
     Parameters += (Each.Writes ? ", auto &" : ", const auto &") +
                   Text.nameOf(Each.Accesses[0]);
-    Copies += ", [[maybe_unused]] auto &" + Text.nameOf(Each.Accesses[0]);
+    Copies += ", auto &" + Text.nameOf(Each.Accesses[0]);
     Batches += batch(Shared, Each);
   }
   for (const Expr *Each : Out.Rounding.memoizedIn(Shared)) {
-    const std::string Memo = ", [[maybe_unused]] auto &" + Memos.at(Each);
+    const std::string Memo = ", auto &" + Memos.at(Each);
     Parameters += Memo;
     Copies += Memo;
     Batches +=
@@ -317,7 +318,7 @@ std::string TeamWriter::sharedLoop(const Kernel &Level,
   if (Shared.Scans)
     for (const Access *A : Shared.Scans->Staged) {
       Parameters += ", auto &" + Stages.at(A);
-      Copies += ", [[maybe_unused]] auto &" + Stages.at(A);
+      Copies += ", auto &" + Stages.at(A);
       Batches += ", culoom::staging(" + A->Var->Name + ")";
     }
   const std::string Opening =
@@ -411,7 +412,11 @@ std::string TeamWriter::output(const Kernel &Level, const std::string &Team,
   for (const Segment &Part :
        ArrayRef(Level.Work.Segments).drop_back(Epilogue.size()))
     segment(Level, Part, Team, /*IsInBlock=*/true);
-  if (!Epilogue.empty())
+  if (Epilogue.size() == 1 && Stores.empty() &&
+      isa<Expr>(Epilogue[0].Source->Source))
+    segment(Level, {Epilogue[0].Source, Segment::Leader, Epilogue[0].NeedsSync},
+            Team, /*IsInBlock=*/true);
+  else if (!Epilogue.empty())
     Text.Edited.surround(
         Epilogue[0].Source->Source->getSourceRange(),
         (llvm::any_of(Epilogue, std::mem_fn(&Segment::NeedsSync))
