@@ -25,7 +25,7 @@ static constexpr double CoreOperation = 0.25, CoreByte = 0.1, CopiedByte = 0.1,
 static constexpr double GpuSpeed = 100, ThreadSpeed = 0.05;
 static constexpr double LeastSpeedup = 4;
 /// The trips of a loop of unknown length, by how many such loops are nested.
-static constexpr double AssumedTrips[] = {1 << 22, 1024, 256, 64};
+static constexpr double AssumedTrips[] = {1 << 20, 1024, 256, 64};
 
 /// The operations that \p S does itself, in the time of an addition.
 static double operationsIn(const Stmt &S) {

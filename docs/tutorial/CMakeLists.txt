@@ -1,0 +1,3 @@
+cmake_minimum_required(VERSION 3.22)
+project(power LANGUAGES CXX)
+add_executable(power power.cpp)
