@@ -31,8 +31,8 @@ culoom::bindingOf(const CXXConstructorDecl &Constructor, unsigned Parameter) {
   return nullptr;
 }
 
-const Expr &culoom::withoutSelfCast(const Expr &E) {
-  const auto *Call = dyn_cast<CXXMemberCallExpr>(E.IgnoreParenImpCasts());
+const Expr *culoom::withoutSelfCast(const Expr *E) {
+  const auto *Call = dyn_cast<CXXMemberCallExpr>(E->IgnoreParenImpCasts());
   const CXXMethodDecl *Method = Call ? Call->getMethodDecl() : nullptr;
   const auto *Body =
       dyn_cast_or_null<CompoundStmt>(Method ? Method->getBody() : nullptr);
@@ -56,7 +56,7 @@ const Expr &culoom::withoutSelfCast(const Expr &E) {
                  isa<CXXThisExpr>(Self->getSubExpr()->IgnoreParenImpCasts()) &&
                  Context.getTypeSize(Self->getType()) ==
                      Context.getTypeSize(Whole.getType())
-             ? Whole
+             ? &Whole
              : E;
 }
 

@@ -384,7 +384,7 @@ void PointerFollower::hold(const CXXConstructExpr &Made, const Expr &Argument) {
     callMethod(*Each, Class, Field);
 
   PointerFollower Inner(P, Of, Constructor, Depth + 1);
-  Inner.Kept = &withoutSelfCast(*Binding.getInit());
+  Inner.Kept = withoutSelfCast(Binding.getInit());
   for (const CXXCtorInitializer *Each : Constructor.inits()) {
     Inner.Parents.addStmt(Each->getInit());
     if (Each != &Binding && anySubStmt(*Each->getInit(), [&](const Stmt &Part) {

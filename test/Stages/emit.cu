@@ -3,12 +3,12 @@
 // RUN:   | grep -vE '^ +[0-9]* \| ' | FileCheck %s
 
 // CHECK-LABEL: emit: total
-// CHECK: using Kernel1 =
 // CHECK: region.array("x", x)
 // CHECK: region.launch(Kernel1()
+// CHECK: using Kernel1 =
 // CHECK: culoom::sumOf(sum)
 // CHECK: __device__ void runInOrder
-// CHECK: culoom::start(loop
+// CHECK: culoom::tryGpu(loop
 float total(int n, const float *x) {
   float sum = 0;
 #pragma culoom map_reduce

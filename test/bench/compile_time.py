@@ -29,7 +29,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         rewritten = Path(folder, "sum.cu")
         subprocess.run(["culoom", BENCH / "Inputs/sum.cu", "-o", rewritten], check=True)
-        builds: list[list[str | Path]] = [[rewritten], [rewritten, "-DCULOOM_LINK_RUNTIME"], [BENCH / "Inputs/sum_cub.cu"]]
+        builds: list[list[str | Path]] = [
+            [rewritten], [rewritten, "-DCULOOM_LINK_RUNTIME"], [BENCH / "Inputs/sum_cub.cu"]
+        ]
         runs = [[compile_seconds(*build) for build in builds] for _ in range(RUNS)]
     own, linked, cub = (statistics.median(times) for times in zip(*runs))
     print(f"nvcc takes {own:.1f} s of CPU on a rewritten sum, {own / cub:.2f} of CUB's {cub:.1f} s")

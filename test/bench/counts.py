@@ -104,7 +104,9 @@ def print_machine_code(bench: str, rows: str) -> None:
 
     def cells(run: Run) -> list[str]:
         # The others only prepare or finish.
-        main = max(run.launches, key=lambda each: (each["grid"][0] > 1, len(kernels[each["symbol"]].code)))
+        main = max(
+            run.launches, key=lambda each: (each["grid"][0] > 1, len(kernels[each["symbol"]].code))
+        )
         kernel = kernels[main["symbol"]]
         width, height, depth = main["block"]
         loop = kernel.hot_loop()
@@ -129,7 +131,7 @@ def print_machine_code(bench: str, rows: str) -> None:
 
 
 def hold(bench: str, limits: Path) -> None:
-    lines = re.findall(r"^([^#\n].*?) +([\d.]+) +([\d.]+) +(\d+)$", limits.read_text(), re.MULTILINE)
+    lines = re.findall(r"^([^#\n].*?) +([\d.]+) +([\d.]+) +(\d+)$", limits.read_text(), re.M)
     allowed = {row: tuple(map(float, numbers)) for row, *numbers in lines}
     pairs = counted_runs(bench, "--alone")
     kernels = kernels_of(bench, [timed for timed, _ in pairs])

@@ -80,7 +80,7 @@ class Kernel:
         return [own(first, last) for first, last in [*spans.items(), (-1, self.code[-1].address)]]
 
     def hot_loop(self) -> list[Instruction]:
-        """A guess: the most arithmetic on tiles, or else the most vectors for the fewest instructions.
+        """A guess: the most arithmetic on tiles, or else the most vectors for each instruction.
 
         What stands outside all loops competes too, since a kernel may have none that matters.
         """

@@ -1,18 +1,28 @@
-"""Turns the benchmark's output into Markdown tables, and those into a plot.
+"""Turns the benchmark's output into a report.
 
-usage: report.py times OUTPUT            the table of a timed run
-       report.py plot MARKDOWN SVG       the ratios in a file's tables of times; needs Matplotlib
+usage: report.py times OUTPUT            a Markdown table of a timed run
+       report.py page OUTPUT PROGRAMS    a web page with plots, and the whole programs' table
 """
 
-# mypy: disable-error-code="import"
-
+import math
 import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 
 TIME_HEADS = ["row", "µs", "GB/s"]
+STYLE = """
+body { font: 15px sans-serif; max-width: 70em; margin: 2em auto; color: #222; background: #fff }
+figure { display: inline-block; vertical-align: top; margin: 0 2em 1.5em 0 }
+figcaption { font-weight: bold }
+svg { font-size: 12px }
+td, th { padding: 0.1em 0.7em; text-align: right }
+td:first-child, th:first-child { text-align: left }
+"""
+# A plot's measures, in pixels. Its scale is logarithmic, and ends at 2^±OCTAVES.
+LABELS, OCTAVE, OCTAVES, LINE = 170, 40, 3, 16
 
 
 @dataclass
@@ -47,65 +57,89 @@ def peers_of(rows: Iterable[Row]) -> list[str]:
     return list(dict.fromkeys(peer for row in rows for peer in row.ratios))
 
 
-def times(output: Path) -> None:
-    rows = [row for line in output.read_text().splitlines() if (row := parse_row(line))]
+def rows_in(output: Path) -> list[Row]:
+    return [row for line in output.read_text().splitlines() if (row := parse_row(line))]
+
+
+def cells_of(rows: list[Row]) -> list[list[str]]:
+    """The table of times, with its heads first."""
     peers = peers_of(rows)
-    lines = (
+    return [TIME_HEADS + peers] + [
         [row.name, f"{row.microseconds:.1f}", str(row.bandwidth)]
         + [f"{row.ratios[peer]:.2f}" if peer in row.ratios else "" for peer in peers]
         for row in rows
-    )
-    print_table(TIME_HEADS + peers, lines, labels=1)
+    ]
 
 
-def read_tables(markdown: Path) -> list[Row]:
-    rows = []
-    for table in re.findall(r"(?:^\|.*\n)+", markdown.read_text(), re.MULTILINE):
-        heads, _, *lines = (
-            [cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()
+def times(output: Path) -> None:
+    heads, *lines = cells_of(rows_in(output))
+    print_table(heads, lines, labels=1)
+
+
+def html_table(lines: list[list[str]]) -> str:
+    def line(cells: list[str], tag: str) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>\n"
+
+    return f"<table>\n{line(lines[0], 'th')}{''.join(line(c, 'td') for c in lines[1:])}</table>"
+
+
+def plot(family: str, rows: list[Row]) -> str:
+    """A bar for each size and peer. It points to the right where culoom is faster."""
+    bars = [
+        (f"{row.family_and_size()[1]}, {peer}", row.ratios[peer])
+        for peer in peers_of(rows) for row in rows if peer in row.ratios
+    ]
+    middle, bottom = LABELS + OCTAVE * OCTAVES, LINE * len(bars) + 4
+    shapes = []
+    for octave in range(-OCTAVES, OCTAVES + 1):
+        x = middle + OCTAVE * octave
+        shapes.append(
+            f'<path d="M{x} 0V{bottom}" stroke="{"#ddd" if octave else "#222"}"/>'
+            f'<text x="{x}" y="{bottom + 12}" text-anchor="middle">{2.0 ** octave:g}</text>'
         )
-        if heads[:3] != TIME_HEADS:
-            continue
-        for name, time, bandwidth, *ratios in lines:
-            given = {peer: float(ratio) for peer, ratio in zip(heads[3:], ratios) if ratio}
-            rows.append(Row(name, float(time), int(bandwidth), given))
-    return rows
+    for number, (label, ratio) in enumerate(bars):
+        length = OCTAVE * math.log2(min(max(ratio, 2 ** -OCTAVES), 2 ** OCTAVES))
+        y = LINE * number + 14
+        shapes.append(
+            f'<text x="{LABELS - 6}" y="{y}" text-anchor="end">{escape(label)}</text>'
+            f'<rect x="{middle + min(length, 0):.0f}" y="{y - 10}" width="{abs(length):.0f}"'
+            f' height="12" fill="{"#2b7bba" if ratio >= 1 else "#e08214"}"/>'
+            f'<text x="{2 * middle - LABELS + 6}" y="{y}">{ratio:.2f}</text>'
+        )
+    return (
+        f"<figure><figcaption>{escape(family)}</figcaption>\n"
+        f'<svg width="{2 * middle - LABELS + 60}" height="{bottom + LINE}">\n'
+        + "\n".join(shapes) + "\n</svg></figure>"
+    )
 
 
-def plot(markdown: Path, picture: Path) -> None:
-    from matplotlib import pyplot
-
-    rows = read_tables(markdown)
+def page(output: Path, programs: Path) -> None:
+    title = escape(f"culoom on {output.read_text().partition('. Median')[0]}")
+    rows = rows_in(output)
     families: dict[str, list[Row]] = {}
     for row in rows:
         families.setdefault(row.family_and_size()[0], []).append(row)
-    peers, across = peers_of(rows), 4
-    down = (len(families) + across - 1) // across
-    pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "culoom", "font.size": 8})
-    figure = pyplot.figure(figsize=(3 * across, 2.7 * down), layout="constrained")
-    for number, (family, members) in enumerate(families.items(), 1):
-        axes = figure.add_subplot(down, across, number, title=family, yscale="log")
-        for peer in peers_of(members):
-            ratios = [row.ratios.get(peer, float("nan")) for row in members]
-            axes.plot(ratios, "o-", markersize=3, color=f"C{peers.index(peer)}", label=peer)
-        axes.axhline(1, color="gray", linewidth=0.6)
-        low, high = axes.get_ylim()
-        axes.set_yscale("log", base=2)
-        axes.set_ylim(min(low, 0.45), max(high, 2.2))
-        axes.yaxis.set_major_formatter("{x:g}")
-        sizes = [row.family_and_size()[1] for row in members]
-        axes.set_xticks(range(len(sizes)), sizes, rotation=45, horizontalalignment="right")
-        axes.legend()
-    figure.supylabel("the peer's time over culoom's")
-    figure.savefig(picture, metadata={"Date": None})
+    print(f'<!DOCTYPE html>\n<html lang="en"><meta charset="utf-8"><title>{title}</title>')
+    print(f"<style>{STYLE}</style>\n<h1>{title}</h1>")
+    print("<p>A ratio is the peer's median time over culoom's: above 1, culoom is faster.</p>")
+    for family, members in families.items():
+        print(plot(family, members))
+    print("<h2>Times</h2>", html_table(cells_of(rows)), sep="\n")
+    whole = [
+        [cell.strip() for cell in line.split("|")[1:-1]]
+        for line in programs.read_text().splitlines() if re.match(r"\| [^-]", line)
+    ]
+    if whole:
+        print("<h2>Whole programs</h2>", html_table(whole), sep="\n")
+    print("</html>")
 
 
 def main() -> None:
     match sys.argv[1:]:
         case ["times", output]:
             times(Path(output))
-        case ["plot", markdown, picture]:
-            plot(Path(markdown), Path(picture))
+        case ["page", output, programs]:
+            page(Path(output), Path(programs))
         case _:
             sys.exit(__doc__)
 

@@ -60,6 +60,11 @@ public:
   std::string fresh(llvm::StringRef Wanted);
   /// Keeps `fresh` away from the identifiers in \p Tokens.
   void reserve(clang::SourceRange Tokens);
+  /// \p Parameters, which are names with their types, for a function that runs
+  /// \p Body. One that it doesn't use gets no name, since Clang would warn.
+  std::string
+  parametersFor(llvm::ArrayRef<std::pair<std::string, std::string>> Parameters,
+                llvm::StringRef Body) const;
 
   /// A spelling of \p Type that holds in every instantiation, if there is one.
   std::optional<std::string> spell(clang::QualType Type);

@@ -24,7 +24,7 @@ bindingOf(const clang::CXXConstructorDecl &Constructor, unsigned Parameter);
 
 /// The `storage` of `storage.Alias()`, if that method only casts `*this` to
 /// another type. Otherwise \p E.
-const clang::Expr &withoutSelfCast(const clang::Expr &E);
+const clang::Expr *withoutSelfCast(const clang::Expr *E);
 
 /// The calls whose object is \p Object in \p Body, if nothing else mentions it.
 std::optional<std::vector<const clang::CXXMemberCallExpr *>>

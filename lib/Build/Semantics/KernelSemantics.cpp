@@ -475,7 +475,7 @@ bool KernelSemantics::bindMember(const CXXConstructExpr &Made,
   Bound.erase({&Made, Field});
   const Expr &Init = *Initializer.getInit();
   if (Field->getType()->isReferenceType()) {
-    const LValue At = Addresses.referent(withoutSelfCast(Init));
+    const LValue At = Addresses.referent(*withoutSelfCast(&Init));
     if (At.Var && At.Var->IsShared)
       Bound[{&Made, Field}] = At;
     else if (At.Var)

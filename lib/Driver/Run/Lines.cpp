@@ -18,9 +18,19 @@ using namespace llvm;
 using namespace culoom;
 using namespace culoom::driver;
 
-static std::string squeezed(StringRef Line) {
-  std::string Result = Line.split("//").first.str();
-  erase_if(Result, isSpace);
+/// \p Line without blanks, subscripts and the suffixes of names. So `x[i]`
+/// equals `x_i`, which stands for it in a kernel.
+static std::string skeleton(StringRef Line) {
+  std::string Result;
+  int Depth = 0;
+  bool IsInSuffix = false;
+  for (const char Each : Line.split("//").first) {
+    IsInSuffix = Each == '_' || (IsInSuffix && isAlnum(Each));
+    Depth += Each == '[';
+    if (Depth <= 0 && !IsInSuffix && !isSpace(Each))
+      Result += Each;
+    Depth -= Each == ']';
+  }
   return Result;
 }
 
@@ -29,13 +39,17 @@ namespace {
 /// The code under one directive.
 struct Original {
   unsigned Directive;
-  /// Each line's offset, and its text without blanks.
+  /// Each line's offset and skeleton.
   std::vector<std::pair<unsigned, std::string>> Lines = {};
 
   /// The offset of the line that \p Generated repeats. The passes may replace
   /// operands, so it is enough that both assign to the same thing.
   std::optional<unsigned> find(StringRef Generated) const {
-    const std::string Whole = squeezed(Generated);
+    // A short lambda has its statement on the line of its parameters.
+    if (const StringRef Inner = Generated.rsplit(") { ").second;
+        Inner.contains("; }"))
+      Generated = Inner.split(" }").first;
+    const std::string Whole = skeleton(Generated);
     const StringRef Target = StringRef(Whole).take_front(Whole.find('=') + 1);
     for (const StringRef Part : {StringRef(Whole), Target})
       for (const auto &[Offset, Line] : Lines) {
@@ -58,7 +72,7 @@ public:
       Original &Region = Regions.emplace_back(Original{Each.Begin});
       for (const StringRef Line :
            split(Base.slice(Each.End, Base.find('\n', Each.RegionEnd)), '\n'))
-        Region.Lines.emplace_back(Line.begin() - Base.begin(), squeezed(Line));
+        Region.Lines.emplace_back(Line.begin() - Base.begin(), skeleton(Line));
     }
   }
 

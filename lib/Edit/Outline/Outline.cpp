@@ -234,11 +234,43 @@ void Outline::reserve(SourceRange Tokens) {
   Allocator.reserveAll(Text.identifiersIn(Tokens));
 }
 
+static bool wasMacro(StringRef Name, const Preprocessor &PP) {
+  const auto Found = PP.getIdentifierTable().find(Name);
+  return Found != PP.getIdentifierTable().end() &&
+         Found->second->hadMacroDefinition();
+}
+
 std::string Outline::fresh(StringRef Wanted) {
-  const IdentifierTable &Known = Macros.PP.getIdentifierTable();
-  return Allocator.fresh(Wanted, [&](StringRef Name) {
-    const auto Found = Known.find(Name);
-    return Found != Known.end() && Found->second->hadMacroDefinition();
+  return Allocator.fresh(
+      Wanted, [&](StringRef Name) { return wasMacro(Name, Macros.PP); });
+}
+
+std::string
+Outline::parametersFor(ArrayRef<std::pair<std::string, std::string>> Parameters,
+                       StringRef Body) const {
+  const std::string Code = untagged(Body);
+  Lexer Raw({}, Macros.PP.getLangOpts(), Code.data(), Code.data(),
+            Code.data() + Code.size());
+  llvm::StringSet<> Used;
+  // A macro may use a name that isn't among its arguments, and an `#if` may
+  // drop a use.
+  bool HasMacros = false, HasDirectives = false, IsMember = false;
+  for (Token Next; Raw.LexFromRawLexer(Next), Next.isNot(tok::eof);
+       IsMember = Next.isOneOf(tok::period, tok::arrow, tok::coloncolon)) {
+    HasDirectives |= Next.is(tok::hash);
+    if (Next.isNot(tok::raw_identifier))
+      continue;
+    HasMacros |= wasMacro(Next.getRawIdentifier(), Macros.PP) ||
+                 Next.needsCleaning() || Next.hasUCN();
+    if (!IsMember)
+      Used.insert(Next.getRawIdentifier());
+  }
+  return listOf(Parameters, [&](const auto &Each) -> std::string {
+    const auto &[Type, Name] = Each;
+    if (Used.contains(Name) && !HasDirectives)
+      return Type + " " + Name;
+    return HasMacros || HasDirectives ? "[[maybe_unused]] " + Type + " " + Name
+                                      : Type;
   });
 }
 

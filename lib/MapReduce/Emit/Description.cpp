@@ -49,10 +49,11 @@ static std::string printBox(const Emitter &Out, const AccessBox &Each) {
   for (const Poly &Part : conjuncts(Each.Happens)) {
     if (llvm::any_of(Axes, [&](const Axis &A) { return IsFor(Part, A); }))
       continue;
-    const auto Around = llvm::find_if(Out.Ranges, [&](const auto &Named) {
-      const Axis Still{0, Named.first->Low, Named.first->High};
-      return IsFor(Part, Still) && !rangeFor(Out, Still).empty();
-    });
+    const auto *const Around =
+        llvm::find_if(Out.Ranges, [&](const auto &Named) {
+          const Axis Still{0, Named.first->Low, Named.first->High};
+          return IsFor(Part, Still) && !rangeFor(Out, Still).empty();
+        });
     IsImplied &= Around != Out.Ranges.end() && Each.Effect < AccessBox::Writes;
     if (IsImplied)
       Axes.insert(Axes.begin(), {0, Around->first->Low, Around->first->High});

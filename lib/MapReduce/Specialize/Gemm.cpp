@@ -188,8 +188,8 @@ MaybeLinear Interpreter::evaluate(const Expr &E) {
 }
 
 /// The float that \p E rounds to 16 bits, or \p E.
-static const Expr &beforeRounding(const Expr &E) {
-  const Expr *Bare = E.IgnoreParenCasts()->IgnoreImplicit();
+static const Expr *beforeRounding(const Expr *E) {
+  const Expr *Bare = E->IgnoreParenCasts()->IgnoreImplicit();
   if (tensorTypeOf(Bare->getType()) == TensorType::None)
     return E;
   const Expr *Given = nullptr;
@@ -204,7 +204,7 @@ static const Expr &beforeRounding(const Expr &E) {
                               Call->getDirectCallee()->getNameAsString()))
     Given = Call->getArg(0);
   return Given && Given->getType()->isSpecificBuiltinType(BuiltinType::Float)
-             ? *Given
+             ? Given
              : E;
 }
 
@@ -229,7 +229,7 @@ bool Interpreter::run(const Node &N) {
                Assignment->Left->IgnoreParens() == A.Source) {
       Value = Assignment->Kind == BO_Assign
                   ? evaluate(&A == &Store && Sum->isRealFloatingType()
-                                 ? beforeRounding(*Assignment->Right)
+                                 ? *beforeRounding(Assignment->Right)
                                  : *Assignment->Right)
                   : apply(BinaryOperator::getOpForCompoundAssignment(
                               Assignment->Kind),

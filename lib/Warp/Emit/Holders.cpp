@@ -104,7 +104,8 @@ std::string Emitter::copyOf(const HolderClass &Class) {
   Retype(**std::next(Written.field_begin(),
                      Class.Binding->getMember()->getFieldIndex()));
   const Expr &Init = *Class.Binding->getInit();
-  Own.replace(Init.getSourceRange(), placeOf(withoutSelfCast(Init), Unedited));
+  Own.replace(Init.getSourceRange(),
+              placeOf(*withoutSelfCast(&Init), Unedited));
 
   std::vector<std::string> Parameters, Arguments;
   if (const ClassTemplateDecl *Template = Written.getDescribedClassTemplate())

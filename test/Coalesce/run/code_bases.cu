@@ -4,6 +4,11 @@
 // VERIFY: lines: verified; the clone took {{.*}} ms, and the kernel {{.*}} ms
 #include "device.h"
 
+// For the linter: Clang's CUDA headers lack it.
+#if defined(__clang_analyzer__)
+__device__ void __stcs(float *, float);
+#endif
+
 template <class Kernel, class... Arguments>
 void launch(Kernel kernel, int threads, Arguments &&...arguments) {
   kernel<<<blocks(threads, 64), 64>>>(arguments...);

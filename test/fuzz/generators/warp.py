@@ -72,7 +72,8 @@ class Kernel:
             *[f"U({self.at(lane, self.slot())})"] * 6,
             f"(l >= {step} ? U({self.at(f'l - {step}', self.slot())}) : 5u)",
             f"(l + {step} < {w} && {self.at(f'l + {step}', self.slot())} > 400)",
-            *[f"fetch(own, {lane})", f"Row<{self.element}>(own).at({lane})"] * (self.layout == "pointer"),
+            *[f"fetch(own, {lane})", f"Row<{self.element}>(own).at({lane})"]
+            * (self.layout == "pointer"),
         )
 
     def condition(self) -> str:

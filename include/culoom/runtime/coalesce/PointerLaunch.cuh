@@ -9,7 +9,6 @@
 #define CULOOM_RUNTIME_COALESCE_POINTERLAUNCH_CUH
 
 #include "CloneLaunch.cuh"
-#include <atomic>
 
 namespace culoom::coalesce {
 
@@ -22,11 +21,12 @@ public:
   Enrolled(void (*Through)(Launch, Parameters...),
            std::common_type_t<Kernel> Original)
       : Through(Through), Original(Original), Next(Latest) {
-    Latest = this;
+    __atomic_store_n(&Latest, this, __ATOMIC_RELEASE);
   }
 
   static Launcher find(Kernel Wanted) {
-    for (const Enrolled *Each = Latest; Each; Each = Each->Next)
+    for (const Enrolled *Each = __atomic_load_n(&Latest, __ATOMIC_ACQUIRE);
+         Each; Each = Each->Next)
       if (Each->Original == Wanted)
         return Each->Through;
     return nullptr;
@@ -38,9 +38,8 @@ private:
   const Enrolled *Next;
   /// Each shared library has its own list, which ends when the library is
   /// unloaded.
-  __attribute__((
-      visibility("hidden"))) static inline std::atomic<const Enrolled *>
-      Latest{nullptr};
+  __attribute__((visibility("hidden"))) static inline const Enrolled *Latest =
+      nullptr;
 };
 
 /// `through(k, launch(grid, block))(a, b)` stands for `k<<<grid, block>>>(a,

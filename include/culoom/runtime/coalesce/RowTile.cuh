@@ -213,7 +213,7 @@ private:
       Word *Target = Origin + (Old + Skew);
 #pragma unroll
       for (int Round = 0; Round < Words; ++Round, Target += Jump)
-        *Target = Shared[Round * Together * Pitch];
+        *Target = Shared[size_t(Round) * Together * Pitch];
     }
     if (Use == Updates)
       __syncwarp();

@@ -179,7 +179,7 @@ private:
     };
     double Largest = 0;
     for (Count At = 0; At + sizeof(Real) <= Bytes; At += sizeof(Real))
-      if (std::memcmp(Before + At, Wanted + At, sizeof(Real)) &&
+      if (std::memcmp(Before + At, Wanted + At, sizeof(Real)) != 0 &&
           std::isfinite(Load(Wanted + At)))
         Largest = most(Largest, std::fabs(Load(Wanted + At)));
     const double Slack =

@@ -107,14 +107,17 @@ public:
       if (Shift) {
         const int Lane = int(threadIdx.x % WarpLanes);
         char *Buffer = lineBuffer();
-        storeWords(Buffer + Lane * Bytes, packed(Line));
+        const int Own = Lane * Bytes;
+        storeWords(Buffer + Own, packed(Line));
         __syncwarp();
 #pragma unroll
-        for (int Item = 0; Item < Vector; ++Item)
+        for (int Item = 0; Item < Vector; ++Item) {
+          const int Taken = (Item * int(WarpLanes) + Lane) * Size;
           memcpy(static_cast<void *>(&Values[Line][Item]),
-                 static_cast<char *>(__builtin_assume_aligned(
-                     Buffer + (Item * int(WarpLanes) + Lane) * Size, Size)),
+                 static_cast<char *>(
+                     __builtin_assume_aligned(Buffer + Taken, Size)),
                  Size);
+        }
         __syncwarp();
 #pragma unroll
         for (int Item = 0; Item < Vector; ++Item)

@@ -26,7 +26,8 @@ struct Environment {
   static Environment read() {
     const Memo &Last = memo();
     if (Last.List && Last.List == ProcessVariables &&
-        !std::memcmp(Last.List, Last.Entries, Last.Bytes))
+        !std::memcmp(static_cast<const void *>(Last.List),
+                     static_cast<const void *>(Last.Entries), Last.Bytes))
       return {Last.Trace, Last.Fallback, Last.Verifies};
     return readAgain();
   }

@@ -29,12 +29,14 @@ template <class Element> CULOOM_DEVICE Element steady(const Element &Original) {
   } else if constexpr (std::is_integral_v<Element> &&
                        !std::is_same_v<Element, bool> && sizeof(Element) <= 4) {
     unsigned Loaded;
+    // NOLINTBEGIN(bugprone-branch-clone): it ignores the instructions' text
     if constexpr (sizeof(Element) == 4)
       asm("ld.global.nc.u32 %0, [%1];" : "=r"(Loaded) : "l"(&Original));
     else if constexpr (sizeof(Element) == 2)
       asm("ld.global.nc.u16 %0, [%1];" : "=r"(Loaded) : "l"(&Original));
     else
       asm("ld.global.nc.u8 %0, [%1];" : "=r"(Loaded) : "l"(&Original));
+    // NOLINTEND(bugprone-branch-clone)
     return Element(Loaded);
   } else {
     return Original;
@@ -107,7 +109,7 @@ template <bool IsLine> struct StripTile {
 #pragma unroll
       for (unsigned Step = 0; Step < Length; ++Step)
         Place(Step).apply(
-            Body, IsLine ? Window{Corner + std::size_t(Step * WarpLanes), 0, 0}
+            Body, IsLine ? Window{Corner + std::size_t(Step) * WarpLanes, 0, 0}
                          : Window{Corner, Pitch, int(Step)});
       return;
     }

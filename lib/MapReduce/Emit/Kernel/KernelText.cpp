@@ -128,11 +128,17 @@ void KernelText::returnForContinue(const Loop &L) {
     Edited.replace(Each->getSourceRange(), "return");
 }
 
-std::string KernelText::counters(const Nest &Loops) const {
-  return listOf(Loops, [&](const Node *N) {
+std::string KernelText::over(const Nest &Loops, const std::string &Body,
+                             const ParameterList &More,
+                             const ParameterList &First) const {
+  ParameterList All = First;
+  for (const Node *N : Loops) {
     const Variable &Counter = *N->Repeats->Counter;
-    return Out.Struct.spell(Counter.Type).value_or("auto") + " " + Counter.Name;
-  });
+    All.emplace_back(Out.Struct.spell(Counter.Type).value_or("auto"),
+                     Counter.Name);
+  }
+  llvm::append_range(All, More);
+  return "(" + Out.Struct.parametersFor(All, Body) + ") {\n" + Body + "}";
 }
 
 static void allowUnusedWithin(SourceRewriter &Text, const Node &N) {

@@ -12,6 +12,9 @@
 
 namespace culoom {
 
+/// Each parameter's type and name.
+using ParameterList = std::vector<std::pair<std::string, std::string>>;
+
 class KernelText {
 public:
   explicit KernelText(const Emitter &Out)
@@ -33,8 +36,11 @@ public:
   bool pass(const Access &A, const std::string &Type, const std::string &Name,
             const std::string &Argument);
 
-  /// The counters of \p Loops, as parameters.
-  std::string counters(const Nest &Loops) const;
+  /// A lambda without its captures. Its parameters are \p First, the counters
+  /// of \p Loops, and then \p More.
+  std::string over(const Nest &Loops, const std::string &Body,
+                   const ParameterList &More = {},
+                   const ParameterList &First = {}) const;
   /// An element's lvalue, in a form that is valid at the start of \p Scope.
   std::string element(const AccessGroup &Accesses, const Node &Scope) const;
   /// The statements before and after \p Scope that move promoted scalars.

@@ -98,9 +98,8 @@ std::string TeamWriter::write() {
                   Reducers.declareMarks(K.Totals) + Out.Team + ".outputs(" +
                   loopsFor(Out, K.Loops.Outputs, Text.Plain, *K.Source) + ", " +
                   Reducers.reducing(K.Totals) + ", " +
-                  Reducers.captures(K.Totals) + "(" +
-                  Text.counters(K.Loops.Outputs) + ") {\n" + Body + "}" +
-                  rowLength() + ");\n" +
+                  Reducers.captures(K.Totals) +
+                  Text.over(K.Loops.Outputs, Body) + rowLength() + ");\n" +
                   (K.Memory.KernelPromotions.empty()
                        ? ""
                        : leaveToLeader(Out.Team) +
@@ -298,18 +297,16 @@ std::string TeamWriter::sharedLoop(const Kernel &Level,
            Reducers.captures(Shared.Accumulators);
   };
 
-  std::string Parameters = Text.counters(Shared.Loops), Copies = Parameters,
-              Batches;
+  ParameterList Parameters, Copies;
+  std::string Batches;
   for (const BatchedAccess &Each : Shared.Batches) {
-    Parameters += (Each.Writes ? ", auto &" : ", const auto &") +
-                  Text.nameOf(Each.Accesses[0]);
-    Copies += ", auto &" + Text.nameOf(Each.Accesses[0]);
+    const std::string Name = Text.nameOf(Each.Accesses[0]);
+    Parameters.emplace_back(Each.Writes ? "auto &" : "const auto &", Name);
+    Copies.emplace_back("auto &", Name);
     Batches += batch(Shared, Each);
   }
   for (const Expr *Each : Out.Rounding.memoizedIn(Shared)) {
-    const std::string Memo = ", auto &" + Memos.at(Each);
-    Parameters += Memo;
-    Copies += Memo;
+    Copies.push_back(Parameters.emplace_back("auto &", Memos.at(Each)));
     Batches +=
         ", culoom::once<" +
         spellCanonical(Each->getType().getUnqualifiedType(), *Out.R.Context) +
@@ -317,24 +314,26 @@ std::string TeamWriter::sharedLoop(const Kernel &Level,
   }
   if (Shared.Scans)
     for (const Access *A : Shared.Scans->Staged) {
-      Parameters += ", auto &" + Stages.at(A);
-      Copies += ", auto &" + Stages.at(A);
+      Copies.push_back(Parameters.emplace_back("auto &", Stages.at(A)));
       Batches += ", culoom::staging(" + A->Var->Name + ")";
     }
   const std::string Opening =
       Own.Inside + (llvm::is_contained(Shared.Loops, Shared.Whole.back())
                         ? elementVariable(*Shared.Whole.back())
                         : "");
-  const auto Body = [&](const SourceRewriter &From) {
-    return ") {\n" +
-           inOrder(Shared.Inner, Shared.Prelude,
-                   body(From, Opening, Shared.Prelude, *Shared.Body)) +
-           "}";
+  const auto Trip = [&](const SourceRewriter &From,
+                        const ParameterList &Taken) {
+    return Text.over(Shared.Loops,
+                     inOrder(Shared.Inner, Shared.Prelude,
+                             body(From, Opening, Shared.Prelude, *Shared.Body)),
+                     Taken);
   };
   if (Shared.Nested) {
     const std::string Lanes = Out.Struct.fresh("lanes");
-    Result += Call("loopOfTeams") + "(auto &" + Lanes + ", " + Parameters +
-              ") {\n" + output(*Shared.Nested, Lanes, Own.Inside) + "})";
+    Result += Call("loopOfTeams") +
+              Text.over(Shared.Loops, output(*Shared.Nested, Lanes, Own.Inside),
+                        Parameters, {{"auto &", Lanes}}) +
+              ")";
   } else if (Shared.Scans) {
     for (const Accumulator &Each :
          ArrayRef(Shared.Accumulators)
@@ -345,11 +344,10 @@ std::string TeamWriter::sharedLoop(const Kernel &Level,
     Result += Call(!Level.scansGrid()        ? "scan"
                    : Shared.Scans->IsInPlace ? "scanGrid"
                                              : "scanGridOutOfPlace") +
-              "(" + Copies + Body(firstPass(Shared)) + ", [&](" + Parameters +
-              Body(Text.Edited) + Batches + ")";
+              Trip(firstPass(Shared), Copies) + ", [&]" +
+              Trip(Text.Edited, Parameters) + Batches + ")";
   } else {
-    Result +=
-        Call("loop") + "(" + Parameters + Body(Text.Edited) + Batches + ")";
+    Result += Call("loop") + Trip(Text.Edited, Parameters) + Batches + ")";
   }
   Result += ";\n" + Own.After;
   if (!Shared.Promotions.empty())
@@ -359,8 +357,8 @@ std::string TeamWriter::sharedLoop(const Kernel &Level,
 }
 
 /// Edits one statement of an output's body for the threads that run it. Unless
-/// it
-/// \p IsInBlock, as under an `if` with no braces, it must stay one statement.
+/// it \p IsInBlock, as under an `if` with no braces, it must stay one
+/// statement.
 void TeamWriter::segment(const Kernel &Level, const Segment &Part,
                          const std::string &Team, bool IsInBlock) {
   const Stmt &Source = *Part.Source->Source;
@@ -456,8 +454,11 @@ std::string TeamWriter::batch(const SharedLoop &Shared,
   return std::string(!Each.Writes ? ", culoom::reading"
                      : Each.Reads ? ", culoom::updating"
                                   : ", culoom::writing") +
-         Arguments + "([&](" + Text.counters(Shared.Loops) + ") { return &" +
-         Text.element(Each.Accesses, *Shared.Source) + "; })";
+         Arguments + "([&]" +
+         Text.over(Shared.Loops,
+                   "return &" + Text.element(Each.Accesses, *Shared.Source) +
+                       ";\n") +
+         ")";
 }
 
 /// The argument that gives the trips of an output's main loop, if teams are
@@ -465,10 +466,11 @@ std::string TeamWriter::batch(const SharedLoop &Shared,
 std::string TeamWriter::rowLength() const {
   if (!K.Teams.ByLengths)
     return "";
-  return ", [&](" + Text.counters(K.Loops.Outputs) +
-         ") { return culoom::Count(" +
-         rangeOf(Out, *K.Shared[0].Loops[0], Text.Plain, *K.Source) +
-         ".Trips); }";
+  return ", [&]" +
+         Text.over(K.Loops.Outputs, "return culoom::Count(" +
+                                        rangeOf(Out, *K.Shared[0].Loops[0],
+                                                Text.Plain, *K.Source) +
+                                        ".Trips);\n");
 }
 
 std::string culoom::emitTeamKernel(const Emitter &Out, const Kernel &K) {

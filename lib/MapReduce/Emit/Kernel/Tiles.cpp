@@ -77,18 +77,21 @@ public:
   std::string Before;
 
 private:
-  /// The start of a lambda whose parameters are the counters of \p Loops, and
-  /// then \p More.
-  std::string lambda(const Nest &Loops, const std::string &More = "") const {
-    return "[&](" + Text.counters(Loops) + (More.empty() ? "" : ", ") + More +
-           ") {\n";
+  std::string lambda(const Nest &Loops, const std::string &Body,
+                     const ParameterList &More = {}) const {
+    return "[&]" + Text.over(Loops, Body, More);
+  }
+
+  /// A lambda over \p Loops for \p Value.
+  std::string giving(const Nest &Loops, const std::string &Value) const {
+    return lambda(Loops, "return " + Value + ";\n");
   }
 
   /// A lambda over \p Loops for the address \p Offset elements into \p Array.
   std::string locator(const Nest &Loops, const Variable &Array,
                       const Poly &Offset) const {
-    return lambda(Loops) + "return culoom::elementOf(" + Array.Name + ", " +
-           printValue(Offset, Out.Int) + ");\n}";
+    return giving(Loops, "culoom::elementOf(" + Array.Name + ", " +
+                             printValue(Offset, Out.Int) + ")");
   }
 
   /// A lambda over \p Loops for the address of \p Operand, which is valid at
@@ -97,12 +100,11 @@ private:
                       const Node &Scope) const {
     const Access &A = Operand.first();
     if (Operand.IsSpeculated)
-      return lambda(Loops) + "return " + Out.Bounds.at(A.Var) +
-             "(culoom::elementOf(" + A.Var->Name + ", " +
-             printInTile(Out, A.Offset) + "));\n}";
+      return giving(Loops, Out.Bounds.at(A.Var) + "(culoom::elementOf(" +
+                               A.Var->Name + ", " + printInTile(Out, A.Offset) +
+                               "))");
     return Operand.IsBatched
-               ? lambda(Loops) + "return &" +
-                     Text.element(Operand.Accesses, Scope) + ";\n}"
+               ? giving(Loops, "&" + Text.element(Operand.Accesses, Scope))
                : locator(Loops, *A.Var, withShifts(Out.R.Math, A.Offset));
   }
 
@@ -166,8 +168,8 @@ std::string TileWriter::cover(const Contraction &Form) const {
     Own += ".upTo(" + printInTile(Out, *Cover.LastTrip) + ")";
   Nest All = Form.Grid.loops();
   llvm::append_range(All, Form.Reduced);
-  return "culoom::covering(" + lambda(Form.Grid.loops()) + "return " + Own +
-         ";\n}, " + locator(All, Form.Left, *Form.Source) + ", " +
+  return "culoom::covering(" + giving(Form.Grid.loops(), Own) + ", " +
+         locator(All, Form.Left, *Form.Source) + ", " +
          locator(All, Form.Right, *Form.Source) + ")";
 }
 
@@ -189,13 +191,18 @@ std::vector<std::string> TileWriter::operator()(const Contraction &Form) {
   Before = Outer.Before;
 
   const std::string Step =
-      lambda(Form.Reduced, "const auto &" + Left + ", const auto &" + Right) +
-      Inner.Inside +
-      (Inner.Inside.empty() ? trip(Form) : "{\n" + trip(Form) + "}\n") + "}";
+      lambda(Form.Reduced,
+             Inner.Inside + (Inner.Inside.empty() ? trip(Form)
+                                                  : "{\n" + trip(Form) + "}\n"),
+             {{"const auto &", Left}, {"const auto &", Right}});
   const auto Section = [&](const std::string &Parameter,
-                           const std::string &Rest) {
-    return lambda(Form.Grid.loops(), "auto " + Parameter) + Outer.Inside +
-           loads() + after(Form.OutputPrelude, statements(Form.Opening) + Rest);
+                           const std::string &Rest, const std::string &Last) {
+    const std::string First = Outer.Inside + loads();
+    return lambda(
+        Form.Grid.loops(),
+        First + after(Form.OutputPrelude, statements(Form.Opening) + Rest) +
+            Last,
+        {{"auto", Parameter}});
   };
   // A cover's outputs may not exist, so their addresses don't wait for the
   // opening.
@@ -206,14 +213,15 @@ std::vector<std::string> TileWriter::operator()(const Contraction &Form) {
                 locator(Form.Reduced, Form.Right, *Form.Source) + ", ";
   std::vector<std::string> Arguments = {
       nestIn(Out, K, Form.Reduced),
-      Section(Next, Inner.Before + "return " + Handed + Step + ", " + Carried +
-                        ");\n") +
-          "}",
+      Section(Next,
+              Inner.Before + "return " + Handed + Step + ", " + Carried +
+                  ");\n",
+              ""),
       // A reshaped nest's closing finds its elements in memory.
-      Section(Result, Result + ".restore(" + Carried + ");\n" + Inner.After +
-                          (Form.IsReshaped ? stores() : "") +
-                          statements(Form.Closing)) +
-          (Form.IsReshaped ? "" : stores()) + "}"};
+      Section(Result,
+              Result + ".restore(" + Carried + ");\n" + Inner.After +
+                  (Form.IsReshaped ? stores() : "") + statements(Form.Closing),
+              Form.IsReshaped ? "" : stores())};
   if (Form.Cover)
     Arguments.push_back(cover(Form));
   return Arguments;
@@ -237,8 +245,8 @@ std::vector<std::string> TileWriter::operator()(const Stencil &Form) {
         ArrayRef<const Node *>(statementsOf(N->Children[0])).drop_back(), Body);
   const Nest Loops = Form.Grid.loops();
   const std::string Centre = locator(Loops, *Input.Base, Input.Centre),
-                    Whole = lambda(Loops, "auto " + Through) + loads() + Body +
-                            stores() + "}";
+                    Whole = lambda(Loops, loads() + Body + stores(),
+                                   {{"auto", Through}});
   if (Form.UsesRegisters)
     return {Centre,
             Form.Store ? locator(Loops, *Form.Store->Var,
@@ -246,19 +254,18 @@ std::vector<std::string> TileWriter::operator()(const Stencil &Form) {
                        : Centre,
             Whole};
   return {printMargins(Out, Input), Centre,
-          lambda(Loops) + "return " + printCondition(Input.IsRead, Out.Int) +
-              ";\n}",
-          Whole};
+          giving(Loops, printCondition(Input.IsRead, Out.Int)), Whole};
 }
 
 std::vector<std::string> TileWriter::operator()(const Permutation &Form) {
   const SharedLoop &Map = K.Shared.front();
   const Nest Loops = Form.Grid.loops();
   Text.returnForContinue(*K.Loops.Perfect.back()->Repeats);
-  std::vector<std::string> Parameters, Arguments(1);
+  ParameterList Parameters;
+  std::vector<std::string> Arguments(1);
   for (const TileOperand &Each : Form.Operands) {
-    Parameters.push_back((Each.Writes ? "auto &" : "const auto &") +
-                         Text.replaceByScalar(Each.Accesses, "item"));
+    Parameters.emplace_back(Each.Writes ? "auto &" : "const auto &",
+                            Text.replaceByScalar(Each.Accesses, "item"));
     Arguments.push_back(
         std::string(llvm::is_contained(Form.Transposed, &Each.first())
                         ? "culoom::reading<culoom::Across>("
@@ -267,8 +274,9 @@ std::vector<std::string> TileWriter::operator()(const Permutation &Form) {
                                    : "culoom::writing(") +
         locator(Loops, Each, *K.Source) + ")");
   }
-  Arguments[0] = lambda(Loops, llvm::join(Parameters, ", ")) +
-                 after(Map.Prelude, statements(statementsOf(*Map.Body))) + "}";
+  Arguments[0] =
+      lambda(Loops, after(Map.Prelude, statements(statementsOf(*Map.Body))),
+             Parameters);
   return Arguments;
 }
 
