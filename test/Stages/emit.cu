@@ -8,7 +8,8 @@
 // CHECK: using Kernel1 =
 // CHECK: culoom::sumOf(sum)
 // CHECK: __device__ void runInOrder
-// CHECK: culoom::tryGpu(loop
+// CHECK: culoom::runAlone
+// CHECK: culoom::Options()
 float total(int n, const float *x) {
   float sum = 0;
 #pragma culoom map_reduce
