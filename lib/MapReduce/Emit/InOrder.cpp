@@ -7,6 +7,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/SourceManager.h"
+#include <set>
 
 using namespace clang;
 using namespace culoom;
@@ -203,6 +204,61 @@ static std::string reservePrivateArrays(const Emitter &Out,
   return Reservations;
 }
 
+/// Adds the largest numbers in \p E whose evaluation reads one of \p Reads.
+static void findLoadedNumbers(const Expr &E, ArrayRef<const Stmt *> Reads,
+                              std::vector<const Expr *> &Found) {
+  if (!anySubStmt(E, [&](const Stmt &Part) {
+        return isa<CallExpr>(Part) || llvm::is_contained(Reads, &Part);
+      }))
+    return;
+  if (E.isPRValue() && E.getType()->isArithmeticType())
+    return Found.push_back(&E);
+  for (const Stmt *Child : E.children())
+    if (const auto *Operand = dyn_cast_or_null<Expr>(Child)) {
+      findLoadedNumbers(*Operand, Reads, Found);
+      // The other operands may not be evaluated.
+      if (isa<AbstractConditionalOperator>(E))
+        break;
+    }
+}
+
+/// A library call such as `memset(x, y[0], n)` evaluates its arguments once.
+/// Its loop must too, since `x` may overlap `y` here. Returns whether \p N has
+/// such a call.
+static bool
+hoistArguments(const Emitter &Out, const Node &N, SourceRewriter &Own,
+               std::set<std::pair<const InlinedBody *, const Stmt *>> &Done) {
+  bool Any = false;
+  for (const Node &Each : llvm::concat<const Node>(N.Children, N.Calls))
+    Any |= hoistArguments(Out, Each, Own, Done);
+  if (N.Shape != Node::Repeat || !N.Repeats->isCall() ||
+      !Done.emplace(N.InBody, N.Repeats->Source).second)
+    return Any;
+
+  const auto &Call = *cast<CallExpr>(N.Repeats->Source);
+  std::vector<const Stmt *> Reads;
+  for (const Access &A :
+       ArrayRef(Out.R.Accesses).slice(N.Begin, N.End - N.Begin))
+    if (A.Var->IsArray && A.Source != &Call)
+      Reads.push_back(A.Source);
+  if (Reads.empty())
+    return Any;
+  std::vector<const Expr *> Numbers;
+  for (const Expr *Each : Call.arguments())
+    findLoadedNumbers(*Each, Reads, Numbers);
+  SourceRewriter &Text =
+      N.InBody && N.InBody->Callee ? Out.Struct.textOf(*N.InBody) : Own;
+  std::string Before;
+  for (const Expr *Each : Numbers) {
+    const std::string Name = Out.Struct.fresh("argument");
+    Before += "if (const auto " + Name + " = (" +
+              Text.copy(Each->getSourceRange()) + "); false) {} else ";
+    Text.replace(Each->getSourceRange(), Name);
+  }
+  Text.surround(Call.getSourceRange(), Before, "");
+  return true;
+}
+
 /// Whether one thread that runs the text of the only kernel does just what the
 /// loop does, however the arrays overlap.
 static bool keepsOrder(const Emitter &Out) {
@@ -254,7 +310,9 @@ InOrderText culoom::emitInOrder(const Emitter &Out, ResultsWriter &Results,
     Text.replace(Each.Call->getSourceRange(), "false");
   Result.Parameter = Instrumenter(Out, Text, Results).run();
   Result.Reservations = reservePrivateArrays(Out, Text);
-  Result.UsesKernel = Result.Parameter.empty() && keepsOrder(Out);
+  std::set<std::pair<const InlinedBody *, const Stmt *>> Calls;
+  const bool Hoists = hoistArguments(Out, Out.R.Root, Text, Calls);
+  Result.UsesKernel = !Hoists && Result.Parameter.empty() && keepsOrder(Out);
   Result.Body = Result.UsesKernel
                     ? "culoom::runAlone(*this, " + FirstKernel + "());"
                     : Text.copyBody(*Out.R.Root.Source);
