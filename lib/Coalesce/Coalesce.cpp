@@ -125,7 +125,9 @@ public:
                   : placeAfter(Sources.getExpansionLoc(Written.getEndLoc())
                                    .getLocWithOffset(1),
                                Sources)),
-        Found(findLaunches(Written, File, Macros)) {}
+        Found(findLaunches(Written, File,
+                           D.IsInCopy && Sources.getMainFileID() == File,
+                           Macros)) {}
 
   /// \p Launchers holds the names that generated functions start with.
   void run(NameAllocator &Launchers) {
@@ -135,7 +137,7 @@ public:
            D.Range.getBegin(),
            {Written.getNameAsString(),
             "its header is included inside a declaration"}});
-    if (D.StandsFor && Found.Edits.empty())
+    if (D.StandsFor && !Found.canReachLauncher())
       return llvm::append_range(Messages, Found.Warnings);
     std::optional<Message> Alone;
     for (const Site &At : D.Sites) {
@@ -148,13 +150,13 @@ public:
         Alone = std::move(Problem);
     }
     if (!Instances.empty())
-      Alone = Found.Edits.empty() ? swapInPlace() : addClones(Launchers);
+      Alone = !Found.canReachLauncher() ? swapInPlace() : addClones(Launchers);
     if (Alone) {
-      if (Found.Edits.empty())
-        llvm::append_range(Messages, Found.Warnings);
       if (D.StandsFor)
         Alone->Fixes.clear();
       // Another file has the launches, and says what became of them.
+      if (!D.NeedsCallSites && !Found.canReachLauncher())
+        llvm::append_range(Messages, Found.Warnings);
       if (!D.NeedsCallSites)
         Messages.push_back(*Alone);
       // The marker keeps the directive, which nvcc would warn of.
@@ -186,7 +188,7 @@ private:
     }
     Own.Does =
         survey(Kernel, Macros,
-               Found.Edits.empty()
+               !Found.canReachLauncher()
                    ? Sources.getExpansionLoc(Written.getBody()->getBeginLoc())
                    : Place);
     if (Own.Does.NoClone)
@@ -202,7 +204,7 @@ private:
     if (std::optional<Message> Error = readExtents(D, At, Own.M))
       return Error;
 
-    const bool HasLaunches = !Found.Edits.empty();
+    const bool HasLaunches = Found.canReachLauncher();
     std::vector<const CUDAKernelCallExpr *> Its;
     llvm::copy_if(HasLaunches ? Found.Editable : Found.Others,
                   std::back_inserter(Its), [&](const CUDAKernelCallExpr *Call) {
@@ -385,6 +387,8 @@ private:
     InsertAt(Text.Place, Written, Code);
     for (const auto &Edit : Found.Edits)
       Edit(Callers, Name);
+    for (const auto &[Use, Edit] : Found.IndirectEdits)
+      Edit(Callers);
     llvm::append_range(Messages, Found.Warnings);
     return std::nullopt;
   }
@@ -406,12 +410,28 @@ private:
 
 } // namespace
 
+/// The file that has the kernel's clone warns if this can't be done.
+static void redirectPointerLaunch(const Directive &D, const MacroRecord &Macros,
+                                  LaunchEditor &Callers) {
+  const SourceLocation At = D.Range.getBegin();
+  const Launches Found =
+      findLaunches(writtenAs(*D.Sites[0].Function),
+                   Macros.PP.getSourceManager().getFileID(At),
+                   /*ReachesHeaders=*/false, Macros);
+  if (const auto Edit = Found.IndirectEdits.find(At);
+      Edit != Found.IndirectEdits.end())
+    Edit->second(Callers);
+}
+
 void culoom::rewriteCoalesce(ArrayRef<const Directive *> Directives,
                              const MacroRecord &Macros, FileEditor &Editor,
                              std::vector<Message> &Messages) {
   NameAllocator Launchers;
   LaunchEditor Callers{Editor};
   for (const Directive *Each : Directives)
-    KernelRewriter(*Each, Macros, Callers, Messages).run(Launchers);
+    if (Each->IsAtPointerLaunch)
+      redirectPointerLaunch(*Each, Macros, Callers);
+    else
+      KernelRewriter(*Each, Macros, Callers, Messages).run(Launchers);
   Callers.finish(Macros);
 }

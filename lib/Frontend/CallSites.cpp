@@ -5,11 +5,13 @@
 #include "culoom/Syntax/Marker.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/ParentMap.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include <set>
 
 using namespace clang;
 using namespace culoom;
@@ -191,9 +193,22 @@ private:
 
 } // namespace
 
+const Expr *culoom::calleeOf(const CUDAKernelCallExpr &Launch) {
+  const Expr *Callee = Launch.getCallee();
+  while (const auto *Cast = dyn_cast<ImplicitCastExpr>(Callee))
+    Callee = Cast->getSubExpr();
+  return Callee;
+}
+
+bool culoom::isIndirect(const CUDAKernelCallExpr *Launch) {
+  const Expr *Callee = calleeOf(*Launch);
+  return isa<SubstNonTypeTemplateParmExpr>(Callee) ||
+         (!Launch->getDirectCallee() && !Callee->isTypeDependent() &&
+          !isa<OverloadExpr>(Callee->IgnoreParens()));
+}
+
 namespace {
 
-/// The main file's first launch of each kernel, by the kernel's definition.
 struct LaunchFinder : DynamicRecursiveASTVisitor {
   explicit LaunchFinder(ASTContext &Context)
       : Sources(Context.getSourceManager()) {
@@ -205,9 +220,17 @@ struct LaunchFinder : DynamicRecursiveASTVisitor {
            DynamicRecursiveASTVisitor::TraverseDecl(D);
   }
   bool VisitCUDAKernelCallExpr(CUDAKernelCallExpr *Call) override {
-    const SourceLocation At = Sources.getExpansionLoc(Call->getBeginLoc());
-    if (const FunctionDecl *Kernel = Call->getDirectCallee();
-        Kernel && Kernel->getBody() && Sources.isWrittenInMainFile(At)) {
+    const SourceLocation At =
+        Sources.getExpansionLoc(Call->getConfig()->getBeginLoc());
+    if (isIndirect(Call) && !Sources.isWrittenInMainFile(At))
+      Indirect.insert(At);
+    return true;
+  }
+  bool VisitDeclRefExpr(DeclRefExpr *Name) override {
+    const SourceLocation At = Sources.getExpansionLoc(Name->getBeginLoc());
+    if (const auto *Kernel = dyn_cast<FunctionDecl>(Name->getDecl());
+        Kernel && Kernel->hasAttr<CUDAGlobalAttr>() && Kernel->getBody() &&
+        Sources.isWrittenInMainFile(At)) {
       SourceLocation &Known =
           First.try_emplace(Kernel->getBody()->getBeginLoc(), At).first->second;
       Known = std::min(Known, At);
@@ -216,7 +239,10 @@ struct LaunchFinder : DynamicRecursiveASTVisitor {
   }
 
   const SourceManager &Sources;
+  /// The main file's first mention of each kernel, by the kernel's definition.
   std::map<SourceLocation, SourceLocation> First;
+  /// The launches through pointers in headers.
+  std::set<SourceLocation> Indirect;
 };
 
 } // namespace
@@ -229,23 +255,31 @@ static void addLaunchSites(ASTContext &Context, std::deque<Directive> &Found) {
   for (const unsigned Number : llvm::seq(unsigned(Found.size()))) {
     Directive &Written = Found[Number];
     if (!Written.IsValid || Written.Name != Directive::Coalesce ||
-        Written.Sites.empty() ||
-        Sources.isWrittenInMainFile(Written.Range.getBegin()))
+        Written.Sites.empty())
       continue;
     if (!Launches)
       Launches.emplace(Context);
+    const auto StandIn = [&](SourceLocation At) -> Directive & {
+      Directive &Own = Found.emplace_back(Written);
+      Own.Range = CharSourceRange::getCharRange(At, At);
+      Own.StandsFor = Number;
+      return Own;
+    };
+    for (const SourceLocation At : Launches->Indirect)
+      if (!Sources.isWrittenInSameFile(At, Written.Range.getBegin()))
+        StandIn(At).IsAtPointerLaunch = true;
+
     const Stmt &Body = *Written.Sites[0].Function->getBody();
     const auto First = Launches->First.find(Body.getBeginLoc());
     // A clone must not be made before `warp` has rewritten the kernel.
-    if (First == Launches->First.end() ||
+    if (Sources.isWrittenInMainFile(Written.Range.getBegin()) ||
+        First == Launches->First.end() ||
         llvm::any_of(Found, [&](const Directive &Each) {
           return Each.Name == Directive::Warp &&
                  Body.getSourceRange().fullyContains(Each.Loc);
         }))
       continue;
-    Directive &Own = Found.emplace_back(Written);
-    Own.Range = CharSourceRange::getCharRange(First->second, First->second);
-    Own.StandsFor = Number;
+    StandIn(First->second);
     Written.NeedsCallSites = true;
   }
 }

@@ -26,6 +26,9 @@ struct Selection {
   std::optional<Stage> Dump = {};
   /// Whether `map_reduce` is to say what a region would save.
   bool Estimates = false;
+  /// Whether the results serve this unit alone. Otherwise a header that many
+  /// programs may share must not come to need the runtime.
+  bool AreCopies = false;
 };
 
 /// What one unit would make of one file.

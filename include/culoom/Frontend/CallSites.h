@@ -13,6 +13,7 @@
 
 namespace clang {
 class CallExpr;
+class CUDAKernelCallExpr;
 class ParmVarDecl;
 } // namespace clang
 
@@ -27,10 +28,16 @@ bool isCallable(const clang::ParmVarDecl &Parameter);
 std::optional<unsigned> directiveReachedBy(const clang::CallExpr &Call,
                                            const std::deque<Directive> &Found);
 
+/// What stands before the `<<<`. Unlike IgnoreImpCasts, this stops at a
+/// template's parameter.
+const clang::Expr *calleeOf(const clang::CUDAKernelCallExpr &Launch);
+/// Whether \p Launch names no kernel of its own, as in a helper that takes one.
+bool isIndirect(const clang::CUDAKernelCallExpr *Launch);
+
 /// Marks the directives whose functions take callables, and appends one for
 /// each statement that calls such a function outside any region. Also appends
-/// one at the main file's first launch of a kernel that has `coalesce` in
-/// another file.
+/// one at the main file's first mention of a kernel that has `coalesce` in
+/// another file, and one at each launch through a pointer in another header.
 void addCallSites(clang::ASTContext &Context, std::deque<Directive> &Found);
 
 } // namespace culoom

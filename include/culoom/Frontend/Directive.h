@@ -144,6 +144,11 @@ struct Directive {
   /// callable, or launches a kernel, and that has the directive with this
   /// number.
   std::optional<unsigned> StandsFor = {};
+  /// Whether that statement launches through a pointer, in a header that has
+  /// nothing else to do with the kernel.
+  bool IsAtPointerLaunch = false;
+  /// Whether the result is a build's own copy, so that such headers may change.
+  bool IsInCopy = false;
   /// Whether an earlier round of the passes wrote it.
   bool IsGenerated = false;
   /// Whether --suggest is trying it, and so wants to know if it would pay.

@@ -11,6 +11,7 @@
 
 #include "Emit/Launches.h"
 #include "Analysis/Copyable.h"
+#include "culoom/Frontend/CallSites.h"
 #include "culoom/Syntax/Control.h"
 #include "culoom/Syntax/Syntax.h"
 #include "clang/AST/Attr.h"
@@ -88,12 +89,6 @@ void LaunchEditor::finish(const MacroRecord &Macros) {
   }
 }
 
-/// Unlike IgnoreImpCasts, this stops at a template's parameter.
-static const Expr *skipCasts(const Expr &E) {
-  const auto *Cast = dyn_cast<ImplicitCastExpr>(&E);
-  return Cast ? skipCasts(*Cast->getSubExpr()) : &E;
-}
-
 namespace {
 
 using Calls = std::vector<const CUDAKernelCallExpr *>;
@@ -129,12 +124,16 @@ struct Finder : DynamicRecursiveASTVisitor {
           .push_back(Call);
     Tops.try_emplace(Sources.getExpansionLoc(Open), Top);
     Called.insert(Call->getCallee()->IgnoreImpCasts());
-    if (const auto *Given = dyn_cast<SubstNonTypeTemplateParmExpr>(
-            skipCasts(*Call->getCallee())))
+    if (const auto *Given =
+            dyn_cast<SubstNonTypeTemplateParmExpr>(calleeOf(*Call)))
       Called.erase(Given->getReplacement()->IgnoreImpCasts());
     return true;
   }
   bool VisitCallExpr(CallExpr *Call) override {
+    if (Call->getDirectCallee() &&
+        Call->getDirectCallee()->getQualifiedNameAsString() ==
+            "culoom::coalesce::through")
+      Redirected.push_back(Call->getArg(0)->getType()->getPointeeType());
     if (Call->getDirectCallee() && isLibrary(*Call->getDirectCallee()) &&
         StringRef(Call->getDirectCallee()->getNameAsString())
             .starts_with("cuda"))
@@ -157,6 +156,9 @@ struct Finder : DynamicRecursiveASTVisitor {
   /// The kernels that are named elsewhere than in a launch or a call of CUDA's.
   llvm::SetVector<const FunctionDecl *> Addressed;
   std::set<const Expr *> Called;
+  /// The kernels' types in the launches through pointers that an earlier round
+  /// has edited.
+  std::vector<QualType> Redirected;
 };
 
 /// One launch in the text, with all its expansions and instantiations.
@@ -240,7 +242,7 @@ public:
 
   /// The same for a launch through a pointer.
   StringRef readIndirect(const CUDAKernelCallExpr &Call) {
-    const Expr &Callee = *skipCasts(*Call.getCallee());
+    const Expr &Callee = *calleeOf(Call);
     const ASTContext &Context =
         Call.getConfig()->getDirectCallee()->getASTContext();
     if (Call.getConfig()->HasSideEffects(Context, false) ||
@@ -392,14 +394,6 @@ coalesce::templateArgumentsOf(const FunctionDecl &Kernel) {
   return Text;
 }
 
-/// Whether \p Call names no kernel of its own, as in a helper that takes one.
-static bool isIndirect(const CUDAKernelCallExpr *Call) {
-  const Expr *Callee = skipCasts(*Call->getCallee());
-  return isa<SubstNonTypeTemplateParmExpr>(Callee) ||
-         (!Call->getDirectCallee() && !Callee->isTypeDependent() &&
-          !isa<OverloadExpr>(Callee->IgnoreParens()));
-}
-
 /// Whether the pointer in \p Call could be to \p Kernel.
 static bool mayLaunch(const CUDAKernelCallExpr &Call,
                       const FunctionDecl &Kernel) {
@@ -411,6 +405,7 @@ static bool mayLaunch(const CUDAKernelCallExpr &Call,
 }
 
 Launches coalesce::findLaunches(const FunctionDecl &Kernel, FileID File,
+                                bool ReachesHeaders,
                                 const MacroRecord &Macros) {
   const SourceManager &Sources = Macros.PP.getSourceManager();
   const auto IsHere = [&](SourceLocation Loc) {
@@ -437,7 +432,10 @@ Launches coalesce::findLaunches(const FunctionDecl &Kernel, FileID File,
       return;
     Redirection Edit(Macros, Use, Open);
     StringRef Why =
-        IsHere(Use) ? "" : "it goes through a pointer, in another file";
+        IsHere(Use) || (ReachesHeaders && !Sources.isWrittenInMainFile(Use))
+            ? ""
+            : "it goes through a pointer in another file, which only a build "
+              "through culoom can edit";
     for (const CUDAKernelCallExpr *Call : All)
       if (Why.empty() && isIndirect(Call))
         Why = Edit.readIndirect(*Call);
@@ -451,17 +449,27 @@ Launches coalesce::findLaunches(const FunctionDecl &Kernel, FileID File,
            IsHere(Use) ? Use : Kernel.getLocation(),
            {Kernel.getNameAsString(), Why.str()}});
     Result.Indirect.insert_range(Reached);
-    Result.Edits.emplace_back([Edit, Use, &Macros, Top = Seen.Tops.at(Use)](
-                                  LaunchEditor &Editor, StringRef) {
-      if (!Editor.Indirect.insert(Use).second)
-        return;
-      const SourceLocation At = Editor.File.placeBefore(*Top);
-      if (Editor.File.claimInclude(At, "coalesce.cuh"))
-        Editor.File.insert(At, "generated",
-                           includeRuntime(Macros, At, "coalesce.cuh"));
-      Edit.applyIndirect(Editor);
-    });
+    if (!IsHere(Use))
+      return;
+    Result.IndirectEdits.emplace(
+        Use,
+        [Edit, Use, &Macros, Top = Seen.Tops.at(Use)](LaunchEditor &Editor) {
+          if (!Editor.Indirect.insert(Use).second)
+            return;
+          const SourceLocation At = Editor.File.placeBefore(*Top);
+          if (Editor.File.claimInclude(At, "coalesce.cuh"))
+            Editor.File.insert(At, "generated",
+                               includeRuntime(Macros, At, "coalesce.cuh"));
+          Edit.applyIndirect(Editor);
+        });
   };
+  for (const FunctionDecl *Each : Seen.Addressed)
+    if (&writtenAs(*Each) == &Kernel && templateArgumentsOf(*Each) &&
+        llvm::any_of(Seen.Redirected, [&](QualType Type) {
+          return !Type.isNull() &&
+                 ASTContext::hasSameType(Type, Each->getType());
+        }))
+      Result.Indirect.insert(Each);
   for (const auto &[Place, All] : Seen.Found) {
     const auto [Use, Open] = Place;
     if (llvm::any_of(All, isIndirect)) {

@@ -41,10 +41,16 @@ struct Launches {
   llvm::SetVector<const clang::FunctionDecl *> Indirect;
   /// Each makes one launch call the function with the given name.
   std::vector<std::function<void(LaunchEditor &, llvm::StringRef)>> Edits;
+  /// By its place, what makes a launch look its launcher up.
+  std::map<clang::SourceLocation, std::function<void(LaunchEditor &)>>
+      IndirectEdits;
+
+  bool canReachLauncher() const { return !Edits.empty() || !Indirect.empty(); }
 };
-/// Only those in \p File can be edited.
+/// Only those in \p File are edited. If \p ReachesHeaders, the launches through
+/// pointers in headers will be too.
 Launches findLaunches(const clang::FunctionDecl &Kernel, clang::FileID File,
-                      const MacroRecord &Macros);
+                      bool ReachesHeaders, const MacroRecord &Macros);
 /// `<float, 4>` for an instantiation, if its arguments can be named after its
 /// definition.
 std::optional<std::string>

@@ -215,7 +215,7 @@ void Unit::locate(Directive &D) {
   const auto EndOf = [&](SourceLocation Loc) {
     return place(Loc.getLocWithOffset(-1)).Offset + 1;
   };
-  const FunctionDecl *Function = functionOf(D);
+  const FunctionDecl *Function = D.IsAtPointerLaunch ? nullptr : functionOf(D);
   const Change *Author = File->Rewritten.authorOf(Offset);
   Located Result{&D,
                  Id,

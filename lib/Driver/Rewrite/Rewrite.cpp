@@ -68,6 +68,7 @@ static std::vector<FileChange> runGroup(Unit &Parsed,
     Directive &Own = Directives.emplace_back(*Each->Parsed);
     Own.IsGenerated = Each->IsInserted;
     Own.IsOnTrial = Wanted.Estimates;
+    Own.IsInCopy = Wanted.AreCopies;
     if (SoFar.Rounds < MaxLoweringRounds)
       Own.Allowed = SoFar.Tries.allowedAt(Each->File->place(Each->At.Begin));
   }
@@ -228,6 +229,23 @@ static Drafts runRound(Unit &Parsed, const Selection &Wanted,
   });
   if (!IsValid && Next)
     SoFar.Tries.noteInterruption();
+
+  // A file that is yet to get the clone of a header's kernel must still see the
+  // directive there.
+  if (!Changed.empty()) {
+    Drafts Files = Next->Files;
+    bool IsAnyNeeded = false;
+    for (const Located &Each : Parsed.Directives)
+      if (const std::string &Path = Each.File->Path;
+          Each.Parsed->Name == Directive::Coalesce &&
+          Each.Parsed->NeedsCallSites && Steps.contains(Path) &&
+          !Changed.contains(Path)) {
+        Files.insert_or_assign(Path, *Each.File);
+        IsAnyNeeded = true;
+      }
+    if (IsAnyNeeded)
+      Next = std::make_unique<Unit>(Parsed.Compile, std::move(Files));
+  }
   return Changed;
 }
 
@@ -273,19 +291,23 @@ static void refuseFailedPins(const Unit &Other, Outcome &Result) {
 static Outcome runRounds(Unit &Parsed, const Selection &Wanted,
                          Progress &SoFar) {
   Outcome Result{Parsed.Compile.path(), {}, Parsed.General};
+  const auto Counts = [&](const Located &Each) {
+    return Wanted.AreCopies || !Each.Parsed->IsAtPointerLaunch;
+  };
   for (const auto &[Path, File] : Parsed.Files)
     if (Parsed.Read.contains(Path) && Wanted.Files(Path) &&
         (File.Problem || File.Prepared.differs() ||
-         llvm::is_contained(
-             llvm::map_range(Parsed.Directives, std::mem_fn(&Located::File)),
-             &File))) {
+         llvm::any_of(Parsed.Directives, [&](const Located &Each) {
+           return Each.File == &File && Counts(Each);
+         }))) {
       Proposal &Own = Result.Files.emplace(Path, Proposal{File}).first->second;
       if (File.Problem)
         Own.Findings.push_back(*File.Problem);
     }
 
   std::set<std::pair<std::string, unsigned>> Chosen;
-  for (const Located &Each : Parsed.Directives) {
+  for (const Located &Each :
+       llvm::make_filter_range(Parsed.Directives, Counts)) {
     const auto File = Result.Files.find(Each.File->Path);
     const Located *Written = &Each;
     if (const std::optional<unsigned> Number = Each.Parsed->StandsFor) {

@@ -202,9 +202,10 @@ bool Launch::prepare(const Command &Compile) {
   Results Rewritten;
   {
     Unit Parsed(Compile, {});
-    Rewritten = agree(rewrite(Parsed, {[&](StringRef Path) {
-                                return Path == Main || Headers(Path);
-                              }}),
+    const auto IsWanted = [&](StringRef Path) {
+      return Path == Main || Headers(Path);
+    };
+    Rewritten = agree(rewrite(Parsed, {.Files = IsWanted, .AreCopies = true}),
                       /*IsForAllUnits=*/false);
   }
   bool IsGood = true;
