@@ -33,6 +33,7 @@
 #include "Emit/Assembler.h"
 #include "Emit/Explain.h"
 #include "Emit/Payoff.h"
+#include "Emit/Verdict.h"
 #include "Footprint/Footprint.h"
 #include "Lower/Algorithms/Algorithms.h"
 #include "Monitor/Monitor.h"
@@ -249,6 +250,7 @@ void culoom::rewriteMapReduce(ArrayRef<const Directive *> Directives,
           Refusal == Whole.Messages.end() ? nullptr : &*Refusal,
           /*NeedsClones=*/Whole.Text.has_value(), Names, Editor);
     if (Parts.IsRewritten) {
+      mergeVerdicts(*D, Parts.Messages);
       llvm::append_range(Messages, Parts.Messages);
       continue;
     }

@@ -10,6 +10,7 @@
 #define CULOOM_FRONTEND_DIRECTIVE_H
 
 #include "culoom/Basic/Message.h"
+#include "culoom/Basic/UserNames.h"
 #include "llvm/ADT/ArrayRef.h"
 #include <deque>
 #include <optional>
@@ -149,6 +150,8 @@ struct Directive {
   bool IsAtPointerLaunch = false;
   /// Whether the result is a build's own copy, so that such headers may change.
   bool IsInCopy = false;
+  /// What the rounds of the passes have renamed in its file.
+  UserNames *Renamed = nullptr;
   /// Whether an earlier round of the passes wrote it.
   bool IsGenerated = false;
   /// Whether --suggest is trying it, and so wants to know if it would pay.

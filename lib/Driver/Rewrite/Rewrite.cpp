@@ -44,6 +44,7 @@ struct Progress {
   /// By file and offset in the last round's result, where a copied token is in
   /// the user's text.
   std::map<std::string, std::map<unsigned, Place>> Copied = {};
+  std::map<std::string, UserNames> Renamed = {};
 
   Place place(Unit &Parsed, SourceLocation Loc) const {
     Place Own = Parsed.place(Loc);
@@ -59,6 +60,13 @@ struct Progress {
 
 } // namespace
 
+static void restoreNames(Message &Said, const UserNames &Names) {
+  for (std::string &Text : Said.Arguments)
+    Text = Names.restore(Text);
+  for (Message &Note : Said.Notes)
+    restoreNames(Note, Names);
+}
+
 static std::vector<FileChange> runGroup(Unit &Parsed,
                                         ArrayRef<const Located *> Group,
                                         const Selection &Wanted, Round &Work,
@@ -69,6 +77,7 @@ static std::vector<FileChange> runGroup(Unit &Parsed,
     Own.IsGenerated = Each->IsInserted;
     Own.IsOnTrial = Wanted.Estimates;
     Own.IsInCopy = Wanted.AreCopies;
+    Own.Renamed = &SoFar.Renamed[Result.File.Path];
     if (SoFar.Rounds < MaxLoweringRounds)
       Own.Allowed = SoFar.Tries.allowedAt(Each->File->place(Each->At.Begin));
   }
@@ -84,7 +93,8 @@ static std::vector<FileChange> runGroup(Unit &Parsed,
         {Diag::CannotEdit, Directives[0].Loc, {toString(Made.takeError())}});
   else if (!Made->Edits.empty() && !Parsed.context().getLangOpts().CPlusPlus17)
     Messages.push_back({Diag::OldStandard, Directives[0].Loc});
-  for (const Message &Each : Messages) {
+  for (Message &Each : Messages) {
+    restoreNames(Each, *Directives[0].Renamed);
     Result.Findings.push_back(makeFinding(
         Each, [&](SourceLocation Loc) { return SoFar.place(Parsed, Loc); }));
     if ((Each.Directive.isValid() && !Each.isAdvice()) ||

@@ -94,6 +94,7 @@ std::optional<Subregion> culoom::compileSubregion(
     llvm::function_ref<bool(const OutlinedRegion &)> IsBetterSplit,
     std::vector<Message> &Messages) {
   Directive Own = directiveFor(Part, *In.Function, Clauses);
+  Own.Renamed = Where.D.Renamed;
   const StructHome Home = homeFor(*In.Function, Where.D);
   // A trial that fails uses up no name.
   NameAllocator Names = Where.Names;

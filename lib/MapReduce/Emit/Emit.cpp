@@ -170,6 +170,7 @@ culoom::emit(const Plan &P, const Reconciliation &Rounding,
   declareSteering(Out);
   const DeferralWriter DeferredText(Out, Deferred);
   Out.Deferred = &DeferredText;
+  Out.Renamed = D.Renamed;
   ResultsWriter Results(Out, findRoundingTaint(P));
   const std::string Members = members(Out, Results, !Place.Data.empty());
   if (llvm::any_of(llvm::drop_begin(Messages, Old),

@@ -42,7 +42,8 @@ std::string Emitter::member(const std::string &Head,
 }
 
 std::string Emitter::quoted(std::string Text) const {
-  return culoom::quoted(R.Sealed.unsealed(std::move(Text)));
+  Text = R.Sealed.unsealed(std::move(Text));
+  return culoom::quoted(Renamed ? Renamed->restore(Text) : Text);
 }
 
 void culoom::allowUnusedIn(SourceRewriter &Text, const Stmt &Declarations) {

@@ -30,6 +30,7 @@ struct Emitter {
   /// The member functions that give the ranges which no statement changes.
   llvm::MapVector<const Loop *, std::string> Ranges = {};
   const DeferralWriter *Deferred = nullptr;
+  const UserNames *Renamed = nullptr;
 
   /// Forward substitution: \p Text, with the variables that \p Scope declares
   /// replaced by their initializers. That is done within \p Scope, and past its

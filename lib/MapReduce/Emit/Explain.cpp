@@ -256,7 +256,7 @@ static const char *describeCopies(const ArrayUse &Use) {
 
 void culoom::explain(const Plan &P, const Directive &D,
                      std::vector<Message> &Messages) {
-  Messages.push_back({Diag::Verdict, D.Loc, {verdictOn(P)}});
+  Messages.push_back(verdictOn(P, D.Loc));
   for (const Kernel &K : P.kernels())
     explainKernel(*P.Model, K, Messages);
   warnOfPoorMappings(P, Messages);

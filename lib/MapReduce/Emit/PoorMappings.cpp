@@ -82,10 +82,14 @@ static std::optional<Message> findUntiledProduct(const Plan &P,
           });
       if (SharesSum && reuseOf(R, K, *Left, *Right) &&
           reuseOf(R, K, *Right, *Left))
-        return Message{Diag::UntiledProduct,
-                       Left->Loc,
-                       {Left->Var->Spelling, Right->Var->Spelling,
-                        whyUntiled(P, K, *Left, *Right)}};
+        return Message{
+            Diag::UntiledProduct,
+            Left->Loc,
+            {"'" + Left->Var->Spelling +
+                 (Left->Var == Right->Var ? ""
+                                          : "' and '" + Right->Var->Spelling) +
+                 "'",
+             whyUntiled(P, K, *Left, *Right)}};
     }
   return std::nullopt;
 }

@@ -75,7 +75,7 @@ std::string culoom::commentOn(const Kernel &K) {
   return "A" + describe(K).substr(1) + ".";
 }
 
-std::string culoom::verdictOn(const Plan &P) {
+Message culoom::verdictOn(const Plan &P, SourceLocation Loc) {
   Words Patterns, Around;
   size_t Kernels = 0;
   for (const Kernel &K : P.kernels()) {
@@ -84,9 +84,35 @@ std::string culoom::verdictOn(const Plan &P) {
     addCounters(K.Source->Loops, Around);
     addCounters(loopsOf(K.Loops.Host), Around);
   }
-  return llvm::join(Patterns, ", then ") + "; " + std::to_string(Kernels) +
-         (Kernels == 1 ? " kernel" : " kernels") + ", launched " +
-         (Around.empty() ? "once"
-                         : "for each " + inWords(Around.getArrayRef())) +
-         "; " + copiesOf(P);
+  const std::string All = llvm::join(Patterns, ", then ");
+  return {Diag::Verdict,
+          Loc,
+          {All + "; " + std::to_string(Kernels) +
+               (Kernels == 1 ? " kernel" : " kernels") + ", launched " +
+               (Around.empty() ? "once"
+                               : "for each " + inWords(Around.getArrayRef())) +
+               "; " + copiesOf(P),
+           All}};
+}
+
+void culoom::mergeVerdicts(const Directive &D, std::vector<Message> &Messages) {
+  Words Patterns;
+  // Each instantiation of a template says the same.
+  std::set<std::pair<SourceLocation, std::string>> Places;
+  for (Message &Each : Messages)
+    if (Each.Id == Diag::Verdict) {
+      Places.emplace(Each.Loc, Each.Arguments[0]);
+      Patterns.insert(D.Renamed ? D.Renamed->restore(Each.Arguments[1])
+                                : Each.Arguments[1]);
+      Each.Id = Diag::Explain;
+    }
+  if (const size_t Parts = Places.size())
+    Messages.insert(
+        Messages.begin(),
+        {Diag::Verdict,
+         D.Loc,
+         {"host code that launches in " + std::to_string(Parts) +
+          (Parts == 1 ? " place: " : " places: ") + llvm::join(Patterns, "; ") +
+          ". An array in host memory is copied in when a kernel first needs "
+          "it, and back when the host does"}});
 }

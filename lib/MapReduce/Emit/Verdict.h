@@ -5,11 +5,15 @@
 #define CULOOM_LIB_MAPREDUCE_EMIT_VERDICT_H
 
 #include "Plan/Plan.h"
+#include "culoom/Frontend/Directive.h"
 
 namespace culoom {
 
 /// The pattern, the parallel loops, the launches and the copies.
-std::string verdictOn(const Plan &P);
+Message verdictOn(const Plan &P, clang::SourceLocation Loc);
+/// Gives a region with host statements one verdict, and leaves those of its
+/// parts to --explain=all.
+void mergeVerdicts(const Directive &D, std::vector<Message> &Messages);
 /// A sentence that says what \p K does.
 std::string commentOn(const Kernel &K);
 

@@ -19,8 +19,13 @@ using namespace clang;
 using namespace culoom;
 
 std::string Expander::nameFor(StringRef Own) {
-  return In.fresh(StringRef(Stem).rtrim('_').str() + "_" +
-                  Own.ltrim('_').str());
+  std::string Name =
+      In.fresh(StringRef(Stem).rtrim('_').str() + "_" + Own.ltrim('_').str());
+  // Another function may have a variable of that name.
+  const IdentifierTable &Known = Function.getASTContext().Idents;
+  if (In.D.Renamed && Known.find(Name) == Known.end())
+    In.D.Renamed->note(Name, Own);
+  return Name;
 }
 
 std::string Expander::referenceTo(const ValueDecl &Field,
