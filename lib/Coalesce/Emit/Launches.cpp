@@ -136,6 +136,10 @@ struct Finder : DynamicRecursiveASTVisitor {
       Redirected.push_back(Call->getArg(0)->getType()->getPointeeType());
     if (Call->getDirectCallee() && isLibrary(*Call->getDirectCallee()) &&
         StringRef(Call->getDirectCallee()->getNameAsString())
+            .starts_with("cudaLaunch"))
+      llvm::append_range(GivenToCuda, Call->arguments());
+    if (Call->getDirectCallee() && isLibrary(*Call->getDirectCallee()) &&
+        StringRef(Call->getDirectCallee()->getNameAsString())
             .starts_with("cuda"))
       for (const Expr *Each : Call->arguments())
         Called.insert(Each->IgnoreParenCasts());
@@ -159,6 +163,8 @@ struct Finder : DynamicRecursiveASTVisitor {
   /// The kernels' types in the launches through pointers that an earlier round
   /// has edited.
   std::vector<QualType> Redirected;
+  /// The arguments of `cudaLaunchKernel` and its kin.
+  std::vector<const Expr *> GivenToCuda;
 };
 
 /// One launch in the text, with all its expansions and instantiations.
@@ -404,6 +410,18 @@ static bool mayLaunch(const CUDAKernelCallExpr &Call,
                                       Type->getPointeeType(), Kernel.getType());
 }
 
+/// Whether \p Pointer is a variable that may hold one of \p Addressed which
+/// instantiates \p Kernel.
+static bool mayPointTo(const Expr &Pointer, const FunctionDecl &Kernel,
+                       ArrayRef<const FunctionDecl *> Addressed) {
+  return Pointer.isGLValue() && Pointer.getType()->isFunctionPointerType() &&
+         llvm::any_of(Addressed, [&](const FunctionDecl *Each) {
+           return &writtenAs(*Each) == &Kernel &&
+                  ASTContext::hasSameType(Pointer.getType()->getPointeeType(),
+                                          Each->getType());
+         });
+}
+
 Launches coalesce::findLaunches(const FunctionDecl &Kernel, FileID File,
                                 bool ReachesHeaders,
                                 const MacroRecord &Macros) {
@@ -470,6 +488,17 @@ Launches coalesce::findLaunches(const FunctionDecl &Kernel, FileID File,
                  ASTContext::hasSameType(Type, Each->getType());
         }))
       Result.Indirect.insert(Each);
+  for (const Expr *Each : Seen.GivenToCuda)
+    if (mayPointTo(*Each->IgnoreParenCasts(), Kernel,
+                   Seen.Addressed.getArrayRef())) {
+      Result.Warnings.push_back(
+          {Diag::CoalesceLaunch,
+           IsHere(Each->getBeginLoc()) ? Each->getBeginLoc()
+                                       : Kernel.getLocation(),
+           {Kernel.getNameAsString(), "it goes through a function of CUDA's, "
+                                      "such as cudaLaunchKernelEx"}});
+      break;
+    }
   for (const auto &[Place, All] : Seen.Found) {
     const auto [Use, Open] = Place;
     if (llvm::any_of(All, isIndirect)) {

@@ -213,14 +213,14 @@ bool Interpreter::run(const Node &N) {
     return llvm::all_of(N.Children,
                         [&](const Node &Each) { return run(Each); });
   const auto *Statement = dyn_cast<Expr>(N.Source);
-  const std::optional<Operation> Assignment =
-      Statement ? operationOf(*Statement->IgnoreImplicit()->IgnoreParens())
-                : std::nullopt;
   if (!Statement && !isa<DeclStmt, NullStmt>(N.Source))
     return false;
   for (const Access &A : R.accesses(N)) {
     if (!A.IsWrite || A.Var->InCall)
       continue;
+    const std::optional<Operation> Assignment =
+        Statement ? operationOf(*Statement->IgnoreImplicit()->IgnoreParens())
+                  : std::nullopt;
     MaybeLinear Value;
     if (!A.Source && A.Var->Decl && A.Var->Decl->hasInit()) {
       Value = evaluate(*A.Var->Decl->getInit());
