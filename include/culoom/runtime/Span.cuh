@@ -44,7 +44,7 @@ inline constexpr Int Unbounded = Int(1) << 100;
 
 inline Int magnitude(Int Amount) { return Amount < 0 ? -Amount : Amount; }
 
-inline Int saturatingProduct(Int Left, Int Right) {
+CULOOM_COLD inline Int saturatingProduct(Int Left, Int Right) {
   constexpr Int Small = Int(1) << 50;
   if ((magnitude(Left) > Small || magnitude(Right) > Small) && Right &&
       magnitude(Left) > Unbounded / magnitude(Right))

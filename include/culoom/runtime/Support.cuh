@@ -23,6 +23,14 @@
 /// inlined, so that each file compiles it once, and quickly.
 #define CULOOM_COLD __attribute__((__cold__, __noinline__))
 
+/// For code that only verifying or tracing runs. It is a quarter of the host's
+/// side, and GCC compiles it faster with fewer passes.
+#if __has_attribute(__optimize__)
+#define CULOOM_RARE CULOOM_COLD __attribute__((__optimize__("O1")))
+#else
+#define CULOOM_RARE CULOOM_COLD
+#endif
+
 namespace culoom {
 
 using Count = unsigned long long;

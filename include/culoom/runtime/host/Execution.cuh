@@ -27,11 +27,12 @@ namespace culoom::detail {
 
 class Execution final : LaunchingRegion {
 public:
-  Execution(const Site &Where, const Request &Asked, cudaStream_t DefaultQueue,
-            Trace &Tracer)
+  CULOOM_COLD Execution(const Site &Where, const Request &Asked,
+                        cudaStream_t DefaultQueue, Trace &Tracer)
       : LaunchingRegion(Where, Asked, DefaultQueue), Tracer(Tracer),
         Settings(Tracer.settings()),
         Data(Gpu, Arrays, Asked.Origins, Asked.Cache), Ranges(Data) {}
+  CULOOM_COLD ~Execution() = default;
 
   CULOOM_COLD bool run(const ErasedLoop &Loop, HostReference **Pending) {
     if (!Asked.IsWanted)

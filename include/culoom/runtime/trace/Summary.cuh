@@ -21,7 +21,7 @@ namespace culoom::detail {
 class Summary {
 public:
   /// \p Reason is empty unless the run was in order.
-  CULOOM_COLD void addRun(const Site &Where, const RunCounts &Run,
+  CULOOM_RARE void addRun(const Site &Where, const RunCounts &Run,
                           const Phrase &Reason) {
     const LockGuard Guard = lock();
     RegionRecord &Record = recordOf(Where);
@@ -41,7 +41,7 @@ public:
 
   /// An array is known by its address, since each region has its own name for
   /// it.
-  CULOOM_COLD void addUpload(const Site &Where, const char *Name, Int Address,
+  CULOOM_RARE void addUpload(const Site &Where, const char *Name, Int Address,
                              std::size_t Bytes) {
     const LockGuard Guard = lock();
     UploadRecord &Record = recordOf(Address);
@@ -54,7 +54,7 @@ public:
 
   /// Adds to a region's time in order. Returns true in the one call that takes
   /// that time to \p Limit.
-  CULOOM_COLD bool passesLimit(const Site &Where, double Milliseconds,
+  CULOOM_RARE bool passesLimit(const Site &Where, double Milliseconds,
                                double Limit) {
     const LockGuard Guard = lock();
     double &Total = recordOf(Where).InOrderMilliseconds;
@@ -64,7 +64,7 @@ public:
   }
 
   /// Prints the runs since the last call, if there were any.
-  CULOOM_COLD void print() {
+  CULOOM_RARE void print() {
     const LockGuard Guard(Lock);
     if (printRegions())
       printHints();
@@ -97,7 +97,7 @@ private:
   /// have held the lock.
   LockGuard lock();
 
-  CULOOM_COLD RegionRecord &recordOf(const Site &Where) {
+  CULOOM_RARE RegionRecord &recordOf(const Site &Where) {
     for (RegionRecord *Each = Regions; Each; Each = Each->Next)
       if (Each->Line == Where.Line &&
           !std::strcmp(Each->File.begin(), Where.File))
@@ -108,7 +108,7 @@ private:
   }
 
   /// When the list is full, the array with the fewest uploads is forgotten.
-  CULOOM_COLD UploadRecord &recordOf(Int Address) {
+  CULOOM_RARE UploadRecord &recordOf(Int Address) {
     UploadRecord *Rarest = Uploads;
     int Length = 0;
     for (UploadRecord *Each = Uploads; Each; Each = Each->Next, ++Length) {
@@ -122,7 +122,7 @@ private:
   }
 
   /// The slowest comes first. Returns whether there were any.
-  CULOOM_COLD bool printRegions() const {
+  CULOOM_RARE bool printRegions() const {
     struct Row {
       double Rank;
       const RegionRecord *Record;
@@ -151,7 +151,7 @@ private:
   }
 
   /// Names the repeated uploads that moved the most bytes.
-  CULOOM_COLD void printHints() const {
+  CULOOM_RARE void printHints() const {
     struct Hint {
       Int Rank;
       const UploadRecord *Record;

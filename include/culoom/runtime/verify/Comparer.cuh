@@ -25,7 +25,7 @@ public:
 
   /// \p Own is null for a scalar. Returns false for a difference that is an
   /// error.
-  CULOOM_COLD bool accepts(const Result &Each, const Array *Own,
+  CULOOM_RARE bool accepts(const Result &Each, const Array *Own,
                            const char *Got, const char *Wanted) const {
     Vector<long double> Margins;
     for (const Numbers &Part : Each.Parts)
@@ -64,7 +64,7 @@ private:
     return Count((Own.end() - Own.begin()) / Own.ElementBytes);
   }
 
-  CULOOM_COLD static long double
+  CULOOM_RARE static long double
   largestOf(const Numbers &Part, const char *Elements, const Array *Own) {
     const Count Length = Own ? lengthOf(*Own) : 1,
                 Pitch = Own ? Own->ElementBytes : 0;
@@ -80,7 +80,7 @@ private:
 
   /// How far apart rounding may put two values. Each addition may err by half a
   /// step, and terms may cancel, as in a residual.
-  CULOOM_COLD long double marginOf(const Result &Each, const Numbers &Part,
+  CULOOM_RARE long double marginOf(const Result &Each, const Numbers &Part,
                                    const char *Wanted, const Array *Own) const {
     constexpr int CancelledSteps = 64;
     const Count Length = Own ? lengthOf(*Own) : 1;
@@ -96,7 +96,7 @@ private:
                 least(CancelledSteps * Step, std::sqrt(Step)) * LargestTerm);
   }
 
-  CULOOM_COLD bool agree(const Numbers &Part, const char *Got,
+  CULOOM_RARE bool agree(const Numbers &Part, const char *Got,
                          const char *Wanted, long double Margin) const {
     if (!std::memcmp(Got, Wanted, Part.Bytes))
       return true;
@@ -114,7 +114,7 @@ private:
   }
 
   /// Ends the line that names a difference. Returns whether it is allowed.
-  CULOOM_COLD static bool report(const Result &Each, const Numbers &Part,
+  CULOOM_RARE static bool report(const Result &Each, const Numbers &Part,
                                  Count Number, const char *Got,
                                  const char *Wanted) {
     std::fprintf(stderr, Part.Length > 1 ? "%s[%llu]" : "%s", Part.Name,

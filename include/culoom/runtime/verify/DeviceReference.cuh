@@ -32,7 +32,7 @@ public:
 
   /// Launches \p InOrder. Like `compare`, it returns cudaErrorAssert if it has
   /// reported a fault.
-  CULOOM_COLD cudaError_t runInOrder(const void *InOrder,
+  CULOOM_RARE cudaError_t runInOrder(const void *InOrder,
                                      const Vector<MovingPointer> &Pointers,
                                      const Vector<InOrderArray> &Temporaries) {
     for (const auto &[Field, Bytes] : Temporaries)
@@ -55,7 +55,7 @@ public:
   }
 
   /// Call it once the kernels have been launched.
-  CULOOM_COLD cudaError_t compare() {
+  CULOOM_RARE cudaError_t compare() {
     for (const Result &Each : Listed.Terms)
       if (const Array &Own = arrayOf(Arrays, Each.Field); Own.isTouched())
         Comparison.measure(Each, Own, fetch(Own, 0).begin());
@@ -102,14 +102,14 @@ private:
         floorQuotient(static_cast<long long>(Address - pointerIn(In.Field)),
                       In.ElementBytes));
   }
-  CULOOM_COLD Count shiftOf(const Array &Of) const {
+  CULOOM_RARE Count shiftOf(const Array &Of) const {
     for (const Copy &Each : Copies)
       if (Of.isTouched() && Each.Begin <= beginOf(Of) && beginOf(Of) < Each.End)
         return Each.Shift;
     return 0;
   }
 
-  CULOOM_COLD bool copyArrays(const Vector<MovingPointer> &Pointers) {
+  CULOOM_RARE bool copyArrays(const Vector<MovingPointer> &Pointers) {
     for (const Array &Written : Arrays) {
       if (!Written.isWritten() || shiftOf(Written))
         continue;
@@ -141,7 +141,7 @@ private:
     return true;
   }
 
-  CULOOM_COLD bool prepare(Watch &Checker) {
+  CULOOM_RARE bool prepare(Watch &Checker) {
     for (const auto &[Field, Loop, GrainBytes] : Listed.CheckedArrays) {
       const Array &Own = arrayOf(Arrays, Field);
       CheckedArray &Each = CheckedArrays.add({});
@@ -167,7 +167,7 @@ private:
     return !Failure;
   }
 
-  CULOOM_COLD bool clausesHold(const Watch &Checker) {
+  CULOOM_RARE bool clausesHold(const Watch &Checker) {
     const CheckedArray *Next = Checker.CheckedArrays;
     for (const Results::Check &Each : Listed.CheckedArrays) {
       CheckedArray Found;
@@ -193,7 +193,7 @@ private:
     return !Failure;
   }
 
-  CULOOM_COLD bool accepts(const Result &Each) {
+  CULOOM_RARE bool accepts(const Result &Each) {
     if (Each.Name)
       return Comparison.accepts(Each, nullptr,
                                 static_cast<const char *>(Each.Field),

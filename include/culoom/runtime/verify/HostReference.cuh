@@ -27,13 +27,16 @@ inline thread_local bool IsInReference = false;
 class HostReference {
 public:
   /// \p Located are the region's arrays, with the sides that reach each.
-  HostReference(const char *File, int Line, Vector<Array> Located,
-                Results Listed, Vector<Origin> Origins, cudaStream_t Queue)
+  CULOOM_RARE HostReference(const char *File, int Line, Vector<Array> Located,
+                            Results Listed, Vector<Origin> Origins,
+                            cudaStream_t Queue)
       : Comparison(File, Line, Listed.Epsilon), Arrays(std::move(Located)),
         Listed(std::move(Listed)), Origins(std::move(Origins)), Queue(Queue) {}
+  CULOOM_RARE HostReference(HostReference &&) = default;
+  CULOOM_RARE ~HostReference() = default;
 
   /// Lays out the copies. Returns false if the loop can't run on the host.
-  CULOOM_COLD bool plan() {
+  CULOOM_RARE bool plan() {
     for (const Result &Each : Listed.Written)
       if (Each.Name && !variableOf(Each.Field))
         return false;
@@ -56,7 +59,7 @@ public:
   }
 
   /// Takes the snapshots. Call it before the kernels.
-  CULOOM_COLD cudaError_t prepare() {
+  CULOOM_RARE cudaError_t prepare() {
     if (const cudaError_t Code = cudaStreamSynchronize(Queue))
       return Code;
     // Another thread's region may write between this one's elements.
@@ -87,7 +90,7 @@ public:
   }
 
   /// Keeps the fields of \p Work, and lets the user's loop start.
-  CULOOM_COLD void handOver(const void *Work, std::size_t Bytes) {
+  CULOOM_RARE void handOver(const void *Work, std::size_t Bytes) {
     Fields = Vector<char>(Bytes);
     std::memcpy(Fields.begin(), Work, Bytes);
     FieldsAt = Count(Work);
@@ -97,7 +100,7 @@ public:
 
   /// Call it after the user's loop. Returns cudaErrorAssert if it has reported
   /// a difference.
-  CULOOM_COLD cudaError_t compare() {
+  CULOOM_RARE cudaError_t compare() {
     IsInReference = false;
     pointVariables(/*AtMirrors=*/false);
     Arena Unused(Queue, false, nullptr, 0);
@@ -125,14 +128,14 @@ private:
   };
   static constexpr Count Alignment = 256;
 
-  CULOOM_COLD char *variableOf(const void *Field) const {
+  CULOOM_RARE char *variableOf(const void *Field) const {
     for (const Origin &Each : Origins)
       if (Each.Field == Field)
         return Each.Variable;
     return nullptr;
   }
 
-  CULOOM_COLD void pointVariables(bool AtMirrors) {
+  CULOOM_RARE void pointVariables(bool AtMirrors) {
     const Mirror *Own = Mirrors.begin();
     for (const Staging::Segment &Each : Copies.Segments) {
       for (const Array *Member : Each.Members)
@@ -146,7 +149,7 @@ private:
     }
   }
 
-  CULOOM_COLD bool acceptsArray(const Result &Wanted) const {
+  CULOOM_RARE bool acceptsArray(const Result &Wanted) const {
     const Mirror *Own = Mirrors.begin();
     for (const Staging::Segment &Each : Copies.Segments) {
       for (const Array *Member : Each.Members)
@@ -164,7 +167,7 @@ private:
     return true;
   }
 
-  CULOOM_COLD cudaError_t storeMirrors() {
+  CULOOM_RARE cudaError_t storeMirrors() {
     const Mirror *Own = Mirrors.begin();
     for (Staging::Segment &Each : Copies.Segments) {
       Each.Diverted = {};

@@ -24,7 +24,7 @@ public:
         Listed(Loop.ListResults(Loop.Work)) {}
 
   /// Checks the `device` clause. Prints why if the region can't be verified.
-  CULOOM_COLD bool isPossible() {
+  CULOOM_RARE bool isPossible() {
     const char *Obstacle =
         Gpu.isCapturing() ? "its stream is being captured" : Listed.Obstacle;
     const bool ReachesAll = Gpu.attribute(cudaDevAttrPageableMemoryAccess);
@@ -50,7 +50,7 @@ public:
   /// Runs the kernels on copies, and returns what compares them with the user's
   /// loop once that has run. The caller deletes it. Returns null, having done
   /// nothing, if the user's loop can't be the reference.
-  CULOOM_COLD HostReference *runBeforeHost(Region &Running,
+  CULOOM_RARE HostReference *runBeforeHost(Region &Running,
                                            const Vector<Origin> &Origins) {
     Vector<Array> Located = Data.Arrays;
     Gpu.check(locateAssertedArrays(Located, /*HasBounds=*/true));
@@ -81,7 +81,7 @@ public:
 
   /// Runs one device thread on copies and the kernels on the data, which has
   /// been copied in, and compares them.
-  CULOOM_COLD void runWithDevice(Region &Running) {
+  CULOOM_RARE void runWithDevice(Region &Running) {
     DeviceReference Reference = deviceReference();
     Gpu.check(Reference.runInOrder(Loop.InOrder, Data.Pointers, InOrderArrays));
     Loop.LaunchKernels(Loop.Work, Running);
