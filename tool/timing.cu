@@ -48,7 +48,7 @@ template <class Find> void report(const char *name, int wanted, Find find) {
 }
 
 int main(int argc, char **argv) {
-  const int n = argc > 1 ? std::atoi(argv[1]) : 1 << 26;
+  const int n = argc > 1 ? int(std::strtol(argv[1], nullptr, 10)) : 1 << 26;
   std::vector<float> host(n);
   std::minstd_rand random;
   for (float &each : host)

@@ -13,6 +13,7 @@
 
 #include "Plan/Patterns.h"
 #include <array>
+#include <memory>
 #include <variant>
 
 namespace culoom {
@@ -208,11 +209,12 @@ struct TransposedCopy {
 
 /// What a launch may use in place of its general kernel, or of its arrays.
 struct Alternatives {
-  std::optional<TiledForm> Tiles;
+  /// Null if there are none.
+  std::shared_ptr<const TiledForm> Tiles;
   std::vector<TransposedCopy> TransposedCopies;
 
   const Contraction *contraction() const {
-    return Tiles ? std::get_if<Contraction>(&*Tiles) : nullptr;
+    return std::get_if<Contraction>(Tiles.get());
   }
 };
 

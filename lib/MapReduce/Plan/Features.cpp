@@ -50,7 +50,7 @@ KernelFeatures culoom::featuresOf(const Kernel &K) {
     Found.add(Scans, Each.Scans.has_value());
     Found.add(NestedTeams, Each.Nested != nullptr);
   }
-  Found.add(Tiles, K.Faster.Tiles.has_value());
+  Found.add(Tiles, K.Faster.Tiles != nullptr);
   Found.add(TransposedCopies, !K.Faster.TransposedCopies.empty());
   return Found;
 }

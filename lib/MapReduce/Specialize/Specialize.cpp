@@ -60,6 +60,7 @@ void culoom::specialize(Plan &P) {
   // A `schedule` clause asks for a team, which tiles would override.
   if (!P.Rules.Schedule)
     for (Kernel &K : P.kernels())
-      K.Faster.Tiles = match(P, K);
+      if (std::optional<TiledForm> Form = match(P, K))
+        K.Faster.Tiles = std::make_shared<TiledForm>(std::move(*Form));
   findTransposedCopies(P);
 }

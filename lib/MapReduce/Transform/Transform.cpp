@@ -125,7 +125,7 @@ namespace {
 
 /// The best plan so far, and the changes that led to it.
 struct Candidate {
-  std::unique_ptr<Plan> Best;
+  Plan Best;
   std::vector<Proposal> Accepted = {};
 };
 
@@ -150,7 +150,7 @@ static LoopOrder orderOf(ArrayRef<Proposal> Accepted, ArrayRef<Proposal> More) {
 /// each remaining proposal pays.
 static Candidate improve(Candidate Current, std::vector<Proposal> Proposals,
                          Replanner PlanInOrder) {
-  const Plan &Old = *Current.Best;
+  const Plan &Old = Current.Best;
   while (!Proposals.empty()) {
     std::optional<Plan> Trial =
         PlanInOrder(orderOf(Current.Accepted, Proposals));
@@ -163,8 +163,7 @@ static Candidate improve(Candidate Current, std::vector<Proposal> Proposals,
     Trial->Drafts = Old.Drafts;
     Trial->Drafts.push_back(Old.Model);
     llvm::append_range(Current.Accepted, Proposals);
-    return {std::make_unique<Plan>(std::move(*Trial)),
-            std::move(Current.Accepted)};
+    return {std::move(*Trial), std::move(Current.Accepted)};
   }
   return Current;
 }
@@ -174,10 +173,10 @@ Plan culoom::transform(Plan First, Replanner PlanInOrder) {
   if (!First.Messages.empty() && First.Messages[0].Id == Diag::TooComplex)
     return First;
 
-  Candidate Current{std::make_unique<Plan>(std::move(First))};
+  Candidate Current{std::move(First)};
   std::set<const Stmt *> Tried;
   for (int Round = 0; Round < MaxDistributionRounds; ++Round) {
-    const Plan &P = *Current.Best;
+    const Plan &P = Current.Best;
     std::vector<Proposal> Found;
     DependenceAnalysis Deps(*P.Model, P.Rules.Independent);
     findDistributions(P, Deps, P.Model->Root, Tried, Found);
@@ -185,17 +184,17 @@ Plan culoom::transform(Plan First, Replanner PlanInOrder) {
       break;
     Current = improve(std::move(Current), std::move(Found), PlanInOrder);
   }
-  if (!Current.Best->isRefused()) {
-    std::vector<Proposal> Found = proposeWidenings(*Current.Best);
+  if (!Current.Best.isRefused()) {
+    std::vector<Proposal> Found = proposeWidenings(Current.Best);
     Current = improve(std::move(Current), std::move(Found), PlanInOrder);
   }
-  if (const Plan &P = *Current.Best; !P.isRefused()) {
+  if (const Plan &P = Current.Best; !P.isRefused()) {
     std::vector<Proposal> Found;
     DependenceAnalysis Deps(*P.Model);
     findFusions(*P.Model, Deps, P.Host.Root, Found);
     Current = improve(std::move(Current), std::move(Found), PlanInOrder);
   }
   for (const Proposal &Each : Current.Accepted)
-    llvm::append_range(Current.Best->Requirements, Each.Checks);
-  return std::move(*Current.Best);
+    llvm::append_range(Current.Best.Requirements, Each.Checks);
+  return std::move(Current.Best);
 }

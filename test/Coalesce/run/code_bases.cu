@@ -4,9 +4,10 @@
 // VERIFY: lines: verified; the clone took {{.*}} ms, and the kernel {{.*}} ms
 #include "device.h"
 
-// For the linter: Clang's CUDA headers lack it.
-#if defined(__clang_analyzer__)
-__device__ void __stcs(float *, float);
+// For the linter, since Clang's CUDA headers lack it.
+#ifdef __clang_analyzer__
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the toolkit's own name.
+template <class Value> __device__ void __stcs(Value *, Value);
 #endif
 
 template <class Kernel, class... Arguments>

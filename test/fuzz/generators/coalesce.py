@@ -69,8 +69,8 @@ class Kernel:
         ) + "\n"
 
     def row_loop(self) -> str:
-        walks = [[], [], ["k"], ["k", "k - 1", "k + 1"], ["c - 1 - k", "c - k"]]
-        shifts: list[str] = self.dice.choice(walks)
+        walks: list[list[str]] = [[], [], ["k"], ["k", "k - 1", "k + 1"], ["c - 1 - k", "c - k"]]
+        shifts = self.dice.choice(walks)
         body = "".join(
             self.walk_statement(shifts) if shifts else self.row_statement()
             for _ in range(self.dice.randint(1, 3))
