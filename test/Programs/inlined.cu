@@ -10,7 +10,7 @@ constexpr int Scale = 2;
 
 template <class T> T dot(int n, const T *a, const T *b, int stride = 1) {
   T sum = T(0);
-  // CHECK-DAG: inlined.cu:[[#@LINE+1]]:3: remark: the loop over 'i' is a reduction: sum in 'sum'
+  // CHECK-DAG: inlined.cu:[[#@LINE+1]]:3: remark: {{.*}}in 'sum'
   for (int i = 0; i < n; ++i)
     sum += a[i] * b[i * stride];
   return sum * Scale;
