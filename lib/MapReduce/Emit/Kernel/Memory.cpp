@@ -72,10 +72,18 @@ std::string culoom::withHistograms(const Emitter &Out, const Kernel &K,
                        : "culoom::Atomically" + Operator) +
         ");\n";
     All += hasBins(Each) ? ", " + Name : "";
-    const std::string Type = hasBins(Each)
-                                 ? "const culoom::BinsOf<" + Kind +
-                                       ", decltype(" + First.Var->Name + ")> &"
-                                 : "culoom::Atomically<" + Kind + ">";
+    // nvcc may give a `decltype` the spelling that it has in another struct.
+    const QualType Pointer = First.Var->Type;
+    const std::optional<std::string> Spelled =
+        hasBins(Each) && Pointer->isPointerType() &&
+                Pointer->getPointeeType()->isArithmeticType()
+            ? Out.Struct.spell(Pointer)
+            : std::nullopt;
+    const std::string Type =
+        hasBins(Each)
+            ? "const culoom::BinsOf<" + Kind + ", " +
+                  Spelled.value_or("decltype(" + First.Var->Name + ")") + "> &"
+            : "culoom::Atomically<" + Kind + ">";
     for (const Access *Write : distinctWrites(Each.Accesses)) {
       const Update *Form = Write->PartOf;
       const Stmt *Whole = wholeOf(Out.R, *Form, *Write->InBody);
