@@ -130,17 +130,16 @@ struct Finder : DynamicRecursiveASTVisitor {
     return true;
   }
   bool VisitCallExpr(CallExpr *Call) override {
-    if (Call->getDirectCallee() &&
-        Call->getDirectCallee()->getQualifiedNameAsString() ==
-            "culoom::coalesce::through")
+    const FunctionDecl *Callee = Call->getDirectCallee();
+    if (!Callee || !isLibrary(*Callee))
+      return true;
+    const std::string Name = Callee->getNameAsString();
+    if (Name == "through" &&
+        Callee->getQualifiedNameAsString() == "culoom::coalesce::through")
       Redirected.push_back(Call->getArg(0)->getType()->getPointeeType());
-    if (Call->getDirectCallee() && isLibrary(*Call->getDirectCallee()) &&
-        StringRef(Call->getDirectCallee()->getNameAsString())
-            .starts_with("cudaLaunch"))
+    if (Name.starts_with("cudaLaunch"))
       llvm::append_range(GivenToCuda, Call->arguments());
-    if (Call->getDirectCallee() && isLibrary(*Call->getDirectCallee()) &&
-        StringRef(Call->getDirectCallee()->getNameAsString())
-            .starts_with("cuda"))
+    if (Name.starts_with("cuda"))
       for (const Expr *Each : Call->arguments())
         Called.insert(Each->IgnoreParenCasts());
     return true;
@@ -410,14 +409,12 @@ static bool mayLaunch(const CUDAKernelCallExpr &Call,
                                       Type->getPointeeType(), Kernel.getType());
 }
 
-/// Whether \p Pointer is a variable that may hold one of \p Addressed which
-/// instantiates \p Kernel.
-static bool mayPointTo(const Expr &Pointer, const FunctionDecl &Kernel,
-                       ArrayRef<const FunctionDecl *> Addressed) {
+/// Whether \p Pointer is a variable that may hold one of \p Kernels.
+static bool mayPointTo(const Expr &Pointer,
+                       ArrayRef<const FunctionDecl *> Kernels) {
   return Pointer.isGLValue() && Pointer.getType()->isFunctionPointerType() &&
-         llvm::any_of(Addressed, [&](const FunctionDecl *Each) {
-           return &writtenAs(*Each) == &Kernel &&
-                  ASTContext::hasSameType(Pointer.getType()->getPointeeType(),
+         llvm::any_of(Kernels, [&](const FunctionDecl *Each) {
+           return ASTContext::hasSameType(Pointer.getType()->getPointeeType(),
                                           Each->getType());
          });
 }
@@ -435,17 +432,19 @@ Launches coalesce::findLaunches(const FunctionDecl &Kernel, FileID File,
   };
   Launches Result;
   const Finder Seen(Kernel.getASTContext());
+  std::vector<const FunctionDecl *> Addressed;
+  llvm::copy_if(
+      Seen.Addressed, std::back_inserter(Addressed),
+      [&](const FunctionDecl *Each) { return &writtenAs(*Each) == &Kernel; });
   const auto AddIndirect = [&](SourceLocation Use, SourceLocation Open,
                                const Calls &All) {
     std::vector<const FunctionDecl *> Reached;
-    llvm::copy_if(Seen.Addressed, std::back_inserter(Reached),
-                  [&](const FunctionDecl *Each) {
-                    return &writtenAs(*Each) == &Kernel &&
-                           llvm::any_of(All,
-                                        [&](const CUDAKernelCallExpr *Call) {
-                                          return mayLaunch(*Call, *Each);
-                                        });
-                  });
+    llvm::copy_if(
+        Addressed, std::back_inserter(Reached), [&](const FunctionDecl *Each) {
+          return llvm::any_of(All, [&](const CUDAKernelCallExpr *Call) {
+            return mayLaunch(*Call, *Each);
+          });
+        });
     if (Reached.empty())
       return;
     Redirection Edit(Macros, Use, Open);
@@ -481,16 +480,15 @@ Launches coalesce::findLaunches(const FunctionDecl &Kernel, FileID File,
           Edit.applyIndirect(Editor);
         });
   };
-  for (const FunctionDecl *Each : Seen.Addressed)
-    if (&writtenAs(*Each) == &Kernel && templateArgumentsOf(*Each) &&
+  for (const FunctionDecl *Each : Addressed)
+    if (templateArgumentsOf(*Each) &&
         llvm::any_of(Seen.Redirected, [&](QualType Type) {
           return !Type.isNull() &&
                  ASTContext::hasSameType(Type, Each->getType());
         }))
       Result.Indirect.insert(Each);
   for (const Expr *Each : Seen.GivenToCuda)
-    if (mayPointTo(*Each->IgnoreParenCasts(), Kernel,
-                   Seen.Addressed.getArrayRef())) {
+    if (mayPointTo(*Each->IgnoreParenCasts(), Addressed)) {
       Result.Warnings.push_back(
           {Diag::CoalesceLaunch,
            IsHere(Each->getBeginLoc()) ? Each->getBeginLoc()
